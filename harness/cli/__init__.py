@@ -1,0 +1,1 @@
+"""The helm-harness command: a thin front end on the pipeline."""

@@ -1,0 +1,1 @@
+"""Searches a chart's values for failures, by driving the pipeline."""

@@ -1,0 +1,81 @@
+"""Splits a YAML or JSON stream into objects."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from harness.kube.yaml import Document, YamlError, line_of, read
+from harness.model import FieldPath, Manifest, Unreadable
+from harness.system.memo import SizedMemo
+
+_SEPARATOR = re.compile(r"\n---(?=\s|\Z)(?:[ \t]*(?:#.*)?$)?", re.MULTILINE)
+# The cases of a chart mostly render the same documents.
+_documents: SizedMemo[str, Document] = SizedMemo(8 * 2**20)
+
+
+class Parsed(NamedTuple):
+    manifests: tuple[Manifest, ...]
+    unreadable: tuple[Unreadable, ...]
+
+
+def split_documents(text: str) -> Iterator[tuple[int, str]]:
+    """Each document's text, with the line that it starts on."""
+    text = "\n" + text
+    start, line = 1, 1
+    for separator in _SEPARATOR.finditer(text):
+        yield line, text[start : separator.start() + 1]
+        end = separator.end() + text.startswith("\n", separator.end())
+        line += text.count("\n", start, end)
+        start = end
+    yield line, text[start:]
+
+
+def parse_manifests(text: str, file: str | None = None) -> Parsed:
+    """The objects in a stream, with `kind: List` unwrapped, and the documents that are not objects."""
+    manifests: list[Manifest] = []
+    unreadable: list[Unreadable] = []
+    for line, part in split_documents(text):
+        if not part or part.isspace():
+            continue
+        try:
+            document = _documents.get(part, len(part), read, part)
+        except YamlError as error:
+            unreadable.append(Unreadable(error.cause, file, line + error.line - 1))
+            continue
+        for prefix, body in _objects(document.value, ()):
+            if not isinstance(body, dict):
+                cause = f"expected an object, found {'a list' if isinstance(body, list) else 'a scalar'}"
+                unreadable.append(Unreadable(cause, file, line + line_of(part, prefix) - 1))
+                continue
+            duplicates = tuple(
+                duplicate._replace(path=duplicate.path[len(prefix) :])
+                for duplicate in document.duplicates
+                if duplicate.path[: len(prefix)] == prefix
+            )
+            manifests.append(Manifest(body, part, file, line, prefix, duplicates))
+    return Parsed(tuple(manifests), tuple(unreadable))
+
+
+def output_line(manifest: Manifest, path: FieldPath) -> int:
+    """The line of a field in the manifest's file, or in its template's output."""
+    return manifest.line + line_of(manifest.text, (*manifest.prefix, *path)) - 1
+
+
+def _objects(value: Any, prefix: FieldPath) -> Iterator[tuple[FieldPath, Any]]:
+    if value is None or value == {}:
+        return
+    if isinstance(value, dict) and str(value.get("kind")).endswith("List") and "items" in value:
+        items = value["items"] or []
+        if isinstance(items, list):
+            for index, item in enumerate(items):
+                yield from _objects(_typed_by_list(item, value), (*prefix, "items", index))
+            return
+    yield prefix, value
+
+
+def _typed_by_list(item: Any, parent: dict[str, Any]) -> Any:
+    """The items of a typed list, such as ConfigMapList, may leave their type out."""
+    kind = parent["kind"].removesuffix("List")
+    if kind and isinstance(item, dict) and not item.get("kind") and not item.get("apiVersion"):
+        return {**item, "apiVersion": parent.get("apiVersion"), "kind": kind}
+    return item

@@ -1,0 +1,31 @@
+"""The frozen values that flow through the pipeline. No I/O."""
+
+from harness.model.case import Assertion, Case
+from harness.model.chart import Chart, ChartSource
+from harness.model.cluster import Cluster, KubeVersion
+from harness.model.errors import HarnessError
+from harness.model.finding import Finding, Severity, ValueOrigin
+from harness.model.manifest import Manifest, ObjectRef, Unreadable
+from harness.model.paths import FieldPath, Json, Key, format_path
+from harness.model.release import Release
+
+__all__ = [
+    "Assertion",
+    "Case",
+    "Chart",
+    "ChartSource",
+    "Cluster",
+    "FieldPath",
+    "Finding",
+    "HarnessError",
+    "Json",
+    "Key",
+    "KubeVersion",
+    "Manifest",
+    "ObjectRef",
+    "Release",
+    "Severity",
+    "Unreadable",
+    "ValueOrigin",
+    "format_path",
+]

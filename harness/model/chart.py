@@ -1,0 +1,54 @@
+"""A chart: where it is, and what its files hold."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.model.paths import Json, dig_text
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    path: Path
+    """The absolute path of its folder or archive."""
+    label: str
+    """That path as reports print it: relative to the working folder where possible, with `/`."""
+    metadata: Json
+    """Chart.yaml, with the dependencies of an `apiVersion: v1` chart's requirements.yaml."""
+
+    @property
+    def name(self) -> str:
+        return dig_text(self.metadata, "name") or self.path.name
+
+
+@dataclass(frozen=True, eq=False)
+class ChartSource:
+    """A chart's files in memory, with its dependencies built and unpacked."""
+
+    name: str
+    label: str
+    """What goes before a file's name to give the path that reports print."""
+    metadata: Json
+    values: Json
+    """Its own values.yaml; empty if that does not parse."""
+    files: Mapping[str, bytes]
+    """By path inside the chart, such as `templates/service.yaml`; nothing from `charts/`."""
+    subcharts: tuple["ChartSource", ...] = ()
+    digest: str = ""
+    """Changes whenever any file does, here or in a subchart."""
+
+    def text(self, name: str) -> str:
+        return self.files.get(name, b"").decode("utf-8-sig", "replace")
+
+    def label_of(self, name: str) -> str:
+        return name if self.label == "." else f"{self.label}/{name}"
+
+    @property
+    def templates(self) -> list[str]:
+        return [name for name in self.files if name.startswith("templates/")]
+
+    def family(self) -> Iterator["ChartSource"]:
+        """This chart and its subcharts, at any depth."""
+        yield self
+        for subchart in self.subcharts:
+            yield from subchart.family()

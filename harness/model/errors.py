@@ -1,0 +1,16 @@
+"""The one exception that users see."""
+
+
+class HarnessError(Exception):
+    """The harness could not do its job. Front ends print it as one message and exit 2."""
+
+    def __init__(self, cause: str, file: object = None, line: int | None = None) -> None:
+        super().__init__(cause, file, line)
+        self.cause = cause
+        self.file = None if file is None else str(file)
+        self.line = line
+
+    def __str__(self) -> str:
+        if self.file is None:
+            return self.cause
+        return f"{self.file}:{self.line}: {self.cause}" if self.line else f"{self.file}: {self.cause}"

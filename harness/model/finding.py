@@ -1,0 +1,47 @@
+"""One thing that is wrong."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from harness.model.manifest import Manifest, ObjectRef
+from harness.model.paths import FieldPath, Json
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class ValueOrigin(NamedTuple):
+    """The values key that a faulty field was filled from."""
+
+    key: str
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    message: str
+    hint: str | None = None
+    object: ObjectRef | None = None
+    path: FieldPath | None = None
+    file: str | None = None
+    line: int | None = None
+    """The line in `file`. None when unsure: never a wrong one."""
+    source_line: str | None = None
+    """The text of that line."""
+    value_origin: ValueOrigin | None = None
+    chart: str | None = None
+    cases: tuple[str, ...] = ()
+    values: Json | None = field(default=None, hash=False)
+    """The smallest override that `explore` found."""
+    reproduce: str | None = None
+    """A command that shows the finding again."""
+    manifest: Manifest | None = field(default=None, compare=False, repr=False)
+    """The object itself, kept only until the finding has been located and filtered."""
+    output_line: int | None = field(default=None, compare=False)
+    """The line in the output of `file`, for a finding that `path` can't place."""

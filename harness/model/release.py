@@ -1,0 +1,51 @@
+"""Everything that a rule may look at."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from harness.model.case import Case
+from harness.model.chart import ChartSource
+from harness.model.cluster import Cluster
+from harness.model.manifest import Manifest, Unreadable
+from harness.model.paths import Json
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Release:
+    """The objects that one case renders, or that one argument of `validate` holds."""
+
+    manifests: tuple[Manifest, ...]
+    cluster: Cluster
+    name: str | None = None
+    """None for manifests that were rendered elsewhere."""
+    namespace: str = "default"
+    unreadable: tuple[Unreadable, ...] = ()
+    previous: "Release | None" = None
+    """The release that this one upgrades."""
+    repository_crds: Mapping[tuple[str, str], Manifest] = field(default_factory=dict)
+    """CRDs that the repository's charts ship, by (group, kind). They are schemas only: the cluster may
+    not serve them. Keys are cheap; a value is loaded when it is asked for."""
+    case: Case | None = None
+    source: ChartSource | None = None
+    values: Json = field(default_factory=dict)
+    """What the user passed, merged, without the chart's defaults."""
+    values_texts: Mapping[str, str] = field(default_factory=dict)
+    """The text of each values file that the user passed, by the path that reports print."""
+    _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def of_kind(self, *kinds: str) -> list[Manifest]:
+        return [manifest for manifest in self.manifests if manifest.kind in kinds]
+
+    def namespace_of(self, manifest: Manifest) -> str:
+        """Where a namespaced object lands."""
+        return manifest.namespace or self.namespace
+
+    def derived(self, build: Callable[["Release"], T]) -> T:
+        """`build(self)`, computed once, so that rules can share an index."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        result: T = self._derived[build]
+        return result

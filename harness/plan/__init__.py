@@ -1,0 +1,1 @@
+"""harness.yaml and the charts on disk become Cases."""

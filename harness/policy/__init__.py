@@ -1,0 +1,1 @@
+"""YAML and CEL policies, loaded as checks beside the built-in rules."""

@@ -1,0 +1,1 @@
+"""The pytest plugin: a thin front end on the pipeline."""

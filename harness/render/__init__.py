@@ -1,0 +1,1 @@
+"""A Case becomes a Release: the helm process, the discovery endpoint, template lines."""

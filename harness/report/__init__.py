@@ -1,0 +1,1 @@
+"""Findings and diffs as text, JSON, JUnit, SARIF, GitHub, Markdown and HTML."""

@@ -1,0 +1,92 @@
+"""What a rule is, and how a function declares that it checks one."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.system.memo import SizedMemo
+
+ReleaseFunction = Callable[[Release], Iterable[Finding]]
+ObjectFunction = Callable[[Manifest, int], Iterable[Finding]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One kind of finding, as `helm-harness rules` and the rule reference describe it."""
+
+    id: str
+    severity: Severity
+    summary: str
+    """What is wrong, in one sentence."""
+    remedy: str
+    """What to do; the hint of a finding that has no better one."""
+    example: str = ""
+    """A few lines that show the fault."""
+
+    def finding(
+        self,
+        manifest: Manifest | None,
+        path: FieldPath | None,
+        message: str,
+        *,
+        hint: str | None = None,
+        severity: Severity | None = None,
+        file: str | None = None,
+        line: int | None = None,
+        output_line: int | None = None,
+    ) -> Finding:
+        """A finding about a field of an object or, with `file` and `line`, about a file of the chart."""
+        return Finding(
+            rule=self.id,
+            severity=severity or self.severity,
+            message=message,
+            hint=hint or self.remedy,
+            object=manifest.ref if manifest else None,
+            path=path,
+            file=file or (manifest.file if manifest else None),
+            line=line,
+            manifest=manifest,
+            output_line=output_line,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """A pure function of a release, and the rules that it can report."""
+
+    rules: tuple[Rule, ...]
+    run: ReleaseFunction
+
+
+def check(*rules: Rule) -> Callable[[ReleaseFunction], Check]:
+    """Declare a function of the whole release. The registry finds it in any module under `rules/`."""
+    return lambda function: Check(rules, function)
+
+
+def object_check(*rules: Rule) -> Callable[[ObjectFunction], Check]:
+    """Declare a function of one object and the cluster's minor version; equal objects are checked once.
+
+    Its findings must be placed by `path`, since equal objects may stand on different lines.
+    """
+
+    def declare(function: ObjectFunction) -> Check:
+        memo: SizedMemo[tuple[str, FieldPath, int], list[Finding]] = SizedMemo(4 * 2**20)
+
+        def collect(manifest: Manifest, minor: int) -> list[Finding]:
+            return [replace(finding, manifest=None) for finding in function(manifest, minor)]
+
+        def run(release: Release) -> Iterable[Finding]:
+            minor = release.cluster.minor
+            for manifest in release.manifests:
+                key = manifest.text, manifest.prefix, minor
+                found = (
+                    memo.get(key, len(manifest.text), collect, manifest, minor)
+                    if manifest.text
+                    else collect(manifest, minor)
+                )
+                for finding in found:
+                    yield replace(finding, manifest=manifest, file=manifest.file)
+
+        return Check(rules, run)
+
+    return declare

@@ -1,0 +1,1 @@
+"""The one pipeline: plan, render, check and compare, in parallel."""

@@ -1,0 +1,1 @@
+"""Releases to files and back; masking; the structural diff."""

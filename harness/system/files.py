@@ -1,0 +1,57 @@
+"""Reading text as people save it, and writing it so that a crash loses nothing."""
+
+import codecs
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from harness.model import HarnessError
+
+MAX_FILE_BYTES = 256 * 2**20
+
+
+def label(path: Path) -> str:
+    """A path as reports print it: relative to the working folder if it lies within or beside it."""
+    absolute = Path(os.path.abspath(path))  # noqa: PTH100 - resolve() would follow a symlinked chart
+    working = Path.cwd()
+    shared = [folder for folder in (working, *working.parents[:-1]) if absolute.is_relative_to(folder)]
+    return Path(os.path.relpath(absolute, working) if shared else absolute).as_posix()
+
+
+def decode(data: bytes, file: object) -> str:
+    """UTF-8 or UTF-16 text, with or without a byte-order mark, with Unix line ends."""
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise HarnessError("this is not UTF-8 or UTF-16 text: save it as UTF-8", file, line) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise HarnessError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB", label(path))
+        return path.read_bytes()
+    except OSError as error:
+        raise HarnessError(f"cannot be read: {error.strerror}", label(path)) from None
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), label(path))
+
+
+def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """Replace a file in one step, so that a reader or a crash sees the old content or the new."""
+    draft = path.with_name(f".{path.name[:100]}.{os.urandom(6).hex()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+        draft.replace(path)
+    except OSError as error:
+        raise HarnessError(f"cannot be written: {error.strerror}", label(path)) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,1 @@
+"""Go templates as Helm reads them: syntax, and which values they use."""

@@ -1,0 +1,31 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from harness.rules.registry import DEBUG_VARIABLE
+from harness.system.programs import install
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.register_profile("long", max_examples=50_000, deadline=None, database=None)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+os.environ[DEBUG_VARIABLE] = "1"
+
+
+@pytest.fixture(scope="session")
+def helm3():
+    return install("kubernetes-helm", "3", "helm")
+
+
+@pytest.fixture(scope="session")
+def helm4():
+    return install("kubernetes-helm", "4", "helm")
+
+
+@pytest.fixture(params=["helm3", "helm4"])
+def each_helm(request, monkeypatch):
+    """Runs a test once with each major version of Helm as $HELM."""
+    helm = request.getfixturevalue(request.param)
+    monkeypatch.setenv("HELM", str(helm))
+    return helm
