@@ -1,0 +1,40 @@
+"""Durations as Go's time.ParseDuration reads them: `90s`, `1h30m`, `1.5h`."""
+
+import re
+
+SECOND = 10**9
+
+_UNITS = {
+    "ns": 1,
+    **dict.fromkeys(("us", "\N{MICRO SIGN}s", "\N{GREEK SMALL LETTER MU}s"), 10**3),
+    "ms": 10**6,
+    "s": SECOND,
+    "m": 60 * SECOND,
+    "h": 3600 * SECOND,
+}
+_TERM = re.compile(r"([0-9]*)(?:\.([0-9]*))?([^0-9.]*)")
+_MOST_DIGITS = 19
+
+
+def parse_duration(text: object) -> int | None:
+    """The length in nanoseconds; None if Go would not read it. There is no unit for days."""
+    if not isinstance(text, str):
+        return None
+    negative = text.startswith("-")
+    terms = text[1:] if text.startswith(("-", "+")) else text
+    if terms == "0":
+        return 0
+    total = position = 0
+    while True:
+        term = _TERM.match(terms, position)
+        assert term, "the pattern matches the empty string"
+        whole, fraction, unit = term.groups("")
+        if unit not in _UNITS or not (whole or fraction) or len(whole.lstrip("0")) > _MOST_DIGITS:
+            return None
+        fraction = fraction[:_MOST_DIGITS]
+        total += int(f"0{whole.lstrip('0')}{fraction}") * _UNITS[unit] // 10 ** len(fraction)
+        if total >= 2**63 + negative:
+            return None
+        position = term.end()
+        if position == len(terms):
+            return -total if negative else total
