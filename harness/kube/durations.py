@@ -24,7 +24,8 @@ def parse_duration(text: object) -> int | None:
     terms = text[1:] if text.startswith(("-", "+")) else text
     if terms == "0":
         return 0
-    total = position = 0
+    total: int = 0
+    position = 0
     while True:
         term = _TERM.match(terms, position)
         assert term, "the pattern matches the empty string"
