@@ -24,7 +24,7 @@ def parse_duration(text: object) -> int | None:
     terms = text[1:] if text.startswith(("-", "+")) else text
     if terms == "0":
         return 0
-    total: int = 0
+    total = 0
     position = 0
     while True:
         term = _TERM.match(terms, position)
@@ -33,7 +33,8 @@ def parse_duration(text: object) -> int | None:
         if unit not in _UNITS or not (whole or fraction) or len(whole.lstrip("0")) > _MOST_DIGITS:
             return None
         fraction = fraction[:_MOST_DIGITS]
-        total += int(f"0{whole.lstrip('0')}{fraction}") * _UNITS[unit] // 10 ** len(fraction)
+        scale: int = 10 ** len(fraction)
+        total += int(f"0{whole.lstrip('0')}{fraction}") * _UNITS[unit] // scale
         if total >= 2**63 + negative:
             return None
         position = term.end()
