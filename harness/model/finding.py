@@ -34,6 +34,8 @@ class Finding:
     """The line in `file`. None when unsure: never a wrong one."""
     source_line: str | None = None
     """The text of that line."""
+    details: str | None = None
+    """Several lines to show under the message, such as a diff."""
     value_origin: ValueOrigin | None = None
     chart: str | None = None
     cases: tuple[str, ...] = ()
