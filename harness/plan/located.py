@@ -58,7 +58,7 @@ def parse_located(text: str, file: str, schema: Json, *, validate: bool = True) 
 
 
 def _root_node(text: str, file: str) -> yaml.Node:
-    roots = []
+    roots: list[Any] = []
     for line, part in split_documents(text):
         padded = "\n" * (line - 1) + part
         try:
@@ -93,7 +93,7 @@ class _Reader:
         self.lines.setdefault(path, node.start_mark.line + 1)
         choices = self.choices(schema)
         if isinstance(node, yaml.SequenceNode):
-            items = next((choice["items"] for choice in choices if "items" in choice), {})
+            items: Any = next((choice["items"] for choice in choices if "items" in choice), {})
             return [self.value(item, items, (*path, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
             return self.mapping(node, choices, path)
