@@ -1,0 +1,171 @@
+"""The files inside ConfigMaps and Secrets: what they parse to, and which containers mount them."""
+
+import base64
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from harness.kube.manifests import split_documents
+from harness.kube.pods import Container, Pod, pods_in
+from harness.kube.yaml import YamlError, load
+from harness.model import FieldPath, Key, Manifest, Release
+from harness.model.paths import dig_list, dig_map, dig_text, select
+from harness.system.memo import SizedMemo
+
+_FORMATS = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".toml": "toml"}
+# Each field that holds files, and whether it is base64.
+_FIELDS = {
+    "ConfigMap": {"data": False, "binaryData": True},
+    "Secret": {"data": True, "stringData": False},
+}
+_NAMES_A_KIND = re.compile(r"""^kind:[ \t]|"kind"[ \t]*:""", re.MULTILINE)
+
+
+class Content(NamedTuple):
+    documents: tuple[Any, ...] = ()
+    """As JSON data, less the empty ones. They are shared: never change them."""
+    error: str | None = None
+    """Why the text does not parse. It may quote the text, so it is not for a Secret's message."""
+    line: int | None = None
+    """Of the error, within the file."""
+
+
+_contents: SizedMemo[tuple[str, str], Content] = SizedMemo(8 * 2**20)
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddedFile:
+    owner: Manifest
+    field: str
+    key: str
+    text: str
+
+    @property
+    def path(self) -> FieldPath:
+        return self.field, Key(self.key)
+
+    @property
+    def secret(self) -> bool:
+        return self.owner.kind == "Secret"
+
+    @property
+    def format(self) -> str | None:
+        """`yaml`, `json` or `toml`, if the key's extension says so."""
+        return _FORMATS.get(posixpath.splitext(self.key)[1].lower())
+
+    @cached_property
+    def content(self) -> Content:
+        """Parsed by its format; as YAML if the key names none, as `kubelet` or `config.conf` don't."""
+        return parse(self.text, self.format or "yaml")
+
+    @cached_property
+    def typed_documents(self) -> list[dict[str, Any]]:
+        """The documents that have a `kind`. Cheap for a file that has none."""
+        if not _NAMES_A_KIND.search(self.text) and not self.text.startswith("{kind"):
+            return []
+        return [document for document in self.content.documents if dig_text(document, "kind")]
+
+
+class Mount(NamedTuple):
+    pod: Pod
+    container: Container
+    location: str
+    """The file's path inside the container."""
+
+
+def parse(text: str, format_name: str) -> Content:
+    return _contents.get((format_name, text), len(text), _parse, text, format_name)
+
+
+def _parse(text: str, format_name: str) -> Content:
+    text = text.removeprefix("\ufeff")
+    try:
+        return {"yaml": _yaml, "json": _json, "toml": _toml}[format_name](text)
+    except RecursionError:
+        return Content(error="nested too deeply")
+
+
+def _yaml(text: str) -> Content:
+    documents = []
+    for line, part in split_documents(text):
+        try:
+            documents.append(load(part))
+        except YamlError as error:
+            return Content(error=error.cause, line=line + error.line - 1)
+    return Content(tuple(document for document in documents if document is not None))
+
+
+def _json(text: str) -> Content:
+    try:
+        return Content((json.loads(text, strict=False),) if text.strip() else ())
+    except json.JSONDecodeError as error:
+        return Content(error=error.msg, line=error.lineno)
+    except ValueError:
+        return Content(error="a number is too long")
+
+
+def _toml(text: str) -> Content:
+    import tomllib
+
+    try:
+        return Content((json.loads(json.dumps(tomllib.loads(text), default=str)),))
+    except ValueError as error:
+        cause, _, place = str(error).partition(" (at ")
+        line = re.match(r"line (\d+)", place)
+        return Content(error=cause, line=int(line[1]) if line else None)
+
+
+def files_of(manifest: Manifest) -> list[EmbeddedFile]:
+    """The entries of a ConfigMap or Secret that are text; nothing for another kind."""
+    files = {}
+    for field, encoded in ({} if manifest.group else _FIELDS.get(manifest.kind, {})).items():
+        for key, value in dig_map(manifest.body, field).items():
+            if isinstance(value, str) and (text := _decoded(value) if encoded else value) is not None:
+                files[key] = EmbeddedFile(manifest, field, key, text)
+    return list(files.values())
+
+
+def _decoded(value: str) -> str | None:
+    try:
+        return base64.b64decode(re.sub("[\r\n]", "", value), validate=True).decode()
+    except ValueError:
+        return None
+
+
+def embedded_files(release: Release) -> list[EmbeddedFile]:
+    """Every file in a release. Share it through `release.derived`."""
+    return [file for manifest in release.manifests for file in files_of(manifest)]
+
+
+def mounts_of(file: EmbeddedFile, release: Release) -> list[Mount]:
+    """Where the release's containers see a file, through `items`, `subPath` and projected volumes."""
+    return [
+        Mount(pod, container, location)
+        for pod in pods_in(release.manifests)
+        if release.namespace_of(pod.owner) == release.namespace_of(file.owner)
+        for volume in dig_list(pod.spec, "volumes")
+        for inside in _paths_in_volume(file, volume)
+        for container in pod.containers
+        for mount in dig_list(container.body, "volumeMounts")
+        if dig_text(mount, "name") == dig_text(volume, "name") and (location := _location(mount, inside))
+    ]
+
+
+def _paths_in_volume(file: EmbeddedFile, volume: Any) -> Iterator[str]:
+    field = "secret" if file.secret else "configMap"
+    for _, source in (*select(volume, field), *select(volume, "projected", "sources", "*", field)):
+        if (dig_text(source, "name") or dig_text(source, "secretName")) == file.owner.name:
+            items = dig_list(source, "items") or [{"key": file.key, "path": file.key}]
+            yield from (dig_text(item, "path") for item in items if dig_text(item, "key") == file.key)
+
+
+def _location(mount: Any, inside: str) -> str | None:
+    inside, part = posixpath.normpath(inside), posixpath.normpath(dig_text(mount, "subPath"))
+    if part != "." and not f"{inside}/".startswith(f"{part}/"):
+        return None
+    below = inside if part == "." else inside[len(part) :]
+    return posixpath.normpath("/" + f"{dig_text(mount, 'mountPath')}/{below}".lstrip("/"))
