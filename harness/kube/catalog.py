@@ -1,0 +1,85 @@
+"""The kinds that each version of Kubernetes serves."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from harness.kube.data import load
+
+ALL_VERBS = ("create", "delete", "deletecollection", "get", "list", "patch", "update", "watch")
+
+
+class Resource(NamedTuple):
+    group: str
+    version: str
+    kind: str
+    plural: str
+    singular: str
+    namespaced: bool
+    subresources: tuple[str, ...] = ()
+    """Short names, such as `status` and `scale`."""
+    verbs: tuple[str, ...] = ALL_VERBS
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.group}/{self.version}" if self.group else self.version
+
+
+class Entry(NamedTuple):
+    """A built-in resource, over a run of minor versions in which it does not change."""
+
+    resource: Resource
+    minors: range
+    on_by_default: bool
+    """False for alpha APIs, and for beta APIs that a cluster has to switch on."""
+    type_id: str
+
+
+@cache
+def history() -> tuple[Entry, ...]:
+    """Every built-in resource of every version that we know."""
+    return tuple(_entries())
+
+
+def _entries() -> Iterator[Entry]:
+    for row in load("resources"):
+        first, last, api_version, kind, state, type_id, plural, scope, subresources, verbs = row.split()
+        group, _, version = api_version.rpartition("/")
+        lists = _words(subresources), _words(verbs) or ALL_VERBS
+        resource = Resource(group, version, kind, plural, kind.lower(), scope == "namespaced", *lists)
+        yield Entry(resource, range(int(first), int(last) + 1), state == "on", type_id)
+
+
+def _words(column: str) -> tuple[str, ...]:
+    return () if column == "-" else tuple(column.split(","))
+
+
+@cache
+def _index(minor: int) -> dict[tuple[str, str], Entry]:
+    return {
+        (entry.resource.api_version, entry.resource.kind): entry
+        for entry in history()
+        if minor in entry.minors
+    }
+
+
+def entry_for(minor: int, api_version: str, kind: str) -> Entry | None:
+    """A kind that the version has, even if it is switched off by default."""
+    return _index(minor).get((api_version, kind))
+
+
+@cache
+def served(minor: int) -> tuple[Resource, ...]:
+    """What a server of this version serves with its default flags."""
+    return tuple(entry.resource for entry in _index(minor).values() if entry.on_by_default)
+
+
+def resource_for(minor: int, api_version: str, kind: str) -> Resource | None:
+    entry = entry_for(minor, api_version, kind)
+    return entry.resource if entry and entry.on_by_default else None
+
+
+@cache
+def builtin_groups() -> frozenset[str]:
+    """The groups that any version has had; the core group is the empty string."""
+    return frozenset(entry.resource.group for entry in history())

@@ -1,0 +1,82 @@
+"""The types of the built-in kinds, as a graph that is built as far as it is walked."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Literal, cast
+
+from harness.kube.catalog import entry_for
+from harness.kube.data import load
+
+Shape = Literal[
+    "object", "list", "map", "string", "boolean", "int32", "int64", "number",
+    "bytes", "time", "microtime", "quantity", "int-or-string", "any",
+]  # fmt: skip
+
+# Go decodes these by hand, as one of several types.
+_UNION_PREFIX = "JSONSchemaPropsOr"
+
+
+@dataclass(frozen=True, eq=False)
+class Type:
+    """A Go type of the API in one minor version. Equal types are the same object."""
+
+    shape: Shape
+    minor: int
+    id: str = ""
+    """A named type's package, version and name: `core.v1.PodSpec`."""
+    name: str = ""
+    """The last part of that: `PodSpec`."""
+    item: "Type | None" = None
+    """The type of a list's items or of a map's values."""
+    merge_keys: tuple[str, ...] = ()
+    """The fields that tell a list's items apart."""
+
+    @cached_property
+    def fields(self) -> dict[str, "Type"]:
+        return {name: type_for(self.minor, expression, keys) for name, expression, _, keys in self._rows()}
+
+    @cached_property
+    def required(self) -> tuple[str, ...]:
+        """The fields that OpenAPI calls required. The server does without some of them."""
+        return tuple(name for name, _, need, _ in self._rows() if need == "required")
+
+    def child(self, step: str | int) -> "Type | None":
+        """The type one step further along a field path."""
+        return self.item or self.fields.get(str(step))
+
+    def minors_with(self, field: str) -> list[int]:
+        """Every minor version in which this type has the field."""
+        rows = (row.split() for row in load("types").get(self.id, ()))
+        return sorted(
+            minor for row in rows if row[2] == field for minor in range(int(row[0]), int(row[1]) + 1)
+        )
+
+    def _rows(self) -> list[list[str]]:
+        rows = (row.split() for row in load("types").get(self.id, ()))
+        return [row[2:] for row in rows if int(row[0]) <= self.minor <= int(row[1])]
+
+    def __repr__(self) -> str:
+        return f"<Type {self.id or self.shape}>"
+
+
+def root_type(minor: int, api_version: str, kind: str) -> Type | None:
+    """The type of a built-in kind that the version has, even if it is switched off by default."""
+    entry = entry_for(minor, api_version, kind)
+    return type_for(minor, entry.type_id) if entry else None
+
+
+def type_for(minor: int, expression: str, merge_keys: str = "-") -> Type:
+    """The type `core.v1.PodSpec`, `string`, `[]string` (a list) or `{}string` (a map)."""
+    return _build(minor, expression, merge_keys)
+
+
+@cache
+def _build(minor: int, expression: str, merge_keys: str) -> Type:
+    if expression.startswith(("[]", "{}")):
+        keys = () if merge_keys == "-" else tuple(merge_keys.split(","))
+        item = type_for(minor, expression[2:])
+        return Type("list" if expression[0] == "[" else "map", minor, item=item, merge_keys=keys)
+    if "." not in expression:
+        return Type(cast(Shape, expression), minor)
+    name = expression.rpartition(".")[2]
+    return Type("any" if name.startswith(_UNION_PREFIX) else "object", minor, expression, name)
