@@ -121,5 +121,5 @@ def test_flags_read_the_same_with_and_without_a_shell(flags):
 
 @given(st.lists(st.text("ab -=$(){}<>&|;#`'\"\\\n") | st.none() | st.integers() | st.lists(st.none())))
 def test_any_arguments_parse_to_flags_that_point_at_them(arguments):
-    line = parsed(*arguments, command=["sh", "-c"], env=arguments)
-    assert all(arguments[flag.path[-1]] is not None for flag in line.flags)
+    line = parsed("sh", "-c", *arguments, env=arguments)
+    assert all("-" in ["sh", "-c", *arguments][flag.path[-1]] for flag in line.flags)
