@@ -1,0 +1,48 @@
+"""Runs programs in a folder until its parent lets go, then ends them and removes the folder.
+
+This is a script. Its parent holds its standard input, which closes however the parent ends, even by
+SIGKILL, so no signal handler or exit hook has to run there. It imports nothing from the package.
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+
+def keep(folder: Path, commands: list[list[str]]) -> None:
+    released = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+
+    def wait_for_parent() -> None:
+        os.read(0, 1)
+        released.set()
+
+    threading.Thread(target=wait_for_parent, daemon=True).start()
+    children: list[subprocess.Popen[bytes]] = []
+    try:
+        with (folder / "log").open("wb") as log:
+            for command in commands:
+                child = subprocess.Popen(
+                    command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                )
+                children.append(child)
+            while not released.wait(0.1):
+                if any(child.poll() is not None for child in children):
+                    print((folder / "log").read_text(errors="replace")[-2000:], flush=True)
+                    return
+    except OSError as error:
+        print(error, flush=True)
+    finally:
+        for child in children:
+            child.kill()
+            child.wait()
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    keep(Path(sys.argv[1]), json.loads(sys.argv[2]))

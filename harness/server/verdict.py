@@ -1,0 +1,63 @@
+"""What the server answered, read into causes that each name a field."""
+
+import re
+from typing import NamedTuple
+
+from harness.model import Json
+from harness.model.paths import dig_list, dig_text
+from harness.server.client import Reply
+
+UNKNOWN_FIELD = "UnknownField"
+UNDECODABLE = "Undecodable"
+NOT_SERVED = "NotServed"
+
+_UNKNOWN = re.compile(r'unknown field "((?:[^"\\]|\\.)*)"')
+_GO_FIELD = re.compile(r"into Go struct field \w*\.(\S+) of type")
+_PREAMBLE = re.compile(r"^.*? cannot be handled as a \w+: ")
+
+
+class Cause(NamedTuple):
+    field: str
+    """As the server spells it; empty if it names none."""
+    message: str
+    reason: str = ""
+    """The server's, such as `FieldValueRequired`, or one of the three constants here."""
+
+
+class Verdict(NamedTuple):
+    causes: tuple[Cause, ...] = ()
+    stored: Json | None = None
+    """The accepted object, with the server's defaults."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def accepted(self) -> bool:
+        return not self.causes
+
+    @property
+    def fields(self) -> list[str]:
+        return [cause.field for cause in self.causes if cause.field]
+
+    @property
+    def message(self) -> str:
+        return "; ".join(f"{cause.field}: {cause.message}".removeprefix(": ") for cause in self.causes)
+
+
+def read_verdict(reply: Reply) -> Verdict:
+    # Validation comes before storage, so an object that "already exists" (the `default` namespace) is valid.
+    if reply.ok or reply.body.get("reason") == "AlreadyExists":
+        return Verdict((), reply.body if reply.ok else None, reply.warnings)
+    message = dig_text(reply.body, "message") or f"HTTP status {reply.status}"
+    if "strict decoding error" in message and (unknown := _UNKNOWN.findall(message)):
+        return Verdict(tuple(Cause(field, "unknown field", UNKNOWN_FIELD) for field in unknown))
+    if listed := dig_list(reply.body, "details", "causes"):
+        return Verdict(tuple(dict.fromkeys(map(_listed_cause, listed))))
+    if preamble := _PREAMBLE.match(message):
+        field = _GO_FIELD.search(message)
+        return Verdict((Cause(field[1] if field else "", message[preamble.end() :], UNDECODABLE),))
+    return Verdict((Cause("", message, dig_text(reply.body, "reason")),))
+
+
+def _listed_cause(cause: Json) -> Cause:
+    field = dig_text(cause, "field")
+    return Cause("" if field == "<nil>" else field, dig_text(cause, "message"), dig_text(cause, "reason"))
