@@ -1,0 +1,1 @@
+"""What is wrong with the chart itself: its metadata, values and YAML."""

@@ -1,0 +1,135 @@
+"""What must hold for a piece of a template to run, as a formula over values and the cluster."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+ValuePath: TypeAlias = tuple[str, ...]
+"""Keys from the top chart's values down."""
+
+EACH = "*"
+"""The step to any item of a list or map."""
+
+Operator: TypeAlias = Literal[
+    "true", "present", "equals", "above", "longer", "holds", "kind", "api", "version", "unknown"
+]
+MAX_TESTS = 400
+
+
+class Fact(NamedTuple):
+    """One question about a value or, with `api` and `version`, about the cluster."""
+
+    operator: Operator
+    path: ValuePath = ()
+    operand: Any = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Not:
+    part: "Condition"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Junction:
+    every: bool
+    """All of the parts must hold, not just one."""
+    parts: tuple["Condition", ...]
+    size: int
+
+
+Condition: TypeAlias = bool | Fact | Not | Junction
+UNKNOWN = Fact("unknown")
+
+
+def negate(condition: Condition) -> Condition:
+    if isinstance(condition, bool):
+        return not condition
+    if condition is UNKNOWN:
+        return UNKNOWN
+    return condition.part if isinstance(condition, Not) else Not(condition)
+
+
+def both(first: Condition, second: Condition) -> Condition:
+    if first is True:
+        return second
+    return first if second is True else _join(True, (first, second))
+
+
+def all_of(parts: Iterable[Condition]) -> Condition:
+    return _join(True, parts)
+
+
+def any_of(parts: Iterable[Condition]) -> Condition:
+    return _join(False, parts)
+
+
+def _join(every: bool, parts: Iterable[Condition]) -> Condition:
+    kept: dict[Condition, None] = {}
+    size = 0
+    for part in parts:
+        if isinstance(part, bool):
+            if part is not every:
+                return part
+            continue
+        inner = part.part if isinstance(part, Not) else part
+        weight = inner.size if isinstance(inner, Junction) else 1
+        # Formulas share their parts, so without a limit a short template could make a huge one.
+        fits = size + weight <= MAX_TESTS
+        size += weight if fits else 0
+        kept[part if fits else UNKNOWN] = None
+    if len(kept) > 1:
+        return Junction(every, tuple(kept), size)
+    return next(iter(kept), every)
+
+
+def facts(condition: Condition, wanted: bool = True) -> Iterator[tuple[Fact, bool]]:
+    """Each question in a condition, with the answer that helps the condition to hold."""
+    if isinstance(condition, Fact):
+        yield condition, wanted
+    elif isinstance(condition, Not):
+        yield from facts(condition.part, not wanted)
+    elif isinstance(condition, Junction):
+        for part in condition.parts:
+            yield from facts(part, wanted)
+
+
+def dotted(path: ValuePath) -> str:
+    """A path as `--set` spells it, with `[]` for any item."""
+    steps = ("[]" if step == EACH else "." + step.replace(".", "\\.") for step in path)
+    return "".join(steps).removeprefix(".")
+
+
+_WORDING = {
+    "true": ("{path}", "not {path}"),
+    "present": ("{path} is set", "{path} is not set"),
+    "equals": ("{path} = {operand}", "{path} != {operand}"),
+    "above": ("{path} > {operand}", "{path} <= {operand}"),
+    "longer": ("len {path} > {operand}", "len {path} <= {operand}"),
+    "holds": ("{path} has {operand}", "{path} lacks {operand}"),
+    "kind": ("{path} is a {operand}", "{path} is no {operand}"),
+    "api": ("the cluster serves {operand}", "the cluster does not serve {operand}"),
+    "version": ("Kubernetes {operand}", "Kubernetes is not {operand}"),
+}
+
+
+def describe(condition: Condition) -> list[str]:
+    """The known requirements of a condition, each once, in words: `ingress.enabled`, `mode = "ha"`."""
+    return list(dict.fromkeys(_requirements(condition, True)))
+
+
+def _requirements(condition: Condition, wanted: bool) -> Iterator[str]:
+    if isinstance(condition, Not):
+        yield from _requirements(condition.part, not wanted)
+    elif isinstance(condition, Fact) and condition.operator in _WORDING:
+        literal = condition.operator in ("equals", "holds")
+        operand = json.dumps(condition.operand) if literal else condition.operand
+        yield _WORDING[condition.operator][not wanted].format(path=dotted(condition.path), operand=operand)
+    elif isinstance(condition, Junction) and condition.every == wanted:
+        for part in condition.parts:
+            yield from _requirements(part, wanted)
+    elif isinstance(condition, Junction):
+        ways = (" and ".join(dict.fromkeys(_requirements(part, wanted))) for part in condition.parts)
+        known = [way for way in dict.fromkeys(ways) if way]
+        if known:
+            yield known[0] if len(known) == 1 else f"({' or '.join(known)})"

@@ -1,0 +1,140 @@
+"""Compares the keys of a values file with those that the chart reads."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from harness.kube.yaml import YamlError, lines_by_path, load
+from harness.model import ChartSource
+from harness.model.paths import dig, dig_map, leaves
+from harness.model.spelling import closest
+from harness.system.memo import SizedMemo
+from harness.template.reads import ReadKey, descend, read_keys
+from harness.template.schema import ValuesSchema
+from harness.template.usage import analyse
+
+_ANCHORED_KEY = re.compile(r"^[ -]*[\"']?([^\s#:\"']+)[\"']?:\s+&\S", re.MULTILINE)
+_WORD = re.compile(r"[\w-]+")
+_SMALLEST_GROUP = 3
+
+Keys = tuple[str, ...]
+
+
+class Stray(NamedTuple):
+    paths: list[Keys]
+    meant: str | None
+
+    @property
+    def names(self) -> str:
+        return ", ".join(".".join(path) for path in self.paths)
+
+
+class ChartKeys:
+    def __init__(self, source: ChartSource) -> None:
+        usage = analyse(source)
+        self._source = source
+        self._defaults = usage.defaults
+        self._root = read_keys(usage)
+        self._read = sorted({use.path for use in usage.uses})
+        self._schemas = [(scope, ValuesSchema(chart)) for chart, scope, _ in usage.members]
+
+    @cached_property
+    def unread(self) -> list[tuple[Stray, int | None]]:
+        """The largest subtrees of values.yaml that nothing reads; many in one map make one group."""
+        values, text = self._source.values, self._source.text("values.yaml")
+        groups: dict[Keys, list[Keys]] = {}
+        for path in self._strays(values, [text]):
+            groups.setdefault(path[:-1], []).append(path)
+        strays = [
+            Stray(paths, self._read_instead(paths[0]) if len(paths) == 1 else None)
+            for group in groups.values()
+            for paths in ([group] if len(group) >= _SMALLEST_GROUP else [[path] for path in group])
+        ]
+        lines = _lines(text) if strays else {}
+        return [(stray, lines.get(stray.paths[0])) for stray in strays]
+
+    def unknown(self, values: Any, texts: Iterable[str]) -> Iterator[Stray]:
+        for stray in self._strays(values, texts):
+            for path in self._undeclared(stray, dig(values, *stray)):
+                yield Stray([path], self._meant(path))
+
+    def _undeclared(self, path: Keys, value: Any) -> Iterator[Keys]:
+        """What values.yaml or a schema has is the chart's to answer for, read or not."""
+        declared = path[-1] in dig_map(self._defaults, *path[:-1])
+        if value is None or any(schema.at(path[len(scope) :]) for scope, schema in self._schemas_over(path)):
+            return
+        if not declared:
+            yield path
+        elif isinstance(value, dict) and dig_map(self._defaults, *path):
+            for key, item in value.items():
+                yield from self._undeclared((*path, key), item)
+
+    def _schemas_over(self, path: Keys) -> Iterator[tuple[Keys, ValuesSchema]]:
+        return ((scope, schema) for scope, schema in self._schemas if path[: len(scope)] == scope)
+
+    def _strays(self, values: Any, texts: Iterable[str]) -> list[Keys]:
+        found = list(_unreached(values, (), [self._root]))
+        if not found:
+            return []
+        # A key may be there to be aliased, or for a `tpl` text that these same values hold.
+        anchored = {key for text in texts for key in _ANCHORED_KEY.findall(text)}
+        templated = (leaf for _, leaf in leaves(values) if isinstance(leaf, str) and "{{" in leaf)
+        named = set() if values is self._source.values else {w for t in templated for w in _WORD.findall(t)}
+        return [
+            path
+            for path in found
+            if not named.intersection(path)
+            and not anchored.intersection(path)
+            and not any(anchored.intersection(below) for below, _ in leaves(dig(values, *path)))
+        ]
+
+    def _meant(self, path: Keys) -> str | None:
+        parent, depth = path[:-1], len(path)
+        siblings = {
+            read[depth - 1] for read in self._read if len(read) >= depth and read[: depth - 1] == parent
+        }
+        if sibling := closest(path[-1], sorted(siblings | set(dig_map(self._defaults, *parent)))):
+            return ".".join((*parent, sibling))
+        moved = {read[: read.index(path[-1]) + 1] for read in self._read if path[-1] in read}
+        return ".".join(moved.pop()) if len(moved) == 1 else None
+
+    def _read_instead(self, path: Keys) -> str | None:
+        absent = [read for read in self._read if read and read[-1] not in dig_map(self._defaults, *read[:-1])]
+        return closest(".".join(path), (".".join(read) for read in absent if "*" not in read), 0.85)
+
+
+def _unreached(value: Any, at: Keys, nodes: list[ReadKey]) -> Iterator[Keys]:
+    # A map that is only tested counts by being there, whatever it holds.
+    if not isinstance(value, dict) or any(node.whole for node in nodes):
+        return
+    if at and not any(node.children for node in nodes):
+        return
+    for key, item in value.items():
+        if below := descend(nodes, key):
+            yield from _unreached(item, (*at, key), below)
+        else:
+            yield (*at, key)
+
+
+_charts: SizedMemo[object, ChartKeys] = SizedMemo(8)
+
+
+def keys_of(source: ChartSource) -> ChartKeys:
+    return _charts.get((source.label, source.digest or source), 1, ChartKeys, source)
+
+
+def place_of(path: Keys, texts: Mapping[str, str]) -> tuple[str | None, int | None]:
+    """The last values file that sets a key, and the line."""
+    for file, text in reversed(list(texts.items())):
+        if line := _lines(text).get(path):
+            return file, line
+    return None, None
+
+
+def _lines(text: str) -> Mapping[Any, int]:
+    with suppress(YamlError):
+        load(text)
+        return lines_by_path(text)
+    return {}
