@@ -1,0 +1,132 @@
+"""Turns rendered objects into what a snapshot holds: no nulls, no Secret data, nothing that varies."""
+
+import re
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from typing import Any, Protocol
+
+from harness.model import Json
+from harness.model.paths import dig_text
+from harness.snapshot.keys import namings
+from harness.snapshot.secrets import (
+    SECRET_FIELDS,
+    as_text,
+    decoded,
+    fingerprint,
+    is_secret,
+    replacer,
+    secret_values,
+)
+from harness.snapshot.varying import VARIES, mask_varying
+
+MASKED = "<masked>"
+
+_STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
+_NOT_BASE64 = "not base64: "
+
+
+class Mask(Protocol):
+    """A field that the user hides."""
+
+    @property
+    def object(self) -> str | None: ...
+
+    @property
+    def path(self) -> str: ...
+
+
+def masked(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] = ()) -> list[Json]:
+    """The objects of one render, given the same objects from a second one."""
+    pairs = zip(bodies, twins, strict=True)
+    results = [_secrets_hidden(_steady(body, twin)) for body, twin in pairs]
+    if any(secret_values(bodies)):
+        results = hide_secrets_of(list(bodies), results)
+    for mask in masks:
+        steps = [bracketed or plain for bracketed, plain in _STEP.findall(mask.path)]
+        results = [_masked_at(body, steps, "") if _applies(mask, body) else body for body in results]
+    return results
+
+
+def hide_secrets_of(owners: list[Json], bodies: Sequence[Json]) -> list[Json]:
+    """Hide the values of the Secrets among `owners` where they stand outside a Secret's data."""
+    replace = replacer(owners, fingerprint)
+    return [
+        {key: value if key in ("apiVersion", "kind") else _each_text(value, replace) for key, value in items}
+        for items in (body.items() for body in bodies)
+    ]
+
+
+def without_nulls(value: Any) -> Any:
+    """Kubernetes reads a null field as an absent one, and Helm 3 and 4 differ in which they print."""
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+def _steady(body: Json, twin: Json) -> Json:
+    one = _opened(without_nulls(body))
+    if twin is body:
+        return one
+    other = _opened(without_nulls(twin))
+    return {key: mask_varying(value, other.get(key)) for key, value in one.items()}
+
+
+def _opened(body: Json) -> Json:
+    """With a Secret's data decoded, so that a file in it is masked only where it varies."""
+    if not is_secret(body) or not isinstance(body.get("data"), dict):
+        return body
+    data = {
+        key: _NOT_BASE64 + as_text(value) if (plain := decoded(value)) is None else plain
+        for key, value in body["data"].items()
+    }
+    return {**body, "data": data}
+
+
+def _secrets_hidden(body: Json) -> Json:
+    if not is_secret(body):
+        return body
+    hidden = dict(body)
+    for field in filter(body.__contains__, SECRET_FIELDS):
+        if isinstance(entries := body[field], dict):
+            hidden[field] = {key: _hidden(key, value) for key, value in entries.items()}
+        else:
+            hidden[field] = _hidden(field, entries)
+    return hidden
+
+
+def _hidden(key: str, value: Any) -> Any:
+    return value if value in ("", VARIES) else fingerprint(key, as_text(value))
+
+
+def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {change(key): _each_text(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_each_text(item, change) for item in value]
+    if isinstance(value, int) and (text := change(str(value))) != str(value):
+        return text
+    return change(value) if isinstance(value, str) else value
+
+
+def _applies(mask: Mask, body: Json) -> bool:
+    kind, name = dig_text(body, "kind"), dig_text(body, "metadata", "name")
+    pattern = mask.object or "*"
+    return fnmatchcase(f"{kind}/{name}", pattern) or kind == pattern
+
+
+def _masked_at(value: Any, steps: list[str], field: str) -> Any:
+    if not steps:
+        return MASKED
+    step, rest = steps[0], steps[1:]
+    if isinstance(value, dict):
+        return {
+            key: _masked_at(item, rest, key) if fnmatchcase(key, step) else item
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        names = [[str(index) for index in range(len(value))], *(each[0] for each in namings(field, value))]
+        return [
+            _masked_at(item, rest, "") if any(fnmatchcase(each[index], step) for each in names) else item
+            for index, item in enumerate(value)
+        ]
+    return value

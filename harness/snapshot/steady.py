@@ -1,0 +1,151 @@
+"""Copies of a chart that render the same way at any chart version, at any time and on any checkout.
+
+Two honest renders can't tell what varies: the date is the same in both, and short random values agree by
+chance. So each such function is swapped for one of two stand-ins that are sure to differ.
+"""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from harness.model import ChartSource
+from harness.model.paths import dig_list, dig_text
+from harness.template.pipelines import QUOTED
+from harness.template.syntax import Comment, Tag, TemplateSyntaxError, parse, walk
+
+PINNED_VERSION = "0.0.0-pinned"
+
+_HELPERS_FILE = "templates/_helm-harness-steady.tpl"
+_HELPERS = """
+{{- define "helm-harness.letters" }}{{ repeat . "LETTER" }}{{ end }}
+{{- define "helm-harness.digits" }}{{ repeat . "DIGIT" }}{{ end }}
+{{- define "helm-harness.values" }}{{ $all := list }}{{ range . }}{{ $all = append $all . }}{{ end }}
+{{- toJson $all }}{{ end }}
+"""
+_LETTERS = 'include "helm-harness.letters"'
+_TIME = '(toDate "2006-01-02T15:04:05Z07:00" "{}")'
+# For each function: what replaces its name, and what follows its arguments.
+_COMMON = {
+    **dict.fromkeys(("randAlpha", "randAlphaNum", "randAscii"), (_LETTERS, "")),
+    "randNumeric": ('include "helm-harness.digits"', ""),
+    "randBytes": (_LETTERS, " | b64enc"),
+    "shuffle": ("toString", ""),
+    # These two follow the order of a Go map, which is random.
+    "keys": ("keys", " | sortAlpha"),
+    "values": ('include "helm-harness.values"', " | fromJsonArray"),
+}
+_STAND_INS = (
+    {
+        **_COMMON,
+        "randInt": ("min", " | int"),
+        "uuidv4": ('(print "aaaaaaaa-aaaa-4aaa-aaaa-aaaaaaaaaaaa")', ""),
+        "now": (_TIME.format("2031-02-03T04:05:06.111111111Z"), ""),
+    },
+    {
+        **_COMMON,
+        "randInt": ("max", " | add -1 | int"),
+        "uuidv4": ('(print "bbbbbbbb-bbbb-4bbb-bbbb-bbbbbbbbbbbb")', ""),
+        "now": (_TIME.format("2042-11-22T17:44:55.222222222Z"), ""),
+    },
+)
+_NAMES_A_STAND_IN = re.compile(rf"(?<![\w.$])(?:{'|'.join(_STAND_INS[0])})\b")
+_TOKEN = re.compile(rf"{QUOTED}|\s-\}}\}}|\}}\}}|[()|]|[$.]?\w+")
+_VARYING = re.compile(
+    rb"rand(?:Alpha|Ascii|Numeric|Bytes|Int)|uuidv4|htpasswd|bcrypt|encryptAES"
+    rb"|gen(?:CA|PrivateKey|SelfSigned|Signed)|\{\{[^}]{0,400}?\b(?:now|ago)\b"
+)
+
+
+def may_vary(source: ChartSource) -> bool:
+    """Whether a template, or a text that `tpl` may run, names a random or time function."""
+    files = (data for chart in source.family() for data in chart.files.values() if b"{{" in data)
+    return any(map(names_varying_function, files))
+
+
+def names_varying_function(data: bytes) -> bool:
+    return _VARYING.search(data) is not None
+
+
+def steadied(source: ChartSource, take: int, *, stand_ins: bool = True) -> ChartSource:
+    """The chart with its versions pinned, Unix line ends, and the stand-ins of take 0 or 1."""
+    copy = _steadied(source, take if stand_ins else None, pin=True)
+    helpers = _HELPERS.replace("LETTER", "ab"[take]).replace("DIGIT", "12"[take])
+    return _with_files(copy, {**copy.files, _HELPERS_FILE: helpers.encode()})
+
+
+def _steadied(source: ChartSource, take: int | None, *, pin: bool) -> ChartSource:
+    files = {name: _unix_lines(data) for name, data in source.files.items()}
+    if take is not None:
+        files |= {name: _with_stand_ins(files[name], take) for name in source.templates}
+    # Only its version tells a subchart from another of the same name.
+    single = {name for name, count in Counter(sub.name for sub in source.subcharts).items() if count == 1}
+    subcharts = tuple(_steadied(sub, take, pin=sub.name in single) for sub in source.subcharts)
+    metadata = {**source.metadata, "version": PINNED_VERSION} if pin else dict(source.metadata)
+    if dependencies := [_pinned(entry, single) for entry in dig_list(metadata, "dependencies")]:
+        metadata["dependencies"] = dependencies
+    if "requirements.yaml" in files:
+        files["requirements.yaml"] = _as_yaml({"dependencies": dependencies})
+    files["Chart.yaml"] = _as_yaml(metadata)
+    for lock in ("Chart.lock", "requirements.lock"):
+        files.pop(lock, None)
+    return _with_files(replace(source, metadata=metadata, subcharts=subcharts), files)
+
+
+def _pinned(dependency: Any, names: set[str]) -> Any:
+    return {**dependency, "version": PINNED_VERSION} if dig_text(dependency, "name") in names else dependency
+
+
+def _as_yaml(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode()
+
+
+def _with_files(source: ChartSource, files: dict[str, bytes]) -> ChartSource:
+    digest = hashlib.sha256()
+    for name in sorted(files):
+        digest.update(f"{name!r}{len(files[name])}:".encode() + files[name])
+    digest.update("".join(subchart.digest for subchart in source.subcharts).encode())
+    return replace(source, files=files, digest=digest.hexdigest())
+
+
+def _unix_lines(data: bytes) -> bytes:
+    return data if b"\0" in data else data.replace(b"\r\n", b"\n")
+
+
+def _with_stand_ins(data: bytes, take: int) -> bytes:
+    text = data.decode(errors="surrogateescape")
+    if not _NAMES_A_STAND_IN.search(text):
+        return data
+    try:
+        tags = [node for node in walk(parse(text).body) if isinstance(node, Tag)]
+    except TemplateSyntaxError:
+        return data
+    parts, position = [], 0
+    for tag in tags:
+        if not isinstance(tag, Comment) and _NAMES_A_STAND_IN.search(tag.code):
+            parts += text[position : tag.start], _rewritten(text[tag.start : tag.end], _STAND_INS[take])
+            position = tag.end
+    return "".join([*parts, text[position:]]).encode(errors="surrogateescape")
+
+
+def _rewritten(tag: str, stand_ins: dict[str, tuple[str, str]]) -> str:
+    tails = [""]  # What must follow the command that is open at each depth of parentheses.
+
+    def swap(match: re.Match[str]) -> str:
+        token = match[0]
+        if token in stand_ins:
+            name, tail = stand_ins[token]
+            tails[-1] += tail
+            return name
+        if token == "(":
+            tails.append("")
+        elif token in (")", "|") or (token.endswith("}}") and match.end() == len(tag)):
+            tail, tails[-1] = tails[-1], ""
+            if token == ")" and len(tails) > 1:
+                tails.pop()
+            return tail + token
+        return token
+
+    return _TOKEN.sub(swap, tag)
