@@ -122,7 +122,8 @@ def _with_stand_ins(data: bytes, take: int) -> bytes:
         tags = [node for node in walk(parse(text).body) if isinstance(node, Tag)]
     except TemplateSyntaxError:
         return data
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for tag in tags:
         if not isinstance(tag, Comment) and _NAMES_A_STAND_IN.search(tag.code):
             parts += text[position : tag.start], _rewritten(text[tag.start : tag.end], _STAND_INS[take])

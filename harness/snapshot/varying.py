@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from harness.snapshot.changes import shared_start
+
 VARIES = "<varies>"
 
 # Random text is masked a whole token at a time, so that characters that agree by chance change nothing.
@@ -40,8 +42,8 @@ def _mask_text(one: str, other: str) -> str:
     elif "\n" in one and one.count("\n") == other.count("\n"):
         return "\n".join(map(mask_varying, one.split("\n"), other.split("\n")))
     else:
-        start = _shared(ours, theirs)
-        end = _shared(ours[start:][::-1], theirs[start:][::-1])
+        start = shared_start(ours, theirs)
+        end = shared_start(ours[start:][::-1], theirs[start:][::-1])
         masked = "".join([*ours[:start], VARIES, *ours[len(ours) - end :]])
     return _RUN_OF_MARKS.sub(VARIES, masked)
 
@@ -50,8 +52,3 @@ def _mark_for(token: str) -> str:
     """A PEM body keeps the indentation and the line break around it."""
     core = token.strip()
     return token.replace(core, VARIES, 1) if core else VARIES
-
-
-def _shared(ours: list[str], theirs: list[str]) -> int:
-    pairs = enumerate(zip(ours, theirs, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(ours), len(theirs)))

@@ -1,0 +1,79 @@
+"""One change to one field, as text that is ready to show."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+CONTEXT_LINES = 2
+# Matching is quadratic at worst; past this, a changed stretch is shown as replaced.
+_MAX_COMPARISONS = 25_000_000
+
+
+class Stretch(NamedTuple):
+    """The same part of two sequences."""
+
+    equal: bool
+    before: range
+    after: range
+
+
+class Change(NamedTuple):
+    path: str
+    """Such as `spec.containers[web].args[--port]`; empty for a whole object."""
+    before: str | None
+    """YAML, or some lines of a long text. None if the field was absent."""
+    after: str | None
+
+    def blocks(self) -> Iterator[tuple[bool, list[str], list[str]]]:
+        """Whether a stretch is unchanged, and its lines on each side."""
+        old, new = ([] if side is None else side.split("\n") for side in (self.before, self.after))
+        for equal, before, after in stretches(old, new):
+            yield equal, old[before.start : before.stop], new[after.start : after.stop]
+
+    def lines(self) -> Iterator[str]:
+        """Each begins with `-`, `+` or a space, and then a space."""
+        for equal, old, new in self.blocks():
+            yield from (f"{' ' if equal else '-'} {line}" for line in old)
+            yield from (f"+ {line}" for line in new if not equal)
+
+
+def stretches(old: list[str], new: list[str]) -> list[Stretch]:
+    start = shared_start(old, new)
+    end = shared_start(old[start:][::-1], new[start:][::-1])
+    old_end, new_end = len(old) - end, len(new) - end
+    middle = [Stretch(False, range(start, old_end), range(start, new_end))]
+    if 0 < (old_end - start) * (new_end - start) <= _MAX_COMPARISONS:
+        middle = [
+            Stretch(tag == "equal", range(start + a, start + b), range(start + c, start + d))
+            for tag, a, b, c, d in SequenceMatcher(None, old[start:old_end], new[start:new_end]).get_opcodes()
+        ]
+    head = Stretch(True, range(start), range(start))
+    tail = Stretch(True, range(old_end, len(old)), range(new_end, len(new)))
+    return [stretch for stretch in (head, *middle, tail) if stretch.before or stretch.after]
+
+
+def line_changes(path: str, before: str, after: str) -> Iterator[Change]:
+    """A change for each group of changed lines, with the lines around it."""
+    if before.endswith("\n") and after.endswith("\n"):
+        before, after = before[:-1], after[:-1]
+    old, new = before.split("\n"), after.split("\n")
+    groups: list[list[Stretch]] = []
+    for stretch in stretches(old, new):
+        if stretch.equal:
+            continue
+        if groups and stretch.before.start - groups[-1][-1].before.stop <= 2 * CONTEXT_LINES:
+            groups[-1].append(stretch)
+        else:
+            groups.append([stretch])
+    for group in groups:
+        first, last = group[0], group[-1]
+        yield Change(path, _around(old, first.before, last.before), _around(new, first.after, last.after))
+
+
+def shared_start(one: list[str], other: list[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def _around(lines: list[str], first: range, last: range) -> str:
+    return "\n".join(lines[max(first.start - CONTEXT_LINES, 0) : last.stop + CONTEXT_LINES])

@@ -1,0 +1,155 @@
+"""The files of one chart's snapshot: an index of its cases, and a file for each object.
+
+An object's file holds each form that the object takes, once, with the cases that render it.
+"""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+from harness.kube.manifests import split_documents
+from harness.kube.yaml import YamlError, load
+from harness.model import HarnessError, Json
+from harness.model.paths import dig_text
+from harness.snapshot.emit import to_yaml
+from harness.snapshot.fields import canonical
+from harness.system.files import decode
+
+FORMAT = 1
+INDEX = "cases.yaml"
+
+_FORMAT_KEY = "helm-harness-snapshot"
+_HEADER = f"{_FORMAT_KEY}: {FORMAT}  # written by `helm-harness update`\n"
+_MARKER = re.compile(rf"^{_FORMAT_KEY}: *(\d{{1,9}})\b", re.MULTILINE)
+_ALL = "all"
+_LONGEST_NAME = 120
+
+
+class CaseKey(NamedTuple):
+    variant: str
+    kube_version: str
+
+    def __str__(self) -> str:
+        return f"{self.variant} on {self.kube_version}"
+
+
+Snapshot: TypeAlias = dict[CaseKey, list[str]]
+"""The masked objects of each case of a chart, as canonical JSON, sorted."""
+
+
+class Damaged(HarnessError):
+    """A snapshot file that can't be read, as after a merge conflict."""
+
+    def __init__(self, cause: str, file: str, line: int | None = None) -> None:
+        super().__init__(cause, file, line)
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}: restore it, or run `helm-harness update` on all of the chart's cases"
+
+
+def format_of(data: bytes) -> int | None:
+    """The format of a file that `update` wrote; None for any other file."""
+    head = data[:1024]
+    utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    marker = _MARKER.search(head.decode("utf-16" if utf16 else "utf-8-sig", "replace"))
+    return int(marker[1]) if marker else None
+
+
+def safe_name(text: str) -> str:
+    """Valid in every file system, and never a path."""
+    return re.sub(r"[^a-z0-9._-]|^\.|\.$", "_", text.lower()[:_LONGEST_NAME]) or "_"
+
+
+def file_name(body: Json) -> str:
+    name = dig_text(body, "metadata", "name") or "unnamed"
+    return safe_name(f"{dig_text(body, 'kind')}.{name}") + ".yaml"
+
+
+def to_files(snapshot: Snapshot) -> dict[str, bytes]:
+    if not snapshot:
+        return {}
+    versions = _versions(snapshot)
+    users: dict[tuple[str, int], list[CaseKey]] = defaultdict(list)
+    for key in sorted(snapshot):
+        for text, count in Counter(snapshot[key]).items():
+            for copy in range(count):
+                users[text, copy].append(key)
+    files: dict[str, str] = defaultdict(lambda: _HEADER)
+    files[INDEX] += "cases:\n" + "".join(f"  {_entry(*item)}\n" for item in versions.items())
+    for (text, _), keys in users.items():
+        body = json.loads(text)
+        files[file_name(body)] += f"---\n{_cases_field(keys, versions)}{to_yaml({'object': body})}"
+    return {name: text.encode() for name, text in files.items()}
+
+
+def _versions(keys: Iterable[CaseKey]) -> dict[str, list[str]]:
+    versions = defaultdict(list)
+    for key in sorted(keys):
+        versions[key.variant].append(key.kube_version)
+    return versions
+
+
+def _cases_field(keys: list[CaseKey], versions: dict[str, list[str]]) -> str:
+    """Names versions and cases only where they matter, so that a new one leaves most files alone."""
+    own = _versions(keys)
+    if own == versions:
+        return f"cases: {_ALL}\n"
+    entries = (_entry(name, _ALL if some == versions[name] else some) for name, some in own.items())
+    return "cases:\n" + "".join(f"  {entry}\n" for entry in entries)
+
+
+def _entry(variant: str, versions: list[str] | str) -> str:
+    spelled = versions if isinstance(versions, str) else json.dumps(versions)
+    return to_yaml({variant: 0}).removesuffix("0\n").replace("\n", "\n  ") + spelled
+
+
+def from_files(files: Mapping[str, bytes], folder: str) -> tuple[Snapshot, list[str]]:
+    """The snapshot, and the names of the files that are no part of it. `folder` is for messages."""
+    if INDEX not in files:
+        return {}, list(files)
+    index = f"{folder}/{INDEX}"
+    header = next((document for _, document in _documents(files[INDEX], index)), {})
+    versions = _versions(_keys(header.get("cases"), {}, index, 1))
+    snapshot: Snapshot = {key: [] for key in _keys(_ALL, versions, index, 1)}
+    strays = []
+    for name in sorted(files.keys() - {INDEX}):
+        label = f"{folder}/{name}"
+        used = False
+        for line, document in _documents(files[name], label):
+            if _FORMAT_KEY in document:
+                continue
+            if not isinstance(body := document.get("object"), dict):
+                raise Damaged("this part of the snapshot has no `object`", label, line)
+            text = canonical(body)
+            for key in _keys(document.get("cases"), versions, label, line):
+                if key in snapshot and file_name(body) == name:
+                    snapshot[key].append(text)
+                    used = True
+        if not used:
+            strays.append(name)
+    return {key: sorted(texts) for key, texts in snapshot.items()}, strays
+
+
+def _documents(data: bytes, file: str) -> Iterator[tuple[int, Json]]:
+    for line, part in split_documents(decode(data, file)):
+        try:
+            document = load(part)
+        except YamlError as error:
+            raise Damaged(f"not valid YAML ({error.cause})", file, line + error.line - 1) from None
+        if isinstance(document, dict):
+            yield line, document
+        elif document is not None:
+            raise Damaged("this part of the snapshot is not a map", file, line)
+
+
+def _keys(field: Any, versions: dict[str, list[str]], file: str, line: int) -> Iterator[CaseKey]:
+    entries = versions if field == _ALL else field
+    if not isinstance(entries, dict):
+        raise Damaged("`cases` must be `all` or a map", file, line)
+    for variant, listed in entries.items():
+        some = versions.get(variant, []) if listed == _ALL else listed
+        if not isinstance(some, list) or not all(isinstance(version, str) for version in some):
+            raise Damaged(f"the versions of {variant} must be `all` or a list of strings", file, line)
+        yield from (CaseKey(variant, version) for version in some)

@@ -1,0 +1,107 @@
+"""Compares two sets of objects: which is which, and what changed in each."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from harness.model import Json, Manifest, ObjectRef
+from harness.model.paths import leaves
+from harness.snapshot.changes import Change
+from harness.snapshot.fields import canonical, field_changes, shown
+
+Status = Literal["added", "removed", "changed", "renamed"]
+
+# The share of their fields that two objects of one kind need in common to count as one, renamed.
+_RENAME_LIKENESS = 0.6
+_MAX_RENAME_PAIRS = 40_000
+_IDENTITIES: tuple[Callable[[Manifest], Hashable], ...] = (
+    lambda manifest: canonical(manifest.body),
+    lambda manifest: (manifest.group, manifest.kind, manifest.namespace, manifest.name),
+    lambda manifest: (manifest.kind, manifest.namespace, manifest.name),
+    lambda manifest: (manifest.group, manifest.kind, manifest.name),
+)
+
+
+class ObjectChange(NamedTuple):
+    before: Manifest | None
+    after: Manifest | None
+    changes: tuple[Change, ...]
+
+    @property
+    def ref(self) -> ObjectRef:
+        return next(side.ref for side in (self.after, self.before) if side)
+
+    @property
+    def status(self) -> Status:
+        if self.before and self.after:
+            return "changed" if self.before.name == self.after.name else "renamed"
+        return "added" if self.after else "removed"
+
+
+def compare_objects(old: Sequence[Json], new: Sequence[Json]) -> list[ObjectChange]:
+    """The objects that differ, with CRDs last: they are long, and seldom what a change is about."""
+    found = [object_change(*pair) for pair in pair_objects(old, new)]
+    return sorted((change for change in found if change.changes), key=lambda change: reading_order(change.ref))
+
+
+def reading_order(ref: ObjectRef) -> tuple[bool, str, str, str]:
+    return ref.kind == "CustomResourceDefinition", ref.kind, ref.name, ref.namespace or ""
+
+
+def object_change(before: Manifest | None, after: Manifest | None) -> ObjectChange:
+    if before and after:
+        return ObjectChange(before, after, tuple(field_changes(before.body, after.body)))
+    whole = Change("", shown(before.body) if before else None, shown(after.body) if after else None)
+    return ObjectChange(before, after, (whole,))
+
+
+def pair_objects(old: Sequence[Json], new: Sequence[Json]) -> Iterator[tuple[Manifest | None, Manifest | None]]:
+    """Every object once, with its counterpart if it has one."""
+    before, after = [*map(Manifest, old)], [*map(Manifest, new)]
+    for identity in _IDENTITIES:
+        waiting = defaultdict(list)
+        for manifest in before:
+            waiting[identity(manifest)].append(manifest)
+        pairs = [(same.pop(0), manifest) for manifest in after if (same := waiting.get(identity(manifest)))]
+        yield from pairs
+        before, after = _unpaired(before, after, pairs)
+    pairs = _renamed(before, after)
+    yield from pairs
+    before, after = _unpaired(before, after, pairs)
+    yield from ((manifest, None) for manifest in before)
+    yield from ((None, manifest) for manifest in after)
+
+
+def _unpaired(
+    before: list[Manifest], after: list[Manifest], pairs: list[tuple[Manifest, Manifest]]
+) -> tuple[list[Manifest], list[Manifest]]:
+    taken = {manifest for pair in pairs for manifest in pair}
+    return [one for one in before if one not in taken], [one for one in after if one not in taken]
+
+
+def _renamed(before: list[Manifest], after: list[Manifest]) -> list[tuple[Manifest, Manifest]]:
+    if not 0 < len(before) * len(after) <= _MAX_RENAME_PAIRS:
+        return []
+    traits = {manifest: _traits(manifest) for manifest in (*before, *after)}
+
+    def likeness(pair: tuple[Manifest, Manifest]) -> float:
+        one, other = traits[pair[0]], traits[pair[1]]
+        return 2 * len(one & other) / (len(one) + len(other))
+
+    candidates = [(old, new) for old in before for new in after if old.kind == new.kind]
+    pairs: list[tuple[Manifest, Manifest]] = []
+    taken: set[Manifest] = set()
+    for pair in sorted(candidates, key=likeness, reverse=True):
+        if likeness(pair) >= _RENAME_LIKENESS and taken.isdisjoint(pair):
+            pairs.append(pair)
+            taken.update(pair)
+    return pairs
+
+
+def _traits(manifest: Manifest) -> set[str]:
+    """Its fields, less its own name. Metadata counts only if there is nothing else: a chart's objects share it."""
+    content = {key: value for key, value in manifest.body.items() if key not in ("apiVersion", "kind", "metadata")}
+    return {
+        f"{[step for step in path if isinstance(step, str)]}{str(value).replace(manifest.name, '')}"
+        for path, value in leaves(content or manifest.body)
+    }
