@@ -85,7 +85,9 @@ def _by_flag(words: list[str]) -> dict[str, str]:
         if flag := _FLAG.match(word):
             name = flag[0]
         # A space inside a word is not the same as one between two.
-        spelled = json.dumps(word, ensure_ascii=False) if not word or (" " in word and "\n" not in word) else word
+        spelled = (
+            json.dumps(word, ensure_ascii=False) if not word or (" " in word and "\n" not in word) else word
+        )
         if flag or not uses:
             uses.setdefault(name, []).append(spelled)
         else:

@@ -41,7 +41,9 @@ class ObjectChange(NamedTuple):
 def compare_objects(old: Sequence[Json], new: Sequence[Json]) -> list[ObjectChange]:
     """The objects that differ, with CRDs last: they are long, and seldom what a change is about."""
     found = [object_change(*pair) for pair in pair_objects(old, new)]
-    return sorted((change for change in found if change.changes), key=lambda change: reading_order(change.ref))
+    return sorted(
+        (change for change in found if change.changes), key=lambda change: reading_order(change.ref)
+    )
 
 
 def reading_order(ref: ObjectRef) -> tuple[bool, str, str, str]:
@@ -55,7 +57,9 @@ def object_change(before: Manifest | None, after: Manifest | None) -> ObjectChan
     return ObjectChange(before, after, (whole,))
 
 
-def pair_objects(old: Sequence[Json], new: Sequence[Json]) -> Iterator[tuple[Manifest | None, Manifest | None]]:
+def pair_objects(
+    old: Sequence[Json], new: Sequence[Json]
+) -> Iterator[tuple[Manifest | None, Manifest | None]]:
     """Every object once, with its counterpart if it has one."""
     before, after = [*map(Manifest, old)], [*map(Manifest, new)]
     for identity in _IDENTITIES:
@@ -99,8 +103,10 @@ def _renamed(before: list[Manifest], after: list[Manifest]) -> list[tuple[Manife
 
 
 def _traits(manifest: Manifest) -> set[str]:
-    """Its fields, less its own name. Metadata counts only if there is nothing else: a chart's objects share it."""
-    content = {key: value for key, value in manifest.body.items() if key not in ("apiVersion", "kind", "metadata")}
+    """Its fields, less its own name. Metadata, which most objects share, counts only if that is all."""
+    content = {
+        key: value for key, value in manifest.body.items() if key not in ("apiVersion", "kind", "metadata")
+    }
     return {
         f"{[step for step in path if isinstance(step, str)]}{str(value).replace(manifest.name, '')}"
         for path, value in leaves(content or manifest.body)

@@ -13,13 +13,14 @@ from harness.model.paths import dig_text
 
 REDACTED = "<secret>"
 SECRET_FIELDS = ("data", "stringData")
+MARK = re.compile(r"<(?:secret(?::[0-9a-f]+)?|varies|masked)>")
+FINGERPRINT = re.compile(r"<secret:[0-9a-f]+>")
 
 # Part of the snapshot format. A slow, short digest makes a guess costly and a match inconclusive.
 _DIGEST_ROUNDS = 10_000
 _DIGEST_BYTES = 3
 
 _CREDENTIAL_KEY = re.compile(r"pass|pwd|token|secret|key|auth|credential", re.IGNORECASE)
-_MARK = re.compile(r"<(?:secret(?::[0-9a-f]+)?|varies|masked)>")
 _SHORTEST = 4
 _LONG_WORD = 8
 _UNMISTAKABLE = 16
@@ -97,7 +98,7 @@ def replacer(bodies: list[Json], mark: Callable[[str, str], str]) -> Callable[[s
 
 
 def _replace(text: str, spelling: str, pattern: re.Pattern[str] | None, mark: str) -> str:
-    parts = re.split(f"({_MARK.pattern})", text)
+    parts = re.split(f"({MARK.pattern})", text)
     parts[::2] = [pattern.sub(mark, part) if pattern else part.replace(spelling, mark) for part in parts[::2]]
     return "".join(parts)
 

@@ -35,7 +35,9 @@ class Store:
         for path in filter(_is_ours, self._candidates(chart)):
             files[path.name] = data = read_bytes(path)
             if (version := format_of(data)) != FORMAT:
-                cause = f"this snapshot has format {version}, and only {FORMAT} is known: upgrade helm-harness"
+                cause = (
+                    f"this snapshot has format {version}, and only {FORMAT} is known: upgrade helm-harness"
+                )
                 raise HarnessError(cause, label(path))
         return files
 
@@ -99,7 +101,9 @@ class Store:
     def _target(self, name: str) -> Path:
         path = self._inside(name)
         if os.path.lexists(path) and not _is_ours(path):
-            raise HarnessError("a snapshot belongs here, but helm-harness didn't write this: move it", label(path))
+            raise HarnessError(
+                "a snapshot belongs here, but helm-harness didn't write this: move it", label(path)
+            )
         return path
 
 
@@ -133,7 +137,9 @@ def _yaml_files(folder: Path) -> list[str]:
     found = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [Path(parent, name).relative_to(folder).as_posix() for name in names if name.endswith(".yaml")]
+        found += [
+            Path(parent, name).relative_to(folder).as_posix() for name in names if name.endswith(".yaml")
+        ]
     return sorted(found)
 
 

@@ -1,0 +1,78 @@
+"""Makes a stored snapshot fit to stand as the previous release.
+
+A mark is not a value: compared with the real output, it would look like a change. So wherever the snapshot
+can't show that something changed, it takes the value that the chart renders now.
+"""
+
+import base64
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from harness.model import Json, Manifest
+from harness.model.paths import dig, dig_map
+from harness.snapshot.fields import canonical
+from harness.snapshot.keys import namings
+from harness.snapshot.masks import without_nulls
+from harness.snapshot.objects import pair_objects
+from harness.snapshot.secrets import FINGERPRINT, MARK, SECRET_FIELDS, is_secret
+from harness.snapshot.steady import PINNED_VERSION
+
+_HIDDEN = re.compile(f"{MARK.pattern}|{re.escape(PINNED_VERSION)}")
+
+
+def restored(stored: Sequence[Json], masked: Sequence[Json], real: Sequence[Manifest]) -> Iterator[Manifest]:
+    """`masked` is today's output as a snapshot would hold it, in the order of `real`."""
+    originals = {id(body): manifest for body, manifest in zip(masked, real, strict=True)}
+    for before, after in pair_objects(stored, masked):
+        if before is None:
+            continue
+        if after is None or before.name != after.name:
+            yield before
+        elif canonical(before.body) == canonical(after.body):
+            yield originals[id(after.body)]
+        # An object whose name varies is made anew by an upgrade, not changed.
+        elif after.name == (original := originals[id(after.body)]).name or FINGERPRINT.search(after.name):
+            body = _restore(before.body, after.body, without_nulls(original.body))
+            yield Manifest(_with_changed_secrets(body, before.body, after.body) if is_secret(body) else body)
+
+
+def _restore(stored: Any, masked: Any, real: Any, field: str = "") -> Any:
+    if real is None:
+        return stored
+    if canonical(stored) == canonical(masked) or _is_hidden(stored):
+        return real
+    if isinstance(stored, dict) and isinstance(real, dict):
+        plain = {key: value for key, value in stored.items() if not _is_hidden(key)}
+        result = {key: _restore(value, dig(masked, key), real.get(key), key) for key, value in plain.items()}
+        if len(plain) < len(stored):
+            result |= {key: value for key, value in real.items() if key not in dig_map(masked)}
+        return result
+    if isinstance(stored, list) and isinstance(masked, list):
+        places = _places(stored, masked, field)
+        return [
+            _restore(item, dig(masked, at), dig(real, at)) for item, at in zip(stored, places, strict=True)
+        ]
+    return stored
+
+
+def _places(stored: list[Any], masked: list[Any], field: str) -> list[int]:
+    """Where each stored item stands in today's list; -1 if it is gone."""
+    if names := next(namings(field, stored, masked), None):
+        return [names[1].index(name) if name in names[1] else -1 for name in names[0]]
+    return [masked.index(item) if item in masked else index for index, item in enumerate(stored)]
+
+
+def _is_hidden(value: Any) -> bool:
+    return isinstance(value, str) and _HIDDEN.search(value) is not None
+
+
+def _with_changed_secrets(body: Json, stored: Json, masked: Json) -> Json:
+    """Two fingerprints that differ do prove a change, which an immutable Secret refuses."""
+    for field in SECRET_FIELDS:
+        for key, old in dig_map(stored, field).items():
+            new = dig(masked, field, key)
+            if old != new and all(FINGERPRINT.fullmatch(str(side)) for side in (old, new)):
+                value = base64.b64encode(old.encode()).decode() if field == "data" else old
+                body = {**body, field: {**dig_map(body, field), key: value}}
+    return body
