@@ -1,0 +1,118 @@
+"""Objects of built-in kinds against the types of their Kubernetes version."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from harness.kube.decoding import Fault, Undecodable, undecodable
+from harness.kube.schemas import Type, root_type
+from harness.model import Finding, Manifest, Severity
+from harness.rules.rule import Rule, object_check
+from harness.rules.schema.misplaced import suggestion
+
+UNKNOWN_FIELD = Rule(
+    "schema/unknown-field",
+    Severity.ERROR,
+    "The kind has no such field on this version: a strict server refuses it, and a lenient one drops it.",
+    "correct the field's spelling or indentation, or remove it",
+    "containers:\n  - name: app\n    imagePullSecrets: [{name: registry}]",
+)
+WRONG_TYPE = Rule(
+    "schema/type",
+    Severity.ERROR,
+    "A value has the wrong type, such as a number or a boolean where a string belongs.",
+    "write a value of the type that the field takes",
+    "env:\n  - name: DEBUG\n    value: true",
+)
+BAD_FORMAT = Rule(
+    "schema/format",
+    Severity.ERROR,
+    "A value is not in the field's format: a quantity, base64, a timestamp, or an integer of its size.",
+    "write the value in the field's format",
+    "resources:\n  limits: {memory: 1GB}",
+)
+
+_EXPECTED = {
+    "object": "a map",
+    "map": "a map",
+    "list": "a list",
+    "string": "a string",
+    "boolean": "a boolean",
+    "number": "a number",
+    "int32": "an integer",
+    "int64": "an integer",
+    "int-or-string": "an integer or a string",
+    "quantity": "a quantity",
+    "bytes": "a base64 string",
+    "time": "a timestamp",
+    "microtime": "a timestamp",
+}
+_FOUND = {
+    dict: "a map",
+    list: "a list",
+    str: "a string",
+    bool: "a boolean",
+    int: "an integer",
+    float: "a number with a fraction",
+    type(None): "null",
+}
+_FORMAT_HINTS = {
+    "quantity": "write a number with a suffix such as m, k, M, G, Ki, Mi or Gi: 500m, 1.5Gi",
+    "bytes": "pipe the value through `b64enc`; a Secret's plain text goes under `stringData`",
+    "time": "write it like 2024-01-31T12:00:00Z",
+    "microtime": "write it like 2024-01-31T12:00:00.000000Z",
+}
+
+
+@object_check(UNKNOWN_FIELD, WRONG_TYPE, BAD_FORMAT)
+def builtin_types(manifest: Manifest, minor: int) -> Iterator[Finding]:
+    if root := root_type(minor, manifest.api_version, manifest.kind):
+        for part in undecodable(manifest.body, root):
+            yield _finding(manifest, root, part)
+
+
+def _finding(manifest: Manifest, root: Type, part: Undecodable) -> Finding:
+    shape = part.expected.shape
+    if part.fault is Fault.UNKNOWN_FIELD:
+        return _unknown_field(manifest, root, part)
+    if part.fault is Fault.WRONG_TYPE:
+        message, hint = type_mismatch(_EXPECTED[shape], part.value)
+        return WRONG_TYPE.finding(manifest, part.path, message, hint=hint)
+    if shape == "bytes":
+        message = "the value is not base64"
+    elif shape in _FORMAT_HINTS:
+        message = f"{str(part.value)[:60]!r} is not {_EXPECTED[shape]}"
+    else:
+        message = f"{part.value} does not fit a {64 if shape == 'int64' else 32}-bit integer"
+    return BAD_FORMAT.finding(manifest, part.path, message, hint=_FORMAT_HINTS.get(shape))
+
+
+def _unknown_field(manifest: Manifest, root: Type, part: Undecodable) -> Finding:
+    name = str(part.path[-1])
+    message = f"unknown field {name!r} in {part.expected.name}"
+    if not (minors := part.expected.minors_with(name)):
+        return UNKNOWN_FIELD.finding(
+            manifest, part.path, message + suggestion(root, manifest.body, part.path)
+        )
+    later = [minor for minor in minors if minor > root.minor]
+    message += (
+        f": it came with Kubernetes 1.{later[0]}" if later else f": it was removed in 1.{minors[-1] + 1}"
+    )
+    hint = "write the field only for the versions that have it (.Capabilities.KubeVersion)"
+    return UNKNOWN_FIELD.finding(manifest, part.path, message, hint=hint)
+
+
+def type_mismatch(expected: str, value: Any) -> tuple[str, str | None]:
+    """A message and a hint. The value itself is left out, since it may be a secret."""
+    found = _FOUND[type(value)]
+    hint = None
+    if "string" in expected and isinstance(value, bool):
+        hint = "quote the value (`| quote`): YAML reads true, yes, on, y and their opposites as booleans"
+    elif "string" in expected and isinstance(value, int | float):
+        hint = "quote the value (`| quote`)"
+    elif expected in ("an integer", "a number", "a boolean") and isinstance(value, str):
+        hint = f"write {expected} with no quotes"
+    elif (expected, found) == ("a list", "a map"):
+        hint = "start each item with `- `; an empty list is `[]`"
+    elif (expected, found) == ("a map", "a list"):
+        hint = "write `key: value` lines with no `- `; an empty map is `{}`"
+    return f"expected {expected}, found {found}", hint
