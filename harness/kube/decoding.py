@@ -81,7 +81,7 @@ def _decode(value: Any, expected: Type, path: FieldPath, found: list[Undecodable
                 _decode(item, field, (*path, name), found)
     elif expected.item and type(value) is (list if shape == "list" else dict):
         of_strings = expected.item.shape == "string"
-        for step, item in enumerate(value) if shape == "list" else value.items():
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
             if not (of_strings and type(item) is str):
                 _decode(item, expected.item, (*path, step if shape == "list" else Key(step)), found)
     elif shape == "any":
