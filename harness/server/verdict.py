@@ -13,6 +13,9 @@ NOT_SERVED = "NotServed"
 
 _UNKNOWN = re.compile(r'unknown field "((?:[^"\\]|\\.)*)"')
 _GO_FIELD = re.compile(r"into Go struct field \w*\.(\S+) of type")
+_OUR_SETTINGS = re.compile(
+    r"failed to allocate|not in the valid range|already allocated|not configured on this cluster"
+)
 _PREAMBLE = re.compile(r"^.*? cannot be handled as a \w+: ")
 
 
@@ -22,6 +25,11 @@ class Cause(NamedTuple):
     message: str
     reason: str = ""
     """The server's, such as `FieldValueRequired`, or one of the three constants here."""
+
+    @property
+    def depends_on_cluster(self) -> bool:
+        """Whether the cause lies in our server's address ranges, which the user's cluster need not share."""
+        return bool(_OUR_SETTINGS.search(self.message))
 
 
 class Verdict(NamedTuple):

@@ -1,0 +1,1 @@
+"""Mutates valid manifests and lists where our rules and the real API server disagree."""

@@ -1,0 +1,103 @@
+"""Puts each mutant to our rules and to the real server."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from harness.kube.manifests import parse_manifests
+from harness.model import Cluster, Finding, Json, KubeVersion, Release, Severity, format_path
+from harness.rules.registry import builtin_checks
+from harness.server.judge import Judge
+from harness.server.verdict import Verdict
+from tools.differential.mutations import mutate
+from tools.differential.seeds import Seed
+from tools.differential.values import Values
+
+REFUSALS = ("yaml/", "schema/", "api/", "upgrade/")
+
+
+class Trial(NamedTuple):
+    body: Json
+    old: Json | None
+    change: str
+    server: Verdict
+    ours: list[Finding]
+    crash: str | None = None
+
+    @property
+    def outcome(self) -> str:
+        if self.crash:
+            return "crashed"
+        if self.server.accepted == (not self.ours):
+            return "agreed"
+        return "falsely refused" if self.ours else "missed"
+
+    @property
+    def cause(self) -> str:
+        """The same for trials that disagree for the same reason."""
+        if self.crash:
+            return self.crash
+        if self.ours:
+            return f"{self.ours[0].rule} at {_last_steps(format_path(self.ours[0].path or ()))}"
+        cause = self.server.causes[0]
+        words = re.sub(r'"(?:[^"\\]|\\.)*"|\{.*\}|\[.*\]|-?\d+', "_", cause.message, flags=re.DOTALL)
+        return f"{_last_steps(cause.field)}: {words[:70]}"
+
+
+def trials(judge: Judge, seeds: list[Seed], values: Values, *, updates: bool = False) -> Iterator[Trial]:
+    """Endless, and never the same mutant twice. With `updates`, both objects are valid on their own."""
+    random = values.random
+    weights = [len(json.dumps(seed.body)) ** 0.7 for seed in seeds]
+    asked: set[int] = set()
+    while True:
+        seed = random.choices(seeds, weights)[0]
+        body, change = mutate(seed.body, seed.type, values)
+        if random.random() < 0.25:
+            body, second = mutate(body, seed.type, values)
+            change += f"; {second}"
+        old = seed.body if updates else None
+        mutant, crds = body, [crd.body for crd in seed.crds]
+        if old and random.random() < 0.4:
+            old, body, change = body, old, f"back from {change}"
+        if (key := hash(json.dumps([old, body], sort_keys=True))) in asked:
+            continue
+        asked.add(key)
+        verdict: Verdict | None = judge.create(mutant, crds)
+        assert verdict
+        values.learn(verdict)
+        if old:
+            verdict = judge.update(old, body, crds) if verdict.accepted and _same_object(old, body) else None
+        if verdict is None or any(cause.depends_on_cluster for cause in verdict.causes):
+            continue
+        try:
+            yield Trial(body, old, change, verdict, _refusals(body, old, seed, judge.client.address.minor))
+        except Exception as error:
+            yield Trial(body, old, change, verdict, [], repr(error)[:120])
+
+
+def _same_object(old: Json, new: Json) -> bool:
+    return old["metadata"].get("namespace") == new["metadata"].get("namespace")
+
+
+def _refusals(body: Json, old: Json | None, seed: Seed, minor: int) -> list[Finding]:
+    cluster = Cluster(KubeVersion(minor), crds=seed.crds)
+
+    def release(of: Json, previous: Release | None = None) -> Release:
+        parsed = parse_manifests(json.dumps(of, ensure_ascii=False))
+        return Release(parsed.manifests, cluster, unreadable=parsed.unreadable, previous=previous)
+
+    subject = release(body, release(old) if old else None)
+    checks = [
+        check for check in builtin_checks() if any(rule.id.startswith(REFUSALS) for rule in check.rules)
+    ]
+    found = (finding for check in checks for finding in check.run(subject))
+    return [
+        finding
+        for finding in found
+        if finding.severity is Severity.ERROR and finding.rule.startswith(REFUSALS)
+    ]
+
+
+def _last_steps(field: str) -> str:
+    return ".".join(re.sub(r"\[.*?\]", "", field).split(".")[-2:])
