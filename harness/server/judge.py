@@ -8,6 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from urllib.parse import quote
 
+from harness.kube.crds import CRD_GROUP
+from harness.kube.schemas import root_type
+from harness.kube.upgrades import patched
 from harness.model import HarnessError, Json
 from harness.model.paths import dig, dig_list, dig_map, dig_text
 from harness.server import aliases
@@ -16,6 +19,7 @@ from harness.server.verdict import NOT_SERVED, Cause, Verdict, read_verdict
 
 _DRY_RUN = "?dryRun=All&fieldValidation=Strict"
 _ESTABLISH_SECONDS = 60
+_CONFLICT_ATTEMPTS = 20
 # Stored, these would change how the server answers or make it call out; a Namespace could not be removed.
 _NEVER_STORED_GROUPS = (
     "admissionregistration.k8s.io",
@@ -40,7 +44,7 @@ class Judge:
         if isinstance(url, Verdict):
             return url
         with self._turn(alone=False):
-            return self._dry_run("POST", url, _in_group(body, prefix))
+            return _verdict(self.client.request("POST", url + _DRY_RUN, _in_group(body, prefix)))
 
     def update(
         self, old: Json, new: Json, crds: Iterable[Json] = (), namespace: str = "default"
@@ -49,42 +53,44 @@ class Judge:
         group = dig_text(new, "apiVersion").rpartition("/")[0]
         if group in _NEVER_STORED_GROUPS or new.get("kind") in _NEVER_STORED_KINDS:
             return None
-        if group == "apiextensions.k8s.io":
+        if group == CRD_GROUP:
             own = aliases.prefix_for(secrets.token_hex())
             old, new = aliases.aliased_crd(old, own), aliases.aliased_crd(new, own)
         url, prefix = self._locate(new, crds, namespace)
         old_url = url if prefix else self._locate(old, (), namespace)[0]
         if isinstance(url, Verdict) or isinstance(old_url, Verdict):
             return None
+        name = dig_text(new, "metadata", "name")
+        if not name or name != dig_text(old, "metadata", "name"):
+            return None
         new = _in_group(new, prefix)
         old = {**old, "metadata": {**dig_map(old, "metadata"), "finalizers": None}}
         if prefix:
             old["apiVersion"] = new["apiVersion"]
-        name = quote(dig_text(new, "metadata", "name"), safe="")
+        url += f"/{quote(name, safe='')}"
         with self._turn(alone=True):
-            if not name or name != quote(dig_text(old, "metadata", "name"), safe=""):
-                return None
             if not self.client.request("POST", old_url, old).ok:
                 return None
             try:
-                if group == "apiextensions.k8s.io":
-                    self._establish(old)
-                return self._dry_run("PATCH", f"{url}/{name}", _helm_patch(old, new))
+                self._settle(old, url)
+                of = root_type(self.client.address.minor, new["apiVersion"], new["kind"])
+                # A controller may write a new CRD's status between our two requests.
+                for _ in range(_CONFLICT_ATTEMPTS):
+                    merged = patched(self.client.request("GET", url).body, old, new, of)
+                    reply = self.client.request("PUT", url + _DRY_RUN, merged)
+                    if reply.body.get("reason") != "Conflict":
+                        break
+                return _verdict(reply)
             finally:
-                self.client.request(
-                    "DELETE", f"{url}/{name}?gracePeriodSeconds=0&propagationPolicy=Background"
-                )
+                self.client.request("DELETE", f"{url}?gracePeriodSeconds=0&propagationPolicy=Background")
 
-    def _dry_run(self, method: str, url: str, body: Json) -> Verdict:
-        reply = self.client.request(method, url + _DRY_RUN, body)
-        for _ in range(20):
-            # A controller wrote the status of a new CRD while we patched it.
-            if reply.body.get("reason") != "Conflict":
-                break
-            reply = self.client.request(method, url + _DRY_RUN, body)
-        if reply.status in (401, 429, 503, 504):
-            raise HarnessError(f"kube-apiserver gave no verdict: {reply.body.get('message')}")
-        return read_verdict(reply._replace(body=json.loads(aliases.without_prefix(json.dumps(reply.body)))))
+    def _settle(self, stored: Json, url: str) -> None:
+        """Give an object the status that it has in a working cluster, where that decides what may change."""
+        if stored["apiVersion"].startswith(CRD_GROUP):
+            self._establish(stored)
+        elif (stored["apiVersion"], stored["kind"]) == ("v1", "PersistentVolumeClaim"):
+            status = {"phase": "Bound", "capacity": dig(stored, "spec", "resources", "requests")}
+            self.client.request("PATCH", f"{url}/status", {"status": status})
 
     def _locate(self, body: Json, crds: Iterable[Json], namespace: str) -> tuple[str | Verdict, str]:
         """The URL of the object's collection, or why there is none; and the prefix of its group."""
@@ -174,19 +180,7 @@ def _in_group(body: Json, prefix: str) -> Json:
     return {**body, "apiVersion": prefix + body["apiVersion"]} if prefix else body
 
 
-def _helm_patch(old: Json, new: Json) -> Json:
-    """Sets what `new` has, removes what only `old` has, and keeps what the server filled in."""
-    patch = _difference(old, new)
-    if new.get("kind") == "Deployment" and dig(new, "spec", "strategy", "type") == "Recreate":
-        # Helm's patch keeps only the keys of a strategy that the chart writes.
-        patch["spec"]["strategy"].setdefault("rollingUpdate", None)
-    return patch
-
-
-def _difference(old: object, new: Json) -> Json:
-    before = old if isinstance(old, dict) else {}
-    kept = {
-        key: _difference(before.get(key), item) if isinstance(item, dict) else item
-        for key, item in new.items()
-    }
-    return {**dict.fromkeys(before), **kept}
+def _verdict(reply: Reply) -> Verdict:
+    if reply.status in (401, 429, 503, 504):
+        raise HarnessError(f"kube-apiserver gave no verdict: {reply.body.get('message')}")
+    return read_verdict(reply._replace(body=json.loads(aliases.without_prefix(json.dumps(reply.body)))))

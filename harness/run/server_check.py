@@ -1,0 +1,84 @@
+"""`--server`: the real API server's refusals, as findings that add to those of the offline rules."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from harness.kube.crds import known_crds
+from harness.kube.upgrades import upgrade_of
+from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.rules.api.server import SERVER_CREATE, SERVER_SCHEMA, SERVER_UPDATE
+from harness.rules.rule import Rule
+from harness.server.fields import field_path
+from harness.server.judge import Judge
+from harness.server.pool import ServerPool
+from harness.server.verdict import NOT_SERVED, UNDECODABLE, UNKNOWN_FIELD, Cause, Verdict
+from harness.system.memo import SizedMemo
+
+_REFUSALS = ("yaml/", "schema/", "api/", "upgrade/")
+# The server quotes whole structs, and old ones quote the JSON around a fault. Either may hold a secret.
+_QUOTED_STRUCT = re.compile(r"(?<=^Invalid value: )(?:[\w.*&()\[\]]*\{.*\}|\[.*\]): ", re.DOTALL)
+_CONTEXT = re.compile(r"(?:\n|, error found in #).*", re.DOTALL)
+_LONGEST_MESSAGE = 500
+
+_creations: SizedMemo[tuple[str, FieldPath, str, int], Verdict] = SizedMemo(8 * 2**20)
+
+
+def server_findings(servers: ServerPool, release: Release, offline: Sequence[Finding]) -> list[Finding]:
+    """`offline` holds the rules' findings on the release, before any is ignored or loses its manifest."""
+    judge = servers.judge(release.cluster.minor)
+    previous = {change.new: change.old for change in upgrade_of(release).changed}
+    found = []
+    for manifest in release.manifests:
+        if refusals := list(_refusals(judge, release, manifest, previous.get(manifest))):
+            said = [finding for finding in offline if finding.manifest is manifest]
+            found += _not_yet_said(refusals, said)
+    return found
+
+
+def _refusals(judge: Judge, release: Release, manifest: Manifest, old: Manifest | None) -> Iterator[Finding]:
+    crd = known_crds(release).get((manifest.group, manifest.kind))
+    crds = [crd.body] if crd else []
+
+    def create() -> Verdict:
+        return judge.create(manifest.body, crds, release.namespace)._replace(stored=None)
+
+    key = manifest.text, manifest.prefix, release.namespace, release.cluster.minor
+    created = create() if crd or not manifest.text else _creations.get(key, len(manifest.text), create)
+    # The offline rules know which kinds the cluster serves: ours has only the default ones.
+    causes = [
+        cause for cause in created.causes if cause.reason != NOT_SERVED and not cause.depends_on_cluster
+    ]
+    for cause in causes:
+        yield _finding(
+            SERVER_SCHEMA if cause.reason in (UNKNOWN_FIELD, UNDECODABLE) else SERVER_CREATE, manifest, cause
+        )
+    if old and not causes and (updated := judge.update(old.body, manifest.body, crds, release.namespace)):
+        for cause in updated.causes:
+            if not cause.depends_on_cluster:
+                yield _finding(SERVER_UPDATE, manifest, cause)
+
+
+def _finding(rule: Rule, manifest: Manifest, cause: Cause) -> Finding:
+    message = _CONTEXT.sub("", _QUOTED_STRUCT.sub("", cause.message))[:_LONGEST_MESSAGE]
+    return rule.finding(
+        manifest, field_path(manifest.body, cause.field) or None, f"the API server says: {message}"
+    )
+
+
+def _not_yet_said(refusals: list[Finding], said: list[Finding]) -> list[Finding]:
+    errors = [f for f in said if f.severity is Severity.ERROR and f.rule.startswith(_REFUSALS)]
+    # An error that the server places elsewhere could be any of its causes.
+    if any(not any(_overlap(error, refusal) for refusal in refusals) for error in errors):
+        return []
+    # upgrade/immutable warns where the outcome depends on the cluster's state, which our server lacks.
+    doubts = [finding for finding in said if finding.rule == "upgrade/immutable"]
+    return [
+        refusal
+        for refusal in refusals
+        if not any(_overlap(refusal, error) for error in errors)
+        and not (doubts and refusal.rule == SERVER_UPDATE.id)
+    ]
+
+
+def _overlap(one: Finding, other: Finding) -> bool:
+    return all(a == b for a, b in zip(one.path or (), other.path or (), strict=False))

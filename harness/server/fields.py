@@ -1,0 +1,45 @@
+"""Finds the field that the server's spelling of a path means."""
+
+import re
+from typing import Any
+
+from harness.model import FieldPath, Key
+from harness.model.paths import dig
+
+_STEP = re.compile(r"\.([^.\[]*)|\[([^\]]*)\]")
+
+
+def field_path(body: Any, spelled: str) -> FieldPath:
+    """Keys may hold dots, and some names differ in case, so the object's own keys decide where steps end."""
+    path: list[str | int] = []
+    rest, value = f".{spelled}" if spelled else "", body
+    while match := _STEP.match(rest):
+        step: str | int
+        if key := _written_key(value, rest):
+            step, rest = (Key(key), rest[len(key) + 2 :]) if match[1] is None else (key, rest[len(key) + 1 :])
+        elif isinstance(value, list) and match[1] is not None:
+            # Go's decoder leaves indexes out.
+            holders = [index for index, item in enumerate(value) if _written_key(item, rest)]
+            if len(holders) != 1:
+                break
+            step = holders[0]
+        else:
+            is_index = match[1] is None and match[2].isdecimal() and not isinstance(value, dict)
+            step = int(match[2]) if is_index else Key(match[2]) if match[1] is None else match[1]
+            rest = rest[match.end() :]
+        path.append(step)
+        value = dig(value, step)
+    return tuple(path)
+
+
+def _written_key(value: Any, rest: str) -> str | None:
+    if not isinstance(value, dict):
+        return None
+    for fold in str, str.lower:
+        text = f"{fold(rest)}."
+        fitting = [
+            key for key in value if text.startswith((f".{fold(key)}.", f".{fold(key)}[", f"[{fold(key)}]"))
+        ]
+        if fitting:
+            return str(max(fitting, key=len))
+    return None
