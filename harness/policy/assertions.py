@@ -1,0 +1,76 @@
+"""The `assert` entries of a case in harness.yaml."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+
+from harness.model import Assertion, Finding, HarnessError, Release, Severity
+from harness.plan.located import Located, published_schema
+from harness.policy.expressions import ExpressionError
+from harness.policy.loading import SCHEMA
+from harness.policy.requirement import Requirement, Target
+from harness.rules.rule import Rule, check
+
+FAILED = Rule(
+    "assert/failed",
+    Severity.ERROR,
+    "An assertion of a case is false, or has no value, for something that it selects.",
+    "mend the chart, or the assertion if the new output is what you want",
+    "assert: [{match: {kinds: Deployment}, require: object.spec.replicas == 2}]    # it renders 1",
+)
+NOTHING_SELECTED = Rule(
+    "assert/nothing-selected",
+    Severity.ERROR,
+    "An assertion of a case selects nothing, so it proves nothing.",
+    "mend its match; to assert that something is absent, leave match out and test release.objects",
+    "assert: [{match: {kinds: Ingres}, require: has(object.spec.tls)}]",
+)
+
+
+def compile_assertion(assertion: Assertion) -> Requirement:
+    """Raises HarnessError, with the assertion's file and line, if it can't work."""
+    entry = {"match": assertion.match, "require": assertion.require, "message": assertion.message}
+    try:
+        return _compiled(json.dumps(entry))
+    except HarnessError as error:
+        raise HarnessError(error.cause, assertion.file, assertion.line) from None
+
+
+@lru_cache(maxsize=1024)
+def _compiled(text: str) -> Requirement:
+    from harness.plan.schema_errors import first_problem
+
+    entry = json.loads(text)
+    schema = {"$defs": published_schema(SCHEMA)["$defs"], "properties": {"match": {"$ref": "#/$defs/match"}}}
+    if problem := first_problem(Located(entry, "", {}), schema):
+        raise problem
+    requirement = Requirement(entry)
+    for _, cause in requirement.problems():
+        raise HarnessError(cause)
+    return requirement
+
+
+@check(FAILED, NOTHING_SELECTED)
+def ASSERTIONS(release: Release) -> Iterator[Finding]:
+    for assertion in release.case.assertions if release.case else ():
+        targets = list(compile_assertion(assertion).targets(release))
+        if not targets:
+            kinds = ", ".join(sorted({manifest.kind for manifest in release.manifests})) or "no object"
+            message = f"nothing matches {json.dumps(assertion.match)}; the case renders {kinds}"
+            yield NOTHING_SELECTED.finding(None, None, message, file=assertion.file, line=assertion.line)
+        for target in targets:
+            if failure := _failure(assertion, target):
+                manifest = target.subject.manifest
+                file, line = (None, None) if manifest else (assertion.file, assertion.line)
+                hint = f"{FAILED.remedy} ({assertion.file}:{assertion.line})" if assertion.file else None
+                yield FAILED.finding(manifest, target.path(), failure, hint=hint, file=file, line=line)
+
+
+def _failure(assertion: Assertion, target: Target) -> str | None:
+    claim = " ".join(assertion.require.split())
+    try:
+        if target.holds("require"):
+            return None
+    except ExpressionError as error:
+        return f"`{claim}` has no value: {str(error).removeprefix('require: ')}"
+    return target.fill(assertion.message) if assertion.message else f"`{claim}` is false"
