@@ -10,12 +10,16 @@ from harness.model import HarnessError
 MAX_FILE_BYTES = 256 * 2**20
 
 
+def absolute(path: Path) -> Path:
+    """Unlike resolve(), this keeps the name of a symlinked chart."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
 def label(path: Path) -> str:
-    """A path as reports print it: relative to the working folder if it lies within or beside it."""
-    absolute = Path(os.path.abspath(path))  # noqa: PTH100 - resolve() would follow a symlinked chart
-    working = Path.cwd()
-    shared = [folder for folder in (working, *working.parents[:-1]) if absolute.is_relative_to(folder)]
-    return Path(os.path.relpath(absolute, working) if shared else absolute).as_posix()
+    """A path as reports print it: relative to the working folder, unless they share only the root."""
+    full, working = absolute(path), Path.cwd()
+    related = full.parts[:2] == working.parts[:2]
+    return Path(os.path.relpath(full, working) if related else full).as_posix()
 
 
 def decode(data: bytes, file: object) -> str:

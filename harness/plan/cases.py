@@ -1,0 +1,74 @@
+"""Makes Cases of a chart's variants, on the Kubernetes versions that the chart allows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from harness.model import Case, Chart, Cluster, KubeVersion
+from harness.model.cluster import NEWEST_MINOR, OLDEST_MINOR
+from harness.model.paths import dig_text
+from harness.plan.semver import satisfies
+from harness.plan.variants import Variant
+
+_MAX_PATCH = 40
+
+
+class Skipped(NamedTuple):
+    id: str
+    chart: Chart
+    reason: str
+
+
+def default_release_name(chart: Chart) -> str:
+    """Never holds the chart's name: `fullname` helpers then return the release name, which hides bugs."""
+    return "x" if chart.name == "r" else "r"
+
+
+def allowed_version(chart: Chart, version: KubeVersion) -> KubeVersion | None:
+    """The version if `kubeVersion` allows it; a bare `1.30` takes the first patch that it allows."""
+    constraint = dig_text(chart.metadata, "kubeVersion")
+    patches = [version.patch] if version.patch else range(_MAX_PATCH)
+    candidates = (version._replace(patch=patch) for patch in patches)
+    try:
+        return next((c for c in candidates if not constraint or satisfies(c.full, constraint)), None)
+    except ValueError:
+        return version  # Helm reports the malformed constraint.
+
+
+def newest_version(chart: Chart) -> KubeVersion:
+    versions = (
+        allowed_version(chart, KubeVersion(minor)) for minor in range(NEWEST_MINOR, OLDEST_MINOR - 1, -1)
+    )
+    return next(filter(None, versions), KubeVersion(NEWEST_MINOR))
+
+
+def cases_of(
+    chart: Chart, chart_id: str, variant: Variant, clusters: Mapping[str, Cluster], config_file: str
+) -> Iterator[Case | Skipped]:
+    recipe = variant.recipe
+    by_minor = {version.minor: version for version in variant.versions or [newest_version(chart)]}
+    for _, asked in sorted(by_minor.items()):
+        case_id = f"{chart_id}[{variant.name}-{asked}]"
+        version = allowed_version(chart, asked)
+        if version is None:
+            yield Skipped(case_id, chart, f"the chart's kubeVersion is {chart.metadata['kubeVersion']}")
+            continue
+        cluster = clusters[recipe.cluster] if recipe.cluster else Cluster(version)
+        yield Case(
+            id=case_id,
+            chart=chart,
+            cluster=replace(
+                cluster, version=version, api_versions=cluster.api_versions + recipe.api_versions
+            ),
+            variant=variant.name,
+            axes=variant.axes,
+            values_files=recipe.values_files,
+            overrides=recipe.overrides,
+            set_arguments=recipe.set_arguments,
+            release_name=recipe.release_name or default_release_name(chart),
+            namespace=recipe.namespace or "default",
+            expect=recipe.expect,
+            fails_with=recipe.fails_with,
+            assertions=recipe.assertions,
+            declared_at=(config_file, recipe.line) if recipe.line else None,
+        )

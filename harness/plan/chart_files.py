@@ -1,0 +1,106 @@
+"""Reads the files of a chart folder or archive, as Helm would load them."""
+
+import io
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.model import HarnessError
+from harness.system.files import label, read_bytes
+from harness.system.store import digest
+
+MAX_CHART_BYTES = 100 * 2**20
+MAX_CHART_FILES = 20_000
+_TOO_LARGE = f"holds more than the limit of {MAX_CHART_BYTES >> 20} MB or {MAX_CHART_FILES:,} files"
+
+Files = dict[str, bytes]
+
+
+class _IgnoreRule(NamedTuple):
+    steps: list[str]
+    anchored: bool
+    only_folders: bool
+    negated: bool
+
+    @classmethod
+    def parse(cls, line: str) -> "_IgnoreRule":
+        pattern = line.removeprefix("!").removesuffix("/").replace("[^", "[!")
+        return cls(pattern.removeprefix("/").split("/"), "/" in pattern, line.endswith("/"), line[0] == "!")
+
+    def ignores(self, name: str, is_folder: bool) -> bool:
+        steps = name.split("/") if self.anchored else [name.rpartition("/")[2]]
+        hit = len(steps) == len(self.steps) and all(map(fnmatchcase, steps, self.steps))
+        # Unlike in .gitignore, `!x` ignores everything that is not x.
+        return (hit and (is_folder or not self.only_folders)) != self.negated
+
+
+def read_chart_files(path: Path) -> Files:
+    """Every file that Helm loads, by its path in the chart, sorted."""
+    if not path.is_dir():
+        return unpack(read_bytes(path), label(path))
+    ignore_file = path / ".helmignore"
+    lines = (
+        read_bytes(ignore_file).decode("utf-8-sig", "replace").splitlines() if ignore_file.is_file() else []
+    )
+    patterns = [line for line in map(str.strip, lines) if line and not line.startswith("#")]
+    rules = [_IgnoreRule.parse(pattern) for pattern in (*patterns, "templates/.?*")]
+    files, size = {}, 0
+    try:
+        for name, file in _walk(str(path), "", rules, frozenset([os.path.realpath(path)])):
+            size += file.stat().st_size
+            if size > MAX_CHART_BYTES or len(files) >= MAX_CHART_FILES:
+                raise HarnessError(f"the chart {_TOO_LARGE}: list the rest in .helmignore", label(path))
+            with open(file.path, "rb") as opened:  # noqa: PTH123 - a Path for each file is measurably slower
+                files[name] = opened.read()
+    except OSError as error:
+        raise HarnessError(f"cannot be read: {error.strerror}", label(Path(error.filename or path))) from None
+    return dict(sorted(files.items()))
+
+
+def _walk(
+    folder: str, prefix: str, rules: list[_IgnoreRule], above: frozenset[str]
+) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    with os.scandir(folder) as listing:
+        entries = list(listing)
+    for entry in entries:
+        name, is_folder = prefix + entry.name, entry.is_dir()
+        # Helm does load these, but no template reads them, and they change without the chart changing.
+        if name in (".git", ".venv", ".pytest_cache") or any(rule.ignores(name, is_folder) for rule in rules):
+            continue
+        if is_folder:
+            real = os.path.realpath(entry.path)
+            if real in above:
+                raise HarnessError("this link leads to a folder that holds it", label(Path(entry.path)))
+            yield from _walk(entry.path, f"{name}/", rules, above | {real})
+        elif entry.is_file():
+            yield name, entry
+
+
+def unpack(archive: bytes, file: str) -> Files:
+    """The files of a packaged chart, in memory."""
+    import tarfile
+    import zlib
+
+    files, size = {}, 0
+    try:
+        with tarfile.open(fileobj=io.BytesIO(archive), mode="r|gz") as members:
+            for count, member in enumerate(members):
+                size += member.size
+                if size > MAX_CHART_BYTES or count >= MAX_CHART_FILES:
+                    raise HarnessError(f"the archive {_TOO_LARGE}", file)
+                steps = [
+                    step for step in member.name.replace("\\", "/").split("/")[1:] if step not in ("", ".")
+                ]
+                if ".." in steps or (steps and ":" in steps[0]):
+                    raise HarnessError(f"the archive names a file outside the chart: {member.name}", file)
+                if steps and member.isfile() and (content := members.extractfile(member)):
+                    files["/".join(steps)] = content.read()
+    except (tarfile.TarError, zlib.error, EOFError, OSError) as error:
+        raise HarnessError(f"not a chart archive: {error}", file) from None
+    return dict(sorted(files.items()))
+
+
+def files_digest(files: Files) -> str:
+    return digest(*(part for item in files.items() for part in item))

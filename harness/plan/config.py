@@ -1,0 +1,110 @@
+"""Finds and reads harness.yaml."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.model import HarnessError, KubeVersion
+from harness.model.paths import dig_list
+from harness.plan.located import Located, published_schema, read_located
+from harness.system.files import absolute, label
+
+CONFIG_NAMES = ("harness.yaml", "harness.yml")
+
+
+class Mask(NamedTuple):
+    path: str
+    object: str | None = None
+
+
+class Ignore(NamedTuple):
+    line: int
+    rule: str
+    reason: str
+    object: str | None = None
+    chart: str | None = None
+    case: str | None = None
+    path: str | None = None
+
+
+@dataclass(frozen=True)
+class Config:
+    """The settings for a whole run. Charts and clusters are read from `document` as they are planned."""
+
+    folder: Path
+    file: Path | None = None
+    document: Located = field(default_factory=lambda: Located({}, "harness.yaml", {}))
+    helm_version: str | None = None
+    snapshots: Path | None = None
+    masks: tuple[Mask, ...] = ()
+    policies: tuple[Path, ...] = ()
+    packs: tuple[str, ...] = ()
+    severity: Mapping[str, str] = field(default_factory=dict)
+    ignores: tuple[Ignore, ...] = ()
+    baseline: Path | None = None
+    min_coverage: float | None = None
+    repositories: Mapping[str, str] = field(default_factory=dict)
+
+
+def find_config(start: Path) -> Path | None:
+    """The nearest harness.yaml at or above a path, within its git repository."""
+    start = absolute(start)
+    for folder in (start, *start.parents):
+        found = [folder / name for name in CONFIG_NAMES if (folder / name).is_file()]
+        if len(found) > 1:
+            raise HarnessError("harness.yml is here too: keep one of them", label(found[0]))
+        if found or (folder / ".git").exists():
+            return next(iter(found), None)
+    return None
+
+
+def load_config(file: Path) -> Config:
+    file = absolute(file)
+    document = read_located(file, published_schema("harness.schema.json"))
+    data, folder = document.data, file.parent
+    return Config(
+        folder=folder,
+        file=file,
+        document=document,
+        helm_version=data.get("helm-version"),
+        snapshots=_within(folder, document, "snapshots"),
+        masks=tuple(Mask(**entry) for entry in data.get("mask", ())),
+        policies=existing_paths(folder, document, "policies"),
+        packs=tuple(data.get("packs", ())),
+        severity=data.get("severity", {}),
+        ignores=tuple(
+            Ignore(document.line("ignore", index), **entry)
+            for index, entry in enumerate(data.get("ignore", ()))
+        ),
+        baseline=_within(folder, document, "baseline"),
+        min_coverage=data.get("min-coverage"),
+        repositories=data.get("repositories", {}),
+    )
+
+
+def existing_paths(base: Path, document: Located, *key: str | int) -> tuple[Path, ...]:
+    """The files or folders that a list in the config names."""
+    paths = tuple(absolute(base / name) for name in dig_list(document.data, *key))
+    for index, path in enumerate(paths):
+        if not path.exists():
+            raise document.error(f"no such file or folder: {label(path)}", *key, index)
+    return paths
+
+
+def kube_version(document: Located, text: str, *key: str | int) -> KubeVersion:
+    try:
+        return KubeVersion.parse(text)
+    except ValueError as error:
+        raise document.error(str(error), *key) from None
+
+
+def _within(folder: Path, document: Located, key: str) -> Path | None:
+    """A place that we write to. A config may come from a stranger, so it can't point anywhere else."""
+    if key not in document.data:
+        return None
+    path = absolute(folder / document.data[key])
+    real, root = path.resolve(), folder.resolve()
+    if root not in real.parents or any(step.lower() == ".git" for step in real.relative_to(root).parts):
+        raise document.error(f"{key} must lie inside the folder that holds this file, and outside .git", key)
+    return path

@@ -1,0 +1,174 @@
+"""harness.yaml, the charts on disk and the user's selection become a Plan."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from harness.model import Case, Chart, Cluster, HarnessError
+from harness.model.patterns import matches
+from harness.model.spelling import did_you_mean
+from harness.plan.cases import Skipped, cases_of
+from harness.plan.clusters import declared_clusters
+from harness.plan.config import Config, find_config, load_config
+from harness.plan.recipe import Recipe
+from harness.plan.repository import Member, members
+from harness.plan.selection import Selection
+from harness.plan.variants import ChartVariants
+from harness.system.files import absolute, label
+from harness.system.store import digest
+
+Planned = TypeVar("Planned", bound=Case | Skipped)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    config: Config
+    selection: Selection
+    charts: tuple[Chart, ...]
+    """Every chart of the repository, selected or not, libraries too."""
+    clusters: Mapping[str, Cluster]
+    cases: tuple[Case, ...]
+    skipped: tuple[Skipped, ...]
+    leads: Mapping[Path, Case]
+    """For each chart, the case that stands for it: `helm lint` runs with it, and it supplies the CRDs."""
+    declared: Mapping[str, Case]
+    """By id, the cases that have snapshots, selected or not: the config's, or with none, the command's."""
+
+    @property
+    def complete(self) -> bool:
+        """Whether every declared case runs, so that what no case used can be called stale."""
+        return bool(self.declared) and self.declared.keys() <= {case.id for case in self.cases}
+
+
+def config_for(selection: Selection) -> Config:
+    file = selection.config or find_config(selection.paths[0] if selection.paths else Path.cwd())
+    config = load_config(file) if file else Config(Path.cwd())
+    return replace(
+        config,
+        snapshots=absolute(selection.snapshots) if selection.snapshots else config.snapshots,
+        baseline=absolute(selection.baseline) if selection.baseline else config.baseline,
+        packs=config.packs + selection.packs,
+    )
+
+
+def make_plan(selection: Selection) -> Plan:
+    config = config_for(selection)
+    paths = selection.paths or (() if config.file else (Path(),))
+    everyone = members(config, paths)
+    clusters = declared_clusters(config)
+    if selection.cluster and selection.cluster not in clusters:
+        raise HarnessError(
+            f"no cluster {selection.cluster!r} is declared{did_you_mean(selection.cluster, clusters)}"
+        )
+    tested = [member for member in everyone if member.tested]
+    chosen = _chosen_charts(config, everyone, paths)
+
+    planned = list(_plan(config, clusters, tested, selection))
+    cases = _only_cases(planned)
+    if selection.recipe != Recipe():
+        declared = []
+    elif config.file is None:
+        declared = cases
+    else:
+        configured = [member for member in tested if member.configured]
+        as_written = not selection.kube_versions and len(configured) == len(tested)
+        declared = (
+            cases if as_written else _only_cases(list(_plan(config, clusters, configured, Selection())))
+        )
+
+    picked = _pick([item for item in planned if item.chart.path in chosen], selection.case_patterns)
+    charts = tuple(member.chart for member in everyone)
+    return Plan(
+        config=config,
+        selection=selection,
+        charts=charts,
+        clusters=clusters,
+        cases=tuple(_shard(_changed(_only_cases(picked), selection, config, charts), selection.shard)),
+        skipped=tuple(_shard([item for item in picked if isinstance(item, Skipped)], selection.shard)),
+        leads=_leads(cases),
+        declared={case.id: case for case in declared},
+    )
+
+
+def _chosen_charts(config: Config, everyone: Sequence[Member], paths: Sequence[Path]) -> set[Path]:
+    chosen: set[Path] = set()
+    for path in paths or [None]:
+        folder = path and absolute(path.parent if path.name == "Chart.yaml" else path)
+        inside = [member for member in everyone if not folder or member.chart.path.is_relative_to(folder)]
+        if not any(member.tested for member in inside):
+            cause = (
+                "only library or skipped charts found"
+                if inside
+                else "no charts found: a chart has a Chart.yaml"
+            )
+            raise HarnessError(cause, label(path or config.file or config.folder))
+        chosen.update(member.chart.path for member in inside)
+    return chosen
+
+
+def _plan(
+    config: Config, clusters: Mapping[str, Cluster], charts: Sequence[Member], selection: Selection
+) -> Iterator[Case | Skipped]:
+    for member in charts:
+        entry = ChartVariants(config, member.chart, member.at, selection.kube_versions)
+        one_case = selection.values_files or selection.set_arguments
+        variants = list(entry.only("values", Recipe()) if one_case else entry)
+        if not variants and not selection.kube_versions:
+            raise config.document.error("this chart is left with no case", *member.at)
+        for name, count in Counter(variant.name for variant in variants).items():
+            if count > 1:
+                raise config.document.error(f"two cases are named {name!r}", *member.at, "cases", name)
+        for variant in variants:
+            added = variant._replace(recipe=variant.recipe | selection.recipe)
+            yield from cases_of(member.chart, member.id, added, clusters, config.document.file)
+
+
+def _only_cases(planned: Sequence[Case | Skipped]) -> list[Case]:
+    return [item for item in planned if isinstance(item, Case)]
+
+
+def _pick(planned: list[Case | Skipped], patterns: Sequence[str]) -> list[Case | Skipped]:
+    def picks(pattern: str, item: Case | Skipped) -> bool:
+        return matches(pattern, item.id) or (isinstance(item, Case) and matches(pattern, item.variant))
+
+    for pattern in patterns:
+        if not any(picks(pattern, item) for item in planned):
+            advice = (
+                did_you_mean(pattern, [item.id for item in planned]) or "; `helm-harness list` shows them"
+            )
+            raise HarnessError(f"no case matches {pattern!r}{advice}")
+    picked = [item for item in planned if not patterns or any(picks(pattern, item) for pattern in patterns)]
+    if not _only_cases(picked):
+        skips = [f"{item.id} is skipped, as {item.reason}" for item in picked if isinstance(item, Skipped)]
+        raise HarnessError(
+            f"no case can run: {skips[0] if skips else 'none is for these Kubernetes versions'}"
+        )
+    return picked
+
+
+def _changed(cases: list[Case], selection: Selection, config: Config, charts: Sequence[Chart]) -> list[Case]:
+    if selection.changed_since is None:
+        return cases
+    from harness.plan.changes import affected
+    from harness.system.git import changed_files
+
+    start = cases[0].chart.path
+    changed = changed_files(start if start.is_dir() else start.parent, selection.changed_since)
+    return affected(cases, changed, config, charts)
+
+
+def _shard(items: list[Planned], shard: tuple[int, int] | None) -> list[Planned]:
+    """Equal slices in the order of the ids' digests: a new case moves at most one other at each border."""
+    if shard is None:
+        return items
+    index, count = shard
+    ids = sorted((item.id for item in items), key=digest)
+    mine = set(ids[len(ids) * (index - 1) // count : len(ids) * index // count])
+    return [item for item in items if item.id in mine]
+
+
+def _leads(cases: Sequence[Case]) -> dict[Path, Case]:
+    ranked = sorted(cases, key=lambda case: (bool(case.fails_with), bool(case.expect), -case.cluster.minor))
+    return {case.chart.path: case for case in reversed(ranked)}

@@ -1,0 +1,87 @@
+"""The settings that a chart, a matrix choice or a named case contributes to a case."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness.model import Assertion, FieldPath, Json, KubeVersion
+from harness.model.paths import dig_list, dig_map, merged
+from harness.model.spelling import did_you_mean
+from harness.plan.config import Config, existing_paths, kube_version
+from harness.plan.dotted import assign
+
+
+@dataclass(frozen=True)
+class Recipe:
+    values_files: tuple[Path, ...] = ()
+    overrides: Json = field(default_factory=dict)
+    set_arguments: tuple[str, ...] = ()
+    cluster: str | None = None
+    versions: tuple[KubeVersion, ...] = ()
+    api_versions: tuple[str, ...] = ()
+    release_name: str | None = None
+    namespace: str | None = None
+    expect: tuple[str, ...] = ()
+    fails_with: str | None = None
+    assertions: tuple[Assertion, ...] = ()
+    line: int | None = None
+
+    def __or__(self, later: "Recipe") -> "Recipe":
+        """Lists add up; of single settings, the later one wins."""
+        return Recipe(
+            self.values_files + later.values_files,
+            merged(self.overrides, later.overrides),
+            self.set_arguments + later.set_arguments,
+            later.cluster or self.cluster,
+            later.versions or self.versions,
+            self.api_versions + later.api_versions,
+            later.release_name or self.release_name,
+            later.namespace or self.namespace,
+            self.expect + later.expect,
+            later.fails_with or self.fails_with,
+            self.assertions + later.assertions,
+            later.line or self.line,
+        )
+
+
+def read_recipe(config: Config, base: Path, at: FieldPath) -> Recipe:
+    """The recipe at a place in harness.yaml, whose values files are relative to `base`."""
+    document = config.document
+    entry = dig_map(document.data, *at)
+    overrides: Json = {}
+    for key, value in entry.get("set", {}).items():
+        try:
+            assign(overrides, key, value)
+        except ValueError as error:
+            raise document.error(str(error), *at, "set", key) from None
+    return Recipe(
+        values_files=existing_paths(base, document, *at, "values"),
+        overrides=overrides,
+        cluster=cluster_name(config, entry["cluster"], (*at, "cluster")) if "cluster" in entry else None,
+        versions=tuple(
+            kube_version(document, text, *at, "kube-versions", index)
+            for index, text in enumerate(dig_list(entry, "kube-versions"))
+        ),
+        api_versions=tuple(entry.get("api-versions", ())),
+        release_name=entry.get("release-name"),
+        namespace=entry.get("namespace"),
+        expect=tuple(entry.get("expect", ())),
+        fails_with=entry.get("fails-with"),
+        assertions=tuple(
+            Assertion(
+                item.get("match", {}),
+                item["require"],
+                item.get("message"),
+                document.file,
+                document.line(*at, "assert", index),
+            )
+            for index, item in enumerate(entry.get("assert", ()))
+        ),
+        line=document.line(*at) if at and at in document.lines else None,
+    )
+
+
+def cluster_name(config: Config, name: str, at: FieldPath) -> str:
+    known = dig_map(config.document.data, "clusters")
+    if name not in known:
+        raise config.document.error(f"no cluster {name!r} is declared{did_you_mean(name, known)}", *at)
+    return name

@@ -1,0 +1,95 @@
+"""The charts that a run knows of, each with its short id and its place in harness.yaml."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.model import Chart, FieldPath
+from harness.model.paths import dig_list, dig_map
+from harness.model.patterns import matches
+from harness.plan.config import Config, existing_paths
+from harness.plan.discovery import find_charts, is_chart, is_library, load_chart
+from harness.system.files import absolute, label
+
+_NO_ENTRY: FieldPath = ("charts", "")
+
+
+class Member(NamedTuple):
+    chart: Chart
+    id: str
+    at: FieldPath
+    tested: bool
+    """False for a library or skipped chart, which can still be another's dependency."""
+    configured: bool
+    """False for a chart that only the command line named."""
+
+
+def members(config: Config, paths: Sequence[Path]) -> list[Member]:
+    entries = _entries(config)
+    known = {chart.path: chart for chart in (*map(load_chart, entries), *_discovered(config))}
+    configured = set(known)
+    named = {absolute(path) for path in paths}
+    for path in paths:
+        # Under a config, a folder stands for the configured charts in it, if it has any.
+        if is_chart(path) or not any(chart.is_relative_to(absolute(path)) for chart in configured):
+            known = {chart.path: chart for chart in find_charts(path)} | known
+    skips = dig_list(config.document.data, "skip")
+    charts = sorted(known.values(), key=lambda chart: chart.path)
+    tested = {
+        chart.path
+        for chart in charts
+        if not is_library(chart)
+        and (chart.path in {*entries, *named} or not any(names_chart(skip, chart, config) for skip in skips))
+    }
+    uses = Counter(_short_name(chart) for chart in charts if chart.path in tested)
+    return [
+        Member(
+            chart,
+            _short_name(chart) if uses[_short_name(chart)] < 2 else _long_name(chart, config),
+            entries.get(chart.path, _NO_ENTRY),
+            chart.path in tested,
+            chart.path in configured,
+        )
+        for chart in charts
+    ]
+
+
+def names_chart(pattern: str, chart: Chart, config: Config) -> bool:
+    names = (chart.name, _short_name(chart), _long_name(chart, config))
+    return any(matches(pattern.removeprefix("./").removesuffix("/"), name) for name in names)
+
+
+def _short_name(chart: Chart) -> str:
+    return chart.name if chart.label == "." or chart.path.name.endswith((".tgz", ".gz")) else chart.path.name
+
+
+def _long_name(chart: Chart, config: Config) -> str:
+    inside = chart.path.is_relative_to(config.folder)
+    return chart.path.relative_to(config.folder).as_posix() if inside else chart.label
+
+
+def _entries(config: Config) -> dict[Path, FieldPath]:
+    entries: dict[Path, FieldPath] = {}
+    for name in dig_map(config.document.data, "charts"):
+        path = absolute(config.folder / name)
+        if not is_chart(path):
+            cause = "has no Chart.yaml" if path.is_dir() else "is not there"
+            raise config.document.error(f"the chart {label(path)} {cause}", "charts", name)
+        if path in entries:
+            raise config.document.error(f"the chart {label(path)} is listed twice", "charts", name)
+        if is_library(load_chart(path)):
+            raise config.document.error(
+                f"{label(path)} is a library chart: it can't be rendered", "charts", name
+            )
+        entries[path] = ("charts", name)
+    return entries
+
+
+def _discovered(config: Config) -> list[Chart]:
+    if config.file is None:
+        return []
+    folders = existing_paths(config.folder, config.document, "discover")
+    if not folders and not config.document.data.get("charts"):
+        folders = (config.folder,)
+    return [chart for folder in folders for chart in find_charts(folder)]

@@ -1,0 +1,40 @@
+"""What the user asked for, on the command line or through pytest."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.model import KubeVersion
+from harness.plan.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Selection:
+    paths: tuple[Path, ...] = ()
+    config: Path | None = None
+    """By default, the nearest harness.yaml above the first path or the working folder."""
+    kube_versions: tuple[KubeVersion, ...] = ()
+    values_files: tuple[Path, ...] = ()
+    set_arguments: tuple[str, ...] = ()
+    api_versions: tuple[str, ...] = ()
+    cluster: str | None = None
+    release_name: str | None = None
+    namespace: str | None = None
+    case_patterns: tuple[str, ...] = ()
+    changed_since: str | None = None
+    shard: tuple[int, int] | None = None
+    """(I, N), counting from 1."""
+    snapshots: Path | None = None
+    baseline: Path | None = None
+    packs: tuple[str, ...] = ()
+
+    @property
+    def recipe(self) -> Recipe:
+        """What it adds to every case."""
+        return Recipe(
+            values_files=self.values_files,
+            set_arguments=self.set_arguments,
+            cluster=self.cluster,
+            api_versions=self.api_versions,
+            release_name=self.release_name,
+            namespace=self.namespace,
+        )

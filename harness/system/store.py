@@ -1,0 +1,85 @@
+"""The cache: values on disk, under the digest of everything that they were computed from."""
+
+import hashlib
+import os
+import pickle
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from harness.model import HarnessError
+from harness.system.files import write_atomically
+
+T = TypeVar("T")
+
+SIZE_VARIABLE = "HELM_HARNESS_CACHE_MB"
+_DEFAULT_MEGABYTES = 512
+_SEAL_BYTES = 32
+_FRESH_SECONDS = 3600
+
+
+def digest(*parts: object) -> str:
+    """A digest of bytes, text, and data whose repr() is its content."""
+    total = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else repr(part).encode(errors="backslashreplace")
+        total.update(b"%d:" % len(data))
+        total.update(data)
+    return total.hexdigest()
+
+
+class Store:
+    """An entry that is missing, damaged or can't be written is only a miss."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def get(self, key: str) -> Any:
+        path = self.folder / key
+        try:
+            with path.open("rb") as file:
+                seal, payload = file.read(_SEAL_BYTES), file.read()
+                age = time.time() - os.fstat(file.fileno()).st_mtime
+        except OSError:
+            return None
+        if seal != _seal(key, payload):
+            return None
+        if age > _FRESH_SECONDS:
+            with suppress(OSError):
+                path.touch()
+        return pickle.loads(payload)
+
+    def put(self, key: str, value: object) -> None:
+        payload = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+        with suppress(HarnessError):
+            write_atomically(self.folder / key, _seal(key, payload) + payload, 0o600)
+
+    def fetch(self, key: str, compute: Callable[[], T]) -> T:
+        value: T | None = self.get(key)
+        if value is None:
+            value = compute()
+            self.put(key, value)
+        return value
+
+    def trim(self) -> None:
+        """Remove what was used longest ago, down to the size limit."""
+        setting = os.environ.get(SIZE_VARIABLE, "")
+        room = (int(setting) if setting.isdecimal() else _DEFAULT_MEGABYTES) * 2**20
+        entries = []
+        with suppress(OSError), os.scandir(self.folder) as listing:
+            for entry in listing:
+                with suppress(OSError):
+                    entries.append((entry.stat().st_mtime, entry.stat().st_size, entry.name))
+        for _, size, name in sorted(entries, reverse=True):
+            room -= size
+            if room < 0:
+                with suppress(OSError):
+                    (self.folder / name).unlink()
+
+
+def _seal(key: str, payload: bytes) -> bytes:
+    seal = hashlib.sha256(key.encode())
+    seal.update(payload)
+    return seal.digest()
