@@ -47,6 +47,14 @@ class ChartSource:
     def templates(self) -> list[str]:
         return [name for name in self.files if name.startswith("templates/")]
 
+    @property
+    def crd_files(self) -> list[str]:
+        return [
+            name
+            for name in self.files
+            if name.startswith("crds/") and name.endswith((".yaml", ".yml", ".json"))
+        ]
+
     def family(self) -> Iterator["ChartSource"]:
         """This chart and its subcharts, at any depth."""
         yield self

@@ -20,6 +20,11 @@ def format_path(path: FieldPath) -> str:
     return "".join(steps).removeprefix(".")
 
 
+def without_indices(path: FieldPath) -> FieldPath:
+    """What stays of a path when list items move."""
+    return tuple(step for step in path if not isinstance(step, int))
+
+
 def dig(value: Any, *path: str | int) -> Any:
     """The value at a path, or None where the path leads nowhere."""
     for step in path:

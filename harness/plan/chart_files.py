@@ -46,7 +46,8 @@ def read_chart_files(path: Path) -> Files:
     )
     patterns = [line for line in map(str.strip, lines) if line and not line.startswith("#")]
     rules = [_IgnoreRule.parse(pattern) for pattern in (*patterns, "templates/.?*")]
-    files, size = {}, 0
+    files: Files = {}
+    size = 0
     try:
         for name, file in _walk(str(path), "", rules, frozenset([os.path.realpath(path)])):
             size += file.stat().st_size

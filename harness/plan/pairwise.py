@@ -40,8 +40,8 @@ def pairwise(axes: Mapping[str, Sequence[str]], excluded: Callable[[Row], bool])
     rows = []
     for pair in list(unmet):
         steps = 0
-        if pair in unmet and (row := complete(dict(pair))):
-            rows.append({name: row[name] for name in axes})
-            for met in combinations(row.items(), 2):
+        if pair in unmet and (full := complete(dict(pair))):
+            rows.append({name: full[name] for name in axes})
+            for met in combinations(full.items(), 2):
                 unmet.pop(frozenset(met), None)
     return rows

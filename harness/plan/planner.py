@@ -57,11 +57,7 @@ def make_plan(selection: Selection) -> Plan:
     config = config_for(selection)
     paths = selection.paths or (() if config.file else (Path(),))
     everyone = members(config, paths)
-    clusters = declared_clusters(config)
-    if selection.cluster and selection.cluster not in clusters:
-        raise HarnessError(
-            f"no cluster {selection.cluster!r} is declared{did_you_mean(selection.cluster, clusters)}"
-        )
+    clusters = _clusters(config, selection)
     tested = [member for member in everyone if member.tested]
     chosen = _chosen_charts(config, everyone, paths)
 
@@ -92,9 +88,24 @@ def make_plan(selection: Selection) -> Plan:
     )
 
 
+def plan_without_charts(selection: Selection) -> Plan:
+    """For commands that need only the settings and the clusters."""
+    config = config_for(selection)
+    return Plan(config, selection, (), _clusters(config, selection), (), (), {}, {})
+
+
+def _clusters(config: Config, selection: Selection) -> dict[str, Cluster]:
+    clusters = declared_clusters(config)
+    if (name := selection.cluster) and name not in clusters:
+        raise HarnessError(
+            f"no cluster {name!r} is declared{did_you_mean(name, clusters)}", config.document.file
+        )
+    return clusters
+
+
 def _chosen_charts(config: Config, everyone: Sequence[Member], paths: Sequence[Path]) -> set[Path]:
     chosen: set[Path] = set()
-    for path in paths or [None]:
+    for path in [*paths] if paths else [None]:
         folder = path and absolute(path.parent if path.name == "Chart.yaml" else path)
         inside = [member for member in everyone if not folder or member.chart.path.is_relative_to(folder)]
         if not any(member.tested for member in inside):

@@ -2,12 +2,15 @@
 
 import codecs
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from harness.model import HarnessError
 
 MAX_FILE_BYTES = 256 * 2**20
+_PIECE_BYTES = 2**16
 
 
 def absolute(path: Path) -> Path:
@@ -35,11 +38,24 @@ def decode(data: bytes, file: object) -> str:
 
 def read_bytes(path: Path) -> bytes:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise HarnessError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB", label(path))
-        return path.read_bytes()
+        with path.open("rb") as file:
+            return _read_all(file, lambda: label(path))
     except OSError as error:
         raise HarnessError(f"cannot be read: {error.strerror}", label(path)) from None
+
+
+def read_stream(stream: BinaryIO, name: str) -> str:
+    return decode(_read_all(stream, lambda: name), name)
+
+
+def _read_all(stream: BinaryIO, name: Callable[[], str]) -> bytes:
+    """In pieces, since a pipe or a device has no size to ask for."""
+    pieces: list[bytes] = []
+    while piece := stream.read(_PIECE_BYTES):
+        pieces.append(piece)
+        if len(pieces) * _PIECE_BYTES > MAX_FILE_BYTES:
+            raise HarnessError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB", name())
+    return b"".join(pieces)
 
 
 def read_text(path: Path) -> str:

@@ -1,0 +1,28 @@
+import argparse
+import sys
+
+from harness.cli.guard import complain
+from harness.cli.running import add_run_arguments, session_from
+from harness.cli.selecting import add_selection_arguments
+from harness.report.terminal import printable, printable_lines
+from harness.run.rendering import render_cases
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_selection_arguments(parser)
+    add_run_arguments(parser)
+    parser.epilog = "Like `helm template`, this prints Secrets in clear."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    failed = False
+    with session_from(arguments) as session:
+        for case, rendered in render_cases(session):
+            if rendered.failure:
+                complain(f"{case.id}: {rendered.failure}")
+                failed = True
+            for output in rendered.outputs:
+                text = printable_lines(output.text) if sys.stdout.isatty() else output.text
+                header = f"---\n# Case: {printable(case.id)}\n# Source: {printable(output.file)}\n"
+                sys.stdout.buffer.write((header + text).encode())
+    return int(failed)

@@ -1,0 +1,36 @@
+import argparse
+import sys
+from pathlib import Path
+
+from harness.cli.output import add_output_arguments, destinations, emit
+from harness.cli.running import add_judging_arguments, add_run_arguments, options_from
+from harness.cli.selecting import add_cluster_arguments, selection_from
+from harness.plan.planner import plan_without_charts
+from harness.run.session import open_session
+from harness.run.validation import Input, validate
+from harness.system.files import read_stream
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="FILE|DIR|-", help="each is one release; - is standard input")
+    add(
+        "--crds", action="append", default=[], type=Path, metavar="FILE|DIR", help="CRDs that the cluster has"
+    )
+    add("--previous", type=Path, metavar="FILE|DIR", help="the release that this one upgrades")
+    add_cluster_arguments(parser)
+    add_judging_arguments(parser)
+    add_output_arguments(parser)
+    add_run_arguments(parser, rendering=False)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    destinations(arguments)
+    inputs = [
+        Input(name, read_stream(sys.stdin.buffer, "<stdin>") if name == "-" else None)
+        for name in dict.fromkeys(arguments.inputs)
+    ]
+    with open_session(plan_without_charts(selection_from(arguments)), options_from(arguments)) as session:
+        report = validate(session, inputs, arguments.crds, arguments.previous)
+    emit(report, arguments)
+    return int(report.failed)

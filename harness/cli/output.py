@@ -1,0 +1,87 @@
+"""`--format` and `--output`: where each report goes."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import harness.report.formats
+from harness.model import HarnessError
+from harness.report.terminal import without_colour
+from harness.system.files import write_atomically
+
+# Lines for a log; every other format is one document, which must have standard output to itself.
+_LOG_FORMATS = {"text", "github"}
+
+
+class Destination(NamedTuple):
+    format: str
+    file: Path | None
+
+
+def add_output_arguments(
+    parser: argparse.ArgumentParser, formats: ModuleType = harness.report.formats
+) -> None:
+    """`formats` is a package with a module for each format."""
+    names = sorted(file.stem for file in Path(formats.__path__[0]).glob("[!_]*.py"))
+    add = parser.add_argument_group("reports").add_argument
+    add("--format", dest="outputs", action="append", choices=names, help="(default: text); repeatable")
+    add(
+        "-o",
+        "--output",
+        dest="outputs",
+        action="append",
+        type=Path,
+        metavar="FILE",
+        help="for the --format before it",
+    )
+    parser.set_defaults(formats=formats)
+
+
+def destinations(arguments: argparse.Namespace) -> list[Destination]:
+    """Pairs the flags up. If every report goes to a file, the text one is printed too."""
+    given: Sequence[str | Path] = arguments.outputs or ()
+    if len(given) == 2 and isinstance(given[0], Path):
+        given = given[::-1]
+    found: list[Destination] = []
+    for item in given:
+        if isinstance(item, str):
+            found.append(Destination(item, None))
+        elif not found or found[-1].file is None:
+            found[-1:] = [
+                Destination(found[-1].format if found else "text", None if str(item) == "-" else item)
+            ]
+        else:
+            raise HarnessError(f"--output {item} needs a --format of its own before it")
+    printed = [each.format for each in found if each.file is None]
+    if len(printed) > 1 and not _LOG_FORMATS.issuperset(printed):
+        raise HarnessError(
+            f"{' and '.join(printed)} can't share standard output: put --output FILE after one"
+        )
+    return found if printed else [*found, Destination("text", None)]
+
+
+def emit(report: Any, arguments: argparse.Namespace) -> None:
+    # Files first: they should not be lost to a closed pipe.
+    for name, file in sorted(destinations(arguments), key=lambda each: each.file is None):
+        text = import_module(f"{arguments.formats.__name__}.{name}").write(report)
+        data = without_colour(text).encode(errors="backslashreplace")
+        if file is None and name in _LOG_FORMATS:
+            show(text)
+        elif file is None:
+            sys.stdout.buffer.write(data)
+        elif file.is_symlink() or (file.exists() and not file.is_file()):
+            file.write_bytes(data)
+        else:
+            write_atomically(file, data)
+
+
+def show(text: str) -> None:
+    """Print, with colour only where it is wanted."""
+    wanted = os.environ.get("FORCE_COLOR") or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+    sys.stdout.write(text if wanted and not os.environ.get("NO_COLOR") else without_colour(text))
+    sys.stdout.flush()

@@ -1,0 +1,111 @@
+"""The flags that say what to render, which most commands share."""
+
+import argparse
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from harness.model import HarnessError, KubeVersion
+from harness.plan.dotted import apply_set_argument
+from harness.plan.selection import Selection
+
+T = TypeVar("T")
+
+
+def parsed_by(parse: Callable[[str], T]) -> Callable[[str], T]:
+    """An argparse type that shows the ValueError's own message."""
+
+    def convert(text: str) -> T:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert
+
+
+def add_cluster_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the target").add_argument
+    add("--config", type=Path, metavar="FILE", help="instead of the nearest harness.yaml")
+    add(
+        "--kube-version",
+        action="extend",
+        type=parsed_by(_versions),
+        metavar="V",
+        help="such as 1.30; repeatable",
+    )
+    add(
+        "--api-versions",
+        action="extend",
+        type=_names,
+        metavar="GV",
+        help="a further group/version[/Kind] that is served",
+    )
+    add("--cluster", metavar="NAME", help="a cluster that harness.yaml declares")
+    add("-n", "--namespace", metavar="NAME", help="of the release (default: default)")
+
+
+def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH", help="a chart, a .tgz, or a tree of charts"
+    )
+    add_cluster_arguments(parser)
+    add = parser.add_argument_group("the cases").add_argument
+    add("-f", "--values", action="append", type=Path, metavar="FILE", help="make one case of these values")
+    add(
+        "--set",
+        action="append",
+        type=parsed_by(_assignments),
+        metavar="K=V",
+        help="likewise, as Helm's --set",
+    )
+    add("--release-name", metavar="NAME", help="(default: r)")
+    add("--case", action="append", metavar="GLOB", help="only cases with this id or name; * is any text")
+    add("--changed-since", metavar="REF", help="only cases that changes since REF can affect")
+    add("--shard", type=parsed_by(_shard), metavar="I/N", help="only part I of N equal parts")
+
+
+def selection_from(arguments: argparse.Namespace) -> Selection:
+    """From whichever of the flags the command has."""
+    given = vars(arguments)
+    for file in given.get("values") or ():
+        if not file.is_file():
+            raise HarnessError("not a regular file" if file.exists() else "no such values file", file)
+    return Selection(
+        paths=tuple(given.get("paths") or ()),
+        config=given.get("config"),
+        kube_versions=tuple(given.get("kube_version") or ()),
+        values_files=tuple(given.get("values") or ()),
+        set_arguments=tuple(given.get("set") or ()),
+        api_versions=tuple(given.get("api_versions") or ()),
+        cluster=given.get("cluster"),
+        release_name=given.get("release_name"),
+        namespace=given.get("namespace"),
+        case_patterns=tuple(given.get("case") or ()),
+        changed_since=given.get("changed_since"),
+        shard=given.get("shard"),
+        snapshots=given.get("snapshots"),
+        baseline=given.get("baseline"),
+        packs=tuple(given.get("pack") or ()),
+    )
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _versions(text: str) -> list[KubeVersion]:
+    return [KubeVersion.parse(name) for name in text.split(",")]
+
+
+def _assignments(text: str) -> str:
+    apply_set_argument({}, text)
+    return text
+
+
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise ValueError(f"{text!r} is not a shard: write 1/3, 2/3 or 3/3")
+    return int(match[1]), int(match[2])

@@ -1,0 +1,93 @@
+"""Finds the Helm to use, and runs it cut off from the user's cluster."""
+
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.model import HarnessError
+from harness.system import processes
+from harness.system.programs import install
+
+TIMEOUT_VARIABLE = "HELM_HARNESS_TIMEOUT"
+_CLUSTER_VARIABLES = ("KUBE", "HELM_KUBE", "HELM_NAMESPACE", "HELM_DRIVER", "HELM_DEBUG", "HELM_COLOR")
+_ISOLATION = {
+    "KUBECONFIG": os.devnull,
+    "HELM_DRIVER": "memory",
+    # A path that can't be a folder: no plugin is loaded, and no discovery answer is cached.
+    "HELM_PLUGINS": f"{os.devnull}/none",
+    "KUBECACHEDIR": f"{os.devnull}/none",
+    "NO_COLOR": "1",
+    # A render is short, and we run one on each core: collecting garbage and spinning threads cost a third.
+    "GOGC": "off",
+    "GOMEMLIMIT": "512MiB",
+    "GOMAXPROCS": "1",
+}
+
+
+@dataclass(frozen=True)
+class Helm:
+    path: Path
+    version: str
+    """As Helm prints it: `v4.2.0+g3e5ed4b`."""
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return _numbers(self.version)
+
+    def run(
+        self, arguments: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None
+    ) -> processes.Finished:
+        """Raises ProcessStopped past a limit."""
+        return _run(self.path, arguments, cwd, env)
+
+
+def find_helm(wanted: str | None = None, *, offline: bool = False) -> Helm:
+    """$HELM or the one on PATH if it is of the wanted version (`3`, `3.19`); otherwise an installed one."""
+    if wanted is not None and not re.fullmatch(r"v?[34](\.\d+){0,2}", wanted):
+        raise HarnessError(f"unknown Helm version {wanted!r}: write it like 3, 3.19 or 4.2.0")
+    named = os.environ.get("HELM")
+    found = shutil.which(named or "helm")
+    if named and not found:
+        raise HarnessError(f"$HELM is {named!r}, which is not a program that can be run")
+    if found:
+        helm = _identify(Path(found).absolute())
+        if not wanted or helm.numbers[: len(_numbers(wanted))] == _numbers(wanted):
+            return helm
+    return _identify(install("kubernetes-helm", (wanted or "4").removeprefix("v"), "helm", offline=offline))
+
+
+def _identify(path: Path) -> Helm:
+    try:
+        done = _run(path, ["version", "--short"], None, None)
+    except processes.ProcessStopped as stopped:
+        raise HarnessError(f"`{path} version` {stopped}") from None
+    version = re.search(r"^v?[34]\.\d+\S*", done.stdout, re.MULTILINE)
+    if done.status or not version:
+        said = " ".join((done.stdout + done.stderr).split())[:200]
+        raise HarnessError(f"{path} is not Helm 3 or 4: `version --short` said {said!r}")
+    return Helm(path, version[0])
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.split(r"[-+]", version.removeprefix("v"))[0].split(".")))
+
+
+def _run(
+    path: Path, arguments: Sequence[str | Path], cwd: Path | None, env: Mapping[str, str] | None
+) -> processes.Finished:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(_CLUSTER_VARIABLES)}
+    return processes.run(
+        [path, *arguments], env={**inherited, **_ISOLATION, **(env or {})}, cwd=cwd, limits=limits()
+    )
+
+
+def limits() -> processes.Limits:
+    setting = os.environ.get(TIMEOUT_VARIABLE)
+    if not setting:
+        return processes.Limits()
+    if not re.fullmatch(r"\d+(\.\d+)?", setting):
+        raise HarnessError(f"{TIMEOUT_VARIABLE} must be a number of seconds, not {setting!r}")
+    return processes.Limits(seconds=float(setting))

@@ -1,0 +1,76 @@
+"""What the target cluster would tell Helm: its version, its APIs and its objects."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from harness.kube.catalog import Resource, served
+from harness.kube.crds import crd_resources, is_crd
+from harness.model import Cluster, Json, Manifest
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    cluster: Cluster
+    namespace: str
+    chart_crds: tuple[Resource, ...] = ()
+    """From the chart's `crds/`, which Helm installs before it renders."""
+
+    @cached_property
+    def resources(self) -> dict[str, dict[str, Resource]]:
+        """By `group/version`, then by kind."""
+        found: dict[str, dict[str, Resource]] = {}
+        for resource in self._resources():
+            kinds = found.setdefault(resource.api_version, {})
+            if resource.kind:
+                kinds.setdefault(resource.kind, resource)
+        return found
+
+    def _resources(self) -> Iterator[Resource]:
+        yield from served(self.cluster.minor)
+        for crd in filter(is_crd, self.objects):
+            yield from crd_resources(crd.body)
+        yield from self.chart_crds
+        for name in (*self.cluster.api_versions, *(f"{m.api_version}/{m.kind}" for m in self.objects)):
+            yield _undescribed(name)
+
+    @property
+    def objects(self) -> tuple[Manifest, ...]:
+        return (*self.cluster.crds, *self.cluster.objects)
+
+    def has(self, name: str) -> bool:
+        """The answer to `.Capabilities.APIVersions.Has`."""
+        api_version, _, kind = name.rpartition("/")
+        return name in self.resources or kind in self.resources.get(api_version, ())
+
+    def find(self, resource: Resource, namespace: str | None) -> Iterator[Json]:
+        """The declared objects of a resource, in one namespace or in all."""
+        for manifest in self.objects:
+            home = (manifest.namespace or self.namespace) if resource.namespaced else None
+            if (manifest.group, manifest.kind) == (resource.group, resource.kind) and namespace in (
+                None,
+                home,
+            ):
+                yield _as_stored(manifest, resource, home)
+
+
+def _undescribed(name: str) -> Resource:
+    """A resource that is known only as `group/version` or `group/version/Kind`."""
+    api_version, _, kind = name.rpartition("/")
+    if not kind[:1].isupper():
+        api_version, kind = name, ""
+    group, _, version = api_version.rpartition("/")
+    return Resource(group, version, kind, f"{kind.lower()}s", kind.lower(), namespaced=True)
+
+
+def _as_stored(manifest: Manifest, resource: Resource, namespace: str | None) -> Json:
+    import base64
+
+    body = manifest.body | {"apiVersion": resource.api_version}
+    if namespace and isinstance(body.get("metadata"), dict):
+        body["metadata"] = body["metadata"] | {"namespace": namespace}
+    if (manifest.api_version, manifest.kind) == ("v1", "Secret") and isinstance(body.get("stringData"), dict):
+        plain = body.pop("stringData")
+        encoded = {key: base64.b64encode(str(value).encode()).decode() for key, value in plain.items()}
+        body["data"] = (body["data"] if isinstance(body.get("data"), dict) else {}) | encoded
+    return body

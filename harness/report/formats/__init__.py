@@ -1,0 +1,1 @@
+"""A file per format, found by its name. Each has `write(report) -> str`."""

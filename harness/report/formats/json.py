@@ -1,0 +1,28 @@
+"""For programs. Fields are only ever added."""
+
+import json
+
+from harness.report.findings_json import finding_json
+from harness.report.results import Report
+
+
+def write(report: Report) -> str:
+    document = {
+        "version": 1,
+        "summary": report.summary,
+        "findings": [finding_json(finding) for finding in report.findings],
+        "cases": [
+            {
+                "id": case.id,
+                "chart": case.chart,
+                "kubeVersion": str(case.version),
+                "status": "failed" if case.fails(report.fail_on) else "passed",
+                "objects": case.objects,
+                "unchecked": case.unchecked,
+            }
+            for case in report.cases
+        ],
+        "skipped": [case._asdict() for case in report.skipped],
+        "notes": report.notes,
+    }
+    return json.dumps(document, indent=2) + "\n"

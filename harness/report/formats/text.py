@@ -1,0 +1,53 @@
+"""For the terminal."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from harness.report.findings_text import finding_lines
+from harness.report.grouping import describe_cases
+from harness.report.results import CaseResult, Report
+from harness.report.terminal import paint, printable
+from harness.report.wording import count, totals
+
+_MAX_LISTED_CASES = 60
+_MAX_LISTED_KINDS = 6
+
+
+def write(report: Report) -> str:
+    by_chart: dict[str | None, list[CaseResult]] = defaultdict(list)
+    for case in report.cases:
+        by_chart[case.chart].append(case)
+    listed = len(report.cases) <= _MAX_LISTED_CASES
+    rows = [(case.id, [case]) for case in report.cases] if listed else list(by_chart.items())
+    blocks = [
+        [
+            *(_status(str(name), cases, report) for name, cases in rows),
+            *(f"{paint('skip', 'dim')}  {printable(f'{case.id}: {case.reason}')}" for case in report.skipped),
+        ]
+    ]
+    for finding in report.findings:
+        cases = by_chart[finding.chart]
+        where = describe_cases(finding.cases, cases) if finding.cases and len(cases) > 1 else ""
+        blocks.append(list(finding_lines(finding, where)))
+    blocks.append(list(_closing(report)))
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _status(name: str, cases: Sequence[CaseResult], report: Report) -> str:
+    failed = sum(case.fails(report.fail_on) for case in cases)
+    warned = any(case.findings for case in cases)
+    mark = paint("FAIL", "red") if failed else paint("warn", "yellow") if warned else paint("ok  ", "green")
+    if len(cases) > 1:
+        note = f"{failed} of {len(cases)} cases" if failed else count(len(cases), "case")
+    else:
+        expected = sorted({finding.rule for finding in cases[0].expected})
+        note = f"found {', '.join(expected)}, as expected" if expected else ""
+    return f"{mark}  {printable(name)}" + (f"  {paint(note, 'dim')}" if note else "")
+
+
+def _closing(report: Report) -> Iterator[str]:
+    yield from map(printable, report.notes)
+    if kinds := [kind for kind, _ in report.unchecked.most_common()]:
+        more = f" and {len(kinds) - _MAX_LISTED_KINDS} more" if len(kinds) > _MAX_LISTED_KINDS else ""
+        yield paint(f"No schema for {', '.join(kinds[:_MAX_LISTED_KINDS])}{more}: declare their CRDs.", "dim")
+    yield f"{paint('Failed', 'red') if report.failed else paint('Passed', 'green')}. {totals(report)}"

@@ -1,0 +1,66 @@
+"""Shows one fault once, and says what the cases that have it have in common."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from harness.model import Finding, Severity
+from harness.model.paths import without_indices
+from harness.report.results import CaseResult
+
+_MAX_LISTED = 3
+
+
+def merge_findings(cases: Iterable[CaseResult], others: Iterable[Finding] = ()) -> tuple[Finding, ...]:
+    """The findings of all cases and `others` that belong to none, errors first."""
+    firsts: dict[object, Finding] = {}
+    ids: dict[object, list[str]] = {}
+    for case in cases:
+        seen: Counter[object] = Counter()
+        for finding in case.findings:
+            fault = _fault(finding, case)
+            seen[fault] += 1
+            firsts.setdefault((fault, seen[fault]), finding)
+            ids.setdefault((fault, seen[fault]), []).append(case.id)
+    merged = [replace(finding, cases=tuple(ids[key])) for key, finding in firsts.items()]
+    return tuple(sorted([*merged, *others], key=_reading_order))
+
+
+def _fault(finding: Finding, case: CaseResult) -> object:
+    message = re.sub(rf"\b1\.{case.version.minor}\b", "", finding.message).replace(case.id, "")
+    place = finding.file, finding.line, finding.object, without_indices(finding.path or ())
+    return case.chart, finding.rule, finding.severity, message, finding.details, place
+
+
+def _reading_order(finding: Finding) -> tuple[object, ...]:
+    return finding.severity != Severity.ERROR, finding.chart or "", finding.file or "", finding.line or 0
+
+
+def describe_cases(ids: Iterable[str], chart_cases: Sequence[CaseResult]) -> str:
+    """Such as "in all 8 cases" or "when orm=on, on 1.26 and newer"; exact, or else a list."""
+    wanted = set(ids)
+    hit = [case for case in chart_cases if case.id in wanted]
+    if len(hit) > 1 and len(hit) == len(chart_cases):
+        return f"in all {len(hit)} cases"
+    if len(hit) > 1:
+        shared = [axis for axis in hit[0].axes if all(axis in case.axes for case in hit)]
+        alike = [case for case in chart_cases if all(axis in case.axes for axis in shared)]
+        minors = sorted({case.version.minor for case in hit})
+        if sum(case.version.minor in minors for case in alike) == len(hit):
+            when = " and ".join(f"{axis}={choice}" for axis, choice in shared)
+            versions = _versions(minors, sorted({case.version.minor for case in alike}))
+            return f"{', '.join(filter(None, [when and f'when {when}', versions]))} ({len(hit)} cases)"
+    names = [case.id for case in hit] or sorted(wanted)
+    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
+    return f"in {', '.join(names[:_MAX_LISTED])}{more}"
+
+
+def _versions(hit: list[int], tried: list[int]) -> str:
+    if hit == tried:
+        return ""
+    if len(hit) > 1 and hit == tried[-len(hit) :]:
+        return f"on 1.{hit[0]} and newer"
+    if len(hit) > 1 and hit == tried[: len(hit)]:
+        return f"on 1.{hit[-1]} and older"
+    return "on " + ", ".join(f"1.{minor}" for minor in hit)

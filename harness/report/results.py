@@ -1,0 +1,71 @@
+"""What a run found, ready for any format."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from harness.model import Finding, KubeVersion, Severity
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    id: str
+    chart: str
+    version: KubeVersion
+    variant: str = ""
+    axes: tuple[tuple[str, str], ...] = ()
+    findings: tuple[Finding, ...] = ()
+    objects: int = 0
+    unchecked: tuple[str, ...] = ()
+    """`apiVersion kind` of each object that had no schema."""
+    expected: tuple[Finding, ...] = ()
+    """Found, as the case's `expect` demands."""
+    silenced: int = 0
+    used_silencers: frozenset[object] = frozenset()
+    idle_annotations: tuple[Finding, ...] = ()
+    """Ignore annotations that silenced nothing here; stale if that is so in every case."""
+
+    def fails(self, fail_on: Severity = Severity.ERROR) -> bool:
+        return any_fails(self.findings, fail_on)
+
+
+class SkippedCase(NamedTuple):
+    id: str
+    chart: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    cases: tuple[CaseResult, ...]
+    findings: tuple[Finding, ...]
+    """Each fault once, with the cases that show it; errors first."""
+    skipped: tuple[SkippedCase, ...] = ()
+    fail_on: Severity = Severity.ERROR
+    notes: tuple[str, ...] = ()
+
+    @property
+    def failed(self) -> bool:
+        return any_fails(self.findings, self.fail_on)
+
+    @property
+    def unchecked(self) -> Counter[str]:
+        return Counter(kind for case in self.cases for kind in case.unchecked)
+
+    @property
+    def summary(self) -> dict[str, int]:
+        severities = Counter(finding.severity for finding in self.findings)
+        return {
+            "cases": len(self.cases),
+            "objects": sum(case.objects for case in self.cases),
+            "unchecked": self.unchecked.total(),
+            "errors": severities[Severity.ERROR],
+            "warnings": severities[Severity.WARNING],
+            "skipped": len(self.skipped),
+            "silenced": sum(case.silenced for case in self.cases),
+        }
+
+
+def any_fails(findings: Iterable[Finding], fail_on: Severity) -> bool:
+    return any(finding.severity in (Severity.ERROR, fail_on) for finding in findings)

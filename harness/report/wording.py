@@ -1,0 +1,29 @@
+"""Phrases that several formats share."""
+
+from harness.model import Finding, format_path
+from harness.report.results import Report
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def location(finding: Finding) -> str:
+    """`file:line`, as far as it is known."""
+    place = finding.file or finding.chart or ""
+    return f"{place}:{finding.line}" if finding.file and finding.line else place
+
+
+def subject(finding: Finding) -> str:
+    """`Deployment/web spec.replicas`, as far as it applies."""
+    return " ".join(filter(None, [finding.object and str(finding.object), format_path(finding.path or ())]))
+
+
+def totals(report: Report) -> str:
+    summary = report.summary
+    extras = [f"{summary[name]:,} {name}" for name in ("unchecked", "skipped", "silenced") if summary[name]]
+    return (
+        f"{count(summary['cases'], 'case')}, {count(summary['objects'], 'object')}: "
+        f"{count(summary['errors'], 'error')}, {count(summary['warnings'], 'warning')}"
+        + (f" ({', '.join(extras)})" if extras else "")
+    )

@@ -1,0 +1,1 @@
+"""Helm failed, or produced nothing."""

@@ -1,0 +1,46 @@
+"""Applies the checks to a release, wherever it came from."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from harness.kube.catalog import resource_for
+from harness.model import Finding, Release
+from harness.report.results import CaseResult
+from harness.rules.registry import run_checks
+from harness.rules.schema.coverage import unchecked_objects
+from harness.run.annotations import apply_annotations
+from harness.run.session import Session
+
+
+def inspect(session: Session, release: Release, blank: CaseResult) -> CaseResult:
+    """`blank` with the findings, which are not yet located, and the counts."""
+    findings = run_checks(release, session.checks)
+    result = replace(
+        blank,
+        findings=tuple(_placed(finding, release) for finding in findings),
+        objects=len(release.manifests),
+        unchecked=tuple(f"{found.api_version} {found.kind}" for found in unchecked_objects(release)),
+    )
+    return apply_annotations(result, release)
+
+
+def _placed(finding: Finding, release: Release) -> Finding:
+    """Names the namespace that the object lands in."""
+    ref = finding.object
+    if ref is None or ref.namespace:
+        return finding
+    resource = resource_for(release.cluster.minor, ref.api_version, ref.kind)
+    in_namespace = resource and resource.namespaced
+    return replace(finding, object=ref._replace(namespace=release.namespace)) if in_namespace else finding
+
+
+def published(result: CaseResult, release: Release | None, reproduce: str | None = None) -> CaseResult:
+    """Fit to be stored and shown: no manifest is attached, and no Secret value is left in the text."""
+
+    def clean(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+        return tuple(
+            replace(finding, manifest=None, chart=result.chart, cases=(result.id,), reproduce=reproduce)
+            for finding in findings
+        )
+
+    return replace(result, findings=clean(result.findings), idle_annotations=clean(result.idle_annotations))

@@ -1,0 +1,116 @@
+"""Checks every case of a plan, and makes the report."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+
+from harness.model import Case, HarnessError
+from harness.plan.planner import Plan
+from harness.report.grouping import merge_findings
+from harness.report.results import CaseResult, Report, SkippedCase
+from harness.run.cached import ResultCache
+from harness.run.repository_crds import CrdIndex, crd_index, index_chart
+from harness.run.session import Session
+from harness.run.verdicts import Verdicts
+from harness.run.workers import Workers
+from harness.system.processes import ProcessStopped
+
+Progress = Callable[[int], None]
+_TASKS_A_JOB = 8
+
+
+def check(session: Session, progress: Progress = lambda _: None) -> Report:
+    verdicts = Verdicts(session)
+    results = check_cases(session, progress)
+    settled = [
+        verdicts.settle(result, case) for case, result in zip(session.plan.cases, results, strict=True)
+    ]
+    return conclude(session, verdicts, settled)
+
+
+def conclude(session: Session, verdicts: Verdicts, results: Sequence[CaseResult]) -> Report:
+    """Adds what only the whole run can tell."""
+    plan = session.plan
+    others = verdicts.conclude(results, [], whole_charts(plan, results))
+    since = plan.selection.changed_since
+    return Report(
+        cases=tuple(results),
+        findings=merge_findings(results, others),
+        skipped=tuple(SkippedCase(case.id, case.chart.label, case.reason) for case in plan.skipped),
+        fail_on=session.options.fail_on,
+        notes=()
+        if plan.cases
+        else (f"No case is affected since {since}." if since else "This shard has no case.",),
+    )
+
+
+def whole_charts(plan: Plan, results: Sequence[CaseResult]) -> set[str] | None:
+    """The charts whose every declared case ran and rendered; None if that is all of them."""
+    ran = {result.id for result in results if result.objects or not result.fails()}
+    partial = {case.chart.label for case in plan.declared.values() if case.id not in ran}
+    return (
+        {case.chart.label for case in plan.declared.values()} - partial
+        if partial or not plan.declared
+        else None
+    )
+
+
+def check_cases(session: Session, progress: Progress) -> list[CaseResult]:
+    """The results in the plan's order, from the cache where it has them."""
+    cases = session.plan.cases
+    if not cases:
+        return []
+    crd_index(session, lambda leads: _index_crds(session, leads))
+    cache = ResultCache(session)
+    results = {index: found for index, case in enumerate(cases) if (found := cache.get(case))}
+    progress(len(results))
+    if tasks := _tasks(session, [index for index in range(len(cases)) if index not in results]):
+        session.prepare()
+        with Workers(session) as workers:
+            for task, found in workers.as_completed(_check_some, [(cache.shared, task) for task in tasks]):
+                results.update(zip(tasks[task], found, strict=True))
+                progress(len(found))
+    return [results[index] for index in range(len(cases))]
+
+
+def _check_some(session: Session, task: tuple[str, list[int]]) -> list[CaseResult]:
+    shared, indices = task
+    cache = ResultCache(session, shared)
+    return [cache.check(session.plan.cases[index]) for index in indices]
+
+
+def _tasks(session: Session, indices: list[int]) -> list[list[int]]:
+    """A chart's cases share most of their work, so they stay together as far as balance allows."""
+    cases = session.plan.cases
+    share = len(indices) / (session.options.jobs * _TASKS_A_JOB)
+    by_chart: dict[str, list[list[int]]] = defaultdict(lambda: [[]])
+    for (chart, _), versions in groupby(
+        indices, lambda index: (cases[index].chart.label, cases[index].variant)
+    ):
+        if len(by_chart[chart][-1]) >= share:
+            by_chart[chart].append([])
+        by_chart[chart][-1] += versions
+    heavy = {shipped.case_id for shipped in crd_index(session).values()}
+    tasks = [task for tasks in by_chart.values() for task in tasks]
+    return sorted(tasks, key=lambda task: (not any(cases[index].id in heavy for index in task), -len(task)))
+
+
+def _index_crds(session: Session, leads: list[Case]) -> Iterator[CrdIndex]:
+    """Every case waits for the CRDs, so `helm lint` fills the cores that are idle meanwhile."""
+    selected = set(session.plan.cases)
+    lints = [("lint", case.id) for case in session.plan.leads.values() if case in selected]
+    session.prepare(checking=False)
+    with Workers(session) as workers:
+        done = list(workers.map(_early_task, [*(("crds", case.id) for case in leads), *lints]))
+    return iter(done[: len(leads)])
+
+
+def _early_task(session: Session, task: tuple[str, str]) -> CrdIndex:
+    job, case_id = task
+    case = next(case for case in session.plan.leads.values() if case.id == case_id)
+    if job == "crds":
+        return index_chart(session, case)
+    with suppress(HarnessError, ProcessStopped):  # The case itself reports these.
+        session.renderer.lint(case)
+    return {}

@@ -1,0 +1,123 @@
+"""What all the cases of one run share."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from harness.kube.manifests import parse_manifests
+from harness.model import Case, Chart, HarnessError, Manifest, Release
+from harness.plan.planner import Plan
+from harness.render.helm import Helm, find_helm
+from harness.render.output import Rendered
+from harness.render.renderer import Renderer
+from harness.render.values import case_values
+from harness.rules.rule import Check
+from harness.run.extensions import installed_checks
+from harness.run.fingerprints import product_digest
+from harness.run.options import Options
+from harness.system.folders import writable_cache_folder
+from harness.system.store import Store
+
+if TYPE_CHECKING:
+    from harness.run.repository_crds import CrdIndex
+
+
+class RenderFailed(Exception):
+    def __init__(self, rendered: Rendered) -> None:
+        super().__init__(rendered)
+        self.rendered = rendered
+
+    def __str__(self) -> str:
+        return self.rendered.failure or ""
+
+
+class Session:
+    """Each worker process has a copy. Costly parts are made when first needed: a cached run needs few."""
+
+    def __init__(self, plan: Plan, options: Options, scratch: Path) -> None:
+        self.plan = plan
+        self.config = plan.config
+        self.options = options
+        self.scratch = scratch
+        self.store = Store(writable_cache_folder("results") if options.cache else scratch / "results")
+        self.crd_index: CrdIndex | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Where workers can't be forked, they make their own functions and locks."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("renderer", "checks", "python_checks")
+        }
+
+    @cached_property
+    def helm(self) -> Helm:
+        return find_helm(self.options.helm_version or self.config.helm_version, offline=self.options.offline)
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        return Renderer(self.helm, self.store, product_digest(), self.scratch, self.buildable)
+
+    def prepare(self, *, rendering: bool = True, checking: bool = True) -> None:
+        """Call before starting workers, so that Helm is installed once and bad input is reported once."""
+        if rendering:
+            _ = self.renderer
+        if checking:
+            _ = self.checks
+
+    def buildable(self, chart: Chart) -> Path:
+        return chart.path
+
+    @cached_property
+    def python_checks(self) -> tuple[Check, ...]:
+        return tuple(dict.fromkeys((*self.options.python_checks, *installed_checks())))
+
+    @cached_property
+    def checks(self) -> tuple[Check, ...]:
+        from harness.rules.registry import builtin_checks
+
+        return (*builtin_checks(), *self.python_checks)
+
+    @property
+    def repository_crds(self) -> Mapping[tuple[str, str], Manifest]:
+        from harness.run.repository_crds import RepositoryCrds
+
+        return RepositoryCrds(self)
+
+    def release(self, case: Case, rendered: Rendered | None = None) -> Release:
+        """What a case renders. Raises RenderFailed, and what `Renderer.render` raises."""
+        rendered = rendered or self.renderer.render(case)
+        if rendered.failure is not None:
+            raise RenderFailed(rendered)
+        parts = [parse_manifests(output.text, output.file) for output in rendered.outputs]
+        values = case_values(case)
+        return Release(
+            manifests=tuple(manifest for part in parts for manifest in part.manifests),
+            cluster=case.cluster,
+            name=case.release_name,
+            namespace=case.namespace,
+            unreadable=tuple(document for part in parts for document in part.unreadable),
+            repository_crds=self.repository_crds,
+            case=case,
+            source=self.renderer.source(case.chart),
+            values=values.merged,
+            values_texts=values.texts,
+        )
+
+
+@contextmanager
+def open_session(plan: Plan, options: Options) -> Iterator[Session]:
+    try:
+        scratch = Path(tempfile.mkdtemp(prefix="helm-harness-"))
+    except OSError as error:
+        raise HarnessError(f"cannot make a temporary folder: {error.strerror}") from None
+    try:
+        session = Session(plan, options, scratch)
+        yield session
+        session.store.trim()
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
