@@ -24,6 +24,7 @@ def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("judging").add_argument
     add("--fail-on", choices=["error", "warning"], default="error", help="(default: error)")
     add("--pack", action="append", metavar="NAME", help="turn on a bundled policy pack; repeatable")
+    add("--server", action="store_true", help="also ask a real kube-apiserver, started on loopback")
     add("--baseline", type=Path, metavar="FILE", help="fail only on findings that are not in this file")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from harness.model import HarnessError, KubeVersion
-from harness.plan.dotted import apply_set_argument
+from harness.plan.dotted import apply_json_argument, apply_set_argument
 from harness.plan.selection import Selection
 
 T = TypeVar("T")
@@ -60,6 +60,7 @@ def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="K=V",
         help="likewise, as Helm's --set",
     )
+    add("--set-json", action="append", type=parsed_by(_json_assignment), metavar="K=JSON", help="likewise")
     add("--release-name", metavar="NAME", help="(default: r)")
     add("--case", action="append", metavar="GLOB", help="only cases with this id or name; * is any text")
     add("--changed-since", metavar="REF", help="only cases that changes since REF can affect")
@@ -78,6 +79,7 @@ def selection_from(arguments: argparse.Namespace) -> Selection:
         kube_versions=tuple(given.get("kube_version") or ()),
         values_files=tuple(given.get("values") or ()),
         set_arguments=tuple(given.get("set") or ()),
+        set_json=tuple(given.get("set_json") or ()),
         api_versions=tuple(given.get("api_versions") or ()),
         cluster=given.get("cluster"),
         release_name=given.get("release_name"),
@@ -101,6 +103,11 @@ def _versions(text: str) -> list[KubeVersion]:
 
 def _assignments(text: str) -> str:
     apply_set_argument({}, text)
+    return text
+
+
+def _json_assignment(text: str) -> str:
+    apply_json_argument({}, text)
     return text
 
 

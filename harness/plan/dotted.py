@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from harness.model import Json
+from harness.model.paths import merged
 
 _MAX_INDEX = 1000
 _STEP = re.compile(r"((?:\\.|[^.\[\\])+)((?:\[\d+\])*)(?:\.(?!\Z)|\Z)")
@@ -50,6 +51,21 @@ def apply_set_argument(values: Json, argument: str) -> None:
         position = match.end()
     if position < len(argument) or not argument:
         raise ValueError(f"{argument[position:].partition('=')[0]!r} is not KEY=VALUE")
+
+
+def apply_json_argument(values: Json, argument: str) -> None:
+    """Apply `a.b={"c": 1}`, or a whole object."""
+    import json
+
+    key, _, text = ("", "", argument) if argument.lstrip().startswith("{") else argument.partition("=")
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        raise ValueError(f"the value for {key or 'the top level'} is not JSON") from None
+    if key or not isinstance(value, dict):
+        assign(values, key, value)
+    else:
+        values.update(merged(values, value))
 
 
 def _typed(text: str) -> Any:

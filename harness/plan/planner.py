@@ -124,8 +124,7 @@ def _plan(
 ) -> Iterator[Case | Skipped]:
     for member in charts:
         entry = ChartVariants(config, member.chart, member.at, selection.kube_versions)
-        one_case = selection.values_files or selection.set_arguments
-        variants = list(entry.only("values", Recipe()) if one_case else entry)
+        variants = list(entry.only("values", Recipe()) if selection.has_values else entry)
         if not variants and not selection.kube_versions:
             raise config.document.error("this chart is left with no case", *member.at)
         for name, count in Counter(variant.name for variant in variants).items():

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.model import KubeVersion
+from harness.model import Json, KubeVersion
+from harness.plan.dotted import apply_json_argument
 from harness.plan.recipe import Recipe
 
 
@@ -15,6 +16,8 @@ class Selection:
     kube_versions: tuple[KubeVersion, ...] = ()
     values_files: tuple[Path, ...] = ()
     set_arguments: tuple[str, ...] = ()
+    set_json: tuple[str, ...] = ()
+    """`KEY=JSON` arguments, which apply before `set_arguments`."""
     api_versions: tuple[str, ...] = ()
     cluster: str | None = None
     release_name: str | None = None
@@ -28,9 +31,17 @@ class Selection:
     packs: tuple[str, ...] = ()
 
     @property
+    def has_values(self) -> bool:
+        return bool(self.values_files or self.set_arguments or self.set_json)
+
+    @property
     def recipe(self) -> Recipe:
         """What it adds to every case."""
+        overrides: Json = {}
+        for argument in self.set_json:
+            apply_json_argument(overrides, argument)
         return Recipe(
+            overrides=overrides,
             values_files=self.values_files,
             set_arguments=self.set_arguments,
             cluster=self.cluster,

@@ -15,7 +15,6 @@ TIMEOUT_VARIABLE = "HELM_HARNESS_TIMEOUT"
 _CLUSTER_VARIABLES = ("KUBE", "HELM_KUBE", "HELM_NAMESPACE", "HELM_DRIVER", "HELM_DEBUG", "HELM_COLOR")
 _ISOLATION = {
     "KUBECONFIG": os.devnull,
-    "HELM_DRIVER": "memory",
     # A path that can't be a folder: no plugin is loaded, and no discovery answer is cached.
     "HELM_PLUGINS": f"{os.devnull}/none",
     "KUBECACHEDIR": f"{os.devnull}/none",

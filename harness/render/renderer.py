@@ -45,6 +45,9 @@ class Renderer:
     def source(self, chart: Chart) -> ChartSource:
         return self._sources.get(chart.path, 1, lambda: load_source(self._buildable(chart), chart.label))
 
+    def target(self, case: Case) -> Target:
+        return Target(case.cluster, case.namespace, self._chart_crds(self.source(case.chart)))
+
     def lint(self, case: Case) -> list[LintMessage]:
         """Raises what `render` raises, and ProcessStopped."""
         source, values = self.source(case.chart), case_values(case)
@@ -66,11 +69,7 @@ class Renderer:
         values = case_values(case)
         questions = self._questions.get(content, 1, chart_questions, source)
         questions |= questions_in([*values.documents, *case.set_arguments])
-        target = (
-            Target(case.cluster, case.namespace, self._chart_crds(original))
-            if questions.needs_target
-            else None
-        )
+        target = self.target(case) if questions.needs_target else None
 
         def attempt() -> Attempt:
             cluster = self._way_to_answer(questions, target, case)

@@ -66,7 +66,7 @@ def _undescribed(name: str) -> Resource:
 def _as_stored(manifest: Manifest, resource: Resource, namespace: str | None) -> Json:
     import base64
 
-    body = manifest.body | {"apiVersion": resource.api_version}
+    body: Json = manifest.body | {"apiVersion": resource.api_version}
     if namespace and isinstance(body.get("metadata"), dict):
         body["metadata"] = body["metadata"] | {"namespace": namespace}
     if (manifest.api_version, manifest.kind) == ("v1", "Secret") and isinstance(body.get("stringData"), dict):

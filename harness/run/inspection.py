@@ -10,11 +10,16 @@ from harness.rules.registry import run_checks
 from harness.rules.schema.coverage import unchecked_objects
 from harness.run.annotations import apply_annotations
 from harness.run.session import Session
+from harness.snapshot.secrets import redactor
 
 
 def inspect(session: Session, release: Release, blank: CaseResult) -> CaseResult:
     """`blank` with the findings, which are not yet located, and the counts."""
     findings = run_checks(release, session.checks)
+    if session.servers:
+        from harness.run.server_check import server_findings
+
+        findings += server_findings(session.servers, release, findings)
     result = replace(
         blank,
         findings=tuple(_placed(finding, release) for finding in findings),
@@ -37,9 +42,23 @@ def _placed(finding: Finding, release: Release) -> Finding:
 def published(result: CaseResult, release: Release | None, reproduce: str | None = None) -> CaseResult:
     """Fit to be stored and shown: no manifest is attached, and no Secret value is left in the text."""
 
+    if not result.findings and not result.idle_annotations:
+        return result
+    redact = redactor(release) if release else str
+
     def clean(findings: Iterable[Finding]) -> tuple[Finding, ...]:
         return tuple(
-            replace(finding, manifest=None, chart=result.chart, cases=(result.id,), reproduce=reproduce)
+            replace(
+                finding,
+                message=redact(finding.message),
+                hint=finding.hint and redact(finding.hint),
+                source_line=finding.source_line and redact(finding.source_line),
+                details=finding.details and redact(finding.details),
+                reproduce=reproduce and redact(reproduce),
+                manifest=None,
+                chart=result.chart,
+                cases=(result.id,),
+            )
             for finding in findings
         )
 

@@ -67,10 +67,11 @@ def check_cases(session: Session, progress: Progress) -> list[CaseResult]:
     progress(len(results))
     if tasks := _tasks(session, [index for index in range(len(cases)) if index not in results]):
         session.prepare()
+        session.start_servers(case.cluster.minor for case in cases)
         with Workers(session) as workers:
-            for task, found in workers.as_completed(_check_some, [(cache.shared, task) for task in tasks]):
-                results.update(zip(tasks[task], found, strict=True))
-                progress(len(found))
+            for task, checked in workers.as_completed(_check_some, [(cache.shared, task) for task in tasks]):
+                results.update(zip(tasks[task], checked, strict=True))
+                progress(len(checked))
     return [results[index] for index in range(len(cases))]
 
 

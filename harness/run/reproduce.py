@@ -10,12 +10,12 @@ from harness.system.files import label
 
 def reproduce_command(case: Case, plan: Plan, options: Options) -> str:
     selection = plan.selection
-    own_values = selection.values_files or selection.set_arguments
     version = case.cluster.version
     flags = [
         ("--config", selection.config and label(selection.config)),
-        ("--case", None if own_values else case.variant),
+        ("--case", None if selection.has_values else case.variant),
         *(("--values", label(file)) for file in selection.values_files),
+        *(("--set-json", argument) for argument in selection.set_json),
         *(("--set", argument) for argument in selection.set_arguments),
         ("--kube-version", version.full if version.patch or version.suffix else str(version)),
         *(("--api-versions", api) for api in selection.api_versions),

@@ -2,8 +2,8 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,6 +24,7 @@ from harness.system.store import Store
 
 if TYPE_CHECKING:
     from harness.run.repository_crds import CrdIndex
+    from harness.server.pool import ServerPool
 
 
 class RenderFailed(Exception):
@@ -45,6 +46,7 @@ class Session:
         self.scratch = scratch
         self.store = Store(writable_cache_folder("results") if options.cache else scratch / "results")
         self.crd_index: CrdIndex | None = None
+        self.servers: ServerPool | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """Where workers can't be forked, they make their own functions and locks."""
@@ -69,6 +71,14 @@ class Session:
         if checking:
             _ = self.checks
 
+    def start_servers(self, minors: Iterable[int]) -> None:
+        """If they are asked for. Call it before starting workers, which then share them."""
+        if self.options.server:
+            from harness.server.pool import ServerPool
+
+            self.servers = self.servers or ServerPool(self.options.offline)
+            self.servers.start(sorted(set(minors)))
+
     def buildable(self, chart: Chart) -> Path:
         return chart.path
 
@@ -78,9 +88,15 @@ class Session:
 
     @cached_property
     def checks(self) -> tuple[Check, ...]:
+        from harness.policy.assertions import ASSERTIONS, compile_assertion
+        from harness.policy.loading import load_policies
         from harness.rules.registry import builtin_checks
 
-        return (*builtin_checks(), *self.python_checks)
+        for case in self.plan.cases:
+            for assertion in case.assertions:
+                compile_assertion(assertion)
+        policies = load_policies(self.config.policies, self.config.packs)
+        return (*builtin_checks(), *policies, ASSERTIONS, *self.python_checks)
 
     @property
     def repository_crds(self) -> Mapping[tuple[str, str], Manifest]:
@@ -115,9 +131,9 @@ def open_session(plan: Plan, options: Options) -> Iterator[Session]:
         scratch = Path(tempfile.mkdtemp(prefix="helm-harness-"))
     except OSError as error:
         raise HarnessError(f"cannot make a temporary folder: {error.strerror}") from None
-    try:
+    with ExitStack() as cleanup:
+        cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
         session = Session(plan, options, scratch)
+        cleanup.callback(lambda: session.servers and session.servers.close())
         yield session
         session.store.trim()
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
