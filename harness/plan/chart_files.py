@@ -79,17 +79,20 @@ def _walk(
             yield name, entry
 
 
-def unpack(archive: bytes, file: str) -> Files:
+def unpack(archive: bytes, file: str, room: int = MAX_CHART_BYTES) -> Files:
     """The files of a packaged chart, in memory."""
+    import gzip
     import tarfile
     import zlib
 
-    files, size = {}, 0
+    files = {}
     try:
-        with tarfile.open(fileobj=io.BytesIO(archive), mode="r|gz") as members:
+        tape = gzip.GzipFile(fileobj=io.BytesIO(archive)).read(room + 1)
+        if len(tape) > room:
+            raise HarnessError(f"the chart {_TOO_LARGE} once this is unpacked", file)
+        with tarfile.open(fileobj=io.BytesIO(tape), mode="r:") as members:
             for count, member in enumerate(members):
-                size += member.size
-                if size > MAX_CHART_BYTES or count >= MAX_CHART_FILES:
+                if count >= MAX_CHART_FILES or member.issparse():
                     raise HarnessError(f"the archive {_TOO_LARGE}", file)
                 steps = [
                     step for step in member.name.replace("\\", "/").split("/")[1:] if step not in ("", ".")

@@ -6,7 +6,7 @@ from pathlib import Path
 from harness.kube import yaml
 from harness.model import ChartSource, HarnessError, Json
 from harness.model.paths import dig_text
-from harness.plan.chart_files import Files, files_digest, read_chart_files, unpack
+from harness.plan.chart_files import MAX_CHART_BYTES, Files, files_digest, read_chart_files, unpack
 from harness.system.files import decode
 
 _MAX_NESTING = 20
@@ -17,7 +17,9 @@ def load_source(path: Path, label: str) -> ChartSource:
     return source_of(read_chart_files(path), label)
 
 
-def source_of(files: Files, label: str, depth: int = 0) -> ChartSource:
+def source_of(files: Files, label: str, depth: int = 0, unpacked: list[int] | None = None) -> ChartSource:
+    """`unpacked` collects the sizes of archives at every depth, which share one limit."""
+    unpacked = [] if unpacked is None else unpacked
     if depth > _MAX_NESTING:
         raise HarnessError(f"subcharts are nested deeper than the limit of {_MAX_NESTING}", label)
     own: Files = {}
@@ -31,7 +33,8 @@ def source_of(files: Files, label: str, depth: int = 0) -> ChartSource:
         if rest and entry[0] not in "_.":
             below[entry][rest] = data
         elif entry.endswith(".tgz") and entry[0] not in "_.":
-            below[entry] = unpack(data, f"{prefix}/{entry}")
+            below[entry] = unpack(data, f"{prefix}/{entry}", MAX_CHART_BYTES - sum(unpacked))
+            unpacked.append(sum(map(len, below[entry].values())))
     metadata = metadata_of(own)
     return ChartSource(
         name=dig_text(metadata, "name"),
@@ -39,7 +42,9 @@ def source_of(files: Files, label: str, depth: int = 0) -> ChartSource:
         metadata=metadata,
         values=_mapping(own.get("values.yaml", b"")),
         files=own,
-        subcharts=tuple(source_of(sub, f"{prefix}/{entry}", depth + 1) for entry, sub in below.items()),
+        subcharts=tuple(
+            source_of(sub, f"{prefix}/{entry}", depth + 1, unpacked) for entry, sub in below.items()
+        ),
         digest=files_digest(files),
     )
 

@@ -79,6 +79,10 @@ class Session:
             self.servers = self.servers or ServerPool(self.options.offline)
             self.servers.start(sorted(set(minors)))
 
+    def stop_servers(self) -> None:
+        if self.servers:
+            self.servers.close()
+
     def buildable(self, chart: Chart) -> Path:
         return chart.path
 
@@ -134,6 +138,6 @@ def open_session(plan: Plan, options: Options) -> Iterator[Session]:
     with ExitStack() as cleanup:
         cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
         session = Session(plan, options, scratch)
-        cleanup.callback(lambda: session.servers and session.servers.close())
+        cleanup.callback(session.stop_servers)
         yield session
         session.store.trim()
