@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from harness.kube.quantity import parse_quantity
 from harness.kube.schemas import Type, type_for
-from harness.kube.times import is_go_time
+from harness.kube.times import parse_time
 from harness.model import FieldPath, Key
 
 
@@ -55,8 +55,8 @@ _SCALARS: dict[str, tuple[tuple[type, ...], Callable[[Any], bool] | None]] = {
     "int-or-string": ((int, str), _fits(32)),
     "quantity": ((str, int, float), lambda value: parse_quantity(value) is not None),
     "bytes": ((str, list), _is_bytes),
-    "time": ((str,), is_go_time),
-    "microtime": ((str,), lambda text: is_go_time(text, fraction_digits=6)),
+    "time": ((str,), lambda text: parse_time(text) is not None),
+    "microtime": ((str,), lambda text: parse_time(text, fraction_digits=6) is not None),
 }
 
 

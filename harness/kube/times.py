@@ -3,26 +3,28 @@
 import re
 from datetime import date
 
-_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d?):(\d\d):(\d\d)(?:[.,](\d+))?(?:Z|[-+](\d\d):(\d\d))", re.ASCII)
-_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)", re.ASCII)
-_LEAP_YEAR = 2000
+from harness.kube.durations import SECOND
+
+_TIME = re.compile(
+    r"(\d{4})-(\d\d)-(\d\d)T(\d\d?):(\d\d):(\d\d)(?:[.,](\d+))?(?:Z|([-+])(\d\d):(\d\d))", re.ASCII
+)
+_EPOCH = date(1970, 1, 1).toordinal()
+_DAYS_IN_400_YEARS = 146_097
 
 
-def is_go_date(text: str) -> bool:
-    if not (match := _DATE.fullmatch(text)):
-        return False
-    year, month, day = map(int, match.groups())
+def parse_time(text: str, fraction_digits: int | None = None) -> int | None:
+    """Nanoseconds since 1970; None if Go would not read it."""
+    if not (match := _TIME.fullmatch(text)) or fraction_digits not in (None, len(match[7] or "")):
+        return None
+    year, month, day, hour, minute, second = map(int, match.groups()[:6])
+    zone_hours, zone_minutes = int(match[9] or 0), int(match[10] or 0)
+    if hour > 23 or minute > 59 or second > 59 or zone_hours > 24 or zone_minutes > 60:
+        return None
     try:
-        date(year or _LEAP_YEAR, month, day)  # Go has a year 0
+        # Go has a year 0, and Python doesn't.
+        days = date(year or 400, month, day).toordinal() - _EPOCH - (0 if year else _DAYS_IN_400_YEARS)
     except ValueError:
-        return False
-    return True
-
-
-def is_go_time(text: str, fraction_digits: int | None = None) -> bool:
-    if not (match := _TIME.fullmatch(text)):
-        return False
-    day, hour, minute, second, fraction, zone_hours, zone_minutes = match.groups("")
-    clock = int(hour) < 24 and int(minute) < 60 and int(second) < 60
-    zone = int(zone_hours or 0) <= 24 and int(zone_minutes or 0) <= 60
-    return clock and zone and is_go_date(day) and fraction_digits in (None, len(fraction))
+        return None
+    offset = (zone_hours * 60 + zone_minutes) * (-1 if match[8] == "-" else 1)
+    seconds = ((days * 24 + hour) * 60 + minute - offset) * 60 + second
+    return seconds * SECOND + int((match[7] or "")[:9].ljust(9, "0"))

@@ -1,11 +1,12 @@
-"""Objects of built-in kinds against the types of their Kubernetes version."""
+"""Objects of built-in kinds, and the metadata of any object, against the types of their version."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from harness.kube.decoding import Fault, Undecodable, undecodable
-from harness.kube.schemas import Type, root_type
-from harness.model import Finding, Manifest, Severity
+from harness.kube.schemas import Type, root_type, type_for
+from harness.model import FieldPath, Finding, Manifest, Severity
+from harness.model.paths import dig
 from harness.rules.rule import Rule, object_check
 from harness.rules.schema.misplaced import suggestion
 
@@ -66,14 +67,23 @@ _FORMAT_HINTS = {
 @object_check(UNKNOWN_FIELD, WRONG_TYPE, BAD_FORMAT)
 def builtin_types(manifest: Manifest, minor: int) -> Iterator[Finding]:
     if root := root_type(minor, manifest.api_version, manifest.kind):
-        for part in undecodable(manifest.body, root):
-            yield _finding(manifest, root, part)
+        yield from decoding_findings(manifest, root, ())
+    elif manifest.api_version and manifest.kind:
+        yield from decoding_findings(manifest, type_for(minor, "meta.v1.ObjectMeta"), ("metadata",))
 
 
-def _finding(manifest: Manifest, root: Type, part: Undecodable) -> Finding:
+def decoding_findings(manifest: Manifest, expected: Type, at: FieldPath) -> Iterator[Finding]:
+    """About the part of an object that lies at a path and has a built-in type."""
+    value = dig(manifest.body, *at)
+    for part in undecodable(value, expected, at):
+        if part.fault is Fault.UNKNOWN_FIELD:
+            yield _unknown_field(manifest, part, suggestion(expected, value, part.path[len(at) :], at))
+        else:
+            yield _bad_value(manifest, part)
+
+
+def _bad_value(manifest: Manifest, part: Undecodable) -> Finding:
     shape = part.expected.shape
-    if part.fault is Fault.UNKNOWN_FIELD:
-        return _unknown_field(manifest, root, part)
     if part.fault is Fault.WRONG_TYPE:
         message, hint = type_mismatch(_EXPECTED[shape], part.value)
         return WRONG_TYPE.finding(manifest, part.path, message, hint=hint)
@@ -86,14 +96,12 @@ def _finding(manifest: Manifest, root: Type, part: Undecodable) -> Finding:
     return BAD_FORMAT.finding(manifest, part.path, message, hint=_FORMAT_HINTS.get(shape))
 
 
-def _unknown_field(manifest: Manifest, root: Type, part: Undecodable) -> Finding:
+def _unknown_field(manifest: Manifest, part: Undecodable, guess: str) -> Finding:
     name = str(part.path[-1])
     message = f"unknown field {name!r} in {part.expected.name}"
     if not (minors := part.expected.minors_with(name)):
-        return UNKNOWN_FIELD.finding(
-            manifest, part.path, message + suggestion(root, manifest.body, part.path)
-        )
-    later = [minor for minor in minors if minor > root.minor]
+        return UNKNOWN_FIELD.finding(manifest, part.path, message + guess)
+    later = [minor for minor in minors if minor > part.expected.minor]
     message += (
         f": it came with Kubernetes 1.{later[0]}" if later else f": it was removed in 1.{minors[-1] + 1}"
     )

@@ -21,8 +21,8 @@ class Node(Protocol):
     def child(self, step: str | int) -> "Node | None": ...
 
 
-def suggestion(root: Node, body: Any, path: FieldPath) -> str:
-    """A clause to end a message about the unknown field at `path`, or nothing."""
+def suggestion(root: Node, body: Any, path: FieldPath, at: FieldPath = ()) -> str:
+    """A clause to end a message about the unknown field at `path`, or nothing. `body` lies at `at`."""
     nodes = [root]
     for step in path[:-1]:
         if (child := nodes[-1].child(step)) is None:
@@ -33,7 +33,7 @@ def suggestion(root: Node, body: Any, path: FieldPath) -> str:
     if match := closest(name, unused, _CLOSE_SPELLING):
         return f"; did you mean {match!r}?"
     if homes := sorted(_homes(nodes, body, path), key=lambda home: home[0]):
-        home = homes[0][1]
+        home = (*at, *homes[0][1])
         return f"; it belongs under {format_path(home)}" if home else "; it belongs at the top of the object"
     match = closest(name, unused)
     return f"; did you mean {match!r}?" if match else ""

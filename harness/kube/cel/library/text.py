@@ -1,0 +1,126 @@
+"""Functions of strings, and regular expressions."""
+
+import operator
+import re
+from itertools import islice
+from typing import Any
+
+from harness.kube.cel.library.overloads import reserve, table
+from harness.kube.cel.values import EvaluationError, Unsupported, type_name
+from harness.kube.regex import BadRegex, RegexTooLarge, compile_regex
+
+# RE2 takes linear time, but in the product of the text's and the program's size.
+_MAX_MATCH_WORK = 10**8
+
+
+def _regex(text: str, pattern: str, passes: int = 1) -> Any:
+    try:
+        regex = compile_regex(pattern)
+    except BadRegex:
+        raise EvaluationError("not a valid regular expression") from None
+    except RegexTooLarge:
+        raise Unsupported("its regular expression is too large") from None
+    if len(text) * regex.programsize * passes > _MAX_MATCH_WORK:
+        raise Unsupported("its regular expression costs too much on this value")
+    return regex
+
+
+def _matches(text: str, pattern: str) -> bool:
+    return _regex(text, pattern).search(text) is not None
+
+
+def _find(text: str, pattern: str) -> str:
+    match = _regex(text, pattern).search(text)
+    return match[0] if match else ""
+
+
+def _find_all(text: str, pattern: str, limit: int = -1) -> list[str]:
+    found, end = [], -1
+    for match in _regex(text, pattern, passes=len(text) // 100 + 1).finditer(text):
+        if match.end() > end:  # Go skips an empty match that touches the one before it
+            found.append(match[0])
+        end = match.end()
+    return list(islice(found, limit if limit >= 0 else None))
+
+
+def _substring(text: str, start: int, end: int | None = None) -> str:
+    if not 0 <= start <= (len(text) if end is None else end) <= len(text):
+        raise EvaluationError("index out of range")
+    return text[start:end]
+
+
+def _offset(text: str, offset: int) -> int:
+    if offset < 0:
+        raise EvaluationError("index out of range")
+    if offset >= len(text):
+        raise Unsupported("it searches from the end of a string, where versions differ")
+    return offset
+
+
+def _split(text: str, separator: str, limit: int = -1) -> list[str]:
+    if limit == 0:
+        return []
+    if separator:
+        return text.split(separator, limit - 1 if limit > 0 else -1)
+    return [*text[: limit - 1], text[limit - 1 :]] if 0 < limit < len(text) else list(text)
+
+
+def _replace(text: str, old: str, new: str, limit: int = -1) -> str:
+    reserve(text.count(old) * len(new))
+    return text.replace(old, new, max(limit, -1))
+
+
+def _join(items: list[str], separator: str = "") -> str:
+    reserve(sum(map(len, items)) + len(items) * len(separator))
+    return separator.join(items)
+
+
+def _format(template: str, arguments: list[Any]) -> str:
+    remaining = iter(arguments)
+
+    def clause(match: re.Match[str]) -> str:
+        if match[1] == "%":
+            return "%"
+        value = next(remaining, None)
+        if (match[1], type_name(value)) not in (("s", "string"), ("s", "int"), ("d", "int")):
+            raise Unsupported("it formats something other than strings and integers")
+        return str(value)
+
+    return re.sub(r"%(.?)", clause, template)
+
+
+OVERLOADS = [
+    *table(
+        {
+            "_+_(string, string) string": operator.add,
+            "_+_(bytes, bytes) bytes": operator.add,
+            ".contains(string, string) bool": operator.contains,
+            ".startsWith(string, string) bool": str.startswith,
+            ".endsWith(string, string) bool": str.endswith,
+            ".matches(string, string) bool": _matches,
+            "matches(string, string) bool": _matches,
+            ".find(string, string) string": _find,
+            ".findAll(string, string) list<string>": _find_all,
+            ".findAll(string, string, int) list<string>": _find_all,
+            ".charAt(string, int) string": lambda text, at: _substring(text, at)[:1],
+            ".indexOf(string, string) int": str.find,
+            ".indexOf(string, string, int) int": lambda text, part, at: text.find(part, _offset(text, at)),
+            ".lastIndexOf(string, string) int": str.rfind,
+            ".lastIndexOf(string, string, int) int": (
+                lambda text, part, at: text.rfind(part, 0, _offset(text, at) + len(part))
+            ),
+            ".lowerAscii(string) string": lambda text: text.encode().lower().decode(),
+            ".upperAscii(string) string": lambda text: text.encode().upper().decode(),
+            ".replace(string, string, string) string": _replace,
+            ".replace(string, string, string, int) string": _replace,
+            ".split(string, string) list<string>": _split,
+            ".split(string, string, int) list<string>": _split,
+            ".substring(string, int) string": _substring,
+            ".substring(string, int, int) string": _substring,
+            ".trim(string) string": str.strip,
+            ".join(list<string>) string": _join,
+            ".join(list<string>, string) string": _join,
+        }
+    ),
+    *table({".format(string, list) string": _format, "strings.quote(string) string": None}, since=28),
+]

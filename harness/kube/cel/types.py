@@ -1,0 +1,66 @@
+"""The static types of expressions."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class CelType:
+    name: str
+    """`int`, `list`, `object`, `dyn`, an opaque type's name, or one capital letter: a type variable."""
+    parameters: tuple["CelType", ...] = ()
+    field_type: "Callable[[str], CelType | None] | None" = field(default=None, compare=False)
+    """Looks up a field of an object."""
+    max_size: int = field(default=0, compare=False)
+    """How long a string or a collection can be, by its schema; 0 where that isn't known."""
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(map(str, self.parameters))})" if self.parameters else self.name
+
+
+DYN = CelType("dyn")
+BOOL = CelType("bool")
+Bindings = dict[str, CelType]
+
+
+def read_types(text: str) -> tuple[CelType, ...]:
+    """The types in a text such as `string, map<string,list<A>>`."""
+    return _read(iter(re.findall(r"\w+<?|>", text)))
+
+
+def _read(words: Iterator[str]) -> tuple[CelType, ...]:
+    found = []
+    while (word := next(words, ">")) != ">":
+        found.append(CelType(word.rstrip("<"), _read(words) if word.endswith("<") else ()))
+    return tuple(found)
+
+
+def common(left: CelType, right: CelType) -> CelType | None:
+    """The type that holds both, or None if no value can be of both."""
+    if "null_type" in (left.name, right.name) or DYN in (left, right):
+        return DYN
+    if left.name != right.name:
+        return None
+    parameters = tuple(filter(None, map(common, left.parameters, right.parameters)))
+    if len(parameters) < len(left.parameters):
+        return None
+    return left if left == right and left.field_type == right.field_type else CelType(left.name, parameters)
+
+
+def bind(declared: CelType, actual: CelType, bindings: Bindings) -> bool:
+    """Whether `actual` fits a parameter; what its type variables stand for goes into `bindings`."""
+    if len(declared.name) == 1:
+        both = common(bindings[declared.name], actual) if declared.name in bindings else actual
+        bindings[declared.name] = both or DYN
+        return both is not None
+    if DYN in (declared, actual):
+        return all(bind(parameter, DYN, bindings) for parameter in declared.parameters)
+    pairs = zip(declared.parameters, actual.parameters, strict=False)
+    return declared.name == actual.name and all(bind(*pair, bindings) for pair in pairs)
+
+
+def substitute(declared: CelType, bindings: Bindings) -> CelType:
+    if len(declared.name) == 1:
+        return bindings.get(declared.name, DYN)
+    return CelType(declared.name, tuple(substitute(each, bindings) for each in declared.parameters))

@@ -1,0 +1,1 @@
+"""What the server does with a custom resource, given its CRD's schema."""

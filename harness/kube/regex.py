@@ -1,0 +1,29 @@
+"""Regular expressions as Go reads them, matched by RE2 in linear time."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+
+class BadRegex(ValueError):
+    """Go would not compile the pattern."""
+
+
+class RegexTooLarge(Exception):
+    """The pattern may be valid, but takes more memory than we give it."""
+
+
+@lru_cache(maxsize=512)
+def compile_regex(pattern: str) -> Any:
+    """An object with the methods of a `re.Pattern`."""
+    import re2  # type: ignore[import-untyped]
+
+    if r"\C" in re.findall(r"\\Q.*?(?:\\E|$)|\\.", pattern):
+        raise BadRegex(r"invalid escape sequence: \C")
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        cause = error.args[0].decode(errors="replace")
+        raise (RegexTooLarge if "too large" in cause else BadRegex)(cause[:200]) from None

@@ -1,0 +1,7 @@
+"""CustomResourceDefinitions themselves. Each module yields the faults of one part."""
+
+from collections.abc import Iterator
+
+from harness.model import FieldPath
+
+Faults = Iterator[tuple[FieldPath, str]]

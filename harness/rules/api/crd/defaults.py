@@ -1,0 +1,49 @@
+"""A schema's defaults must be valid by that schema."""
+
+from harness.kube.custom.admission import CEL_SINCE
+from harness.kube.custom.coercion import unknown_fields
+from harness.kube.custom.constraints import violations
+from harness.kube.custom.schema import RESOURCE_FIELDS, Place
+from harness.model import format_path
+from harness.rules.api.crd import Faults
+from harness.rules.api.crd.nodes import Node, Tree
+
+
+def default_faults(tree: Tree) -> Faults:
+    for node in tree.nodes:
+        if node.raw.get("default") is not None and (why := _fault(node, tree)):
+            yield (*node.path, "default"), why
+
+
+def _fault(node: Node, tree: Tree) -> str | None:
+    if tree.is_legacy:
+        return "a v1beta1 CRD can't have defaults: use apiextensions.k8s.io/v1"
+    for parent, child in node.ancestry():
+        if (
+            child.keyword == "properties"
+            and child.path[-1] in RESOURCE_FIELDS
+            and parent.as_schema().is_resource
+        ):
+            return (
+                "the object's own apiVersion, kind and metadata can't have defaults"
+                if parent.parent is None
+                else None
+            )
+        if child.keyword == "additionalProperties":
+            return None  # the server doesn't look at the defaults within a map
+    schema = node.as_schema()
+    place = Place(schema, ("default",), schema.default)
+    if unknown := next(unknown_fields(place.value, schema, place.path), None):
+        return f"{format_path(unknown)} is not a field of the schema"
+    for violation in violations(place, tree.minor):
+        if violation.keyword != "list-type":
+            return f"{format_path(violation.place.path)} does not fit the schema: {violation.message}"
+    if tree.minor >= CEL_SINCE and (
+        ruled := [each for each in place.descendants() if each.value is not None and each.schema.rules]
+    ):
+        from harness.kube.custom.cel_rules import failed_rules
+
+        for outcome in failed_rules(ruled):
+            if outcome.is_checked:
+                return f"{format_path(outcome.path)} does not fit the schema: {outcome.message}"
+    return None

@@ -1,0 +1,60 @@
+"""Each custom resource of a release, taken once through its CRD for all the rules that ask."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from harness.kube.catalog import entry_for
+from harness.kube.crds import installed_crds, known_crds
+from harness.kube.custom.admission import Admission, admit, definition_in
+from harness.kube.upgrades import upgrade_of
+from harness.model import Finding, Json, Manifest, Release, Severity
+
+
+class CustomResource(NamedTuple):
+    manifest: Manifest
+    admission: Admission | None
+    """None if it could not be checked."""
+    doubt: str | None
+    """Why the cluster's CRD may not be the one that we used."""
+
+    def qualified(self, finding: Finding) -> Finding:
+        return softened(finding, self.doubt) if self.doubt else finding
+
+
+def softened(finding: Finding, reason: str) -> Finding:
+    return replace(finding, severity=Severity.WARNING, message=f"{finding.message} ({reason})")
+
+
+def custom_resources(release: Release) -> list[CustomResource]:
+    return release.derived(_custom_resources)
+
+
+def _custom_resources(release: Release) -> list[CustomResource]:
+    return list(_admitted(release))
+
+
+def _admitted(release: Release) -> Iterator[CustomResource]:
+    crds, minor = known_crds(release), release.cluster.minor
+    before = _former_bodies(release)
+    for manifest in release.manifests:
+        defined = manifest.group, manifest.kind
+        if entry_for(minor, manifest.api_version, manifest.kind) or defined not in crds:
+            continue
+        if definition := definition_in(crds[defined], manifest.api_version.rpartition("/")[2]):
+            doubt = None if defined in installed_crds(release) else "by the CRD that another chart here ships"
+            yield CustomResource(
+                manifest, admit(manifest.body, definition, minor, before.get(manifest)), doubt
+            )
+
+
+def _former_bodies(release: Release) -> dict[Manifest, Json | None]:
+    if release.previous is None:
+        return {}
+    upgrade = upgrade_of(release)
+    return {
+        **{manifest: manifest.body for manifest in release.manifests if manifest.name and not manifest.hooks},
+        **dict.fromkeys(upgrade.added),
+        # We can't convert between a CRD's versions.
+        **{new: old.body if old.api_version == new.api_version else None for old, new in upgrade.changed},
+    }

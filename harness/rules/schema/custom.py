@@ -1,0 +1,123 @@
+"""Custom resources against the schema of their CRD."""
+
+from collections.abc import Iterator
+
+from harness.kube.custom.admission import Admission
+from harness.kube.custom.constraints import Violation
+from harness.kube.custom.schema import Place
+from harness.kube.names import is_dns1035_label
+from harness.kube.schemas import type_for
+from harness.model import Finding, Manifest, Release, Severity
+from harness.model.paths import dig_text
+from harness.rules.rule import Rule, check
+from harness.rules.schema.admissions import custom_resources, softened
+from harness.rules.schema.fields import (
+    BAD_FORMAT,
+    UNKNOWN_FIELD,
+    WRONG_TYPE,
+    decoding_findings,
+    type_mismatch,
+)
+from harness.rules.schema.misplaced import suggestion
+
+REQUIRED = Rule(
+    "schema/required",
+    Severity.ERROR,
+    "A custom resource lacks a field that its CRD requires. A null counts as missing.",
+    "set the field; if a template fills it, its value is probably empty in this case",
+    "kind: ServiceMonitor\nspec:\n  selector:",
+)
+CONSTRAINT = Rule(
+    "schema/constraint",
+    Severity.ERROR,
+    "A value breaks a constraint of its CRD: an enum, a pattern, a bound, unique items, or alternatives.",
+    "change the value to one that the CRD allows",
+    "kind: ServiceMonitor\nspec:\n  endpoints:\n    - interval: 30 seconds",
+)
+CEL_RULE = Rule(
+    "schema/cel",
+    Severity.ERROR,
+    "A custom resource fails one of its CRD's `x-kubernetes-validations`.",
+    "change the object so that the rule holds",
+    "# rule: self.min <= self.max\nspec: {min: 5, max: 2}",
+)
+UNCHECKED = Rule(
+    "schema/unchecked",
+    Severity.WARNING,
+    "A part of a CRD's validation can't be evaluated offline, so the server may yet refuse the object.",
+    "run with --server to have a real API server evaluate it",
+    "# rule: self.getHours('Europe/Paris') < 18",
+)
+
+_EXPECTED = {
+    "object": "a map",
+    "array": "a list",
+    "string": "a string",
+    "boolean": "a boolean",
+    "integer": "an integer",
+    "number": "a number",
+}
+_RULES = {"required": REQUIRED, "format": BAD_FORMAT}
+_RATCHETED = "an upgrade passes while this stays as it is, but a fresh install is refused"
+
+
+@check(UNKNOWN_FIELD, WRONG_TYPE, BAD_FORMAT, REQUIRED, CONSTRAINT, CEL_RULE, UNCHECKED)
+def custom_schemas(release: Release) -> Iterator[Finding]:
+    for resource in custom_resources(release):
+        if resource.admission is None:
+            yield UNCHECKED.finding(resource.manifest, None, "its CRD's defaults expand to too many values")
+        else:
+            found = _findings(resource.manifest, resource.admission, release.cluster.minor)
+            yield from map(resource.qualified, found)
+
+
+def _findings(manifest: Manifest, admission: Admission, minor: int) -> Iterator[Finding]:
+    def ratcheted(finding: Finding, place: Place) -> Finding:
+        return softened(finding, _RATCHETED) if admission.is_excused(place) else finding
+
+    for path in admission.unknown:
+        clause = suggestion(admission.root.schema, manifest.body, path)
+        yield UNKNOWN_FIELD.finding(
+            manifest, path, f"unknown field {str(path[-1])!r} in {manifest.kind}{clause}"
+        )
+    for violation in admission.violations:
+        # The metadata's own types are checked for every object, CRD or not.
+        if not (violation.keyword == "type" and violation.path[:1] == ("metadata",)):
+            yield ratcheted(_violation(manifest, violation), violation.place)
+    for place in admission.embedded:
+        yield from _embedded(manifest, place, minor)
+    for outcome in admission.outcomes:
+        if not outcome.is_checked:
+            message = f"the rule `{outcome.rule}` was not checked: {outcome.message}"
+            yield UNCHECKED.finding(manifest, outcome.path, message)
+        elif not outcome.is_transition:
+            finding = CEL_RULE.finding(
+                manifest, outcome.path, outcome.message, hint=f"make this hold: {outcome.rule}"
+            )
+            yield ratcheted(finding, outcome.place)
+
+
+def _violation(manifest: Manifest, violation: Violation) -> Finding:
+    schema = violation.place.schema
+    if violation.keyword == "type":
+        expected = "an integer or a string" if schema.is_int_or_string else _EXPECTED[schema.type]
+        message, hint = type_mismatch(expected, violation.place.value)
+        return WRONG_TYPE.finding(manifest, violation.path, message, hint=hint)
+    rule = _RULES.get(violation.keyword, CONSTRAINT)
+    subject = (
+        "" if violation.keyword in ("required", "minimum", "maximum", "multipleOf", "scale") else "the value "
+    )
+    return rule.finding(manifest, violation.path, subject + violation.message)
+
+
+def _embedded(manifest: Manifest, place: Place, minor: int) -> Iterator[Finding]:
+    api_version, kind = dig_text(place.value, "apiVersion"), dig_text(place.value, "kind")
+    for field, text, is_valid in (
+        ("apiVersion", api_version, api_version.count("/") < 2),
+        ("kind", kind, is_dns1035_label(kind.lower())),
+    ):
+        if not text:
+            yield REQUIRED.finding(manifest, (*place.path, field), f"an embedded object needs its {field}")
+        elif not is_valid:
+            yield BAD_FORMAT.finding(manifest, (*place.path, field), f"{text!r} is not a valid {field}")
+    yield from decoding_findings(manifest, type_for(minor, "meta.v1.ObjectMeta"), (*place.path, "metadata"))
