@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from harness.model import Finding, KubeVersion, Severity
+from harness.model.coverage import Coverage
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class CaseResult:
     used_silencers: frozenset[object] = frozenset()
     idle_annotations: tuple[Finding, ...] = ()
     """Ignore annotations that silenced nothing here; stale if that is so in every case."""
+    coverage: Coverage | None = None
 
     def fails(self, fail_on: Severity = Severity.ERROR) -> bool:
         return any_fails(self.findings, fail_on)
@@ -44,10 +46,19 @@ class Report:
     skipped: tuple[SkippedCase, ...] = ()
     fail_on: Severity = Severity.ERROR
     notes: tuple[str, ...] = ()
+    coverage: Coverage | None = None
+    min_coverage: float | None = None
+    """The percentage of branches below which the run fails."""
 
     @property
     def failed(self) -> bool:
-        return any_fails(self.findings, self.fail_on)
+        return any_fails(self.findings, self.fail_on) or self.lacks_coverage
+
+    @property
+    def lacks_coverage(self) -> bool:
+        if self.coverage is None or not self.min_coverage or not self.cases:
+            return False
+        return not self.coverage.reached or self.coverage.branches.percent < self.min_coverage
 
     @property
     def unchecked(self) -> Counter[str]:

@@ -9,6 +9,7 @@ from harness.report.results import CaseResult
 from harness.rules.render import failures
 from harness.run.failures import failure_finding, lint_findings
 from harness.run.inspection import inspect, published
+from harness.run.locating import located
 from harness.run.reproduce import reproduce_command
 from harness.run.session import Session
 from harness.system.processes import ProcessStopped
@@ -30,6 +31,11 @@ def check_case(session: Session, case: Case) -> CaseResult:
     findings = list(result.findings)
     if session.plan.leads.get(case.chart.path) is case and not rendered.stopped:
         findings += _lint(session, case, findings)
+    if session.options.coverage:
+        from harness.render.coverage.measure import measure
+
+        result = replace(result, coverage=measure(case, session.renderer))
+    findings = located(session, case, findings, release)
     return published(replace(result, findings=tuple(findings)), release, reproduce)
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from harness.model import Case, HarnessError
+from harness.model.coverage import Coverage
 from harness.plan.planner import Plan
 from harness.report.grouping import merge_findings
 from harness.report.results import CaseResult, Report, SkippedCase
@@ -39,6 +40,10 @@ def conclude(session: Session, verdicts: Verdicts, results: Sequence[CaseResult]
         findings=merge_findings(results, others),
         skipped=tuple(SkippedCase(case.id, case.chart.label, case.reason) for case in plan.skipped),
         fail_on=session.options.fail_on,
+        coverage=Coverage.merged(r.coverage for r in results if r.coverage)
+        if session.options.coverage
+        else None,
+        min_coverage=session.options.min_coverage,
         notes=()
         if plan.cases
         else (f"No case is affected since {since}." if since else "This shard has no case.",),

@@ -10,7 +10,7 @@ from typing import TypeAlias
 MAX_NESTING = 60
 QUOTED = r"""(?:"(?:[^"\\\n]|\\.)*+"|`[^`]*+`|'(?:[^'\\\n]|\\.)*+')"""
 
-_TOKEN = re.compile(rf"{QUOTED}|:=|\)(?:\.\w+)*|[-+]?\.?\d(?:[eEpP][-+]|[\w.])*|[$\w.]+|\S")
+TOKEN = re.compile(rf"{QUOTED}|:=|\)(?:\.\w+)*|[-+]?\.?\d(?:[eEpP][-+]|[\w.])*|[$\w.]+|\S")
 _ESCAPE = re.compile(r"\\(?:([0-7]{3})|x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))")
 _LETTER_ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _CONSTANTS = {"true": True, "false": False, "nil": None}
@@ -79,7 +79,7 @@ class Pipeline:
 @lru_cache(maxsize=16384)
 def parse_pipeline(code: str) -> Pipeline:
     """Code that is empty, or that Helm would refuse, gives a pipeline with no commands."""
-    tokens = _TOKEN.findall(code)[::-1]
+    tokens = TOKEN.findall(code)[::-1]
     with suppress(ValueError, IndexError):
         pipeline = _pipeline(tokens, 0)
         if not tokens:

@@ -2,6 +2,7 @@
 
 import json
 
+from harness.report.coverage import coverage_json
 from harness.report.findings_json import finding_json
 from harness.report.results import Report
 
@@ -24,5 +25,6 @@ def write(report: Report) -> str:
         ],
         "skipped": [case._asdict() for case in report.skipped],
         "notes": report.notes,
+        "coverage": coverage_json(report),
     }
     return json.dumps(document, indent=2) + "\n"

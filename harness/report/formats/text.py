@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from harness.report.coverage import coverage_lines
 from harness.report.findings_text import finding_lines
 from harness.report.grouping import describe_cases
 from harness.report.results import CaseResult, Report
@@ -29,6 +30,7 @@ def write(report: Report) -> str:
         cases = by_chart[finding.chart]
         where = describe_cases(finding.cases, cases) if finding.cases and len(cases) > 1 else ""
         blocks.append(list(finding_lines(finding, where)))
+    blocks.append(list(coverage_lines(report)))
     blocks.append(list(_closing(report)))
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 

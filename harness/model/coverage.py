@@ -1,0 +1,138 @@
+"""Which parts of a chart's templates the cases reached."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from harness.model.paths import Json
+
+FILE_OFFSET = -1
+
+
+class BranchId(NamedTuple):
+    file: str
+    """As reports print it."""
+    offset: int
+    """Where the arm's or the `define`'s tag starts; FILE_OFFSET for the file's own body."""
+    taken: bool = True
+    """False for the `else` that an `if` or `with` leaves unwritten; `offset` is then its last arm's."""
+
+
+class Branch(NamedTuple):
+    """Template text that runs as one: an arm of a condition, a named template or a file's body."""
+
+    id: BranchId
+    keyword: str
+    """`if`, `with`, `range`, `else`, `define` or `file`."""
+    line: int
+    code: str
+    """The condition, or the template's name."""
+    spans: tuple[tuple[int, int], ...] = ()
+    """The first and last of each run of lines that it holds, those of nested branches aside."""
+    last_line: int = 0
+    end: int = 0
+    """Where it closes; the branches between its offset and this lie within it."""
+    guards: tuple[str, ...] = ()
+    """What must hold for it to run, in words: `ingress.enabled`, `not rbac.create`."""
+
+    @property
+    def is_choice(self) -> bool:
+        """Only these count as branches; the others count for their lines."""
+        return self.keyword not in ("define", "file")
+
+
+class Tally(NamedTuple):
+    reached: int
+    total: int
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.reached / self.total if self.total else 100.0
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Plain data: merge those of cases or workers with `|`."""
+
+    files: Mapping[str, tuple[Branch, ...]] = field(default_factory=dict)
+    """Each file's branches, in the order of its text."""
+    reached: frozenset[BranchId] = frozenset()
+    charts: Mapping[str, str] = field(default_factory=dict)
+    """The chart that each file belongs to."""
+
+    def __or__(self, other: "Coverage") -> "Coverage":
+        return Coverage.merged((self, other))
+
+    @classmethod
+    def merged(cls, parts: Iterable["Coverage"]) -> "Coverage":
+        files: dict[str, tuple[Branch, ...]] = {}
+        charts: dict[str, str] = {}
+        reached: set[BranchId] = set()
+        for part in parts:
+            files |= part.files
+            reached |= part.reached
+            # A subchart that is also checked by itself is listed under its own name, which is the longer.
+            charts |= {file: max(chart, charts.get(file, ""), key=len) for file, chart in part.charts.items()}
+        return cls(files, frozenset(reached), charts)
+
+    def by_chart(self) -> dict[str, "Coverage"]:
+        grouped: dict[str, dict[str, tuple[Branch, ...]]] = {}
+        for file in sorted(self.files):
+            grouped.setdefault(self.charts[file], {})[file] = self.files[file]
+        return {chart: Coverage(grouped[chart], self.reached, self.charts) for chart in sorted(grouped)}
+
+    def of_file(self, file: str) -> "Coverage":
+        return Coverage({file: self.files[file]}, self.reached, self.charts)
+
+    def choices(self) -> Iterator[Branch]:
+        return (branch for file in sorted(self.files) for branch in self.files[file] if branch.is_choice)
+
+    def missed(self) -> list[Branch]:
+        return [branch for branch in self.choices() if branch.id not in self.reached]
+
+    def outermost_missed(self) -> list[Branch]:
+        """The missed branches that are not merely inside, or the other outcome of, a missed one."""
+        found: list[Branch] = []
+        for branch in self.missed():
+            if not found or found[-1].id.file != branch.id.file or found[-1].end <= branch.id.offset:
+                found.append(branch)
+        return found
+
+    def lines_of(self, file: str) -> dict[int, bool]:
+        """Whether each line that counts was reached; blank lines, comments and `end` don't count."""
+        lines: dict[int, bool] = {}
+        for branch in sorted(self.files[file], key=lambda branch: branch.id in self.reached):
+            for first, last in branch.spans:
+                lines.update(dict.fromkeys(range(first, last + 1), branch.id in self.reached))
+        return dict(sorted(lines.items()))
+
+    @property
+    def branches(self) -> Tally:
+        hits = [branch.id in self.reached for branch in self.choices()]
+        return Tally(sum(hits), len(hits))
+
+    @property
+    def lines(self) -> Tally:
+        hits = [hit for file in self.files for hit in self.lines_of(file).values()]
+        return Tally(sum(hits), len(hits))
+
+    def to_json(self) -> Json:
+        """For a channel that can't pickle."""
+        return {
+            file: [self.charts[file], [[b.id in self.reached, *b.id[1:], *b[1:]] for b in branches]]
+            for file, branches in self.files.items()
+        }
+
+    @classmethod
+    def from_json(cls, data: Json) -> "Coverage":
+        files: dict[str, tuple[Branch, ...]] = {}
+        reached = set()
+        for file, (_, rows) in data.items():
+            branches = []
+            for hit, offset, taken, keyword, line, code, spans, last_line, end, guards in rows:
+                name, runs = BranchId(file, offset, taken), tuple((first, last) for first, last in spans)
+                branches.append(Branch(name, keyword, line, code, runs, last_line, end, tuple(guards)))
+                if hit:
+                    reached.add(name)
+            files[file] = tuple(branches)
+        return cls(files, frozenset(reached), {file: chart for file, (chart, _) in data.items()})

@@ -1,0 +1,1 @@
+"""Measures which template branches a render reaches, without changing its output."""

@@ -1,0 +1,221 @@
+"""The values of a replayed template. Each one remembers where it came from."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from harness.model import ChartSource, FieldPath
+
+# Text that the replay can't know stands in strings as one of two Unicode noncharacters.
+ANY_TEXT = "\ufdd0"
+ONE_LINE = "\ufdd1"
+HOLE = re.compile(f"[{ANY_TEXT}{ONE_LINE}]")
+
+NO_VALUE = "<no value>"
+MAX_TEXT = 16 * 2**20
+MAX_ITEMS = 200_000
+
+
+class Unknown(Exception):
+    """The replay can't tell what Helm got here."""
+
+
+class Site(NamedTuple):
+    """A line of a chart's file; line 0 if it is not known."""
+
+    chart: ChartSource
+    name: str
+    line: int
+    literal: bool
+    """Whether the text stands in that line, rather than being printed by an action there."""
+    caller: "Site | None"
+
+
+class Origin(NamedTuple):
+    """A key in a chart's values.yaml or, with no chart, in what the user passed."""
+
+    chart: ChartSource | None
+    scope: FieldPath
+    """Where that chart's values lie in the top chart's."""
+    path: FieldPath
+
+
+class Piece(NamedTuple):
+    text: str
+    site: Site | None
+    """None until an action prints it."""
+    origin: Origin | None
+
+
+@dataclass(slots=True, eq=False)
+class Value:
+    data: Any
+    """A scalar, a list or dict of Values, a Struct or a method."""
+    origin: Origin | None = None
+    site: Site | None = None
+    pieces: list[Piece] | None = None
+    """The parts of a string that was put together from several places."""
+
+
+@dataclass(slots=True, eq=False)
+class Struct:
+    """One of Helm's own objects, such as `.Files`."""
+
+    fields: dict[str, Value]
+    text: str = ANY_TEXT
+    items: dict[str, Value] | None = None
+
+
+NIL = Value(None)
+
+
+def wrap(data: Any, origin: Origin | None = None) -> Value:
+    if isinstance(data, dict):
+        return Value({key: wrap(item, origin) for key, item in data.items()}, origin)
+    if isinstance(data, list):
+        return Value([wrap(item, origin) for item in data], origin)
+    return Value(data, origin)
+
+
+def wrap_values(data: Any, chart: ChartSource | None, scope: FieldPath, path: FieldPath = ()) -> Value:
+    """A values file as Helm loads it: every number is a float."""
+    if isinstance(data, dict):
+        data = {key: wrap_values(item, chart, scope, (*path, key)) for key, item in data.items()}
+    elif isinstance(data, list):
+        data = [wrap_values(item, chart, scope, (*path, index)) for index, item in enumerate(data)]
+    elif type(data) is int:
+        data = float(data)
+    return Value(data, Origin(chart, scope, path) if path else None)
+
+
+def copied(value: Value) -> Value:
+    data = value.data
+    if isinstance(data, dict):
+        return Value({key: copied(item) for key, item in data.items()}, value.origin, value.site)
+    return (
+        Value([copied(item) for item in data], value.origin, value.site) if isinstance(data, list) else value
+    )
+
+
+def within_limits(value: Value) -> Value:
+    """Maps can share parts or hold themselves, so count before walking one."""
+    pending, size = [value], 0
+    for _ in range(MAX_ITEMS):
+        if not pending or size > MAX_TEXT:
+            break
+        data = pending.pop().data
+        if isinstance(data, dict | list):
+            pending += data.values() if isinstance(data, dict) else data
+        elif isinstance(data, str):
+            size += len(data)
+    if pending or size > MAX_TEXT:
+        raise Unknown
+    return value
+
+
+def known(value: Value) -> Any:
+    """Its data, unless that is a string with a hole."""
+    data = value.data
+    if type(data) is str and (ANY_TEXT in data or ONE_LINE in data):
+        raise Unknown
+    return data
+
+
+def plain(value: Value) -> Any:
+    """As JSON data."""
+    return _plain(within_limits(value)) if isinstance(value.data, dict | list | Struct) else known(value)
+
+
+def _plain(value: Value) -> Any:
+    data = known(value)
+    if isinstance(data, Struct):
+        raise Unknown
+    if isinstance(data, dict):
+        return {key: _plain(item) for key, item in data.items()}
+    return [_plain(item) for item in data] if isinstance(data, list) else data
+
+
+def is_true(value: Value) -> bool:
+    data = value.data
+    if type(data) is str and data and not data.strip(ANY_TEXT + ONE_LINE):
+        raise Unknown
+    return bool(data.items) if type(data) is Struct and data.items is not None else bool(data)
+
+
+def shown(data: Any) -> str:
+    """Plain data as Go's `%v` prints it."""
+    if isinstance(data, str):
+        return data
+    if isinstance(data, float):
+        return float_text(data)
+    if isinstance(data, list):
+        return f"[{' '.join(map(shown, data))}]"
+    if isinstance(data, dict):
+        return f"map[{' '.join(f'{key}:{shown(data[key])}' for key in sorted(data))}]"
+    return "<nil>" if data is None else str(data).lower()
+
+
+def float_text(number: float) -> str:
+    exact = Decimal(repr(number)).normalize()
+    if -4 <= exact.adjusted() < 6:
+        return f"{exact:f}"
+    return f"{exact.scaleb(-exact.adjusted()):f}e{exact.adjusted():+03d}"
+
+
+def text_of(value: Value) -> str:
+    data = value.data
+    if type(data) is str:
+        return data
+    try:
+        return data.text if type(data) is Struct else shown(plain(value))
+    except Unknown:
+        return ANY_TEXT
+
+
+def pieces_of(value: Value) -> list[Piece]:
+    return value.pieces or [Piece(text_of(value), None, value.origin)]
+
+
+def joined(pieces: list[Piece]) -> Value:
+    text = "".join([piece.text for piece in pieces])
+    if len(text) > MAX_TEXT or len(pieces) > MAX_ITEMS:
+        raise Unknown
+    return Value(text, sole_origin(pieces), None, pieces)
+
+
+def sole_origin(parts: Iterable[Value | Piece]) -> Origin | None:
+    first = None
+    for part in parts:
+        if first is None:
+            first = part.origin
+        elif part.origin is not None and part.origin is not first:
+            return None
+    return first
+
+
+def between(pieces: Iterable[Piece], start: int, end: int) -> Iterator[Piece]:
+    """What lies between two offsets of the joined text, empty pieces included."""
+    offset = 0
+    for piece in pieces:
+        after = offset + len(piece.text)
+        if start <= offset and after <= end:
+            yield piece
+        elif offset < end and after > start:
+            yield Piece(piece.text[max(start - offset, 0) : end - offset], piece.site, piece.origin)
+        elif offset > end:
+            return
+        offset = after
+
+
+def by_line(pieces: Iterable[Piece]) -> list[Piece | None]:
+    """For each line of the joined text, the piece that holds its first word."""
+    lines: list[Piece | None] = [None]
+    for piece in pieces:
+        for index, part in enumerate(piece.text.split("\n")):
+            if index:
+                lines.append(None)
+            if lines[-1] is None and part.strip():
+                lines[-1] = piece
+    return lines

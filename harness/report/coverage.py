@@ -1,0 +1,81 @@
+"""Template coverage in words and as JSON."""
+
+import math
+from collections.abc import Iterator
+
+from harness.model import Json
+from harness.model.coverage import Branch, Coverage, Tally
+from harness.report.results import Report
+from harness.report.terminal import paint, printable
+
+_MAX_CODE = 70
+_MAX_LISTED = 20
+_MIN_LISTED_A_CHART = 3
+
+
+def percent(tally: Tally) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{math.floor(tally.percent * 10) / 10:g}%"
+
+
+def headline(coverage: Coverage) -> str:
+    branches, lines = coverage.branches, coverage.lines
+    return (
+        f"{percent(branches)} of branches ({branches.reached} of {branches.total}), "
+        f"{percent(lines)} of lines ({lines.reached} of {lines.total})"
+    )
+
+
+def describe(branch: Branch) -> str:
+    """What never happened, and the values that would make it happen."""
+    code = branch.code if len(branch.code) <= _MAX_CODE else branch.code[: _MAX_CODE - 1] + "…"
+    outcome = "never ran" if branch.id.taken else "was never false"
+    needs = f"; needs {', '.join(branch.guards)}" if branch.guards else ""
+    return f"`{f'{branch.keyword} {code}'.strip()}` {outcome}{needs}"
+
+
+def coverage_lines(report: Report) -> Iterator[str]:
+    """The total, then each chart with the missed branches that keep the most lines from running."""
+    if report.coverage is None or not report.cases:
+        return
+    charts = report.coverage.by_chart()
+    yield f"{paint('Template coverage:', 'bold')} {headline(report.coverage)}"
+    indent = "    " if len(charts) > 1 else "  "
+    for chart, part in charts.items():
+        if len(charts) > 1:
+            yield f"  {paint(chart, 'bold')}: {headline(part)}"
+        largest = sorted(part.outermost_missed(), key=lambda branch: min(branch.line - branch.last_line, 0))
+        listed = sorted(largest[: max(_MAX_LISTED // len(charts), _MIN_LISTED_A_CHART)])
+        for branch in listed:
+            yield f"{indent}{paint(f'{branch.id.file}:{branch.line}', 'cyan')} {printable(describe(branch))}"
+        if others := len(part.missed()) - len(listed):
+            yield paint(f"{indent}and {others} more, which --format html and json list", "dim")
+    if report.lacks_coverage:
+        yield paint(shortfall(report), "red")
+
+
+def shortfall(report: Report) -> str:
+    """Why a run that `lacks_coverage` fails."""
+    reached = percent(report.coverage.branches) if report.coverage and report.coverage.reached else "None"
+    return f"{reached} of the template branches were reached, below the minimum of {report.min_coverage:g}%."
+
+
+def coverage_json(report: Report) -> Json | None:
+    if report.coverage is None:
+        return None
+    missed = [
+        {
+            "file": branch.id.file,
+            "line": branch.line,
+            "branch": f"{branch.keyword} {branch.code}".strip(),
+            "taken": branch.id.taken,
+            "needs": branch.guards,
+        }
+        for branch in report.coverage.missed()
+    ]
+    return {
+        "branches": report.coverage.branches._asdict(),
+        "lines": report.coverage.lines._asdict(),
+        "minimum": report.min_coverage,
+        "missed": missed,
+    }
