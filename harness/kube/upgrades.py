@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from harness.kube.catalog import entry_for
-from harness.kube.crds import known_crds
+from harness.kube.crds import CRD_KIND, known_crds
 from harness.kube.schemas import Type
 from harness.model import Json, Manifest, Release
 from harness.model.paths import dig, dig_text
@@ -43,13 +43,16 @@ def _upgrade(release: Release) -> Upgrade:
         }
         for side in (release.previous, release)
     )
+    # What moves to crds/ leaves the release: Helm installs that folder once, and never upgrades it.
+    moved = {
+        key
+        for key, old in before.items()
+        if key in after and _in_crds(after[key]) and "templates" in _folders(old)
+    }
+    staying = [Change(before[key], new) for key, new in after.items() if key in before]
     return Upgrade(
-        [
-            Change(before[key], new)
-            for key, new in after.items()
-            if key in before and before[key].body != new.body
-        ],
-        [old for key, old in before.items() if key not in after],
+        [change for change in staying if change.old.body != change.new.body],
+        [old for key, old in before.items() if key not in after or key in moved],
         [new for key, new in after.items() if key not in before],
     )
 
@@ -68,16 +71,20 @@ def _identity(manifest: Manifest, release: Release) -> tuple[str, str, str | Non
     )
 
 
-def in_crds_folder(manifest: Manifest) -> bool:
+def _folders(manifest: Manifest) -> list[str]:
     comment = _SOURCE_COMMENT.search(manifest.text[:1000])
-    folders = (comment[1] if comment else manifest.file or "").split("/")[:-1]
-    return "crds" in folders and "templates" not in folders
+    return (comment[1] if comment else manifest.file or "").split("/")[:-1]
+
+
+def _in_crds(manifest: Manifest) -> bool:
+    folders = _folders(manifest)
+    return manifest.kind == CRD_KIND and "crds" in folders and "templates" not in folders
 
 
 def is_kept(manifest: Manifest) -> bool:
     """Whether Helm leaves the object in the cluster when it leaves the release."""
     policy = dig_text(manifest.annotations, "helm.sh/resource-policy")
-    return policy.strip().lower() == "keep" or in_crds_folder(manifest)
+    return policy.strip().lower() == "keep" or _in_crds(manifest)
 
 
 def patched(live: Any, old: Any, new: Json, of: Type | None) -> Json:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from harness.model import Case, Finding, Release
+from harness.render.dependencies.declared import MissingDependency
 from harness.render.output import Rendered
 from harness.render.values import BadValues
 from harness.report.results import CaseResult
@@ -24,6 +25,11 @@ def check_case(session: Session, case: Case) -> CaseResult:
     reproduce = reproduce_command(case, session.plan, session.options)
     try:
         rendered = session.renderer.render(case)
+    except MissingDependency as error:
+        finding = failures.MISSING_DEPENDENCY.finding(
+            None, None, error.cause, hint=error.hint, file=error.file, line=error.line
+        )
+        return published(replace(blank_result(case), findings=(finding,)), None, reproduce)
     except BadValues as error:
         finding = failures.BAD_VALUES_FILE.finding(None, None, error.cause, file=error.file, line=error.line)
         return published(replace(blank_result(case), findings=(finding,)), None, reproduce)

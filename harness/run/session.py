@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from harness.kube.manifests import parse_manifests
 from harness.model import Case, Chart, HarnessError, Manifest, Release
 from harness.plan.planner import Plan
+from harness.render.dependencies.build import buildable
 from harness.render.helm import Helm, find_helm
 from harness.render.output import Rendered
 from harness.render.renderer import Renderer
@@ -84,7 +85,10 @@ class Session:
             self.servers.close()
 
     def buildable(self, chart: Chart) -> Path:
-        return chart.path
+        """Raises MissingDependency."""
+        return buildable(
+            chart, self.helm.path, self.plan.charts, self.config.repositories, self.options.offline
+        )
 
     @cached_property
     def python_checks(self) -> tuple[Check, ...]:

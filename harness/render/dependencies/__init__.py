@@ -1,0 +1,1 @@
+"""Builds a chart's missing dependencies, outside its folder."""
