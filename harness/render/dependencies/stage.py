@@ -32,7 +32,7 @@ class Built(NamedTuple):
             folder += "-2"
         self.files.update({f"{folder}/{file}": data for file, data in subchart.files.items()})
         self.origins.update({f"{folder}/{inner}": path for inner, path in subchart.origins.items()})
-        self.origins[folder] = origin and str(origin)
+        self.origins[folder] = str(origin) if origin else None
 
 
 def staged(built: Built) -> Path:
