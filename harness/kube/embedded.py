@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from harness.kube.manifests import split_documents
+from harness.kube.manifests import output_line, split_documents
 from harness.kube.pods import Container, Pod, pods_in
-from harness.kube.yaml import YamlError, load
+from harness.kube.yaml import YamlError, read
 from harness.model import FieldPath, Key, Manifest, Release
+from harness.model.manifest import DuplicateKey
 from harness.model.paths import dig_list, dig_map, dig_text, select
 from harness.system.memo import SizedMemo
 
@@ -32,6 +33,8 @@ class Content(NamedTuple):
     """Why the text does not parse. It may quote the text, so it is not for a Secret's message."""
     line: int | None = None
     """Of the error, within the file."""
+    duplicates: tuple[DuplicateKey, ...] = ()
+    """Keys that a YAML map has twice, with their lines in the file."""
 
 
 _contents: SizedMemo[tuple[str, str], Content] = SizedMemo(8 * 2**20)
@@ -55,7 +58,7 @@ class EmbeddedFile:
     @property
     def format(self) -> str | None:
         """`yaml`, `json` or `toml`, if the key's extension says so."""
-        return _FORMATS.get(posixpath.splitext(self.key)[1].lower())
+        return format_of(self.key)
 
     @cached_property
     def content(self) -> Content:
@@ -69,12 +72,25 @@ class EmbeddedFile:
             return []
         return [document for document in self.content.documents if dig_text(document, "kind")]
 
+    def output_line(self, line: int | None) -> int | None:
+        """Where one of its lines stands in the rendered output, if it is written there as it is."""
+        if line is None or not self.owner.text:
+            return None
+        found = output_line(self.owner, self.path) + line
+        own = self.text.split("\n")[line - 1 : line]
+        written = self.owner.text.split("\n")[found - self.owner.line : found - self.owner.line + 1]
+        return found if own and written and own[0].strip() == written[0].strip() != "" else None
+
 
 class Mount(NamedTuple):
     pod: Pod
     container: Container
     location: str
     """The file's path inside the container."""
+
+
+def format_of(name: str) -> str | None:
+    return _FORMATS.get(posixpath.splitext(name)[1].lower())
 
 
 def parse(text: str, format_name: str) -> Content:
@@ -91,12 +107,17 @@ def _parse(text: str, format_name: str) -> Content:
 
 def _yaml(text: str) -> Content:
     documents = []
+    duplicates = []
     for line, part in split_documents(text):
         try:
-            documents.append(load(part))
+            document = read(part)
         except YamlError as error:
             return Content(error=error.cause, line=line + error.line - 1)
-    return Content(tuple(document for document in documents if document is not None))
+        if document.value is not None:
+            documents.append(document.value)
+        for path, first, last in document.duplicates:
+            duplicates.append(DuplicateKey(path, line + first - 1, line + last - 1))
+    return Content(tuple(documents), duplicates=tuple(duplicates))
 
 
 def _json(text: str) -> Content:

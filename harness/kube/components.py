@@ -1,0 +1,49 @@
+"""The types of the config files that the kubelet and kube-scheduler read, by their minor version."""
+
+from functools import cache, cached_property
+
+from harness.kube.data import load
+from harness.kube.schemas import Type, type_for
+
+DURATION = "Duration"
+"""The name of the type of a string like `1m30s`."""
+
+
+class _ComponentType(Type):
+    @cached_property
+    def fields(self) -> dict[str, Type]:
+        rows = _rows(self.id)
+        return {
+            name: _type(self.minor, expression) for minors, name, expression in rows if self.minor in minors
+        }
+
+    def minors_with(self, field: str) -> list[int]:
+        return sorted(minor for minors, name, _ in _rows(self.id) if name == field for minor in minors)
+
+
+def config_versions(component: str, kind: str) -> dict[str, list[int]]:
+    """Each version of a kind of config, such as `v1beta3`, with the minor versions that read it."""
+    parts = (type_id.split(".") for type_id in load("components"))
+    versions = [version for owner, version, name in parts if (owner, name) == (component, kind)]
+    return {version: _type(0, f"{component}.{version}.{kind}").minors_with("kind") for version in versions}
+
+
+def config_type(component: str, minor: int, version: str, kind: str) -> Type | None:
+    type_id = f"{component}.{version}.{kind}"
+    return _type(minor, type_id) if any(minor in minors for minors, _, _ in _rows(type_id)) else None
+
+
+def _rows(type_id: str) -> list[tuple[range, str, str]]:
+    rows = (row.split() for row in load("components").get(type_id, ()))
+    return [(range(int(first), int(last) + 1), name, expression) for first, last, name, expression in rows]
+
+
+@cache
+def _type(minor: int, expression: str) -> Type:
+    if expression.startswith(("[]", "{}")):
+        return Type("list" if expression[0] == "[" else "map", minor, item=_type(minor, expression[2:]))
+    if expression == "duration":
+        return Type("string", minor, name=DURATION)
+    if expression in load("components"):
+        return _ComponentType("object", minor, expression, expression.rpartition(".")[2])
+    return type_for(minor, expression)

@@ -1,0 +1,1 @@
+"""Configuration files embedded in ConfigMaps and Secrets."""

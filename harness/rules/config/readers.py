@@ -1,0 +1,52 @@
+"""Which Kubernetes component reads a config document, and which version of it."""
+
+import posixpath
+from typing import NamedTuple
+
+from harness.kube.embedded import EmbeddedFile, mounts_of
+from harness.kube.flags import command_line
+from harness.kube.images import parse_image
+from harness.model import Release
+from harness.model.paths import dig_text
+
+
+class Component(NamedTuple):
+    name: str
+    group: str
+    deprecated_from: dict[str, int]
+    lenient_versions: tuple[str, ...]
+    """Those in which it ignores an unknown field, where it would otherwise exit."""
+
+
+class Reader(NamedTuple):
+    minor: int | None
+    """None if it is unknown."""
+    label: str
+
+
+COMPONENTS = {
+    "KubeSchedulerConfiguration": Component(
+        "kube-scheduler", "kubescheduler.config.k8s.io", {"v1beta2": 25, "v1beta3": 26}, ("v1alpha1",)
+    ),
+    "KubeletConfiguration": Component("kubelet", "kubelet.config.k8s.io", {}, ("v1beta1",)),
+}
+
+
+def readers_of(file: EmbeddedFile, component: Component, release: Release) -> list[Reader]:
+    """A kubelet has the cluster's version. A scheduler has its image's, whatever the cluster's is."""
+    if component.name == "kubelet":
+        return [Reader(release.cluster.minor, "the kubelet")]
+    readers = []
+    for mount in mounts_of(file, release):
+        image = parse_image(dig_text(mount.container.body, "image"))
+        # Builds on Kubernetes' libraries number themselves as those do: v0.N is 1.N.
+        if (
+            posixpath.basename(image.repository) != component.name
+            or not image.version
+            or image.version.major > 1
+        ):
+            continue
+        given = command_line(mount.container).named("config")[-1:]
+        if all(not flag.known or posixpath.normpath(flag.value or "") == mount.location for flag in given):
+            readers.append(Reader(image.version.minor, f"{component.name} {image.tag}"))
+    return list(dict.fromkeys(readers)) or [Reader(None, component.name)]
