@@ -1,0 +1,1 @@
+"""The server's checks, declared per API type. Each module holds one subject in its `TABLE`."""

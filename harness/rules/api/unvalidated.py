@@ -1,0 +1,51 @@
+"""Places in which the server does not apply a type's checks, although it does elsewhere."""
+
+from typing import NamedTuple
+
+from harness.model.cluster import NEWEST_MINOR
+from harness.rules.api import ids
+from harness.rules.api.node import Fault, Node
+
+_ALWAYS = NEWEST_MINOR + 1
+CLAIM_TEMPLATES_CHECKED_SINCE = 33
+
+
+class _Gap(NamedTuple):
+    kinds: str
+    """Empty for any kind."""
+    steps: str
+    """A run of field names anywhere in the fault's path."""
+    closed_in: int
+    refused: str | None
+    """What the object creates that is then refused; None if the fault is never looked at."""
+
+
+_GAPS = (
+    _Gap("StatefulSet", "spec.template.metadata", 33, "pods"),
+    _Gap("StatefulSet", "spec.template.spec", 33, "pods"),
+    _Gap("StatefulSet", "volumeClaimTemplates.spec", CLAIM_TEMPLATES_CHECKED_SINCE, "claims"),
+    _Gap("StatefulSet", "volumeClaimTemplates.metadata", _ALWAYS, "claims"),
+    _Gap("CronJob", "jobTemplate.metadata", _ALWAYS, "jobs"),
+    _Gap("", "topologySpreadConstraints.labelSelector", 27, None),
+    _Gap("HorizontalPodAutoscaler", "selector", _ALWAYS, None),
+    _Gap("HorizontalPodAutoscaler", "metricSelector", _ALWAYS, None),
+)
+
+
+def excuse(fault: Fault, root: Node) -> Fault | None:
+    """The fault as the server treats it in this place: refused now, refused later, or overlooked."""
+    fields = "".join(f".{step}" for step in fault.path if type(step) is str) + "."
+    for gap in reversed(_GAPS):
+        if gap.kinds in ("", root.kind) and root.minor < gap.closed_in and f".{gap.steps}." in fields:
+            if gap.refused is None:
+                return None
+            return fault if _is_the_controllers_own(fault) else fault._replace(later=gap.refused)
+    return fault
+
+
+def _is_the_controllers_own(fault: Fault) -> bool:
+    """What every version asks of a StatefulSet's template."""
+    if fault.rule is ids.SELECTOR_MISMATCH:
+        return True
+    own = "labels", "annotations", "restartPolicy", "activeDeadlineSeconds"
+    return fault.path[:2] == ("spec", "template") and len(fault.path) > 3 and fault.path[3] in own

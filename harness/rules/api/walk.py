@@ -1,0 +1,113 @@
+"""Applies each type's checks wherever that type occurs in an object."""
+
+import importlib
+import pkgutil
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from harness.kube.defaults.decoder import Decoded, decode, decode_metadata, type_key
+from harness.kube.schemas import Type, root_type, type_for
+from harness.model import FieldPath, Finding, Manifest
+from harness.rules.api import ids, tables
+from harness.rules.api.node import Check, Fault, Node, Target
+from harness.rules.api.table import Row, first_faults
+from harness.rules.api.unvalidated import excuse
+from harness.rules.api.values import required
+from harness.rules.rule import object_check
+
+# The server resets or rebuilds these before it validates.
+_UNCHECKED_FIELDS = ("status", "managedFields")
+
+
+class _Plan(NamedTuple):
+    whole: list[Check]
+    needed: list[str]
+    fields: dict[str, list[tuple[Check, ...]]]
+    structs: dict[str, Type]
+
+
+@cache
+def rows_by_type() -> dict[str, list[Row]]:
+    rows = defaultdict(list)
+    for module in pkgutil.iter_modules(tables.__path__, f"{tables.__name__}."):
+        for row in importlib.import_module(module.name).TABLE:
+            for name in row.types:
+                rows[name].append(row)
+    return dict(rows)
+
+
+@cache
+def _plan(of: Type) -> _Plan:
+    plan = _Plan([], [], defaultdict(list), {})
+    for row in (*rows_by_type().get(type_key(of), ()), *rows_by_type().get(of.id, ())):
+        plan.whole.extend(row.whole)
+        for name in filter(of.fields.__contains__, row.fields):
+            plan.fields[name].append(row.fields[name])
+            if row.fields[name][0] is required:
+                plan.needed.append(name)
+    for name, field in of.fields.items():
+        if (field.item or field).shape == "object" and name not in _UNCHECKED_FIELDS:
+            plan.structs[name] = field
+    return plan
+
+
+def _walk(node: Node, of: Type, found: list[tuple[Node, Fault]]) -> None:
+    """Collect each fault with the node that its check was given."""
+    plan, struct = _plan(of), node.value
+    for name in plan.needed:
+        if name not in struct:
+            found += ((node[name], fault) for fault in required(node[name]))
+    for name, value in struct.items():
+        chains, field = plan.fields.get(name, ()), plan.structs.get(name)
+        if chains or field:
+            child = Node(value, node.target, node, name)
+            for chain in chains:
+                for fault in first_faults(child, chain):
+                    found.append((child, fault))
+            if field:
+                for item in child if field.item else (child,):
+                    _walk(item, field.item or field, found)
+    for check in plan.whole:
+        for fault in check(node):
+            found.append((node, fault))
+
+
+@object_check(*ids.ALL)
+def server_rules(manifest: Manifest, minor: int) -> Iterator[Finding]:
+    if not (manifest.api_version and manifest.kind):
+        return
+    found: list[tuple[Node, Fault]] = []
+    root = root_type(minor, manifest.api_version, manifest.kind)
+    if root and root.name != "CustomResourceDefinition":
+        decoded = decode(manifest, minor)
+        node = Node(decoded.body, Target(manifest, minor))
+        _walk(node, root, found)
+    else:
+        decoded = decode_metadata(manifest, minor)
+        node = Node(decoded.body, Target(manifest, minor))
+        _walk(node["metadata"], type_for(minor, "meta.v1.ObjectMeta"), found)
+    reported = set()
+    for checked, raw in found:
+        fault = excuse(raw, node)
+        if fault and fault[:2] not in reported and not _saw_mistyped(checked.path, fault.path, decoded):
+            reported.add(fault[:2])
+            yield _finding(manifest, minor, fault, decoded.gated)
+
+
+def _saw_mistyped(checked: FieldPath, faulty: FieldPath, decoded: Decoded) -> bool:
+    """The schema rules report such a value; what follows from leaving it out is noise."""
+    return any(path[: len(checked)] == checked or faulty[: len(path)] == path for path in decoded.mistyped)
+
+
+def _finding(manifest: Manifest, minor: int, fault: Fault, gated: list[FieldPath]) -> Finding:
+    message = fault.message
+    if fault.rule is ids.REQUIRED:
+        for path in gated:
+            if fault.path in (path, path[:-1]):
+                message += f" (1.{minor} drops {path[-1]}, whose feature is off by default)"
+    if fault.later is None:
+        return fault.rule.finding(manifest, fault.path, message, hint=fault.hint)
+    message = f"1.{minor} accepts the {manifest.kind} and then refuses its {fault.later}: {message}"
+    return ids.REFUSED_LATER.finding(manifest, fault.path, message, hint=fault.hint or fault.rule.remedy)
