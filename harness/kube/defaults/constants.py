@@ -138,6 +138,7 @@ CONSTANTS: dict[str, Json] = {
     "networking.NetworkPolicySpec": {"podSelector": {}},
     "networking.v1beta1.HTTPIngressPath": {"pathType": "ImplementationSpecific"},
     "extensions.v1beta1.HTTPIngressPath": {"pathType": "ImplementationSpecific"},
+    "policy.IDRange": {"max": 0, "min": 0},
     "policy.PodSecurityPolicySpec": {
         "allowPrivilegeEscalation": True,
         "fsGroup": {},

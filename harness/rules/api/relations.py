@@ -13,10 +13,10 @@ def requires(*fields: str) -> Check:
     return lambda node: (fault for field in fields for fault in required(node[field]))
 
 
-def needs(field: str, condition: Condition) -> Check:
+def needs(field: str, condition: Condition, hint: str | None = None) -> Check:
     def check(node: Node) -> Iterator[Fault]:
         if condition.holds(node) and not node[field]:
-            yield node[field].fault(ids.REQUIRED, f"{field} is required when {condition.words}")
+            yield node[field].fault(ids.REQUIRED, f"{field} is required when {condition.words}", hint)
 
     return check
 

@@ -142,3 +142,11 @@ def descending_path(node: Node) -> list[Fault]:
 
 def file_in_volume(node: Node) -> list[Fault]:
     return first_faults(node, (descending_path, _not_reserved))
+
+
+_DOMAIN_PATH = Syntax(
+    "a domain-prefixed path",
+    r"(?=[^/]{1,253}/)" + names.is_dns_subdomain.pattern + r"/[A-Za-z0-9/\-._~%!$&'()*+,;=:]+",
+    "write a lower-case domain, '/' and a name: example.com/controller",
+)
+domain_path = form(_DOMAIN_PATH)
