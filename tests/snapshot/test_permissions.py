@@ -1,0 +1,48 @@
+import pytest
+
+from harness.kube.yaml import load
+from harness.model import Manifest
+from harness.snapshot.permissions import widened
+
+
+def rbac(text):
+    return Manifest({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", **load(text)})
+
+
+def role(verbs="get", resources="pods", groups="''", more=""):
+    return rbac(f"rules: [{{apiGroups: [{groups}], resources: [{resources}], verbs: [{verbs}], {more}}}]")
+
+
+def pod(spec):
+    return Manifest({"apiVersion": "v1", "kind": "Pod", "spec": load(spec)})
+
+
+BINDING = "{roleRef: {kind: ClusterRole, name: %s}, subjects: [{kind: ServiceAccount, name: a, namespace: n}]}"
+
+
+@pytest.mark.parametrize(
+    ("narrow", "wide", "text"),
+    [
+        (role(), role("get, delete"), "now grants delete on pods"),
+        (role(), role("'*'"), "now grants * on pods"),
+        (role(), role(resources="pods, pods/exec"), "now grants get on pods/exec"),
+        (role(), role(groups="'', apps"), "now grants get on pods.apps"),
+        (role(more="resourceNames: [a]"), role(), "now grants get on pods"),
+        (
+            rbac("rules: [{nonResourceURLs: [/metrics], verbs: [get]}]"),
+            rbac("rules: [{nonResourceURLs: ['/*'], verbs: [get]}]"),
+            "now grants get on /*",
+        ),
+        (rbac("{}"), rbac(BINDING % "admin"), "now gives ClusterRole/admin to ServiceAccount n/a"),
+        (pod("hostNetwork: false"), pod("hostNetwork: true"), "now has hostNetwork"),
+        (pod("volumes: 3"), pod("volumes: [{hostPath: {path: /}}]"), "now mounts the node's /"),
+        (
+            pod("containers: [{name: c}]"),
+            pod("containers: [{name: c, securityContext: {privileged: true}}]"),
+            "now has privileged in container c",
+        ),
+    ],
+)
+def test_widening_is_named_and_narrowing_is_not(narrow, wide, text):
+    assert list(widened(narrow, wide)) == [text]
+    assert list(widened(wide, narrow)) == list(widened(wide, wide)) == []
