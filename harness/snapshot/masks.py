@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from fnmatch import fnmatchcase
-from typing import Any, Protocol
+from typing import Any
 
 from harness.model import Json
 from harness.model.paths import dig_text
+from harness.model.patterns import matches
+from harness.plan.config import Mask
 from harness.snapshot.keys import namings
 from harness.snapshot.secrets import (
     SECRET_FIELDS,
@@ -23,16 +24,6 @@ MASKED = "<masked>"
 
 _STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
 _NOT_BASE64 = "not base64: "
-
-
-class Mask(Protocol):
-    """A field that the user hides."""
-
-    @property
-    def object(self) -> str | None: ...
-
-    @property
-    def path(self) -> str: ...
 
 
 def masked(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] = ()) -> list[Json]:
@@ -111,7 +102,7 @@ def _each_text(value: Any, change: Callable[[str], str]) -> Any:
 def _applies(mask: Mask, body: Json) -> bool:
     kind, name = dig_text(body, "kind"), dig_text(body, "metadata", "name")
     pattern = mask.object or "*"
-    return fnmatchcase(f"{kind}/{name}", pattern) or kind == pattern
+    return matches(pattern, f"{kind}/{name}") or kind == pattern
 
 
 def _masked_at(value: Any, steps: list[str], field: str) -> Any:
@@ -120,13 +111,13 @@ def _masked_at(value: Any, steps: list[str], field: str) -> Any:
     step, rest = steps[0], steps[1:]
     if isinstance(value, dict):
         return {
-            key: _masked_at(item, rest, key) if fnmatchcase(key, step) else item
+            key: _masked_at(item, rest, key) if matches(step, key) else item
             for key, item in value.items()
         }
     if isinstance(value, list):
         names = [[str(index) for index in range(len(value))], *(each[0] for each in namings(field, value))]
         return [
-            _masked_at(item, rest, "") if any(fnmatchcase(each[index], step) for each in names) else item
+            _masked_at(item, rest, "") if any(matches(step, each[index]) for each in names) else item
             for index, item in enumerate(value)
         ]
     return value

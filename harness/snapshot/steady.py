@@ -4,7 +4,6 @@ Two honest renders can't tell what varies: the date is the same in both, and sho
 chance. So each such function is swapped for one of two stand-ins that are sure to differ.
 """
 
-import hashlib
 import json
 import re
 from collections import Counter
@@ -73,7 +72,7 @@ def steadied(source: ChartSource, take: int, *, stand_ins: bool = True) -> Chart
     """The chart with its versions pinned, Unix line ends, and the stand-ins of take 0 or 1."""
     copy = _steadied(source, take if stand_ins else None, pin=True)
     helpers = _HELPERS.replace("LETTER", "ab"[take]).replace("DIGIT", "12"[take])
-    return _with_files(copy, {**copy.files, _HELPERS_FILE: helpers.encode()})
+    return replace(copy, files={**copy.files, _HELPERS_FILE: helpers.encode()})
 
 
 def _steadied(source: ChartSource, take: int | None, *, pin: bool) -> ChartSource:
@@ -91,7 +90,7 @@ def _steadied(source: ChartSource, take: int | None, *, pin: bool) -> ChartSourc
     files["Chart.yaml"] = _as_yaml(metadata)
     for lock in ("Chart.lock", "requirements.lock"):
         files.pop(lock, None)
-    return _with_files(replace(source, metadata=metadata, subcharts=subcharts), files)
+    return replace(source, metadata=metadata, subcharts=subcharts, files=files)
 
 
 def _pinned(dependency: Any, names: set[str]) -> Any:
@@ -100,14 +99,6 @@ def _pinned(dependency: Any, names: set[str]) -> Any:
 
 def _as_yaml(value: Any) -> bytes:
     return json.dumps(value, ensure_ascii=False).encode()
-
-
-def _with_files(source: ChartSource, files: dict[str, bytes]) -> ChartSource:
-    digest = hashlib.sha256()
-    for name in sorted(files):
-        digest.update(f"{name!r}{len(files[name])}:".encode() + files[name])
-    digest.update("".join(subchart.digest for subchart in source.subcharts).encode())
-    return replace(source, files=files, digest=digest.hexdigest())
 
 
 def _unix_lines(data: bytes) -> bytes:
