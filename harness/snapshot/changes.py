@@ -1,6 +1,6 @@
 """One change to one field, as text that is ready to show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -24,6 +24,10 @@ class Change(NamedTuple):
     """YAML, or some lines of a long text. None if the field was absent."""
     after: str | None
 
+    @property
+    def size(self) -> int:
+        return 1 + max((side or "").count("\n") for side in (self.before, self.after))
+
     def blocks(self) -> Iterator[tuple[bool, list[str], list[str]]]:
         """Whether a stretch is unchanged, and its lines on each side."""
         old, new = ([] if side is None else side.split("\n") for side in (self.before, self.after))
@@ -35,6 +39,14 @@ class Change(NamedTuple):
         for equal, old, new in self.blocks():
             yield from (f"{' ' if equal else '-'} {line}" for line in old)
             yield from (f"+ {line}" for line in new if not equal)
+
+
+def change_lines(changes: Iterable[Change]) -> Iterator[str]:
+    """Each change's path, and then its lines."""
+    for change in changes:
+        if change.path:
+            yield f"@@ {change.path}"
+        yield from change.lines()
 
 
 def stretches(old: list[str], new: list[str]) -> list[Stretch]:

@@ -17,7 +17,7 @@ def pod(spec):
     return Manifest({"apiVersion": "v1", "kind": "Pod", "spec": load(spec)})
 
 
-BINDING = "{roleRef: {kind: ClusterRole, name: %s}, subjects: [{kind: ServiceAccount, name: a, namespace: n}]}"
+BINDING = "{roleRef: {kind: ClusterRole, name: %s}, subjects: [{kind: ServiceAccount, name: a, namespace: ns}]}"
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ BINDING = "{roleRef: {kind: ClusterRole, name: %s}, subjects: [{kind: ServiceAcc
             rbac("rules: [{nonResourceURLs: ['/*'], verbs: [get]}]"),
             "now grants get on /*",
         ),
-        (rbac("{}"), rbac(BINDING % "admin"), "now gives ClusterRole/admin to ServiceAccount n/a"),
+        (rbac("{}"), rbac(BINDING % "admin"), "now gives ClusterRole/admin to ServiceAccount ns/a"),
         (pod("hostNetwork: false"), pod("hostNetwork: true"), "now has hostNetwork"),
         (pod("volumes: 3"), pod("volumes: [{hostPath: {path: /}}]"), "now mounts the node's /"),
         (

@@ -1,0 +1,55 @@
+"""What a page shows. Every string here is plain text."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.model import Finding
+from harness.report.review.model import Tone
+from harness.snapshot.changes import Change
+
+
+class Look(NamedTuple):
+    """A cell says its state in a mark and in words too, never in colour alone."""
+
+    mark: str
+    tone: Tone
+    meaning: str
+
+
+class Cell(NamedTuple):
+    case: str
+    row: str
+    column: str
+    look: Look
+
+
+class Grid(NamedTuple):
+    title: str
+    cells: Sequence[Cell]
+    notes: Sequence[str] = ()
+
+
+class Item(NamedTuple):
+    tone: Tone
+    cases: Sequence[str]
+    where: Sequence[str]
+    subject: str = ""
+    tag: str = ""
+    text: str = ""
+    finding: Finding | None = None
+    changes: Sequence[Change] = ()
+
+
+class Section(NamedTuple):
+    title: str
+    tone: Tone
+    items: Sequence[Item]
+
+
+class Page(NamedTuple):
+    command: str
+    headline: str
+    tone: Tone
+    subtitle: str
+    grids: Sequence[Grid]
+    sections: Sequence[Section]

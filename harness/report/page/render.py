@@ -1,0 +1,81 @@
+"""Fills the page's template."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from harness.model import format_path
+from harness.report.markup import visible
+from harness.report.page.content import Grid, Page
+from harness.snapshot.changes import Change, shared_start
+
+_WORD = re.compile(r"\w+|.")
+# Longer changes start folded.
+_SHORT_LINES = 60
+
+Line = tuple[str, str, str]
+"""The text before the part that changed, that part, and the text after it."""
+
+
+def render(page: Page) -> str:
+    template, style, script = (
+        Path(__file__).with_name(name).read_text("utf-8") for name in ("page.html", "style.css", "script.js")
+    )
+    environment = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )
+    cells = [cell for grid in page.grids for cell in grid.cells]
+    numbers = {cell.case: str(number) for number, cell in enumerate(cells)}
+    return environment.from_string(template).render(
+        page=page,
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; style-src '{_hash(style)}'; script-src '{_hash(script)}'",
+        legend=dict.fromkeys(cell.look for cell in cells),
+        numbers=numbers,
+        short_lines=_SHORT_LINES,
+        table=_table,
+        rows=_rows,
+        format_path=format_path,
+    )
+
+
+def _hash(text: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def _table(grid: Grid) -> tuple[list[str], dict[str, list[object]]]:
+    columns = sorted({cell.column for cell in grid.cells})
+    cells = {(cell.row, cell.column): cell for cell in grid.cells}
+    return columns, {row: [cells.get((row, column)) for column in columns] for row, _ in cells}
+
+
+def _rows(change: Change) -> Iterator[tuple[bool, Line | None, Line | None]]:
+    """Whether a row is unchanged, and its two sides."""
+    for equal, old, new in change.blocks():
+        for left, right in zip_longest(old, new):
+            if equal or left is None or right is None:
+                yield equal, None if left is None else (left, "", ""), None if right is None else (right, "", "")
+            else:
+                yield False, *_marked(_WORD.findall(left), _WORD.findall(right))
+
+
+def _marked(old: list[str], new: list[str]) -> tuple[Line, Line]:
+    start = shared_start(old, new)
+    end = shared_start(old[start:][::-1], new[start:][::-1])
+
+    def split(words: list[str]) -> Line:
+        stop = len(words) - end
+        return "".join(words[:start]), "".join(words[start:stop]), "".join(words[stop:])
+
+    return split(old), split(new)

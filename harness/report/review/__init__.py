@@ -1,0 +1,1 @@
+"""What `diff` found, and a file for each format that it is written in."""

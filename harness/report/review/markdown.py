@@ -1,0 +1,48 @@
+"""The diff as a pull-request comment or a job summary."""
+
+from harness.report.formats.markdown import finding_block
+from harness.report.markup import Part, code, fenced, fitted, folded, prose, table
+from harness.report.review.model import Entry, Highlight, Review, Topic, subject_of, where
+from harness.snapshot.changes import change_lines
+
+_MOST_LINES = 120
+_MOST_CRD_LINES = 40
+_MOST_PLACES = 8
+# A diff of no more lines than this is shown unfolded.
+_SHORT = 60
+
+
+def write(review: Review) -> str:
+    opening = f"### helm-harness diff\n\n**{review.headline}.** Compared with {code(review.base)} at {review.commit[:10]}.\n"
+    if review.topics:
+        counts = [str(len(review.about(topic))) for topic in review.topics]
+        opening += "\n" + table([topic.title for topic in review.topics], [counts])
+    if touched := [chart for chart in review.charts if chart.touched]:
+        rows = [(code(chart.chart), chart.tally, prose("; ".join(chart.news))) for chart in touched]
+        opening += "\n" + table(("Chart", "Cases", "Notes"), rows)
+    parts = [Part(topic.title, [*map(_highlight, review.about(topic))]) for topic in Topic]
+    lines = [list(change_lines(entry.changes)) for entry in review.entries]
+    short = sum(map(len, lines)) <= _SHORT
+    parts.append(Part("Changes", [_entry(*pair, short) for pair in zip(review.entries, lines, strict=True)]))
+    return fitted(opening, parts, "helm-harness diff --format html")
+
+
+def _highlight(highlight: Highlight) -> str:
+    places = _some(where(highlight.places))
+    if highlight.finding:
+        return finding_block(highlight.finding, "; ".join(places), brief=highlight.topic is Topic.FIXED)
+    return f"- {code(subject_of(highlight.places))} {prose(highlight.text)} <sub>{prose('; '.join(places))}</sub>"
+
+
+def _entry(entry: Entry, lines: list[str], shown: bool) -> str:
+    places = [f"In {prose(place)}" for place in _some(where(entry.places))]
+    if entry.compared_with:
+        places.append(f"New, so compared with {code(entry.compared_with)}")
+    most = _MOST_CRD_LINES if entry.subject.startswith("CustomResourceDefinition/") else _MOST_LINES
+    body = "<br>".join(places) + "\n\n" + fenced(lines, most)
+    return folded(entry.status.capitalize(), entry.subject, body, shown=shown)
+
+
+def _some(places: list[str]) -> list[str]:
+    more = len(places) - _MOST_PLACES
+    return places if more <= 0 else [*places[:_MOST_PLACES], f"{more} more places"]

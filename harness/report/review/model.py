@@ -1,0 +1,156 @@
+"""What a change does to the rendered output, with each thing said once."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal, NamedTuple
+
+from harness.model import Finding, Severity
+from harness.snapshot.changes import Change
+from harness.snapshot.objects import Status
+
+State = Literal["added", "removed", "changed", "unchanged", "failed"]
+Tone = Literal["bad", "warn", "good", "info", "quiet"]
+
+_NAMED = 6
+"""How many objects a heading names."""
+
+
+class Topic(Enum):
+    """What matters in a change, the most important first."""
+
+    REFUSED = "refused-upgrade", "Refused upgrades", "bad"
+    DATA = "data-at-risk", "Data at risk", "bad"
+    RISK = "upgrade-risk", "Other upgrade risks", "warn"
+    PERMISSIONS = "permissions", "Widened permissions", "warn"
+    NEW = "new-finding", "New findings", "warn"
+    FIXED = "fixed-finding", "Fixed findings", "good"
+    RESTART = "restart", "Pods that restart", "info"
+    IMAGE = "image", "Image changes", "info"
+
+    def __init__(self, key: str, title: str, tone: Tone) -> None:
+        self.key, self.title, self.tone = key, title, tone
+
+
+class Place(NamedTuple):
+    """Some objects of a chart, in some of its cases."""
+
+    chart: str
+    objects: tuple[str, ...]
+    cases: tuple[str, ...]
+    scope: str
+    """The cases in words."""
+
+
+class Highlight(NamedTuple):
+    topic: Topic
+    text: str
+    places: tuple[Place, ...]
+    finding: Finding | None = None
+
+    @property
+    def tone(self) -> Tone:
+        failing = self.topic is Topic.NEW and self.finding and self.finding.severity is Severity.ERROR
+        return "bad" if failing else self.topic.tone
+
+
+class Entry(NamedTuple):
+    """Changes that always come together, and everywhere that they do."""
+
+    status: Status
+    changes: tuple[Change, ...]
+    places: tuple[Place, ...]
+    compared_with: str | None = None
+    """For what the base lacks: the case of the working tree that stands in as the old side."""
+
+    @property
+    def subject(self) -> str:
+        return subject_of(self.places)
+
+
+class CaseState(NamedTuple):
+    id: str
+    variant: str
+    kube_version: str
+    state: State
+    renamed_from: str | None = None
+
+
+class ChartState(NamedTuple):
+    chart: str
+    cases: tuple[CaseState, ...]
+    version_before: str | None
+    """None for a chart that is new, as `version_after` is for one that was removed."""
+    version_after: str | None
+    renamed_from: str | None = None
+
+    @property
+    def touched(self) -> bool:
+        return bool(self.news) or any(case.state != "unchanged" for case in self.cases)
+
+    @property
+    def news(self) -> list[str]:
+        """What happened to the chart and to its list of cases."""
+        if self.version_before is None or self.version_after is None:
+            return ["new chart" if self.version_before is None else "chart removed"]
+        news = [f"was {self.renamed_from}"] if self.renamed_from else []
+        if self.version_before != self.version_after:
+            news.append(f"version {self.version_before} → {self.version_after}")
+        for case in self.cases:
+            if case.renamed_from:
+                news.append(f"case {case.id} was {case.renamed_from}")
+            elif case.state in ("added", "removed"):
+                news.append(f"case {case.id} {case.state}")
+        return news
+
+    @property
+    def tally(self) -> str:
+        counts = Counter(case.state for case in self.cases)
+        return ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
+
+
+@dataclass(frozen=True)
+class Review:
+    base: str
+    commit: str
+    """The merge base."""
+    charts: tuple[ChartState, ...]
+    highlights: tuple[Highlight, ...]
+    entries: tuple[Entry, ...]
+
+    def about(self, topic: Topic) -> list[Highlight]:
+        return [highlight for highlight in self.highlights if highlight.topic is topic]
+
+    @property
+    def topics(self) -> list[Topic]:
+        return [topic for topic in Topic if self.about(topic)]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those that the change brings."""
+        return [each.finding for each in self.highlights if each.finding and each.topic is not Topic.FIXED]
+
+    @property
+    def headline(self) -> str:
+        states = [case.state for chart in self.charts for case in chart.cases]
+        affected = len(states) - states.count("unchanged")
+        cases = f"{len(states)} case{'s' * (len(states) != 1)}"
+        if not affected:
+            return f"The output is the same in {cases}"
+        refused = ", and an upgrade would be refused" if self.about(Topic.REFUSED) else ""
+        return f"The output changes in {affected} of {cases}{refused}"
+
+
+def subject_of(places: tuple[Place, ...]) -> str:
+    objects = list(dict.fromkeys(name for place in places for name in place.objects))
+    more = f" and {len(objects) - _NAMED} more" if len(objects) > _NAMED else ""
+    return ", ".join(objects[:_NAMED]) + more
+
+
+def where(places: tuple[Place, ...]) -> list[str]:
+    """A line for each place. It names the objects unless the subject has said all there is to say."""
+    plain = len({place.objects for place in places}) == 1 and len(places[0].objects) <= _NAMED
+    return [
+        f"{place.chart}, {place.scope}" + ("" if plain or not place.objects else f": {', '.join(place.objects)}")
+        for place in places
+    ]
