@@ -40,7 +40,9 @@ class PullRequest:
                 self._request("DELETE", f"{issues}/comments/{twin['id']}")
         except urllib.error.HTTPError as error:
             if error.code in (403, 404):
-                raise NotPosted("the token can't comment: it is a fork's, or lacks `pull-requests: write`") from None
+                raise NotPosted(
+                    "the token can't comment: it is a fork's, or lacks `pull-requests: write`"
+                ) from None
             raise NotPosted(f"GitHub answered {error.code}") from None
         except (OSError, ValueError) as error:
             raise NotPosted(f"GitHub did not answer: {error}") from None

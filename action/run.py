@@ -22,14 +22,12 @@ def main() -> int:
     pull_request = json.loads(Path(env["GITHUB_EVENT_PATH"]).read_bytes()).get("pull_request")
 
     check = ["check", *common, *shlex.split(env.get("INPUT_CHECK_ARGS", ""))]
-    status = harness(*check, "--format", "github")
-    if status > 1:
-        return status
-    texts = [reports(check, folder / "check")[1]]
+    status, text = reports([*check, "--format", "github"], folder / "check")
+    texts = [text]
     if base := env.get("INPUT_BASE") or (pull_request and fetched(pull_request["base"]["ref"])):
         diff_status, text = reports(["diff", f"--base={base}", *common], folder / "diff")
         status = max(status, diff_status)
-        texts.insert(0, text or "**helm-harness diff** could not run: see the job's log.\n")
+        texts.insert(0, text)
 
     append(env["GITHUB_STEP_SUMMARY"], "\n".join(texts))
     append(env["GITHUB_OUTPUT"], f"reports={folder}\n")
@@ -42,20 +40,15 @@ def main() -> int:
     return status
 
 
-def harness(*arguments: str) -> int:
-    # -P: a folder named harness in the pull request must not stand in for the tool.
-    status = subprocess.run([sys.executable, "-P", "-m", "harness", *arguments]).returncode
-    return status if status >= 0 else 2
-
-
 def reports(command: list[str], stem: Path) -> tuple[int, str]:
-    """Write the Markdown and the HTML report. All but the first run of a case come from the cache."""
-    markdown = stem.with_suffix(".md")
-    status = harness(*command, "--format", "markdown", "--output", str(markdown))
-    if status > 1:
-        return status, ""
-    harness(*command, "--format", "html", "--output", str(stem.with_suffix(".html")))
-    return status, markdown.read_text(encoding="utf-8")
+    """Run a command that writes the Markdown and the HTML report. Returns its status and the Markdown."""
+    markdown, html = stem.with_suffix(".md"), stem.with_suffix(".html")
+    outputs = ["--format=markdown", f"--output={markdown}", "--format=html", f"--output={html}"]
+    # -P: a folder named harness in the pull request must not stand in for the tool.
+    status = subprocess.run([sys.executable, "-P", "-m", "harness", *command, *outputs]).returncode
+    if status in (0, 1) and markdown.exists():
+        return status, markdown.read_text(encoding="utf-8")
+    return 2, f"**helm-harness {command[0]}** could not run: see the job's log.\n"
 
 
 def fetched(branch: str) -> str:

@@ -29,7 +29,9 @@ def visible(text: str) -> str:
 
 def _line(text: str) -> str:
     text = visible(text.replace("\n", " "))
-    return text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}… ({len(text):,} characters in all)"
+    return (
+        text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}… ({len(text):,} characters in all)"
+    )
 
 
 def prose(text: str) -> str:
@@ -88,7 +90,9 @@ def fitted(opening: str, parts: Sequence[Part], whole: str) -> str:
         if kept < len(blocks):
             left_out.append(f"{len(blocks) - kept} of {len(blocks)} under “{title}”")
     if left_out:
-        pieces.append(f"**Left out to fit GitHub's limit:** {', '.join(left_out)}. `{whole}` shows everything.\n")
+        pieces.append(
+            f"**Left out to fit GitHub's limit:** {', '.join(left_out)}. `{whole}` shows everything.\n"
+        )
     return "\n".join(pieces)
 
 

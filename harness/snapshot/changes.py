@@ -1,8 +1,11 @@
 """One change to one field, as text that is ready to show."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+Place = TypeVar("Place", bound=Hashable)
 
 CONTEXT_LINES = 2
 # Matching is quadratic at worst; past this, a changed stretch is shown as replaced.
@@ -47,6 +50,37 @@ def change_lines(changes: Iterable[Change]) -> Iterator[str]:
         if change.path:
             yield f"@@ {change.path}"
         yield from change.lines()
+
+
+def changes_in(text: str) -> list[Change]:
+    """Reads back what `change_lines` wrote."""
+    found: list[tuple[str, list[str], list[str]]] = []
+    for line in text.split("\n"):
+        sign, _, rest = line.partition(" ") if line[:1] != " " else (" ", "", line[2:])
+        if sign not in ("-", "+", " "):
+            found.append((rest if sign == "@@" else line, [], []))
+            continue
+        if not found:
+            found.append(("", [], []))
+        for side, other_sign in zip(found[-1][1:], "+-", strict=True):
+            if sign != other_sign:
+                side.append(rest)
+    return [Change(path, *("\n".join(side) if side else None for side in sides)) for path, *sides in found]
+
+
+def bundled(
+    found: Iterable[tuple[Place, Iterable[Change]]],
+) -> list[tuple[tuple[Place, ...], list[Change]]]:
+    """Each change once, along with the others that are found in just the same places."""
+    places: dict[tuple[Change, int], list[Place]] = defaultdict(list)
+    for place, changes in found:
+        for change, times in Counter(changes).items():
+            for repeat in range(times):
+                places[change, repeat].append(place)
+    bundles = defaultdict(list)
+    for (change, _), where in places.items():
+        bundles[tuple(where)].append(change)
+    return list(bundles.items())
 
 
 def stretches(old: list[str], new: list[str]) -> list[Stretch]:

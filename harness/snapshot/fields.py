@@ -8,6 +8,7 @@ from typing import Any
 
 from harness.kube.embedded import parse
 from harness.model import FieldPath, Key, format_path
+from harness.model.paths import dig
 from harness.snapshot.changes import Change, line_changes, stretches
 from harness.snapshot.emit import sorted_keys, to_yaml
 from harness.snapshot.keys import namings
@@ -47,6 +48,19 @@ def field_changes(old: Any, new: Any, path: FieldPath = ()) -> Iterator[Change]:
         yield from _text_changes(old, new, path)
     else:
         yield Change(format_path(path), shown(old), shown(new))
+
+
+def first_difference(old: Any, new: Any) -> FieldPath:
+    """The path in `new` of the first field that differs."""
+    steps: list[tuple[str | int, Any]] = []
+    if isinstance(old, dict) and isinstance(new, dict):
+        steps = [(key, old.get(key)) for key in sorted_keys({*old, *new})]
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        steps = list(enumerate(old))
+    for step, before in steps:
+        if before != (after := dig(new, step)):
+            return (step, *first_difference(before, after))
+    return ()
 
 
 def _list_changes(old: list[Any], new: list[Any], path: FieldPath) -> Iterator[Change]:

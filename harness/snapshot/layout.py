@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from harness.kube.manifests import split_documents
 from harness.kube.yaml import YamlError, load
 from harness.model import HarnessError, Json
-from harness.model.paths import dig_text
+from harness.model.paths import dig_list, dig_text
 from harness.snapshot.emit import to_yaml
 from harness.snapshot.fields import canonical
 from harness.system.files import decode
@@ -41,9 +41,6 @@ Snapshot: TypeAlias = dict[CaseKey, list[str]]
 
 class Damaged(HarnessError):
     """A snapshot file that can't be read, as after a merge conflict."""
-
-    def __init__(self, cause: str, file: str, line: int | None = None) -> None:
-        super().__init__(cause, file, line)
 
     def __str__(self) -> str:
         return f"{super().__str__()}: restore it, or run `helm-harness update` on all of the chart's cases"
@@ -81,6 +78,7 @@ def to_files(snapshot: Snapshot) -> dict[str, bytes]:
     for (text, _), keys in users.items():
         body = json.loads(text)
         files[file_name(body)] += f"---\n{_cases_field(keys, versions)}{to_yaml({'object': body})}"
+    files[INDEX] += to_yaml({"files": sorted(files.keys() - {INDEX})})
     return {name: text.encode() for name, text in files.items()}
 
 
@@ -105,31 +103,36 @@ def _entry(variant: str, versions: list[str] | str) -> str:
     return to_yaml({variant: 0}).removesuffix("0\n").replace("\n", "\n  ") + spelled
 
 
-def from_files(files: Mapping[str, bytes], folder: str) -> tuple[Snapshot, list[str]]:
-    """The snapshot, and the names of the files that are no part of it. `folder` is for messages."""
-    if INDEX not in files:
-        return {}, list(files)
-    index = f"{folder}/{INDEX}"
-    header = next((document for _, document in _documents(files[INDEX], index)), {})
-    versions = _versions(_keys(header.get("cases"), {}, index, 1))
-    snapshot: Snapshot = {key: [] for key in _keys(_ALL, versions, index, 1)}
-    strays = []
-    for name in sorted(files.keys() - {INDEX}):
+def stored_cases(files: Mapping[str, bytes], folder: str) -> list[CaseKey]:
+    """From the index alone. `folder` is for messages."""
+    return list(_keys(_index(files, folder).get("cases"), {}, f"{folder}/{INDEX}", 1))
+
+
+def from_files(files: Mapping[str, bytes], folder: str) -> Snapshot:
+    snapshot: Snapshot = {key: [] for key in stored_cases(files, folder)}
+    versions = _versions(snapshot)
+    for name in sorted(files.keys() - {INDEX, *stray_files(files, folder)}):
         label = f"{folder}/{name}"
-        used = False
         for line, document in _documents(files[name], label):
             if _FORMAT_KEY in document:
                 continue
             if not isinstance(body := document.get("object"), dict):
                 raise Damaged("this part of the snapshot has no `object`", label, line)
             text = canonical(body)
-            for key in _keys(document.get("cases"), versions, label, line):
-                if key in snapshot and file_name(body) == name:
-                    snapshot[key].append(text)
-                    used = True
-        if not used:
-            strays.append(name)
-    return {key: sorted(texts) for key, texts in snapshot.items()}, strays
+            for key in snapshot.keys() & _keys(document.get("cases"), versions, label, line):
+                snapshot[key].append(text)
+    return {key: sorted(texts) for key, texts in snapshot.items()}
+
+
+def stray_files(files: Mapping[str, bytes], folder: str) -> list[str]:
+    """Those that the index does not list, such as a copy or what a merge left behind."""
+    listed = dig_list(_index(files, folder), "files")
+    return sorted(name for name in files if name != INDEX and name not in listed)
+
+
+def _index(files: Mapping[str, bytes], folder: str) -> Json:
+    documents = _documents(files[INDEX], f"{folder}/{INDEX}") if INDEX in files else ()
+    return next((document for _, document in documents), {"cases": {}})
 
 
 def _documents(data: bytes, file: str) -> Iterator[tuple[int, Json]]:

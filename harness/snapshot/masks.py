@@ -21,6 +21,8 @@ from harness.snapshot.secrets import (
 from harness.snapshot.varying import VARIES, mask_varying
 
 MASKED = "<masked>"
+FROM_CRDS = {"helm-harness/from": "crds/"}
+"""Added to what comes from that folder, since Helm never changes or deletes it."""
 
 _STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
 _NOT_BASE64 = "not base64: "
@@ -28,23 +30,23 @@ _NOT_BASE64 = "not base64: "
 
 def masked(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] = ()) -> list[Json]:
     """The objects of one render, given the same objects from a second one."""
-    pairs = zip(bodies, twins, strict=True)
-    results = [_secrets_hidden(_steady(body, twin)) for body, twin in pairs]
-    if any(secret_values(bodies)):
-        results = hide_secrets_of(list(bodies), results)
+    hide = secrets_hider(bodies)
+    results = [hide(_secrets_hidden(_steady(body, twin))) for body, twin in zip(bodies, twins, strict=True)]
     for mask in masks:
         steps = [bracketed or plain for bracketed, plain in _STEP.findall(mask.path)]
         results = [_masked_at(body, steps, "") if _applies(mask, body) else body for body in results]
     return results
 
 
-def hide_secrets_of(owners: list[Json], bodies: Sequence[Json]) -> list[Json]:
-    """Hide the values of the Secrets among `owners` where they stand outside a Secret's data."""
-    replace = replacer(owners, fingerprint)
-    return [
-        {key: value if key in ("apiVersion", "kind") else _each_text(value, replace) for key, value in items}
-        for items in (body.items() for body in bodies)
-    ]
+def secrets_hider(bodies: Sequence[Json]) -> Callable[[Json], Json]:
+    """A function that hides the values of these objects' Secrets wherever else an object holds them."""
+    if not any(secret_values(bodies)):
+        return lambda body: body
+    replace = replacer(list(bodies), fingerprint)
+    return lambda body: {
+        key: value if key in ("apiVersion", "kind") else _each_text(value, replace)
+        for key, value in body.items()
+    }
 
 
 def without_nulls(value: Any) -> Any:
@@ -111,8 +113,7 @@ def _masked_at(value: Any, steps: list[str], field: str) -> Any:
     step, rest = steps[0], steps[1:]
     if isinstance(value, dict):
         return {
-            key: _masked_at(item, rest, key) if matches(step, key) else item
-            for key, item in value.items()
+            key: _masked_at(item, rest, key) if matches(step, key) else item for key, item in value.items()
         }
     if isinstance(value, list):
         names = [[str(index) for index in range(len(value))], *(each[0] for each in namings(field, value))]

@@ -26,7 +26,9 @@ def widened(before: Manifest | None, after: Manifest) -> Iterator[str]:
 
 def _new_grants(old: list[Any], new: list[Any]) -> Iterator[str]:
     verbs: dict[str, set[str]] = defaultdict(set)
-    for group, resource, name, verb in islice((grant for rule in new for grant in _grants(rule)), _MAX_GRANTS):
+    for group, resource, name, verb in islice(
+        (grant for rule in new for grant in _grants(rule)), _MAX_GRANTS
+    ):
         if not any(_allows(rule, group, resource, name, verb) for rule in old):
             base, slash, subresource = resource.partition("/")
             target = f"{base}.{group}{slash}{subresource}" if group else resource
@@ -71,7 +73,9 @@ def _powers(manifest: Manifest) -> Iterator[str]:
                 yield f"now adds its rules to ClusterRole/{key.removeprefix(_AGGREGATE)}"
     if not (pod := pod_of(manifest)):
         return
-    yield from (f"now has {key}" for key in ("hostNetwork", "hostPID", "hostIPC") if pod.spec.get(key) is True)
+    yield from (
+        f"now has {key}" for key in ("hostNetwork", "hostPID", "hostIPC") if pod.spec.get(key) is True
+    )
     for _, path in select(pod.spec, "volumes", "*", "hostPath", "path"):
         yield f"now mounts the node's {path}"
     for _, container in pod.containers:
@@ -79,7 +83,9 @@ def _powers(manifest: Manifest) -> Iterator[str]:
         for key in ("privileged", "allowPrivilegeEscalation"):
             if dig(context, key) is True:
                 yield f"now has {key} in container {name}"
-        yield from (f"now adds capability {cap} to container {name}" for cap in _texts(context, "capabilities", "add"))
+        yield from (
+            f"now adds capability {cap} to container {name}" for cap in _texts(context, "capabilities", "add")
+        )
         user = dig(context, "runAsUser")
         if (dig(pod.spec, "securityContext", "runAsUser") if user is None else user) == 0:
             yield f"now runs container {name} as root"

@@ -13,7 +13,7 @@ from harness.model import Json, Manifest
 from harness.model.paths import dig, dig_map
 from harness.snapshot.fields import canonical
 from harness.snapshot.keys import namings
-from harness.snapshot.masks import without_nulls
+from harness.snapshot.masks import FROM_CRDS, without_nulls
 from harness.snapshot.objects import pair_objects
 from harness.snapshot.secrets import FINGERPRINT, MARK, SECRET_FIELDS, is_secret
 from harness.snapshot.steady import PINNED_VERSION
@@ -28,13 +28,18 @@ def restored(stored: Sequence[Json], masked: Sequence[Json], real: Sequence[Mani
         if before is None:
             continue
         if after is None or before.name != after.name:
-            yield before
+            yield _manifest(before.body)
         elif canonical(before.body) == canonical(after.body):
             yield originals[id(after.body)]
         # An object whose name varies is made anew by an upgrade, not changed.
         elif after.name == (original := originals[id(after.body)]).name or FINGERPRINT.search(after.name):
             body = _restore(before.body, after.body, without_nulls(original.body))
-            yield Manifest(_with_changed_secrets(body, before.body, after.body) if is_secret(body) else body)
+            yield _manifest(_with_changed_secrets(body, before.body, after.body) if is_secret(body) else body)
+
+
+def _manifest(body: Json) -> Manifest:
+    file = "crds/stored.yaml" if FROM_CRDS.items() <= body.items() else None
+    return Manifest({key: value for key, value in body.items() if key not in FROM_CRDS}, file=file)
 
 
 def _restore(stored: Any, masked: Any, real: Any, field: str = "") -> Any:

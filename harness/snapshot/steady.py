@@ -68,7 +68,7 @@ def names_varying_function(data: bytes) -> bool:
     return _VARYING.search(data) is not None
 
 
-def steadied(source: ChartSource, take: int, *, stand_ins: bool = True) -> ChartSource:
+def steadied(source: ChartSource, take: int, stand_ins: bool) -> ChartSource:
     """The chart with its versions pinned, Unix line ends, and the stand-ins of take 0 or 1."""
     copy = _steadied(source, take if stand_ins else None, pin=True)
     helpers = _HELPERS.replace("LETTER", "ab"[take]).replace("DIGIT", "12"[take])

@@ -8,12 +8,24 @@ from harness.snapshot.emit import to_yaml
 from harness.snapshot.fields import canonical
 from harness.snapshot.layout import CaseKey, from_files, to_files
 
-AWKWARD = [*" \n\n\t:#-'\"\\|>?a1.=<~%\r\x85\u2028é😀", "---", "...", "yes", "<<", "0x1", "1e3", "all", "x" * 300]
+AWKWARD = [
+    *" \n\n\t:#-'\"\\|>?a1.=<~%\r\x85\u2028é😀",
+    "---",
+    "...",
+    "yes",
+    "<<",
+    "0x1",
+    "1e3",
+    "all",
+    "x" * 300,
+]
 texts = st.text() | st.lists(st.sampled_from(AWKWARD), max_size=6).map("".join)
 fractions = st.floats(allow_nan=False, allow_infinity=False).filter(lambda n: n % 1 or abs(n) >= 1e21)
 scalars = st.none() | st.booleans() | st.integers(-(2**63), 2**63) | fractions | texts
 values = st.recursive(
-    scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(texts, inner, max_size=3), max_leaves=8
+    scalars,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(texts, inner, max_size=3),
+    max_leaves=8,
 )
 bodies = st.dictionaries(texts | st.just("kind"), values, max_size=3)
 
@@ -36,13 +48,16 @@ def test_what_is_written_reads_back_the_same_in_go_and_in_python(value):
 )
 def test_a_snapshot_survives_the_round_trip_also_through_a_crlf_checkout(snapshot):
     files = to_files(snapshot)
-    assert from_files(files, "web") == (snapshot, [])
-    assert from_files({name: data.replace(b"\n", b"\r\n") for name, data in files.items()}, "web")[0] == snapshot
+    assert from_files(files, "web") == snapshot
+    assert from_files({name: data.replace(b"\n", b"\r\n") for name, data in files.items()}, "web") == snapshot
 
 
 def test_keys_are_sorted_with_identity_first():
     body = {"spec": {"b": [{"image": "x", "name": "c"}], "a": {}}, "kind": "K", "data": 1, "apiVersion": "v1"}
-    assert to_yaml(body) == "apiVersion: v1\nkind: K\ndata: 1\nspec:\n  a: {}\n  b:\n    - name: c\n      image: x\n"
+    assert (
+        to_yaml(body)
+        == "apiVersion: v1\nkind: K\ndata: 1\nspec:\n  a: {}\n  b:\n    - name: c\n      image: x\n"
+    )
 
 
 @pytest.mark.parametrize(

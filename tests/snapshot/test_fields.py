@@ -40,7 +40,7 @@ def changes(old, new):
         ('args: [-c, "x\\ny"]', 'args: [-c, "x\\nz"]', [("args[-c]", "-c\nx\ny", "-c\nx\nz")]),
         ("rules: [{v: [a]}]", "rules: [{v: [b]}, {v: [a]}]", [("rules[0]", None, "v:\n  - b")]),
         ('c.yaml: "a: {b: 1}\\nc: 2"', 'c.yaml: "c: 2\\na: {b: 3}"', [("[c.yaml] > a.b", "1", "3")]),
-        ("c: '{\"a\": 1, \"b\": 1}'", "c: '{\"a\": 2, \"b\": 1}'", [("c > a", "1", "2")]),
+        ('c: \'{"a": 1, "b": 1}\'', 'c: \'{"a": 2, "b": 1}\'', [("c > a", "1", "2")]),
         ('c.yaml: "a: 1 # x\\n"', 'c.yaml: "a: 2 # y\\n"', [("[c.yaml]", "a: 1 # x", "a: 2 # y")]),
     ],
 )
@@ -56,9 +56,13 @@ def test_a_long_text_shows_only_the_lines_around_each_change():
     assert [line for line in second.lines() if line[0] != " "] == ["- line 80", "+ eighty"]
 
 
-words = st.sampled_from(["--a", "--a=1", "--b", "x", "y", "x y", "", "x\n", "a: 1", "a:  1", "{}", "{ }", 1, True])
+words = st.sampled_from(
+    ["--a", "--a=1", "--b", "x", "y", "x y", "", "x\n", "a: 1", "a:  1", "{}", "{ }", 1, True]
+)
 keys = st.sampled_from(["args", "name", "ports", "port", "c.yaml"])
-values = st.recursive(words, lambda inner: st.lists(inner, max_size=4) | st.dictionaries(keys, inner), max_leaves=6)
+values = st.recursive(
+    words, lambda inner: st.lists(inner, max_size=4) | st.dictionaries(keys, inner), max_leaves=6
+)
 
 
 @given(keys, values, values)
@@ -83,7 +87,9 @@ def test_a_new_api_group_is_one_change():
 
 def test_a_rename_is_one_change_but_an_unlike_object_is_no_rename():
     old = thing("one", port=1, app="one-app")
-    assert outline([old], [thing("two", port=1, app="two-app")]) == [("renamed", ["metadata.name", "spec.app"])]
+    assert outline([old], [thing("two", port=1, app="two-app")]) == [
+        ("renamed", ["metadata.name", "spec.app"])
+    ]
     assert outline([old], [thing("two", port=2, app="else")]) == [("removed", [""]), ("added", [""])]
 
 

@@ -38,7 +38,11 @@ def pem(body):
         ("at 2031-01-01T10:00:01Z", "at 2031-01-01T10:00:02Z", "at <varies>"),
         (pem("MIIa\n  b+c="), pem("MIIa\n  xyz\n  q"), pem("<varies>")),
         ("a: !x%\nb: 1\nc: 5", "a: yy\nb: 1\nc: 6", "a: <varies>\nb: 1\nc: <varies>"),
-        ({"n": 1, "k-a": "v", "same": [1]}, {"n": 2, "k-b": "v", "same": [1]}, {"n": "<varies>", "k-<varies>": "v", "same": [1]}),
+        (
+            {"n": 1, "k-a": "v", "same": [1]},
+            {"n": 2, "k-b": "v", "same": [1]},
+            {"n": "<varies>", "k-<varies>": "v", "same": [1]},
+        ),
     ],
 )
 def test_only_the_changing_part_is_masked_whatever_agrees_by_chance(one, other, expected):
@@ -74,7 +78,11 @@ def test_a_secret_value_is_hidden_outside_the_secret(value):
 
 
 def test_ordinary_words_are_not_hidden():
-    pod = {"kind": "Pod", "metadata": {"name": "r-postgres"}, "spec": ["postgres:16", "true", "--password-file", "5432"]}
+    pod = {
+        "kind": "Pod",
+        "metadata": {"name": "r-postgres"},
+        "spec": ["postgres:16", "true", "--password-file", "5432"],
+    }
     assert alone(secret(user="postgres", useAuth="true", db_password="password", port="5432"), pod)[1] == pod
 
 

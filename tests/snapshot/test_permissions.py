@@ -17,7 +17,9 @@ def pod(spec):
     return Manifest({"apiVersion": "v1", "kind": "Pod", "spec": load(spec)})
 
 
-BINDING = "{roleRef: {kind: ClusterRole, name: %s}, subjects: [{kind: ServiceAccount, name: a, namespace: ns}]}"
+BINDING = (
+    "{roleRef: {kind: ClusterRole, name: %s}, subjects: [{kind: ServiceAccount, name: a, namespace: ns}]}"
+)
 
 
 @pytest.mark.parametrize(

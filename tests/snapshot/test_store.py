@@ -115,7 +115,9 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_as_windows_saves_them_read_the_same(tmp_path, encoding):
     plain = files("é\nb\n")
-    commit(tmp_path, {name: data.decode().replace("\n", "\r\n").encode(encoding) for name, data in plain.items()})
+    commit(
+        tmp_path, {name: data.decode().replace("\n", "\r\n").encode(encoding) for name, data in plain.items()}
+    )
     assert from_files(stored(tmp_path), "web") == from_files(plain, "web")
 
 

@@ -65,7 +65,11 @@ def _rows(change: Change) -> Iterator[tuple[bool, Line | None, Line | None]]:
     for equal, old, new in change.blocks():
         for left, right in zip_longest(old, new):
             if equal or left is None or right is None:
-                yield equal, None if left is None else (left, "", ""), None if right is None else (right, "", "")
+                yield (
+                    equal,
+                    None if left is None else (left, "", ""),
+                    None if right is None else (right, "", ""),
+                )
             else:
                 yield False, *_marked(_WORD.findall(left), _WORD.findall(right))
 

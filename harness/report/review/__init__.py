@@ -1,1 +1,1 @@
-"""What `diff` found, and a file for each format that it is written in."""
+"""What `diff` found, and the formats that it is written in."""

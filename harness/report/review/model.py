@@ -67,6 +67,11 @@ class Entry(NamedTuple):
     def subject(self) -> str:
         return subject_of(self.places)
 
+    @property
+    def is_crd(self) -> bool:
+        names = (name for place in self.places for name in place.objects)
+        return all(name.startswith("CustomResourceDefinition/") for name in names)
+
 
 class CaseState(NamedTuple):
     id: str
@@ -117,6 +122,7 @@ class Review:
     charts: tuple[ChartState, ...]
     highlights: tuple[Highlight, ...]
     entries: tuple[Entry, ...]
+    notes: tuple[str, ...] = ()
 
     def about(self, topic: Topic) -> list[Highlight]:
         return [highlight for highlight in self.highlights if highlight.topic is topic]
@@ -151,6 +157,7 @@ def where(places: tuple[Place, ...]) -> list[str]:
     """A line for each place. It names the objects unless the subject has said all there is to say."""
     plain = len({place.objects for place in places}) == 1 and len(places[0].objects) <= _NAMED
     return [
-        f"{place.chart}, {place.scope}" + ("" if plain or not place.objects else f": {', '.join(place.objects)}")
+        f"{place.chart} {place.scope}"
+        + ("" if plain or not place.objects else f": {', '.join(place.objects)}")
         for place in places
     ]

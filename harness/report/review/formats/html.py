@@ -16,13 +16,22 @@ _TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "changed": "info",
 
 
 def write(review: Review) -> str:
-    sections = [Section(topic.title, topic.tone, [*map(_note, review.about(topic))]) for topic in review.topics]
-    at_fault = {case for section in sections for item in section.items if item.tone == "bad" for case in item.cases}
+    sections = [
+        Section(topic.title, topic.tone, [*map(_note, review.about(topic))]) for topic in review.topics
+    ]
+    at_fault = {
+        case for section in sections for item in section.items if item.tone == "bad" for case in item.cases
+    }
     grids = [
         Grid(
             chart.chart,
             [
-                Cell(id_, variant, version, _AT_FAULT if id_ in at_fault and state != "failed" else _LOOKS[state])
+                Cell(
+                    id_,
+                    variant,
+                    version,
+                    _AT_FAULT if id_ in at_fault and state != "failed" else _LOOKS[state],
+                )
                 for id_, variant, version, state, _ in chart.cases
             ],
             chart.news,
@@ -33,6 +42,7 @@ def write(review: Review) -> str:
     quiet = len(review.charts) - len(grids)
     subtitle = f"The working tree, compared with {review.base} at {review.commit[:10]}."
     subtitle += f" {quiet} of {len(review.charts)} charts render as before." if quiet else ""
+    subtitle = " ".join([subtitle, *review.notes])
     sections.append(Section("Changes", "info", [*map(_change, review.entries)]))
     tone: Tone = "bad" if at_fault else "info" if review.entries else "good"
     return render(Page("helm-harness diff", review.headline, tone, subtitle, grids, sections))

@@ -1,6 +1,6 @@
 """The diff as a pull-request comment or a job summary."""
 
-from harness.report.formats.markdown import finding_block
+from harness.report.findings_markdown import finding_block
 from harness.report.markup import Part, code, fenced, fitted, folded, prose, table
 from harness.report.review.model import Entry, Highlight, Review, Topic, subject_of, where
 from harness.snapshot.changes import change_lines
@@ -13,7 +13,9 @@ _SHORT = 60
 
 
 def write(review: Review) -> str:
-    opening = f"### helm-harness diff\n\n**{review.headline}.** Compared with {code(review.base)} at {review.commit[:10]}.\n"
+    opening = f"### helm-harness diff\n\n**{review.headline}.** "
+    opening += f"Compared with {code(review.base)} at {review.commit[:10]}.\n"
+    opening += "".join(f"\n{prose(note)}\n" for note in review.notes)
     if review.topics:
         counts = [str(len(review.about(topic))) for topic in review.topics]
         opening += "\n" + table([topic.title for topic in review.topics], [counts])
@@ -35,10 +37,10 @@ def _highlight(highlight: Highlight) -> str:
 
 
 def _entry(entry: Entry, lines: list[str], shown: bool) -> str:
-    places = [f"In {prose(place)}" for place in _some(where(entry.places))]
+    places = [prose(place) for place in _some(where(entry.places))]
     if entry.compared_with:
         places.append(f"New, so compared with {code(entry.compared_with)}")
-    most = _MOST_CRD_LINES if entry.subject.startswith("CustomResourceDefinition/") else _MOST_LINES
+    most = _MOST_CRD_LINES if entry.is_crd else _MOST_LINES
     body = "<br>".join(places) + "\n\n" + fenced(lines, most)
     return folded(entry.status.capitalize(), entry.subject, body, shown=shown)
 

@@ -1,0 +1,29 @@
+import argparse
+
+import harness.report.review.formats
+from harness.cli.output import add_output_arguments, destinations, emit
+from harness.cli.progress import progress_bar
+from harness.cli.running import add_judging_arguments, add_run_arguments, options_from
+from harness.cli.selecting import add_selection_arguments, selection_from
+from harness.plan.planner import make_plan
+from harness.report.results import any_fails
+from harness.run.review.pipeline import review
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--base", required=True, metavar="REF", help="such as origin/main; its merge base with HEAD is used"
+    )
+    add_selection_arguments(parser)
+    add_judging_arguments(parser)
+    add_output_arguments(parser, harness.report.review.formats)
+    add_run_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    destinations(arguments)
+    plan, options = make_plan(selection_from(arguments)), options_from(arguments)
+    with progress_bar("Comparing", 2 * len(plan.cases)) as advance:
+        found = review(plan, options, arguments.base, advance)
+    emit(found, arguments)
+    return int(any_fails(found.findings, options.fail_on))

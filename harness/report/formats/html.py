@@ -1,0 +1,69 @@
+"""One self-contained page."""
+
+from harness.model import Finding, Severity
+from harness.report.grouping import describe_cases
+from harness.report.page.content import Cell, Grid, Item, Look, Page, Section
+from harness.report.page.render import render
+from harness.report.results import CaseResult, Report
+from harness.report.review.model import Tone
+from harness.report.wording import totals
+from harness.snapshot.changes import changes_in
+
+_TONES: dict[Severity, Tone] = {Severity.ERROR: "bad", Severity.WARNING: "warn"}
+
+
+def write(report: Report) -> str:
+    charts = report.by_chart
+    grids = [
+        Grid(
+            chart,
+            [
+                Cell(case.id, case.variant or case.id, str(case.version), _look(case, report))
+                for case in charts.get(chart, ())
+            ],
+            [f"{case.id} is skipped: {case.reason}" for case in report.skipped if case.chart == chart],
+        )
+        for chart in dict.fromkeys([*charts, *(case.chart for case in report.skipped)])
+    ]
+    grids.sort(key=lambda grid: not any(cell.look.tone == "bad" for cell in grid.cells))
+    sections = [
+        Section(
+            f"{severity.capitalize()}s",
+            tone,
+            [
+                _item(found, charts.get(found.chart or "", []))
+                for found in report.findings
+                if found.severity is severity
+            ],
+        )
+        for severity, tone in _TONES.items()
+    ]
+    headline = f"{'Failed' if report.failed else 'Passed'}. {totals(report)}"
+    kinds = f"No schema for {', '.join(report.unchecked)}." if report.unchecked else ""
+    subtitle = " ".join([*report.notes, kinds])
+    return render(
+        Page("helm-harness check", headline, "bad" if report.failed else "good", subtitle, grids, sections)
+    )
+
+
+def _look(case: CaseResult, report: Report) -> Look:
+    if case.fails(report.fail_on):
+        return Look("✕", "bad", "failed")
+    if case.findings:
+        return Look("!", "warn", "has warnings")
+    return Look("•", "info", "fails as expected") if case.expected else Look("✓", "good", "passed")
+
+
+def _item(finding: Finding, cases: list[CaseResult]) -> Item:
+    where = " ".join(filter(None, [finding.chart, finding.cases and describe_cases(finding.cases, cases)]))
+    changes = changes_in(finding.details or "") if finding.rule.startswith("snapshot/") else ()
+    subject = str(finding.object or "")
+    return Item(
+        _TONES[finding.severity],
+        finding.cases,
+        [where],
+        subject,
+        finding.rule,
+        finding=finding,
+        changes=changes,
+    )

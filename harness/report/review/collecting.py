@@ -1,0 +1,86 @@
+"""Gathers what each case shows, and says each thing once, with everywhere that it applies."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from harness.model import Case, Finding, ObjectRef
+from harness.report.grouping import describe_cases, merge_findings
+from harness.report.results import CaseResult
+from harness.report.review.model import Entry, Highlight, Place, Topic
+from harness.snapshot.changes import Change, bundled
+from harness.snapshot.objects import ObjectChange, Status, reading_order
+
+
+class _Spot(NamedTuple):
+    chart: str
+    object: ObjectRef | None
+    case: str
+
+
+class Collector:
+    def __init__(self) -> None:
+        self._cases: dict[str, CaseResult] = {}
+        self._findings: dict[Topic, dict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
+        self._effects: dict[tuple[Topic, str], list[_Spot]] = defaultdict(list)
+        self._changes: dict[tuple[Status, str | None], list[tuple[_Spot, Sequence[Change]]]] = defaultdict(
+            list
+        )
+
+    def know_cases(self, cases: Iterable[CaseResult]) -> None:
+        self._cases |= {case.id: case for case in cases}
+
+    def finding(self, case: Case, topic: Topic, finding: Finding) -> None:
+        self._findings[topic][case.id].append(replace(finding, chart=case.chart.label))
+
+    def effect(self, case: Case, topic: Topic, ref: ObjectRef, text: str) -> None:
+        self._effects[topic, text].append(_Spot(case.chart.label, ref, case.id))
+
+    def change(self, case: Case, change: ObjectChange, compared_with: str | None) -> None:
+        spot = _Spot(case.chart.label, change.ref, case.id)
+        changes = change.changes
+        if change.status == "renamed":
+            naming = [one for one in changes if one.path == "metadata.name"]
+            self._changes["renamed", compared_with].append((spot, naming))
+            changes = tuple(one for one in changes if one not in naming)
+        self._changes["changed" if change.status == "renamed" else change.status, compared_with].append(
+            (spot, changes)
+        )
+
+    def highlights(self) -> tuple[Highlight, ...]:
+        found = [
+            Highlight(topic, text, self._places(spots)) for (topic, text), spots in self._effects.items()
+        ]
+        for topic, by_case in self._findings.items():
+            results = [replace(self._cases[case], findings=tuple(some)) for case, some in by_case.items()]
+            for finding in merge_findings(results):
+                spots = [_Spot(finding.chart or "", finding.object, case) for case in finding.cases]
+                found.append(Highlight(topic, finding.message, self._places(spots), finding))
+        return tuple(sorted(found, key=lambda highlight: list(Topic).index(highlight.topic)))
+
+    def entries(self) -> tuple[Entry, ...]:
+        """By chart, and the widest change first; what is only new, and CRDs, come after the rest."""
+        ranked = []
+        for (status, compared_with), found in self._changes.items():
+            for spots, changes in bundled(found):
+                objects = {spot.object for spot in spots if spot.object}
+                is_crd, *name = min(map(reading_order, objects))
+                rank = is_crd, compared_with is not None, spots[0].chart, -len(objects), name, -len(spots)
+                ranked.append((rank, Entry(status, tuple(changes), self._places(spots), compared_with)))
+        return tuple(entry for _, entry in sorted(ranked, key=lambda pair: pair[0]))
+
+    def _places(self, spots: Iterable[_Spot]) -> tuple[Place, ...]:
+        cases: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        for spot in spots:
+            cases[spot.chart, str(spot.object or "")][spot.case] = None
+        objects = defaultdict(list)
+        for (chart, name), ids in sorted(cases.items()):
+            objects[chart, tuple(ids)].append(name)
+        return tuple(
+            Place(chart, tuple(filter(None, names)), ids, self._scope(chart, ids))
+            for (chart, ids), names in objects.items()
+        )
+
+    def _scope(self, chart: str, ids: Iterable[str]) -> str:
+        return describe_cases(ids, [case for case in self._cases.values() if case.chart == chart])

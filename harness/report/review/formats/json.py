@@ -1,0 +1,56 @@
+"""The diff for programs. Fields are only ever added."""
+
+import json
+from collections import Counter
+
+from harness.model import Json, Severity
+from harness.report.findings_json import finding_json
+from harness.report.review.model import ChartState, Place, Review
+
+
+def write(review: Review) -> str:
+    states = [case.state for chart in review.charts for case in chart.cases]
+    severities = Counter(finding.severity for finding in review.findings)
+    document = {
+        "version": 1,
+        "base": {"ref": review.base, "commit": review.commit},
+        "summary": {
+            "cases": len(states),
+            "changed": len(states) - states.count("unchanged"),
+            "errors": severities[Severity.ERROR],
+            "warnings": severities[Severity.WARNING],
+        },
+        "findings": [finding_json(finding) for finding in review.findings],
+        "highlights": [
+            {"topic": topic.key, "rule": finding and finding.rule, "text": text, "places": _places(places)}
+            for topic, text, places, finding in review.highlights
+        ],
+        "changes": [
+            {
+                "status": entry.status,
+                "places": _places(entry.places),
+                "comparedWith": entry.compared_with,
+                "fields": [change._asdict() for change in entry.changes],
+            }
+            for entry in review.entries
+        ],
+        "charts": [_chart(chart) for chart in review.charts],
+        "notes": review.notes,
+    }
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _places(places: tuple[Place, ...]) -> list[Json]:
+    return [{"chart": place.chart, "objects": place.objects, "cases": place.cases} for place in places]
+
+
+def _chart(chart: ChartState) -> Json:
+    return {
+        "chart": chart.chart,
+        "renamedFrom": chart.renamed_from,
+        "versionBefore": chart.version_before,
+        "versionAfter": chart.version_after,
+        "cases": [
+            {"id": case.id, "status": case.state, "renamedFrom": case.renamed_from} for case in chart.cases
+        ],
+    }

@@ -1,0 +1,54 @@
+"""The diff for a terminal."""
+
+from collections.abc import Iterator
+
+from harness.report.findings_text import finding_lines
+from harness.report.review.model import Entry, Highlight, Review, Topic, subject_of, where
+from harness.report.terminal import paint, printable
+from harness.snapshot.changes import change_lines
+
+_TONES = {"bad": "red", "warn": "yellow", "good": "green", "info": "cyan"}
+_SIGNS = {"+": "green", "-": "removed", "@": "cyan"}
+_MOST_CRD_LINES = 60
+
+
+def write(review: Review) -> str:
+    blocks = [[paint(note, "yellow") for note in review.notes]]
+    for topic in review.topics:
+        lines = [line for highlight in review.about(topic) for line in _highlight(highlight)]
+        blocks.append([paint(topic.title, _TONES[topic.tone]), *(f"  {line}" for line in lines)])
+    blocks += [list(_entry(entry)) for entry in review.entries]
+    blocks.append(
+        [
+            f"{paint(chart.chart, 'bold')}: {printable('; '.join([chart.tally, *chart.news]))}"
+            for chart in review.charts
+            if chart.touched
+        ]
+    )
+    blocks.append(
+        [f"{review.headline}. " + paint(f"Compared with {review.base} at {review.commit[:10]}.", "dim")]
+    )
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _highlight(highlight: Highlight) -> Iterator[str]:
+    places = where(highlight.places)
+    if highlight.finding and highlight.topic is not Topic.FIXED:
+        yield from finding_lines(highlight.finding, "; ".join(places))
+        return
+    rule = f"{highlight.finding.rule}: " if highlight.finding else ""
+    yield f"{paint(subject_of(highlight.places), 'bold')} {printable(rule + highlight.text)}"
+    yield from (f"  {paint(place, 'dim')}" for place in places)
+
+
+def _entry(entry: Entry) -> Iterator[str]:
+    yield paint(f"{entry.status} {entry.subject}", "bold")
+    yield from (f"  {paint(place, 'dim')}" for place in where(entry.places))
+    if entry.compared_with:
+        yield f"  {paint(f'new here, so compared with {entry.compared_with}', 'dim')}"
+    lines = list(change_lines(entry.changes))
+    shown = lines[:_MOST_CRD_LINES] if entry.is_crd else lines
+    for line in shown:
+        yield f"  {paint(line, _SIGNS[line[0]]) if line[0] in _SIGNS else printable(line)}"
+    if more := len(lines) - len(shown):
+        yield f"  {paint(f'… and {more:,} more lines, which --format html or json shows', 'dim')}"

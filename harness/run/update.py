@@ -1,0 +1,125 @@
+"""Writes snapshots, in two halves: any process records a case, and one of them writes what all recorded."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from harness.model import Case, HarnessError
+from harness.model.patterns import matches
+from harness.render.values import BadValues
+from harness.run.failures import failure_finding
+from harness.run.masking import masked_objects
+from harness.run.session import Session
+from harness.run.snapshot_scope import Scope, case_key, chart_key, has_snapshot
+from harness.run.workers import Workers
+from harness.snapshot.fields import canonical
+from harness.snapshot.layout import CaseKey, Snapshot, from_files, stray_files, to_files
+from harness.snapshot.store import opened
+from harness.system.files import label
+
+
+class Recorded(NamedTuple):
+    """Strings only, so that it can pass between machines."""
+
+    case: str
+    objects: list[str] | None = None
+    """None if there is nothing to store; the old snapshot then stays."""
+    failure: str | None = None
+
+
+class Written(NamedTuple):
+    cases: int
+    written: list[str]
+    removed: list[str]
+    failures: list[Recorded]
+
+
+def update(session: Session, progress: Callable[[int], None] = lambda _: None) -> Written:
+    plan = session.plan
+    if session.config.snapshots is None:
+        raise HarnessError(
+            "snapshots are off: add `snapshots: snapshots` to harness.yaml, or pass --snapshots DIR"
+        )
+    if plan.cases and not any(case.id in plan.declared for case in plan.cases):
+        raise HarnessError("only the cases that are declared have snapshots, and these flags make other ones")
+    session.prepare(checking=False)
+    recorded = []
+    with Workers(session) as workers:
+        for one in workers.map(_record_nth, range(len(plan.cases))):
+            # Most objects come back from many cases.
+            recorded.append(one._replace(objects=one.objects and [*map(sys.intern, one.objects)]))
+            progress(1)
+    return write_snapshots(session, recorded)
+
+
+def _record_nth(session: Session, index: int) -> Recorded:
+    return record_case(session, session.plan.cases[index])
+
+
+def record_case(session: Session, case: Case) -> Recorded:
+    if not has_snapshot(session.plan, case):
+        return Recorded(case.id)
+    try:
+        rendered = session.renderer.render(case)
+    except BadValues as error:
+        return Recorded(case.id, failure=str(error))
+    if rendered.failure is not None:
+        finding = failure_finding(rendered, session.renderer.source(case.chart))
+        expected = any(matches(rule, finding.rule) for rule in case.expect)
+        return Recorded(case.id, failure=None if expected else finding.message)
+    release = session.release(case, rendered)
+    if release.unreadable:
+        return Recorded(case.id, failure=f"{release.unreadable[0].file} writes something that is no object")
+    return Recorded(case.id, sorted(map(canonical, masked_objects(session, case, release))))
+
+
+def write_snapshots(session: Session, recorded: Iterable[Recorded]) -> Written:
+    """Store what was recorded, and remove what the plan shows to be unused."""
+    folder, scope = session.config.snapshots, Scope(session.plan)
+    assert folder is not None
+    fresh: dict[str, Snapshot] = defaultdict(dict)
+    failures = []
+    for one in recorded:
+        if one.objects is not None:
+            case = session.plan.declared[one.case]
+            fresh[chart_key(session.config, case.chart)][case_key(case)] = one.objects
+        elif one.failure:
+            failures.append(one)
+    changes: dict[str, bytes | None] = {}
+    with opened(folder, create=bool(fresh)) as store:
+        for chart in sorted({*fresh, *filter(scope.covers, store.charts())}):
+            old, place = store.read(chart), label(folder / chart)
+            kept, spared = _kept(old, place, chart, scope, set(fresh[chart]))
+            new = to_files(kept | fresh[chart])
+            changes |= {f"{chart}/{name}": None for name in old if name not in spared and name not in new}
+            changes |= {
+                f"{chart}/{name}": data for name, data in new.items() if not _same(old.get(name), data)
+            }
+        store.commit(changes)
+    written, removed = (
+        [label(folder / name) for name, data in changes.items() if (data is None) is gone]
+        for gone in (False, True)
+    )
+    return Written(sum(map(len, fresh.values())), written, removed, failures)
+
+
+def _kept(
+    files: dict[str, bytes], place: str, chart: str, scope: Scope, fresh: set[CaseKey]
+) -> tuple[Snapshot, list[str]]:
+    """The stored cases that stay, and the stray files that do."""
+    try:
+        stored = from_files(files, place)
+    except HarnessError:
+        # A damaged snapshot can be replaced, but only whole.
+        if scope.covers(chart) and fresh >= scope.declared.get(chart, set()):
+            return {}, []
+        raise
+    unused = scope.unused(chart, stored)
+    kept = {key: objects for key, objects in stored.items() if key not in unused}
+    return kept, [] if scope.covers(chart) else stray_files(files, place)
+
+
+def _same(old: bytes | None, new: bytes) -> bool:
+    """A checkout with CRLF line ends needs no rewriting."""
+    return old is not None and old.replace(b"\r\n", b"\n") == new
