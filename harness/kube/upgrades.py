@@ -47,7 +47,7 @@ def _upgrade(release: Release) -> Upgrade:
     moved = {
         key
         for key, old in before.items()
-        if key in after and _in_crds(after[key]) and "templates" in _folders(old)
+        if key in after and in_crds_folder(after[key]) and "templates" in _folders(old)
     }
     staying = [Change(before[key], new) for key, new in after.items() if key in before]
     return Upgrade(
@@ -76,7 +76,7 @@ def _folders(manifest: Manifest) -> list[str]:
     return (comment[1] if comment else manifest.file or "").split("/")[:-1]
 
 
-def _in_crds(manifest: Manifest) -> bool:
+def in_crds_folder(manifest: Manifest) -> bool:
     folders = _folders(manifest)
     return manifest.kind == CRD_KIND and "crds" in folders and "templates" not in folders
 
@@ -84,7 +84,7 @@ def _in_crds(manifest: Manifest) -> bool:
 def is_kept(manifest: Manifest) -> bool:
     """Whether Helm leaves the object in the cluster when it leaves the release."""
     policy = dig_text(manifest.annotations, "helm.sh/resource-policy")
-    return policy.strip().lower() == "keep" or _in_crds(manifest)
+    return policy.strip().lower() == "keep" or in_crds_folder(manifest)
 
 
 def patched(live: Any, old: Any, new: Json, of: Type | None) -> Json:

@@ -61,6 +61,13 @@ class Report:
         return not self.coverage.reached or self.coverage.branches.percent < self.min_coverage
 
     @property
+    def by_chart(self) -> dict[str, list[CaseResult]]:
+        charts: dict[str, list[CaseResult]] = {}
+        for case in self.cases:
+            charts.setdefault(case.chart, []).append(case)
+        return charts
+
+    @property
     def unchecked(self) -> Counter[str]:
         return Counter(kind for case in self.cases for kind in case.unchecked)
 

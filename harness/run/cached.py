@@ -9,6 +9,7 @@ from harness.run.fingerprints import case_digest, cluster_digest, paths_digest, 
 from harness.run.repository_crds import crd_index
 from harness.run.reproduce import reproduce_command
 from harness.run.session import Session
+from harness.run.stored import stored_digest
 from harness.system.store import digest
 
 # Another try may go better.
@@ -67,6 +68,7 @@ class ResultCache:
             self.shared,
             chart,
             case_digest(case),
+            stored_digest(session, case),
             self._clusters.get(case.cluster.name or ""),
             session.plan.leads.get(case.chart.path) is case,
             reproduce_command(case, session.plan, session.options),

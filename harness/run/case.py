@@ -13,6 +13,7 @@ from harness.run.inspection import inspect, published
 from harness.run.locating import located
 from harness.run.reproduce import reproduce_command
 from harness.run.session import Session
+from harness.run.snapshots import compare, stored_release
 from harness.system.processes import ProcessStopped
 
 
@@ -20,8 +21,11 @@ def blank_result(case: Case) -> CaseResult:
     return CaseResult(case.id, case.chart.label, case.cluster.version, case.variant, case.axes)
 
 
-def check_case(session: Session, case: Case) -> CaseResult:
-    """All that is found, before `expect`, `severity`, `ignore` and the baseline have their say."""
+def check_case(session: Session, case: Case, previous: Release | None = None) -> CaseResult:
+    """All that is found, before `expect`, `severity`, `ignore` and the baseline have their say.
+
+    The case upgrades `previous`, or else its snapshot.
+    """
     reproduce = reproduce_command(case, session.plan, session.options)
     try:
         rendered = session.renderer.render(case)
@@ -33,8 +37,10 @@ def check_case(session: Session, case: Case) -> CaseResult:
     except BadValues as error:
         finding = failures.BAD_VALUES_FILE.finding(None, None, error.cause, file=error.file, line=error.line)
         return published(replace(blank_result(case), findings=(finding,)), None, reproduce)
-    result, release = examine(session, case, rendered)
-    findings = list(result.findings)
+    if session.config.snapshots and rendered.failure is None:
+        previous = previous or stored_release(session, case, session.release(case, rendered))
+    result, release = examine(session, case, rendered, previous)
+    findings = [*result.findings, *(compare(session, case, release) if release else ())]
     if session.plan.leads.get(case.chart.path) is case and not rendered.stopped:
         findings += _lint(session, case, findings)
     if session.options.coverage:
@@ -45,7 +51,9 @@ def check_case(session: Session, case: Case) -> CaseResult:
     return published(replace(result, findings=tuple(findings)), release, reproduce)
 
 
-def examine(session: Session, case: Case, rendered: Rendered) -> tuple[CaseResult, Release | None]:
+def examine(
+    session: Session, case: Case, rendered: Rendered, previous: Release | None = None
+) -> tuple[CaseResult, Release | None]:
     """The rules' findings on a render, not yet located; no snapshot and no `helm lint`."""
     blank = blank_result(case)
     if case.fails_with is not None:
@@ -54,7 +62,7 @@ def examine(session: Session, case: Case, rendered: Rendered) -> tuple[CaseResul
         return replace(
             blank, findings=(failure_finding(rendered, session.renderer.source(case.chart)),)
         ), None
-    release = session.release(case, rendered)
+    release = replace(session.release(case, rendered), previous=previous)
     result = inspect(session, release, blank)
     notes = [failures.VALUES_DROPPED.finding(None, None, f"Helm warns: {text}") for text in rendered.warnings]
     if not release.manifests and not release.unreadable:

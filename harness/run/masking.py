@@ -13,14 +13,14 @@ from harness.snapshot.masks import FROM_CRDS, masked
 from harness.snapshot.steady import may_vary, names_varying_function, steadied
 from harness.system.memo import SizedMemo
 
-_views: SizedMemo[tuple[Case, tuple[Manifest, ...]], list[Json]] = SizedMemo(1)
+_views: SizedMemo[tuple[Session, Case], list[Json]] = SizedMemo(1)
 _copies: SizedMemo[tuple[ChartSource, int, bool], ChartSource] = SizedMemo(4)
 _varies: SizedMemo[ChartSource, bool] = SizedMemo(2)
 
 
 def masked_objects(session: Session, case: Case, release: Release) -> list[Json]:
     """The release's objects as a snapshot holds them, in the same order."""
-    return _views.get((case, release.manifests), 1, _masked_objects, session, case, release.manifests)
+    return _views.get((session, case), 1, _masked_objects, session, case, release.manifests)
 
 
 def _masked_objects(session: Session, case: Case, real: Sequence[Manifest]) -> list[Json]:

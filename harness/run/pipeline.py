@@ -13,6 +13,7 @@ from harness.report.results import CaseResult, Report, SkippedCase
 from harness.run.cached import ResultCache
 from harness.run.repository_crds import CrdIndex, crd_index, index_chart
 from harness.run.session import Session
+from harness.run.stored import unused
 from harness.run.verdicts import Verdicts
 from harness.run.workers import Workers
 from harness.system.processes import ProcessStopped
@@ -33,7 +34,7 @@ def check(session: Session, progress: Progress = lambda _: None) -> Report:
 def conclude(session: Session, verdicts: Verdicts, results: Sequence[CaseResult]) -> Report:
     """Adds what only the whole run can tell."""
     plan = session.plan
-    others = verdicts.conclude(results, [], whole_charts(plan, results))
+    others = verdicts.conclude(results, unused(session, plan), whole_charts(plan, results))
     since = plan.selection.changed_since
     return Report(
         cases=tuple(results),

@@ -2,21 +2,26 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from harness.model import Case, HarnessError
 from harness.model.patterns import matches
+from harness.render.dependencies.declared import MissingDependency
 from harness.render.values import BadValues
+from harness.run.baseline import write_baseline
 from harness.run.failures import failure_finding
 from harness.run.masking import masked_objects
+from harness.run.pipeline import Progress, check_cases, whole_charts
 from harness.run.session import Session
 from harness.run.snapshot_scope import Scope, case_key, chart_key, has_snapshot
+from harness.run.verdicts import Verdicts
 from harness.run.workers import Workers
 from harness.snapshot.fields import canonical
 from harness.snapshot.layout import CaseKey, Snapshot, from_files, stray_files, to_files
 from harness.snapshot.store import opened
-from harness.system.files import label
+from harness.system.files import absolute, label
 
 
 class Recorded(NamedTuple):
@@ -35,7 +40,7 @@ class Written(NamedTuple):
     failures: list[Recorded]
 
 
-def update(session: Session, progress: Callable[[int], None] = lambda _: None) -> Written:
+def update(session: Session, progress: Progress = lambda _: None) -> Written:
     plan = session.plan
     if session.config.snapshots is None:
         raise HarnessError(
@@ -53,6 +58,18 @@ def update(session: Session, progress: Callable[[int], None] = lambda _: None) -
     return write_snapshots(session, recorded)
 
 
+def update_baseline(session: Session, file: Path | None, progress: Progress) -> tuple[Path, int]:
+    """Accept what is found today. Returns the file, and how many findings it holds."""
+    if (file := file or session.config.baseline) is None:
+        raise HarnessError("name the file: `--baseline FILE`, or `baseline: FILE` in harness.yaml")
+    plan, verdicts = session.plan, Verdicts(session, use_baseline=False)
+    results = [*map(verdicts.settle, check_cases(session, progress), plan.cases)]
+    whole = whole_charts(plan, results)
+    if whole is None and plan.config.file is None:
+        whole = {result.chart for result in results}
+    return file, write_baseline(absolute(file), results, whole)
+
+
 def _record_nth(session: Session, index: int) -> Recorded:
     return record_case(session, session.plan.cases[index])
 
@@ -62,7 +79,7 @@ def record_case(session: Session, case: Case) -> Recorded:
         return Recorded(case.id)
     try:
         rendered = session.renderer.render(case)
-    except BadValues as error:
+    except (BadValues, MissingDependency) as error:
         return Recorded(case.id, failure=str(error))
     if rendered.failure is not None:
         finding = failure_finding(rendered, session.renderer.source(case.chart))

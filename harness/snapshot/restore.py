@@ -38,7 +38,7 @@ def restored(stored: Sequence[Json], masked: Sequence[Json], real: Sequence[Mani
 
 
 def _manifest(body: Json) -> Manifest:
-    file = "crds/stored.yaml" if FROM_CRDS.items() <= body.items() else None
+    file = "crds/stored.yaml" if FROM_CRDS.items() <= body.items() else "templates/stored.yaml"
     return Manifest({key: value for key, value in body.items() if key not in FROM_CRDS}, file=file)
 
 

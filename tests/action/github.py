@@ -60,7 +60,7 @@ class Handler(BaseHTTPRequestHandler):
         self.server.comments[number]["body"] = body
         return self.answer(200, self.server.comments[number])
 
-    do_POST = do_PATCH = do_DELETE = write  # noqa: N815
+    do_POST = do_PATCH = do_DELETE = write
 
     def forbidden(self):
         self.answer(403, {"message": "Resource not accessible by integration"})

@@ -55,7 +55,9 @@ def _look(case: CaseResult, report: Report) -> Look:
 
 
 def _item(finding: Finding, cases: list[CaseResult]) -> Item:
-    where = " ".join(filter(None, [finding.chart, finding.cases and describe_cases(finding.cases, cases)]))
+    where = " ".join(
+        filter(None, [finding.chart, describe_cases(finding.cases, cases) if finding.cases else ""])
+    )
     changes = changes_in(finding.details or "") if finding.rule.startswith("snapshot/") else ()
     subject = str(finding.object or "")
     return Item(

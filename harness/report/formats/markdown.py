@@ -12,14 +12,14 @@ def write(report: Report) -> str:
     charts = report.by_chart
     opening = f"### helm-harness check\n\n**{'Failed' if report.failed else 'Passed'}.** {totals(report)}.\n"
     opening += "".join(f"\n{prose(note)}\n" for note in report.notes)
-    rows = []
+    rows: list[tuple[str, list[int]]] = []
     for chart, cases in charts.items():
         severities = [finding.severity for finding in report.findings if finding.chart == chart]
         failed = sum(case.fails(report.fail_on) for case in cases)
-        rows.append((chart, len(cases), failed, *map(severities.count, Severity)))
-    rows.sort(key=lambda row: row[2:], reverse=True)
+        rows.append((chart, [len(cases), failed, *map(severities.count, Severity)]))
+    rows.sort(key=lambda row: row[1][1:], reverse=True)
     if rows:
-        cells = [(code(chart), *map(str, numbers)) for chart, *numbers in rows]
+        cells = [(code(chart), *map(str, numbers)) for chart, numbers in rows]
         opening += "\n" + table(("Chart", "Cases", "Failed", "Errors", "Warnings"), cells)
     parts = [
         Part(

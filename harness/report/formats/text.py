@@ -1,6 +1,5 @@
 """For the terminal."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from harness.report.coverage import coverage_lines
@@ -15,9 +14,7 @@ _MAX_LISTED_KINDS = 6
 
 
 def write(report: Report) -> str:
-    by_chart: dict[str | None, list[CaseResult]] = defaultdict(list)
-    for case in report.cases:
-        by_chart[case.chart].append(case)
+    by_chart = report.by_chart
     listed = len(report.cases) <= _MAX_LISTED_CASES
     rows = [(case.id, [case]) for case in report.cases] if listed else list(by_chart.items())
     blocks = [
@@ -27,7 +24,7 @@ def write(report: Report) -> str:
         ]
     ]
     for finding in report.findings:
-        cases = by_chart[finding.chart]
+        cases = by_chart.get(finding.chart or "", [])
         where = describe_cases(finding.cases, cases) if finding.cases and len(cases) > 1 else ""
         blocks.append(list(finding_lines(finding, where)))
     blocks.append(list(coverage_lines(report)))

@@ -87,7 +87,7 @@ def unfiltered(selection: Selection) -> Selection:
 
 
 def borrow_dependencies(old: Chart, new: Chart) -> None:
-    """Archives in `charts/` are seldom committed. If the same ones are wanted, the base need not fetch them."""
+    """Archives in `charts/` are seldom committed. If the base wants the same, it need not fetch them."""
     wanted = old.metadata.get("dependencies")
     if not wanted or wanted != new.metadata.get("dependencies") or "file://" in str(wanted):
         return

@@ -94,7 +94,7 @@ class ChartComparison:
                 differs = True
                 self._show_object(case, change, stand_in)
             if other and not stand_in:
-                was = one and Version(one, old_real[id(one.body)])
+                was = Version(one, old_real[id(one.body)]) if one else None
                 for topic, text in object_effects(
                     was, Version(other, new_real[id(other.body)]), bumped=bumped
                 ):
@@ -109,7 +109,7 @@ class ChartComparison:
                 change, stand_in = rest, first_case
             else:
                 change = first
-        self._collector.change(case, change, stand_in and stand_in.id)
+        self._collector.change(case, change, stand_in.id if stand_in else None)
 
     def _objects(self, side: Side) -> tuple[list[Json], dict[int, Manifest]]:
         bodies = [self._body(text) for text in side.masked]

@@ -1,6 +1,6 @@
 """Plans both sides, renders the cases that the change can affect, and makes the review."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import chdir
 from dataclasses import replace
 
@@ -10,14 +10,13 @@ from harness.plan.planner import Plan, make_plan
 from harness.report.review.collecting import Collector
 from harness.report.review.model import CaseState, ChartState, Review, State
 from harness.run.options import Options
+from harness.run.pipeline import Progress
 from harness.run.review.base import Base, borrow_dependencies, unfiltered
 from harness.run.review.charts import ChartComparison, Compared
 from harness.run.review.pairing import Pairing, by_chart
 from harness.run.review.sides import Side, Task, observe
 from harness.run.session import Session, open_session
 from harness.system.git import changed_files
-
-Progress = Callable[[int], None]
 
 
 def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _: None) -> Review:
@@ -42,8 +41,9 @@ def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _
 
         before = _observe_base(head, base, old, pairing, cases, progress) if old else {}
         tasks = [Task(case, before.get(case, Side()).real) for case in cases]
+        was = pairing.cases
         compared = {
-            case: Compared(case, side, was, before[case] if (was := pairing.cases.get(case.id)) else Side())
+            case: Compared(case, side, was.get(case.id), before[case] if case.id in was else Side())
             for case, side in zip(cases, observe(head, tasks, progress), strict=True)
         }
     collector = Collector()
@@ -86,7 +86,9 @@ def _chart_states(
         was = pairing.charts.get(chart.path)
         listed += [_state(case, "removed") for case in pairing.removed if with_removed and case.chart is was]
         renamed_from = was.label if was and was.label != chart.label else None
-        yield ChartState(chart.label, tuple(listed), was and _version(was), _version(chart), renamed_from)
+        yield ChartState(
+            chart.label, tuple(listed), _version(was) if was else None, _version(chart), renamed_from
+        )
     for chart, cases in by_chart(pairing.removed if with_removed else ()).items():
         if chart not in pairing.charts.values():
             yield ChartState(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from harness.model import Case, Finding, Manifest, Release
+from harness.render.dependencies.declared import MissingDependency
 from harness.render.values import BadValues
 from harness.report.results import CaseResult
 from harness.run.case import blank_result, check_case
@@ -58,7 +59,7 @@ def _observe(session: Session, task: Task) -> tuple[CaseResult, Side]:
     result = blank_result(case) if task.only_render else check_case(session, case, previous)
     try:
         release = session.release(case)
-    except (RenderFailed, BadValues):
+    except (RenderFailed, BadValues, MissingDependency):
         return result, Side()
     masked = () if task.only_render else tuple(map(canonical, masked_objects(session, case, release)))
     return result, Side(real=release.manifests, masked=masked)

@@ -33,7 +33,8 @@ def _highlight(highlight: Highlight) -> str:
     places = _some(where(highlight.places))
     if highlight.finding:
         return finding_block(highlight.finding, "; ".join(places), brief=highlight.topic is Topic.FIXED)
-    return f"- {code(subject_of(highlight.places))} {prose(highlight.text)} <sub>{prose('; '.join(places))}</sub>"
+    subject = code(subject_of(highlight.places))
+    return f"- {subject} {prose(highlight.text)} <sub>{prose('; '.join(places))}</sub>"
 
 
 def _entry(entry: Entry, lines: list[str], shown: bool) -> str:
