@@ -38,7 +38,7 @@
   let:
     right: 'item.endsWith(".diktyo.k8s.io") ? item.replace(".k8s.io", ".x-k8s.io") : "scheduling.x-k8s.io"'
     renamed: >-
-      release.containers.exists(other, cel.bind(used, parseImage(string(other.?image.orValue(""))),
+      release.containers.exists(other, [parseImage(string(other.?image.orValue("")))].exists(used,
       used.name.contains("/scheduler-plugins/") && used.major == 0 && used.minor >= 25))
   # With a CRD of either group at hand, the rbac/ rules can tell by themselves.
   when: >-
@@ -181,7 +181,7 @@
 - id: network-aware-labels
   severity: warning
   summary: A pod for the network-aware scheduler has no AppGroup labels, so it is placed with no regard to the network.
-  match: {scope: pod, fields: {spec.schedulerName: "?*"}}
+  match: {scope: pod, fields: {spec.schedulerName: "*"}}
   let:
     scheduler: string(pod.spec.schedulerName)
     networkAware: >-
@@ -260,7 +260,7 @@
   match: {kinds: NetworkTopology, api-groups: "*.diktyo.*"}
   each: [spec.configmapName, spec.configMapName]
   when: type(item) == string && item != ""
-  require: size(item) <= 253 && item.matches("^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$")
+  require: "!format.dns1123Subdomain().validate(item).hasValue()"
   message: no ConfigMap can be named "${item}", so the measured network costs are never found
   hint: give configmapName the ConfigMap's real name, in lower-case letters, digits, dashes and dots
   examples:

@@ -6,9 +6,8 @@ from functools import lru_cache
 
 from harness.model import Assertion, Finding, HarnessError, Release, Severity
 from harness.plan.located import Located, published_schema
-from harness.policy.expressions import ExpressionError
 from harness.policy.loading import SCHEMA
-from harness.policy.requirement import Requirement, Target
+from harness.policy.requirement import Requirement
 from harness.rules.rule import Rule, check
 
 FAILED = Rule(
@@ -53,24 +52,16 @@ def _compiled(text: str) -> Requirement:
 @check(FAILED, NOTHING_SELECTED)
 def ASSERTIONS(release: Release) -> Iterator[Finding]:
     for assertion in release.case.assertions if release.case else ():
-        targets = list(compile_assertion(assertion).targets(release))
-        if not targets:
+        requirement = compile_assertion(assertion)
+        if not requirement.match.select(release):
             kinds = ", ".join(sorted({manifest.kind for manifest in release.manifests})) or "no object"
             message = f"nothing matches {json.dumps(assertion.match)}; the case renders {kinds}"
             yield NOTHING_SELECTED.finding(None, None, message, file=assertion.file, line=assertion.line)
-        for target in targets:
-            if failure := _failure(assertion, target):
-                manifest = target.subject.manifest
-                file, line = (None, None) if manifest else (assertion.file, assertion.line)
-                hint = f"{FAILED.remedy} ({assertion.file}:{assertion.line})" if assertion.file else None
-                yield FAILED.finding(manifest, target.path(), failure, hint=hint, file=file, line=line)
-
-
-def _failure(assertion: Assertion, target: Target) -> str | None:
-    claim = " ".join(assertion.require.split())
-    try:
-        if target.holds("require"):
-            return None
-    except ExpressionError as error:
-        return f"`{claim}` has no value: {str(error).removeprefix('require: ')}"
-    return target.fill(assertion.message) if assertion.message else f"`{claim}` is false"
+        claim = " ".join(assertion.require.split())
+        hint = f"{FAILED.remedy} ({assertion.file}:{assertion.line})" if assertion.file else None
+        for breach in requirement.breaches(release):
+            message = breach.message or f"`{claim}` is false"
+            if breach.cause:
+                message = f"`{claim}` has no value: {breach.cause.removeprefix('require: ')}"
+            file, line = (None, None) if breach.manifest else (assertion.file, assertion.line)
+            yield FAILED.finding(breach.manifest, breach.path, message, hint=hint, file=file, line=line)

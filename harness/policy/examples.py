@@ -55,7 +55,7 @@ def _problem(policy: Policy, outcome: str, release: Release) -> str | None:
     if outcome == "pass":
         return None
     if not findings:
-        selected = any(policy.requirement.targets(release))
+        selected = policy.requirement.match.select(release)
         return f"expected to {outcome}, but {'it passes' if selected else 'the policy selects nothing in it'}"
     if outcome == "fail" and all(finding.severity is not policy.rule.severity for finding in findings):
         return f"expected an error, but this is a warning: {findings[0].message}"

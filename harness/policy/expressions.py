@@ -1,107 +1,96 @@
-"""Compiles and evaluates CEL. The library is imported only when an expression is first needed."""
+"""The CEL of CRD rules, with its budget of work, extended by the functions and variables of policies."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
+from harness.kube.cel import library
+from harness.kube.cel.checking import LAST_COMPARED_MINOR, Checker
+from harness.kube.cel.evaluation import Evaluator
+from harness.kube.cel.syntax import Call, Name, Node, Select, parse
+from harness.kube.cel.types import CelType, bind
+from harness.kube.cel.values import CompileError, EvaluationError, Unsupported
 from harness.model.spelling import did_you_mean
+from harness.policy.functions import FUNCTIONS, UnknownField
 
-Variables = tuple[tuple[str, str], ...]
-"""Each name, with its CEL type."""
-
-_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:\s*\.\s*\w+)?")
-_STATUS = re.compile(r"^[A-Z_]+: (?:ERROR: <input>:\S+ )?| \(in container ''\)| \[[A-Z_]+\]$")
-_UNDECLARED = re.compile(r"undeclared reference to '([\w.]+)'")
-_UNBOUND = re.compile(r'No value with name "([\w.]+)"')
+STEPS = 1_000_000
+"""For one policy on one release."""
 
 
 class ExpressionError(Exception):
     """An expression does not compile, or has no value for the data at hand."""
 
 
-@cache
-def _environment(variables: Variables) -> Any:
-    from cel_expr_python import cel
-    from cel_expr_python.ext import ext_bindings, ext_optional, ext_strings
+class Deferred(NamedTuple):
+    """A variable that is computed when it is read."""
 
-    from harness.policy.functions import FUNCTIONS
-
-    functions = [
-        cel.FunctionDecl(
-            _function_name(signature),
-            [cel.Overload(signature=signature, return_type=cel.Type(result), impl=run)],
-        )
-        for signature, (result, run) in FUNCTIONS.items()
-    ]
-    return cel.NewEnv(
-        variables={name: cel.Type(type_name) for name, type_name in variables},
-        extensions=[ext_bindings.ExtBindings(), ext_optional.ExtOptional(), ext_strings.ExtStrings()],
-        functions=functions,
-    )
+    compute: Callable[[], Any]
 
 
-def _function_name(signature: str) -> str:
-    return signature.partition("(")[0].rpartition(".")[2]
+class Group(NamedTuple):
+    """A variable like `cluster`, each of whose fields is computed when it is read."""
+
+    compute: Callable[[str], Any]
 
 
-@dataclass(frozen=True)
-class Expression:
-    text: str
-    variables: Variables
-    condition: bool = False
-    """Its value must be true or false."""
+def type_of(text: str, variables: Mapping[str, CelType]) -> CelType:
+    """Raises ExpressionError if the expression does not compile."""
+    try:
+        return _Checker(variables).check(parse(text), variables)
+    except (CompileError, Unsupported, UnknownField) as error:
+        raise ExpressionError(str(error)) from None
 
-    @cached_property
-    def mentioned(self) -> tuple[str, ...]:
-        """The variables that it may read. Only these are computed and handed over."""
-        names = {"".join(name.split()) for name in _NAME.findall(self.text)}
-        names |= {name.partition(".")[0] for name in names}
-        return tuple(name for name, _ in self.variables if name in names)
 
-    @cached_property
-    def _program(self) -> Any:
+class _Checker(Checker):
+    def __init__(self, variables: Mapping[str, CelType]) -> None:
+        super().__init__(LAST_COMPARED_MINOR)
+        self.variables = variables
+
+    def _undeclared(self, name: str) -> Exception:
+        known = [each.lstrip(".") for each in (*self.variables, *FUNCTIONS, *library.FUNCTIONS)]
+        return CompileError(f"{name!r} is not defined here{did_you_mean(name, set(known) - {name})}")
+
+    def _call(self, call: Call, arguments: list[CelType]) -> CelType:
+        if not (function := FUNCTIONS.get(call.function)):
+            return super()._call(call, arguments)
+        pairs = zip(function.parameters, arguments, strict=False)
+        if len(arguments) != len(function.parameters) or not all(bind(*pair, {}) for pair in pairs):
+            wanted, given = (", ".join(map(str, types)) for types in (function.parameters, arguments))
+            raise CompileError(f"{call.function.lstrip('.')!r} takes ({wanted}), not ({given})")
+        return function.result
+
+
+class Machine(Evaluator):
+    """All that it evaluates draws on one budget."""
+
+    def __init__(self) -> None:
+        super().__init__(STEPS)
+
+    def run(self, text: str, scope: Mapping[str, Any]) -> Any:
         try:
-            program = _environment(self.variables).compile(self.text)
-        except RuntimeError as error:
-            raise ExpressionError(self._explain(str(error))) from None
-        if self.condition and (result := program.return_type().name()) not in ("BOOL", "DYN"):
-            raise ExpressionError(f"its type is {result.lower()}, where true or false is needed")
-        return program
-
-    def compile(self) -> None:
-        _ = self._program
-
-    def evaluate(self, lookup: Callable[[str], Any]) -> Any:
-        """`lookup` raises ExpressionError for an unknown value, which matters only if it is reached."""
-        data, unknown = {}, {}
-        for name in self.mentioned:
-            try:
-                data[name] = lookup(name)
-            except ExpressionError as error:
-                unknown[name] = error
-        try:
-            result = self._program.eval(data=data)
-            value = result.plain_value()
-        except (RuntimeError, UnicodeError) as error:
-            raise ExpressionError(_plain(str(error))) from None
-        if result.type().name() == "ERROR":
-            unbound = _UNBOUND.search(value)
-            raise (unbound and unknown.get(unbound[1])) or ExpressionError(_plain(value))
-        if self.condition and not isinstance(value, bool):
-            raise ExpressionError(f"it gave a {result.type().name().lower()}, where true or false is needed")
+            value = self.evaluate(parse(text), scope)
+            self._spend_on(value)
+        except RecursionError:
+            raise ExpressionError("it is nested too deeply") from None
+        except (EvaluationError, Unsupported) as error:
+            spent = f"it takes more than the limit of {STEPS:,} steps"
+            raise ExpressionError(spent if self.steps < 0 else str(error)) from None
         return value
 
-    def _explain(self, report: str) -> str:
-        from harness.policy.functions import FUNCTIONS
+    def evaluate(self, node: Node, scope: Mapping[str, Any]) -> Any:
+        match node:
+            case Select(Name(name), field, False) if type(group := scope.get(name)) is Group:
+                return group.compute(field)
+            case Name(name) if type(variable := scope.get(name)) is Deferred:
+                return variable.compute()
+            case Name(name) if type(scope.get(name)) is Group:
+                raise EvaluationError(f"{name} can be read only field by field, as {name}.FIELD")
+        return super().evaluate(node, scope)
 
-        if undeclared := _UNDECLARED.search(report):
-            known = [*(name for name, _ in self.variables), *map(_function_name, FUNCTIONS)]
-            return f"{undeclared[1]!r} is not defined here{did_you_mean(undeclared[1], known)}"
-        return _plain(report)
-
-
-def _plain(report: str) -> str:
-    cause = _STATUS.sub("", report.partition("\n")[0])
-    return cause.replace("Key not found in map : ", "there is no field ")[:300]
+    def _apply(self, function: str, values: list[Any]) -> Any:
+        if function not in FUNCTIONS:
+            return super()._apply(function, values)
+        self._spend_on(values)
+        try:
+            return FUNCTIONS[function].run(*values)
+        except (TypeError, AttributeError, KeyError):
+            raise EvaluationError(f"{function.lstrip('.')}() is given a value of the wrong type") from None

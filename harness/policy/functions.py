@@ -1,15 +1,45 @@
-"""What policies can call beyond standard CEL."""
+"""What policies can call beyond the CEL library of Kubernetes."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
-from harness.kube.durations import parse_duration
+from harness.kube.cel.types import BOOL, DYN, CelType
+from harness.kube.cel.values import EvaluationError
 from harness.kube.flags import comma_items, command_line, enables, environment, feature_gates
 from harness.kube.images import parse_image
 from harness.kube.pods import Container
-from harness.kube.quantity import parse_quantity
 from harness.model import Json
+from harness.model.spelling import did_you_mean
 from harness.plan.semver import satisfies
+
+TEXT = CelType("string")
+INT = CelType("int")
+MAP = CelType("map", (TEXT, DYN))
+TEXTS = CelType("list", (TEXT,))
+LIST = CelType("list", (DYN,))
+
+
+class UnknownField(Exception):
+    pass
+
+
+def record(fields: Mapping[str, CelType]) -> CelType:
+    """A type with fixed fields, so that a misspelt one does not compile."""
+
+    def field_type(name: str) -> CelType:
+        if name not in fields:
+            advice = did_you_mean(name, fields) or f"; the fields are {', '.join(fields)}"
+            raise UnknownField(f"there is no field {name!r} here{advice}")
+        return fields[name]
+
+    return CelType("object", field_type=field_type)
+
+
+FLAG = record({"present": BOOL, "known": BOOL, "value": TEXT, "values": TEXTS, "items": TEXTS})
+IMAGE = record(
+    dict.fromkeys(("reference", "name", "registry", "tag", "digest", "version"), TEXT)
+    | {"major": INT, "minor": INT}
+)
 
 
 def flag(container: Json, name: str) -> Json:
@@ -39,28 +69,35 @@ def image(reference: str) -> Json:
     }
 
 
-def quantity(value: Any) -> float:
-    amount = parse_quantity(value) if isinstance(value, str | int | float) else None
-    if amount is None:
-        raise ValueError(f"{value!r} is not a quantity")
-    return float(amount)
+def _gate(flag: Json, name: str, default: bool) -> bool:
+    return feature_gates(flag["items"]).get(name, default)
 
 
-def variable(container: Json, name: str) -> str | None:
+def _variable(container: Json, name: str) -> str | None:
     return environment(Container((), container)).get(name)
 
 
-# By CEL signature, with the type of the result.
-FUNCTIONS: dict[str, tuple[str, Callable[..., Any]]] = {
-    "map<string,dyn>.flag(string)": ("map<string,dyn>", flag),
-    "map<string,dyn>.enables(string)": ("bool", lambda flag, name: enables(flag["items"], name)),
-    "map<string,dyn>.gate(string,bool)": (
-        "bool",
-        lambda flag, name, default: feature_gates(flag["items"]).get(name, default),
-    ),
-    "map<string,dyn>.variable(string)": ("dyn", variable),
-    "string.satisfies(string)": ("bool", satisfies),
-    "parseImage(string)": ("map<string,dyn>", image),
-    "quantity(dyn)": ("double", quantity),
-    "isDuration(dyn)": ("bool", lambda text: isinstance(text, str) and parse_duration(text) is not None),
+def _satisfies(version: str, constraint: str) -> bool:
+    try:
+        if max(len(version), len(constraint)) <= 256:
+            return satisfies(version, constraint)
+    except ValueError:
+        pass
+    raise EvaluationError("satisfies() needs a version like 1.2.3 and a constraint like >=1.2")
+
+
+class Function(NamedTuple):
+    parameters: tuple[CelType, ...]
+    """A method's receiver comes first."""
+    result: CelType
+    run: Callable[..., Any]
+
+
+FUNCTIONS = {
+    ".flag": Function((MAP, TEXT), FLAG, flag),
+    ".enables": Function((FLAG, TEXT), BOOL, lambda flag, name: enables(flag["items"], name)),
+    ".gate": Function((FLAG, TEXT, BOOL), BOOL, _gate),
+    ".variable": Function((MAP, TEXT), DYN, _variable),
+    ".satisfies": Function((TEXT, TEXT), BOOL, _satisfies),
+    "parseImage": Function((TEXT,), IMAGE, image),
 }

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from typing import Any
 
 from harness.kube.images import parse_image
 from harness.kube.scalars import as_key
 from harness.model import FieldPath, Json, Key, Release
 from harness.model.paths import dig_map, dig_text, select
+from harness.model.patterns import matches
 from harness.policy.subjects import Subject, subjects
 
 _STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
@@ -64,7 +64,7 @@ def _holds(key: str, wanted: Any, subject: Subject, release: Release) -> bool:
         case "labels":
             labels = subject.pod.labels if subject.pod else dig_map(manifest.body, "metadata", "labels")
             return all(
-                _any(values, _texts(labels[label] for label in labels if fnmatchcase(label, name)))
+                _any(values, _texts(labels[label] for label in labels if matches(name, label)))
                 for name, values in wanted.items()
             )
         case "fields":
@@ -89,8 +89,4 @@ def _texts(values: Iterable[Any]) -> list[str]:
 
 
 def _any(patterns: Any, texts: Iterable[str]) -> bool:
-    return any(_fits(text, pattern) for text in texts for pattern in _texts(as_list(patterns)))
-
-
-def _fits(text: str, pattern: str) -> bool:
-    return fnmatchcase(text, pattern) if "*" in pattern or "?" in pattern else text == pattern
+    return any(matches(pattern, text) for text in texts for pattern in _texts(as_list(patterns)))

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from harness.model import Finding, Release, Severity
 from harness.plan.located import Located
-from harness.policy.expressions import ExpressionError
-from harness.policy.requirement import Requirement, Target
+from harness.policy.requirement import Requirement
 from harness.rules.rule import Check, Rule
 
 NOT_EVALUATED = Rule(
@@ -31,20 +30,12 @@ class Policy:
         return Check((self.rule, NOT_EVALUATED), self.run)
 
     def run(self, release: Release) -> Iterator[Finding]:
-        for target in self.requirement.targets(release):
-            try:
-                if target.holds("when") and not target.holds("require"):
-                    yield self._violation(target)
-            except ExpressionError as error:
-                message = f"{self.rule.id} could not be evaluated: {error}"
-                yield NOT_EVALUATED.finding(target.subject.manifest, target.path(), message)
-
-    def _violation(self, target: Target) -> Finding:
-        entry = self.requirement.entry
-        return self.rule.finding(
-            target.subject.manifest,
-            target.path(),
-            target.fill(entry["message"]),
-            hint=target.fill(entry.get("hint", "")),
-            severity=None if target.holds("error-if") else Severity.WARNING,
-        )
+        for breach in self.requirement.breaches(release):
+            if breach.cause:
+                message = f"{self.rule.id} could not be evaluated: {breach.cause}"
+                yield NOT_EVALUATED.finding(breach.manifest, breach.path, message)
+            else:
+                severity = None if breach.certain else Severity.WARNING
+                yield self.rule.finding(
+                    breach.manifest, breach.path, breach.message, hint=breach.hint, severity=severity
+                )

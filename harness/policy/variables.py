@@ -1,18 +1,18 @@
-"""The variables that an expression can read, each computed only when one mentions it."""
+"""The variables that an expression can read, each computed only when it is read."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 from harness.kube.catalog import served
+from harness.kube.cel.types import BOOL, DYN, CelType
+from harness.kube.cel.values import EvaluationError
 from harness.kube.crds import crd_resources, installed_crds, known_crds
 from harness.model import Json, Release
 from harness.model.paths import dig_map, dig_text, merged
-from harness.policy.expressions import ExpressionError, Variables
+from harness.policy.expressions import Deferred, Group
+from harness.policy.functions import IMAGE, INT, LIST, MAP, TEXT, TEXTS, image, record
 from harness.policy.subjects import Subject, counterpart, subjects
-
-_MAP = "map<string,dyn>"
-_TEXTS = "list<string>"
-_MAPS = "list<dyn>"
 
 
 def present(value: Any) -> Any:
@@ -39,7 +39,7 @@ def _apis(release: Release) -> list[str]:
 
 def _features(release: Release) -> list[str]:
     if release.cluster.name is None:
-        raise ExpressionError("cluster.features is unknown, as no cluster is declared: test cluster.declared")
+        raise EvaluationError("cluster.features is unknown, as no cluster is declared: test cluster.declared")
     return list(release.cluster.features)
 
 
@@ -47,22 +47,21 @@ def _values(release: Release) -> Any:
     return present(merged(release.source.values if release.source else {}, release.values))
 
 
-_OF_RELEASE: dict[str, tuple[str, Callable[[Release], Any]]] = {
-    "release.name": ("string", lambda release: release.name or ""),
-    "release.namespace": ("string", lambda release: release.namespace),
-    "release.objects": (_MAPS, _objects),
-    "release.containers": (_MAPS, _bodies("container")),
-    "release.configs": (_MAPS, _bodies("config")),
-    "release.crdGroups": (_TEXTS, lambda release: sorted({group for group, _ in known_crds(release)})),
-    "cluster.declared": ("bool", lambda release: release.cluster.name is not None),
-    "cluster.name": ("string", lambda release: release.cluster.name or ""),
-    "cluster.version": ("string", lambda release: str(release.cluster.version)),
-    "cluster.minor": ("int", lambda release: release.cluster.minor),
-    "cluster.features": (_TEXTS, _features),
-    "cluster.apis": (_TEXTS, _apis),
-    "cluster.objects": (_MAPS, lambda release: [present(each.body) for each in release.cluster.objects]),
-    "values": (_MAP, _values),
-    "previous.objects": (_MAPS, lambda release: _objects(release.previous) if release.previous else []),
+_OF_RELEASE: dict[str, tuple[CelType, Callable[[Release], Any]]] = {
+    "release.name": (TEXT, lambda release: release.name or ""),
+    "release.namespace": (TEXT, lambda release: release.namespace),
+    "release.objects": (LIST, _objects),
+    "release.containers": (LIST, _bodies("container")),
+    "release.configs": (LIST, _bodies("config")),
+    "release.crdGroups": (TEXTS, lambda release: sorted({group for group, _ in known_crds(release)})),
+    "cluster.declared": (BOOL, lambda release: release.cluster.name is not None),
+    "cluster.name": (TEXT, lambda release: release.cluster.name or ""),
+    "cluster.version": (TEXT, lambda release: str(release.cluster.version)),
+    "cluster.minor": (INT, lambda release: release.cluster.minor),
+    "cluster.features": (TEXTS, _features),
+    "cluster.apis": (TEXTS, _apis),
+    "cluster.objects": (LIST, lambda release: [present(each.body) for each in release.cluster.objects]),
+    "previous.objects": (LIST, lambda release: _objects(release.previous) if release.previous else []),
 }
 
 
@@ -74,18 +73,12 @@ def _pod(subject: Subject) -> Json:
     return {"metadata": metadata | maps, "spec": subject.pod.spec}
 
 
-def _image(subject: Subject) -> Json:
-    from harness.policy.functions import image
-
-    return image(dig_text(subject.body, "image"))
-
-
 def _config(subject: Subject) -> Any:
     assert subject.file
     if subject.body is not None:
         return subject.body
     if subject.file.content.error:
-        raise ExpressionError(f"{subject.file.key} does not parse")
+        raise EvaluationError(f"{subject.file.key} does not parse")
     return next(iter(subject.file.content.documents), {})
 
 
@@ -93,14 +86,14 @@ def _container_type(subject: Subject) -> str:
     return {"initContainers": "init", "ephemeralContainers": "ephemeral"}.get(str(subject.path[-2]), "app")
 
 
-_OF_SUBJECT: dict[str, tuple[str, Callable[[Subject], Any]]] = {
-    "object": (_MAP, lambda subject: subject.manifest and subject.manifest.body),
-    "pod": (_MAP, _pod),
-    "container": (_MAP, lambda subject: subject.body),
-    "containerType": ("string", _container_type),
-    "image": (_MAP, _image),
-    "config": ("dyn", _config),
-    "file": (_MAP, lambda subject: subject.file and {"name": subject.file.key, "text": subject.file.text}),
+_OF_SUBJECT: dict[str, tuple[CelType, Callable[[Subject], Any]]] = {
+    "object": (MAP, lambda subject: subject.manifest and subject.manifest.body),
+    "pod": (MAP, _pod),
+    "container": (MAP, lambda subject: subject.body),
+    "containerType": (TEXT, _container_type),
+    "image": (IMAGE, lambda subject: image(dig_text(subject.body, "image"))),
+    "config": (DYN, _config),
+    "file": (MAP, lambda subject: subject.file and {"name": subject.file.key, "text": subject.file.text}),
 }
 _IN_SCOPE = {
     "release": (),
@@ -112,19 +105,37 @@ _IN_SCOPE = {
 }
 
 
-def declared(scope: str) -> Variables:
-    own = [(prefix + name, _OF_SUBJECT[name][0]) for name in _IN_SCOPE[scope] for prefix in ("", "previous.")]
-    return *own, ("previous.exists", "bool"), *((name, type_) for name, (type_, _) in _OF_RELEASE.items())
+_GROUPS = ("release", "cluster", "previous")
 
 
-def value_of(name: str, subject: Subject, scope: str, release: Release) -> Any:
-    if name in _OF_RELEASE:
-        return release.derived(_OF_RELEASE[name][1])
-    if name in _OF_SUBJECT:
-        return present(_OF_SUBJECT[name][1](subject))
-    before = counterpart(subject, scope, release)
-    if name == "previous.exists":
-        return before is not None
-    if before is None:
-        raise ExpressionError(f"{name} is unknown, as there is no earlier one: test previous.exists")
-    return value_of(name.removeprefix("previous."), before, scope, release)
+def declared(scope: str) -> dict[str, CelType]:
+    own = {name: _OF_SUBJECT[name][0] for name in _IN_SCOPE[scope]}
+    groups = {"release": {}, "cluster": {}, "previous": {"exists": BOOL, **own}}
+    for name, (cel_type, _) in _OF_RELEASE.items():
+        group, _, field = name.partition(".")
+        groups[group][field] = cel_type
+    return {**own, "values": MAP, **{name: record(fields) for name, fields in groups.items()}}
+
+
+def bindings(subject: Subject, scope: str, release: Release) -> dict[str, Any]:
+    def own(name: str, source: Subject) -> Any:
+        return present(_OF_SUBJECT[name][1](source))
+
+    @cache
+    def value_of(group: str, name: str) -> Any:
+        if not group:
+            return own(name, subject)
+        if shared := _OF_RELEASE.get(f"{group}.{name}"):
+            return release.derived(shared[1])
+        before = counterpart(subject, scope, release)
+        if name == "exists":
+            return before is not None
+        if before is None:
+            raise EvaluationError(f"previous.{name} is unknown, as there is none: test previous.exists")
+        return own(name, before)
+
+    return {
+        **{name: Deferred(partial(value_of, "", name)) for name in _IN_SCOPE[scope]},
+        **{group: Group(partial(value_of, group)) for group in _GROUPS},
+        "values": Deferred(partial(release.derived, _values)),
+    }
