@@ -15,6 +15,7 @@ Operator: TypeAlias = Literal[
     "true", "present", "equals", "above", "longer", "holds", "kind", "api", "version", "unknown"
 ]
 MAX_TESTS = 400
+MAX_WAYS_TOLD = 3
 
 
 class Fact(NamedTuple):
@@ -130,6 +131,8 @@ def _requirements(condition: Condition, wanted: bool) -> Iterator[str]:
             yield from _requirements(part, wanted)
     elif isinstance(condition, Junction):
         ways = (" and ".join(dict.fromkeys(_requirements(part, wanted))) for part in condition.parts)
-        known = [way for way in dict.fromkeys(ways) if way]
-        if known:
-            yield known[0] if len(known) == 1 else f"({' or '.join(known)})"
+        known = sorted(dict.fromkeys(ways), key=len)
+        # A way of which nothing is known needs none of the others.
+        if known[0]:
+            listed = " or ".join([*known[:MAX_WAYS_TOLD], *["..."] * (len(known) > MAX_WAYS_TOLD)])
+            yield known[0] if len(known) == 1 else f"({listed})"

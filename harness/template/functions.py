@@ -99,6 +99,12 @@ def _coalesce(reader: Reader, arguments: Arguments) -> Symbolic:
     return first_set(arguments)
 
 
+def _or(reader: Reader, arguments: Arguments) -> Symbolic:
+    """Unlike `coalesce`, not split by which argument comes first: that reads better as a guard."""
+    ways = [when(_tested(reader, argument), argument) for argument in arguments]
+    return tuple(way for choice in ways for way in choice)
+
+
 def _and(reader: Reader, arguments: Arguments) -> Symbolic:
     earlier = all_of([_tested(reader, argument) for argument in arguments[:-1]])
     return when(earlier, arguments[-1])
@@ -240,7 +246,8 @@ def _same(reader: Reader, arguments: Arguments) -> Symbolic:
 
 _TABLE: list[tuple[str, Model, int]] = [
     ("default", lambda reader, arguments: _coalesce(reader, arguments[::-1]), 2),
-    ("coalesce or", _coalesce, 1),
+    ("coalesce", _coalesce, 1),
+    ("or", _or, 1),
     ("and", _and, 1),
     ("not empty", lambda reader, arguments: just(Truth(negate(_tested(reader, arguments[0])))), 1),
     ("ternary", _ternary, 3),

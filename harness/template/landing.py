@@ -15,8 +15,7 @@ def fields_of(site: Site) -> tuple[str, ...]:
     frame, tag = site.frame, site.tag
     if frame.file.name == "values.yaml":
         return ()
-    text = parse(frame.file.chart.text(frame.file.name)).text
-    *above, before = text[max(frame.start, tag.start - _LOOK_BACK) : tag.start].split("\n")
+    *above, before = _text_before(site).split("\n")
     stated = _INDENT.search(tag.code)
     fields: list[str] = []
     if own := _KEY.match(before):
@@ -46,3 +45,16 @@ def _ends(above: list[str], line: str) -> bool:
     """A key with something nested below it is finished; only a bare key or a list can take more items."""
     written = [text for text in above[-40:] if text.strip() and not text.lstrip().startswith(("{{", "#"))]
     return line.lstrip().startswith("-") or written[-1:] == [line]
+
+
+def is_inline(site: Site) -> bool:
+    """Whether a tag's output is a word within a line, or goes through `quote`, rather than whole lines."""
+    if site.frame.file.name == "values.yaml" or "quote" in site.tag.code:
+        return True
+    before = _text_before(site).rpartition("\n")[2]
+    return not _INDENT.search(site.tag.code) and bool(before.strip() or site.frame.callers)
+
+
+def _text_before(site: Site) -> str:
+    frame, end = site.frame, site.tag.start
+    return parse(frame.file.chart.text(frame.file.name)).text[max(0, frame.start, end - _LOOK_BACK) : end]

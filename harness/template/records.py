@@ -47,8 +47,8 @@ class Frame:
     """One reading of a file, or of a named template with one argument."""
 
     file: File
-    start: int = 0
-    """Where its text begins in the file."""
+    start: int
+    """Where its `define` begins in the file, or FILE_OFFSET."""
     entry: Condition = False
     """When it runs with no caller."""
     callers: list["Site"] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """Compares the keys of a values file with those that the chart reads."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from harness.template.schema import ValuesSchema
 from harness.template.usage import analyse
 
 _ANCHORED_KEY = re.compile(r"^[ -]*[\"']?([^\s#:\"']+)[\"']?:\s+&\S", re.MULTILINE)
+_TEMPLATED_READ = re.compile(r"\{\{[^{}]{0,200}?\.Values\.([\w.]+)")
 _WORD = re.compile(r"[\w-]+")
 _SMALLEST_GROUP = 3
 
@@ -55,7 +56,7 @@ class ChartKeys:
         lines = _lines(text) if strays else {}
         return [(stray, lines.get(stray.paths[0])) for stray in strays]
 
-    def unknown(self, values: Any, texts: Iterable[str]) -> Iterator[Stray]:
+    def unknown(self, values: Any, texts: Collection[str]) -> Iterator[Stray]:
         for stray in self._strays(values, texts):
             for path in self._undeclared(stray, dig(values, *stray)):
                 yield Stray([path], self._meant(path))
@@ -74,18 +75,20 @@ class ChartKeys:
     def _schemas_over(self, path: Keys) -> Iterator[tuple[Keys, ValuesSchema]]:
         return ((scope, schema) for scope, schema in self._schemas if path[: len(scope)] == scope)
 
-    def _strays(self, values: Any, texts: Iterable[str]) -> list[Keys]:
+    def _strays(self, values: Any, texts: Collection[str]) -> list[Keys]:
         found = list(_unreached(values, (), [self._root]))
         if not found:
             return []
-        # A key may be there to be aliased, or for a `tpl` text that these same values hold.
+        # A key may be there to be aliased, or for a `tpl` text that these same values hold or suggest.
         anchored = {key for text in texts for key in _ANCHORED_KEY.findall(text)}
         templated = (leaf for _, leaf in leaves(values) if isinstance(leaf, str) and "{{" in leaf)
         named = set() if values is self._source.values else {w for t in templated for w in _WORD.findall(t)}
+        suggested = [f"{read}." for text in texts for read in _TEMPLATED_READ.findall(text)]
         return [
             path
             for path in found
             if not named.intersection(path)
+            and not any(read.startswith(".".join((*path, ""))) for read in suggested)
             and not anchored.intersection(path)
             and not any(anchored.intersection(below) for below, _ in leaves(dig(values, *path)))
         ]

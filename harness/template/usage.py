@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from harness.model import ChartSource, Json
+from harness.model.coverage import FILE_OFFSET
 from harness.model.paths import dig, dig_list, dig_text, leaves, merged
 from harness.system.memo import SizedMemo
 from harness.template.conditions import EACH, UNKNOWN, Condition, Fact, ValuePath, any_of, both, describe
@@ -116,7 +117,7 @@ class Usage:
         if name not in self._named:
             with suppress(TemplateSyntaxError):
                 file = File(self.members[0].chart, "values.yaml")
-                self._named[name] = _Body(file, 0, parse(text).body, ())
+                self._named[name] = _Body(file, FILE_OFFSET, parse(text).body, ())
         return name
 
     def _read_all(self) -> None:
@@ -129,7 +130,7 @@ class Usage:
                     self.complete = False
                     continue
                 file, key = File(chart, name), "/".join((*scope, name))
-                self._named[key] = _Body(file, 0, template.body, scope)
+                self._named[key] = _Body(file, FILE_OFFSET, template.body, scope)
                 for define in template.defines:
                     self._named[define.name] = _Body(file, define.start, define.body, scope)
                 if not name.rpartition("/")[2].startswith("_"):

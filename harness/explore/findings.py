@@ -1,0 +1,92 @@
+"""Turns the faults of an exploration into findings with a line, values and a command."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harness.explore.chart import Exploration
+from harness.explore.faults import Fault, identity
+from harness.explore.saving import as_yaml
+from harness.explore.settings import Probe
+from harness.model import Case, Finding
+from harness.run.case import examine
+from harness.run.inspection import published
+from harness.run.locating import located
+from harness.run.reproduce import reproduce_command
+from harness.run.session import Session
+
+_MAX_NAMED_OBJECTS = 3
+
+
+def findings_of(session: Session, exploration: Exploration) -> list[tuple[Finding, Probe]]:
+    """Each distinct fault once, with the probe that shows it."""
+    search = exploration.search
+    faults = search.faults.found()
+    if search.obstacle and search.obstacle.blocker and not faults:
+        faults = [Fault(search.obstacle.blocker, frozenset())]
+    by_probe: dict[Probe, list[Fault]] = {}
+    for fault in sorted(faults, key=lambda fault: len(fault.probe)):
+        by_probe.setdefault(fault.probe, []).append(fault)
+    # A line in a named template, or in a loop, is one fault however many objects it spoils.
+    by_line: dict[object, list[tuple[Finding, Probe]]] = {}
+    for probe, its_faults in by_probe.items():
+        for finding in _with_values(session, exploration, its_faults):
+            place = (finding.rule, finding.file, finding.line) if finding.line else identity(finding)
+            by_line.setdefault(place, []).append((finding, probe))
+    return [
+        (replace(first, details="\n".join(filter(None, [_elsewhere(first, others), first.details]))), probe)
+        for (first, probe), *others in by_line.values()
+    ]
+
+
+def _with_values(session: Session, exploration: Exploration, faults: list[Fault]) -> Iterator[Finding]:
+    probe = faults[0].probe
+    case = exploration.case_for(probe)
+    # The search rendered a copy that measures coverage; the user's command will render the chart itself.
+    result, release = examine(session, case, session.renderer.render(case))
+    wanted = {identity(fault.finding) for fault in faults}
+    shown = [finding for finding in result.findings if release is None or identity(finding) in wanted]
+    values = exploration.values_of(probe)
+    command = _command(session, exploration, case, json.dumps(values, separators=(",", ":")))
+    result = published(
+        replace(result, findings=tuple(located(session, case, shown, release))), release, command
+    )
+    for finding in result.findings:
+        details = [finding.details, _when(exploration, faults[0])]
+        yield replace(
+            finding,
+            values=values,
+            details="\n".join(filter(None, details)),
+            # Values of ours are no secret, even where they land in a Secret.
+            reproduce=finding.reproduce if session.plan.selection.has_values else command,
+        )
+
+
+def _elsewhere(first: Finding, others: list[tuple[Finding, Probe]]) -> str | None:
+    names = list(dict.fromkeys(str(f.object) for f, _ in others if f.object not in (None, first.object)))
+    more = f" and {len(names) - _MAX_NAMED_OBJECTS} more" if len(names) > _MAX_NAMED_OBJECTS else ""
+    return f"also in {', '.join(names[:_MAX_NAMED_OBJECTS])}{more}" if names else None
+
+
+def _when(exploration: Exploration, fault: Fault) -> str:
+    if not fault.probe:
+        return "the defaults already have this"
+    if fault.probe == exploration.search.faults.base:
+        return "the defaults already have this, given the values that the chart needs to render"
+    entry = exploration.entry_for(fault.probe)
+    heading = "new with:" if fault.shrunk else "new with (the search stopped before it had shrunk this):"
+    lines = [f"{key}: {json.dumps(value)}" for key, value in entry.items() if key != "set"]
+    if values := exploration.values_of(fault.probe):
+        lines += as_yaml(values).split("\n")
+    return "\n  ".join([heading, *lines])
+
+
+def _command(session: Session, exploration: Exploration, case: Case, values: str) -> str:
+    start, selection = exploration.subject.start, session.plan.selection
+    selection = replace(
+        selection,
+        set_json=(*selection.set_json, values),
+        api_versions=(*selection.api_versions, *case.cluster.api_versions[len(start.cluster.api_versions) :]),
+        release_name=selection.release_name if case.release_name == start.release_name else case.release_name,
+    )
+    return reproduce_command(case, replace(session.plan, selection=selection), session.options)

@@ -1,0 +1,47 @@
+"""The inputs that go with a switch: whoever turns a feature on also fills in its blanks."""
+
+import re
+
+from harness.explore.draft import Draft
+from harness.explore.samples import AS_TEXT
+from harness.explore.settings import Probe, ordered, value_at
+from harness.explore.world import World
+from harness.model import Finding, Json
+from harness.model.paths import dig_map
+from harness.template.conditions import EACH, Fact, ValuePath
+from harness.template.records import How, Use
+from harness.template.usage import Usage
+
+
+class Omissions:
+    def __init__(self, usage: Usage, world: World) -> None:
+        self._world = world
+        texts = (chart.text("values.yaml") for chart, _, _ in usage.members)
+        self._offered = {key for text in texts for key in re.findall(r"\b([\w-]{1,99}):", text)}
+
+    def blanks(self, finding: Finding, uses: list[Use], base: Probe, needed: Probe) -> list[Fact]:
+        """Options that values.yaml offers and leaves empty, and that only `needed` makes the file print."""
+        before, after = (Draft(self._world, (), ordered(probe)) for probe in (base, base | needed))
+        counted = AS_TEXT if finding.rule.startswith("render/") else {*AS_TEXT, How.RANGED}
+        return list(
+            dict.fromkeys(
+                Fact("true", use.path)
+                for use in uses
+                if use.how in counted and self._is_blank(use.path, after.values)
+                if after.holds(use.site.guard) and not before.holds(use.site.guard)
+            )
+        )
+
+    def filled(self, probe: Probe, blanks: list[Fact]) -> Probe:
+        draft = Draft(self._world, (), ordered(probe))
+        for blank in blanks:
+            draft.add(blank)
+        return draft.probe
+
+    def _is_blank(self, path: ValuePath, values: Json) -> bool:
+        if not path or path[-1] not in self._offered or self._world.options.is_switch(path):
+            return False
+        # A key that its map lacks, even as a comment, may be the template's own typing mistake.
+        declared = EACH in path or path[-1] in dig_map(values, *path[:-1])
+        documented = declared or bool(self._world.options.known[path].examples)
+        return documented and value_at(values, path) in (None, "", [])

@@ -1,0 +1,94 @@
+import json
+
+import pytest
+
+from harness.kube.yaml import load
+from tests.support import findings
+from tests.template.sources import source
+
+
+def unused(template, values, **parts):
+    return [f.message for f in findings("", "lint/unused-value", source=source(template, values, **parts))]
+
+
+def unknown(template, defaults, passed, **parts):
+    chart = source(template, defaults, **parts)
+    return findings(
+        "", "lint/unknown-value", source=chart, values=load(passed), values_texts={"my.yaml": passed}
+    )
+
+
+def test_a_misspelt_read_leaves_its_key_unused():
+    chart = source("{{ .Values.port }}{{ toYaml .Values.serviceLables }}", "port: 1\nserviceLabels: {}")
+    (found,) = findings("", "lint/unused-value", source=chart)
+    assert (found.file, found.line) == ("web/values.yaml", 2)
+    assert found.message.startswith("nothing reads serviceLabels; a template reads serviceLables")
+
+
+def test_one_finding_for_a_subtree_or_a_group():
+    assert unused("{{ .Values.a.x }}", "a: {x: 1, y1: 1}\nb: {c: 1, d: 2}") == [
+        "nothing reads a.y1",
+        "nothing reads b",
+    ]
+    assert unused("{{ .Values.a.x }}", "a: {x: 1, b: 1, c: 1, d: 1}") == ["nothing reads a.b, a.c, a.d"]
+
+
+@pytest.mark.parametrize(
+    ("template", "values"),
+    [
+        ("{{ toYaml .Values.a }}", "a: {b: {c: 1}}"),
+        ("{{ toYaml . }}", "a: 1"),
+        ("{{ if .Values.a }}{{ end }}", "a: {b: 1}"),
+        ("{{ range $k, $v := .Values.a }}{{ $k }}{{ end }}", "a: {b: 1}"),
+        ("{{ index .Values .Release.Name }}", "a: 1"),
+        ("{{ index .Values (include `n` .) }}{{ define `n` }}a{{ 1 }}{{ end }}", "a1: 1"),
+        ("{{ include .Release.Name .Values.a }}", "a: {b: 1}"),
+        ("{{ $_ := set .Values.a `c` .Values.b }}{{ .Values.a.c.d }}", "a: {}\nb: {d: 1}"),
+        ("{{ $_ := merge .Values.a .Values.b }}{{ .Values.a.d }}", "a: {}\nb: {d: 1}"),
+        ("{{ define `spare` }}{{ .Values.a }}{{ end }}", "a: 1"),
+        ("{{ .Values.b }}", "a: &shared 1\nb: *shared"),
+        ("{{ tpl .Values.b . }}", "a: 1\n# b: '{{ .Values.a }}'"),
+        ("", "global: {a: 1}"),
+        ("{{ if }", "a: 1"),
+    ],
+)
+def test_silent_when_a_key_may_be_read(template, values):
+    assert unused(template, values) == []
+
+
+def test_keys_for_dependencies():
+    dependencies = [{"name": "db", "condition": "useDb"}, {"name": "absent"}]
+    parts = {
+        "subcharts": [source("{{ .Values.size }}", name="db")],
+        "metadata": {"dependencies": dependencies},
+    }
+    values = "useDb: true\nabsent: {a: 1}\ndb: {size: 1, colour: red}"
+    assert unused("", values, **parts) == ["nothing reads db.colour"]
+
+
+def test_an_unknown_key_gets_its_line_and_spelling():
+    (found,) = unknown("{{ .Values.image.tag }}", "image: {tag: a}", "image:\n  tagg: b")
+    assert (found.file, found.line) == ("my.yaml", 2)
+    assert found.message.endswith("did you mean image.tag?")
+
+
+def test_a_key_at_the_wrong_depth():
+    (found,) = unknown("{{ .Values.server.replicas }}", "", "replicas: 2")
+    assert found.message.endswith("did you mean server.replicas?")
+
+
+@pytest.mark.parametrize(
+    "passed",
+    [
+        "labels: {any: thing}",
+        "undocumented: 1",
+        "documented: 2",
+        "inSchema: 1",
+        "gone: null",
+        "mine: 1\nlabels: {a: '{{ .Values.mine }}'}",
+    ],
+)
+def test_known_keys(passed):
+    schema = {"values.schema.json": json.dumps({"properties": {"inSchema": {"type": "integer"}}})}
+    template = "{{ toYaml .Values.labels }}{{ .Values.undocumented }}"
+    assert unknown(template, "labels: {}\ndocumented: 1", passed, files=schema) == []

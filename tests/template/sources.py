@@ -1,0 +1,13 @@
+"""Charts in memory, for the tests of the values analysis."""
+
+from textwrap import dedent
+
+from harness.kube.yaml import load
+from harness.model import ChartSource
+
+
+def source(template="", values="", *, name="web", files=None, subcharts=(), metadata=None):
+    texts = {"templates/main.yaml": template, "values.yaml": values, **(files or {})}
+    contents = {file: dedent(text).lstrip("\n").encode() for file, text in texts.items()}
+    defaults = load(contents["values.yaml"].decode()) or {}
+    return ChartSource(name, name, {"name": name, **(metadata or {})}, defaults, contents, tuple(subcharts))
