@@ -1,5 +1,6 @@
 """Splits a YAML or JSON stream into objects."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -9,6 +10,8 @@ from harness.model import FieldPath, Manifest, Unreadable
 from harness.system.memo import SizedMemo
 
 _SEPARATOR = re.compile(r"\n---(?=\s|\Z)(?:[ \t]*(?:#.*)?$)?", re.MULTILINE)
+_OPENING_BRACE = re.compile(r"\s*\{")
+_ESCAPES = re.compile(r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
 # The cases of a chart mostly render the same documents.
 _documents: SizedMemo[str, Document] = SizedMemo(8 * 2**20)
 
@@ -30,11 +33,34 @@ def split_documents(text: str) -> Iterator[tuple[int, str]]:
     yield line, text[start:]
 
 
+def _with_json_apart(documents: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """JSON objects may follow one another with no `---`, and escape a character as two halves."""
+    for line, text in documents:
+        start = 0
+        while (opening := _OPENING_BRACE.match(text, start)) and (
+            end := _end_of_json(text, opening.end() - 1)
+        ):
+            yield line, _ESCAPES.sub(_join_halves, text[start:end])
+            line, start = line + text.count("\n", start, end), end
+        yield line, text[start:]
+
+
+def _end_of_json(text: str, start: int) -> int | None:
+    try:
+        return json.JSONDecoder().raw_decode(text, start)[1]
+    except (ValueError, RecursionError):
+        return None
+
+
+def _join_halves(escape: re.Match[str]) -> str:
+    return "\\U" + format(ord(json.loads(f'"{escape[1]}"')), "08x") if escape[1] else escape[0]
+
+
 def parse_manifests(text: str, file: str | None = None) -> Parsed:
     """The objects in a stream, with `kind: List` unwrapped, and the documents that are not objects."""
     manifests: list[Manifest] = []
     unreadable: list[Unreadable] = []
-    for line, part in split_documents(text):
+    for line, part in _with_json_apart(split_documents(text)):
         if not part or part.isspace():
             continue
         try:

@@ -2,7 +2,9 @@
 
 import base64
 import math
-from typing import Any, NamedTuple
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import yaml
 from yaml.events import (
@@ -23,8 +25,16 @@ MAX_DEPTH = 200
 MAX_ALIASED_NODES = 1_000_000
 
 Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+# A code point that Unicode sets aside for a program's own use.
+_MARK, _MARK_ESCAPE = "\ufdd0", r"\uFDD0"
 _TAG = "tag:yaml.org,2002:"
-_RESOLVED_TAGS = frozenset(_TAG + name for name in ("int", "float", "bool", "null"))
+_RESOLVED_TAGS: dict[str | None, tuple[type, ...]] = {
+    None: (object,),
+    _TAG + "int": (int,),
+    _TAG + "float": (int, float),
+    _TAG + "bool": (bool,),
+    _TAG + "null": (type(None),),
+}
 
 
 class YamlError(ValueError):
@@ -62,11 +72,31 @@ def read(text: str) -> Document:
         raise YamlError("not valid Unicode text", 1) from None
 
 
+def _events(text: str) -> Callable[[], Any]:
+    """A source of parser events. Go takes the escape `\\'` in double quotes, which libyaml refuses."""
+    if "\\'" not in text:
+        return cast(Callable[[], Any], Loader(text).get_event)
+    marked = re.sub(r"\\[\\']", lambda escape: _MARK_ESCAPE + "'" if escape[0][1] == "'" else escape[0], text)
+    get_event = Loader(marked).get_event
+
+    def next_event() -> Any:
+        event = get_event()
+        if type(event) is ScalarEvent:
+            event.value = (
+                event.value.replace(_MARK, "")
+                if event.style == '"'
+                else event.value.replace(_MARK_ESCAPE, "\\")
+            )
+        return event
+
+    return next_event
+
+
 class _Builder:
     """Builds values straight from parser events: quicker than nodes, and depth is known before it hurts."""
 
     def __init__(self, text: str) -> None:
-        self.next_event = Loader(text).get_event
+        self.next_event = _events(text)
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.duplicates: list[DuplicateKey] = []
         self.path: list[str | int] = []
@@ -154,8 +184,10 @@ class _Builder:
 
 
 def _scalar(event: Any) -> Any:
-    if event.tag is None or event.tag in _RESOLVED_TAGS:
+    if event.tag in _RESOLVED_TAGS:
         value = resolve(event.value)
+        if not isinstance(value, _RESOLVED_TAGS[event.tag]):
+            raise _error(f"the value does not fit its tag !!{event.tag.removeprefix(_TAG)}", event)
         if type(value) is float and not math.isfinite(value):
             raise _error(f"{event.value} is a number that JSON can't hold: quote it", event)
         return value
@@ -182,7 +214,7 @@ def _error(cause: str, event: Any) -> YamlError:
 def lines_by_path(text: str) -> dict[FieldPath, int]:
     """The line, from 1, of every key and list item in the first document of valid YAML."""
     lines: dict[FieldPath, int] = {}
-    next_event = Loader(text).get_event
+    next_event = _events(text)
 
     def walk(event: Any, path: FieldPath) -> None:
         if isinstance(event, SequenceStartEvent):

@@ -24,7 +24,7 @@ _SIZES: dict[type, tuple[str, str]] = {
     list: ("Items", "items"),
     dict: ("Properties", "keys"),
 }
-_NAME_FORMATS_SINCE = 34
+_NAME_FORMATS_SINCE = 35
 _MOST_CHOICES_SHOWN = 12
 
 

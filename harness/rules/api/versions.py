@@ -138,10 +138,13 @@ def _why_absent(minor: int, entries: list[Entry], served_minors: list[int]) -> s
 def _replacement(minor: int, api_version: str, kind: str) -> str | None:
     if kind in _NO_SUCCESSOR and not any(_others(minor, api_version, kind)):
         return _NO_SUCCESSOR[kind]
-    best = max(
-        _others(minor, api_version, kind), key=lambda other: ("beta" not in other, other), default=None
-    )
+    best = max(_others(minor, api_version, kind), key=_maturity, default=None)
     return best and f"use {best}, or choose for each cluster with .Capabilities.APIVersions.Has"
+
+
+def _maturity(api_version: str) -> tuple[str, bool, str, bool]:
+    major, _, beta = api_version.rpartition("/")[2].partition("beta")
+    return major, not beta, beta, "." in api_version
 
 
 def _others(minor: int, api_version: str, kind: str) -> list[str]:

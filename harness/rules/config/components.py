@@ -16,7 +16,7 @@ from harness.model.paths import dig_text, leaves, select
 from harness.rules.config.placeholders import PLACEHOLDER
 from harness.rules.config.readers import COMPONENTS, Component, Reader, readers_of
 from harness.rules.rule import Rule, check
-from harness.rules.schema.fields import _EXPECTED, type_mismatch
+from harness.rules.schema.fields import EXPECTED, type_mismatch
 from harness.rules.schema.misplaced import suggestion
 
 API_VERSION = Rule(
@@ -123,7 +123,7 @@ class _Config:
         elif not (isinstance(part.value, str) and PLACEHOLDER.search(part.value)):
             duration = part.expected.name == DURATION
             cause, hint = type_mismatch(
-                "a duration" if duration else _EXPECTED[part.expected.shape], part.value
+                "a duration" if duration else EXPECTED[part.expected.shape], part.value
             )
             cause = cause if part.fault is Fault.WRONG_TYPE else "the value is malformed or out of range"
             yield self.finding(

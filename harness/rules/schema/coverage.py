@@ -1,16 +1,20 @@
 """Which objects no schema covers."""
 
 from harness.kube.catalog import entry_for
-from harness.kube.crds import known_crds
 from harness.model import Manifest, Release
+from harness.rules.schema.admissions import custom_resources
 
 
 def unchecked_objects(release: Release) -> list[Manifest]:
-    """The objects that are neither of a built-in kind nor defined by a CRD that we have."""
-    crds = known_crds(release)
+    """The objects that are not of a built-in kind, and that we could not hold to all of a CRD."""
+    checked = {
+        resource.manifest
+        for resource in custom_resources(release)
+        if resource.admission and all(outcome.is_checked for outcome in resource.admission.outcomes)
+    }
     return [
         manifest
         for manifest in release.manifests
-        if not entry_for(release.cluster.minor, manifest.api_version, manifest.kind)
-        and (manifest.group, manifest.kind) not in crds
+        if manifest not in checked
+        and not entry_for(release.cluster.minor, manifest.api_version, manifest.kind)
     ]

@@ -32,7 +32,7 @@ BAD_FORMAT = Rule(
     "resources:\n  limits: {memory: 1GB}",
 )
 
-_EXPECTED = {
+EXPECTED = {
     "object": "a map",
     "map": "a map",
     "list": "a list",
@@ -85,12 +85,12 @@ def decoding_findings(manifest: Manifest, expected: Type, at: FieldPath) -> Iter
 def _bad_value(manifest: Manifest, part: Undecodable) -> Finding:
     shape = part.expected.shape
     if part.fault is Fault.WRONG_TYPE:
-        message, hint = type_mismatch(_EXPECTED[shape], part.value)
+        message, hint = type_mismatch(EXPECTED[shape], part.value)
         return WRONG_TYPE.finding(manifest, part.path, message, hint=hint)
     if shape == "bytes":
         message = "the value is not base64"
     elif shape in _FORMAT_HINTS:
-        message = f"{str(part.value)[:60]!r} is not {_EXPECTED[shape]}"
+        message = f"{str(part.value)[:60]!r} is not {EXPECTED[shape]}"
     else:
         message = f"{part.value} does not fit a {64 if shape == 'int64' else 32}-bit integer"
     return BAD_FORMAT.finding(manifest, part.path, message, hint=_FORMAT_HINTS.get(shape))

@@ -9,6 +9,7 @@ from harness.model.spelling import closest
 
 # How many levels up or down a field may have slipped.
 _REACH = 3
+_FARTHEST = 2.5
 _CLOSE_SPELLING = 0.85
 
 
@@ -45,13 +46,15 @@ def _homes(nodes: list[Node], body: Any, path: FieldPath) -> Iterator[tuple[floa
     for end in range(len(path) - 1, -1, -1):
         if not nodes[end].fields:
             continue
-        reach = _REACH if climbed == 0 else 1
+        reach = _REACH - climbed if climbed < _REACH else 0
         for descended, home, node in _below(nodes[end], path[:end], reach, avoid=path[end]):
             if name in node.fields and dig(body, *home, name) is None:
                 # A place that the object already has is likelier than one that it doesn't mention.
-                unwritten = 0 if isinstance(dig(body, *home), dict) else 1.5
-                if climbed + descended + unwritten <= _REACH + 0.5:
-                    yield climbed + descended + unwritten, home
+                distance = climbed + descended + (0 if isinstance(dig(body, *home), dict) else 1.5)
+                # So is a namesake, such as a container's securityContext for the pod's.
+                distance -= 2 * (home[-1:] == path[-2:-1] and isinstance(home[-1], str))
+                if distance <= _FARTHEST:
+                    yield distance, home
         climbed += 1
 
 

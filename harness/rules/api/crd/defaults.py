@@ -5,6 +5,7 @@ from harness.kube.custom.coercion import unknown_fields
 from harness.kube.custom.constraints import violations
 from harness.kube.custom.schema import RESOURCE_FIELDS, Place
 from harness.model import format_path
+from harness.model.paths import dig
 from harness.rules.api.crd import Faults
 from harness.rules.api.crd.nodes import Node, Tree
 
@@ -35,6 +36,8 @@ def _fault(node: Node, tree: Tree) -> str | None:
     place = Place(schema, ("default",), schema.default)
     if unknown := next(unknown_fields(place.value, schema, place.path), None):
         return f"{format_path(unknown)} is not a field of the schema"
+    if schema.is_resource and not (dig(place.value, "apiVersion") and dig(place.value, "kind")):
+        return "the default of a resource needs an apiVersion and a kind"
     for violation in violations(place, tree.minor):
         if violation.keyword != "list-type":
             return f"{format_path(violation.place.path)} does not fit the schema: {violation.message}"
