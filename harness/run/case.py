@@ -46,7 +46,7 @@ def check_case(session: Session, case: Case, previous: Release | None = None) ->
     if session.options.coverage:
         from harness.render.coverage.measure import measure
 
-        result = replace(result, coverage=measure(case, session.renderer))
+        result = replace(result, coverage=measure(case, session.renderer, rendered))
     findings = located(session, case, findings, release)
     return published(replace(result, findings=tuple(findings)), release, reproduce)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from harness.model import Case, ChartSource
 from harness.model.coverage import Branch, BranchId, Coverage
 from harness.render.coverage.instrument import instrument
+from harness.render.output import Rendered
 from harness.render.renderer import Renderer
 from harness.system.memo import SizedMemo
 from harness.template.usage import analyse
@@ -14,13 +15,14 @@ _unreached: SizedMemo[object, Coverage] = SizedMemo(4)
 
 
 def reached_by(case: Case, renderer: Renderer) -> frozenset[BranchId]:
+    """Takes one more render."""
     copy = instrument(renderer.source(case.chart))
     return copy.read(renderer.render(case, copy.source))[1]
 
 
-def measure(case: Case, renderer: Renderer) -> Coverage:
-    """Takes one more render. A case that fails to render reaches nothing."""
-    return coverage_of(renderer.source(case.chart), reached_by(case, renderer))
+def measure(case: Case, renderer: Renderer, rendered: Rendered) -> Coverage:
+    """A case that failed to render reaches nothing."""
+    return coverage_of(renderer.source(case.chart), () if rendered.failure else reached_by(case, renderer))
 
 
 def coverage_of(source: ChartSource, reached: Iterable[BranchId]) -> Coverage:

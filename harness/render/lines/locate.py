@@ -26,7 +26,7 @@ def locate(findings: Iterable[Finding], case: Case, release: Release, renderer: 
             outputs = renderer.render(case, debug=True).outputs
             targets = [at_fault(output.text) for output in outputs if output.name == failure[1]]
         else:
-            targets = _targets(finding, case, renderer) if finding.line is None else []
+            targets = _targets(finding, case, release, renderer) if finding.line is None else []
         template = finding.file
         answers = {target and template and tracer.trace(template, target) for target in targets}
         if len(answers) == 1 and (answer := answers.pop()):
@@ -37,12 +37,13 @@ def locate(findings: Iterable[Finding], case: Case, release: Release, renderer: 
     return located
 
 
-def _targets(finding: Finding, case: Case, renderer: Renderer) -> list[Target | None]:
+def _targets(finding: Finding, case: Case, release: Release, renderer: Renderer) -> list[Target | None]:
     manifest, line = finding.manifest, finding.output_line
     if manifest is None:
         outputs = renderer.render(case).outputs if line else ()
         return [at_line(output.text, line) for output in outputs if line and output.file == finding.file]
-    if not manifest.text or manifest.file != finding.file:
+    # An object of the previous release was written by other templates than today's.
+    if manifest.file != finding.file or manifest not in release.manifests:
         return []
     if line is None:
         return [at_field(manifest, finding.path or ())]

@@ -34,6 +34,11 @@ def _offset(text: str, line: int, skip: re.Pattern[str] = _INDENT_AND_DASHES) ->
     return match.end() if match else start
 
 
+def _line_end(text: str, offset: int) -> int:
+    end = text.find("\n", offset)
+    return len(text) if end < 0 else end
+
+
 def _target(text: str, offset: int, end: int | None, value: Any, clash: int | None) -> Target | None:
     for first, last in documents(text):
         if first <= offset < last:
@@ -43,7 +48,10 @@ def _target(text: str, offset: int, end: int | None, value: Any, clash: int | No
 
 
 def at_line(text: str, line: int, clashing_line: int | None = None) -> Target | None:
-    return _target(text, _offset(text, line), None, None, clashing_line and _offset(text, clashing_line))
+    offset = _offset(text, line)
+    return _target(
+        text, offset, _line_end(text, offset), None, clashing_line and _offset(text, clashing_line)
+    )
 
 
 def at_field(manifest: Manifest, path: FieldPath) -> Target | None:
@@ -59,8 +67,8 @@ def at_field(manifest: Manifest, path: FieldPath) -> Target | None:
         return _target(text, offset, None, None, None)
     end = _offset(text, min(outside), _INDENT) if outside else len(text)
     # Keep the spaces after the last word: an empty value stands there.
-    end = text.find("\n", len(text[:end].rstrip()))
-    return _target(text, offset, end if end > 0 else len(text), dig(manifest.body, *path), None)
+    end = _line_end(text, len(text[:end].rstrip()))
+    return _target(text, offset, end, dig(manifest.body, *path), None)
 
 
 def at_fault(output: str) -> Target | None:
@@ -71,8 +79,9 @@ def at_fault(output: str) -> Target | None:
             body = load(text)
         except YamlError as error:
             offset = min(_syntax_error(text) or _offset(text, error.line), len(text) - 2)
-            before = len(text[:offset].rstrip("- \t\r\n")) - 1
-            return _target(text, offset, None, None, before if before >= 0 else None)
+            word = max(text.rfind(" ", 0, offset), text.rfind("\n", 0, offset), 0)
+            before = len(text[:word].rstrip("- \t\r\n")) - 1
+            return _target(text, offset, _line_end(text, offset), None, before if before >= 0 else None)
         if path := _unreadable_head(body):
             return at_field(Manifest(body, text), path)
         if not isinstance(body, dict | None):

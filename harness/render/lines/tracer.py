@@ -84,11 +84,9 @@ class Tracer:
 
     @cached_property
     def _reached(self) -> frozenset[BranchId]:
-        """Takes a second render, of an instrumented copy."""
-        from harness.render.coverage.instrument import instrument
+        from harness.render.coverage.measure import reached_by
 
-        copy = instrument(self._source)
-        return copy.read(self._renderer.render(self._case, copy.source))[1]
+        return reached_by(self._case, self._renderer)
 
 
 def _origin(alignment: Alignment, target: Target, key: Piece) -> Origin | None:

@@ -91,7 +91,8 @@ def to_yaml(value: Value) -> Value:
     except yaml.YAMLError:
         raise Unknown from None
     pieces = []
-    for number, line in enumerate(text.removesuffix("\n...\n").removesuffix("\n").split("\n"), 1):
+    text = text.removesuffix("...\n") if text.endswith("\n...\n") else text
+    for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
         value = starts.get(number, value)
         pieces.append(Piece(line if number == 1 else "\n" + line, value.site, value.origin))
     return joined(pieces)
@@ -120,7 +121,10 @@ def _from_yaml(text: Value, kind: type) -> Value:
 
 def _json(data: Any, indent: int | None = None) -> str:
     separators = (",", ": " if indent else ":")
-    return json.dumps(_whole(data), ensure_ascii=False, sort_keys=True, indent=indent, separators=separators)
+    text = json.dumps(_whole(data), ensure_ascii=False, sort_keys=True, indent=indent, separators=separators)
+    if re.search(r"\de-0\d", text):
+        raise Unknown  # Go spells small numbers otherwise.
+    return text
 
 
 ON_VALUES: dict[str, Callable[..., Value]] = {

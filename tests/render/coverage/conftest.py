@@ -1,0 +1,1 @@
+from tests.render.bench import bench  # noqa: F401
