@@ -34,7 +34,8 @@ def coverage_of(source: ChartSource, reached: Iterable[BranchId]) -> Coverage:
 
 def _branches(source: ChartSource) -> Coverage:
     """Those of the chart and of the subcharts that lie unpacked in it: a dependency is another's to test."""
-    own = [chart for chart in source.family() if chart is source or Path(chart.label).is_dir()]
+    inside = (chart for chart in source.family() if chart.label.startswith(source.label_of("charts/")))
+    own = [source, *(chart for chart in inside if Path(chart.label).is_dir())]
     counted = {chart.label_of(name) for chart in own for name in chart.templates}
     usage = analyse(source)
     files: dict[str, list[Branch]] = {}

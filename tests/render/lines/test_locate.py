@@ -23,7 +23,7 @@ CHART = {
         extra: |
           hostname: {{ .Release.Name }}
           subdomain: {{ .Values.image.tag }}
-        annotations: {}
+        annotations: {a: b}
         empty: ""
         """,
     "templates/_helpers.tpl": """

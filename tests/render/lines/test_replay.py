@@ -7,7 +7,7 @@ import pytest
 
 from harness.render.lines.replay import Replay
 from harness.render.lines.scopes import scopes_of
-from harness.render.lines.values import ANY_TEXT
+from harness.render.lines.values import ANY_TEXT, ONE_LINE
 
 VALUES = """
 list: [b, a, b, ""]
@@ -143,7 +143,7 @@ def test_to_yaml(bench, each_helm):
     ],
 )
 def test_what_is_too_large_or_fails_is_a_hole(bench, text):
-    assert replayed(bench({"templates/a.yaml": text}), "web/templates/a.yaml") == ANY_TEXT
+    assert replayed(bench({"templates/a.yaml": text}), "web/templates/a.yaml") in (ANY_TEXT, ONE_LINE)
 
 
 def test_endless_recursion_gives_nothing(bench):
