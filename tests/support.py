@@ -49,6 +49,20 @@ def write_chart(folder, files):
     )
 
 
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    return subprocess.run(
+        ["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True
+    ).stdout
+
+
+def commit_all(folder):
+    if not (folder / ".git").exists():
+        git(folder, "init", "-b", "main")
+    git(folder, "add", "--all")
+    git(folder, "commit", "-m", "state")
+
+
 def cli(*arguments, cwd, env=None, stdin=""):
     """Run helm-harness as a user does."""
     return subprocess.run(

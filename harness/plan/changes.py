@@ -33,7 +33,7 @@ def affected(
     hit = {
         chart.path
         for chart in {case.chart for case in cases}
-        if touched(_inputs(chart, charts, {})) or _mentions(chart, groups)
+        if touched(chart_inputs(chart, charts, {})) or _mentions(chart, groups)
     }
     return [
         case
@@ -45,7 +45,7 @@ def affected(
     ]
 
 
-def _inputs(chart: Chart, charts: Sequence[Chart], seen: dict[Path, None]) -> Iterable[Path]:
+def chart_inputs(chart: Chart, charts: Sequence[Chart], seen: dict[Path, None]) -> Iterable[Path]:
     """The chart's folder, what it links to, and the same for its dependencies in the repository."""
     if chart.path.resolve() not in seen:
         seen[chart.path.resolve()] = None
@@ -61,7 +61,7 @@ def _inputs(chart: Chart, charts: Sequence[Chart], seen: dict[Path, None]) -> It
                     other for other in charts if repository and other.name == dig_text(dependency, "name")
                 ]
             for other in found:
-                _inputs(other, charts, seen)
+                chart_inputs(other, charts, seen)
     return seen
 
 

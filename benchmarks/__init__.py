@@ -1,0 +1,1 @@
+"""Times helm-harness against Helm alone. Run `make bench`, or `python -m benchmarks --help`."""

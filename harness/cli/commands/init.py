@@ -1,0 +1,15 @@
+import argparse
+from pathlib import Path
+
+from harness.report.terminal import printable
+from harness.run.scaffold.files import initialise
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", type=Path, default=Path(), metavar="DIR", help="(default: here)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    for line in initialise(arguments.folder):
+        print(printable(line))
+    return 0

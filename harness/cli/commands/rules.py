@@ -1,0 +1,35 @@
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from harness.cli.output import show
+from harness.cli.selecting import selection_from
+from harness.plan.planner import plan_without_charts
+from harness.report.rule_reference import example_results, explanation, listing, markdown_reference
+from harness.run.catalog import described_rules, tested_examples
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("id", nargs="?", metavar="ID", help="a rule to explain, or a pattern such as 'ref/*'")
+    add("--test", action="store_true", help="run the examples that policies carry")
+    add("--config", type=Path, metavar="FILE", help="instead of the nearest harness.yaml")
+    add("--format", choices=["text", "json", "markdown"], default="text")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    config = plan_without_charts(selection_from(arguments)).config
+    if arguments.test:
+        results = tested_examples(config, arguments.id)
+        as_json = json.dumps({"version": 1, "examples": [result._asdict() for result in results]}, indent=2)
+        show(f"{as_json}\n" if arguments.format == "json" else example_results(results))
+        return int(any(result.problem for result in results))
+    rules = described_rules(config, arguments.id)
+    if arguments.format == "json":
+        print(json.dumps({"version": 1, "rules": [asdict(rule) for rule in rules]}, indent=2))
+    elif arguments.format == "markdown":
+        show(markdown_reference(rules))
+    else:
+        show(explanation(rules[0]) if rules[0].id == arguments.id else listing(rules))
+    return 0

@@ -1,0 +1,1 @@
+"""`init`: a first harness.yaml and workflow, from what a repository holds."""

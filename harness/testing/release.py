@@ -1,0 +1,105 @@
+"""What one case rendered, as a test or a Python rule sees it."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+from harness import model
+from harness.model.patterns import matches
+from harness.report.findings_text import plain_findings
+from harness.report.results import any_fails
+from harness.testing.objects import Container, Object, only
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: str
+    message: str
+    hint: str | None
+    object: str | None
+    """`Kind/name`."""
+    path: str | None
+    file: str | None
+    line: int | None
+
+
+class Judge(Protocol):
+    def findings(self, release: model.Release) -> Sequence[model.Finding]: ...
+
+    def snapshot_findings(self, release: model.Release, name: str | None) -> Sequence[model.Finding]: ...
+
+
+class Release:
+    def __init__(self, release: model.Release, judge: Judge | None = None) -> None:
+        self._release = release
+        self._judge = judge
+        self.objects = [Object(manifest) for manifest in release.manifests]
+        self.name = release.name
+        self.namespace = release.namespace
+        self.kube_version = (1, release.cluster.minor)
+        self.cluster = release.cluster.name
+        self.features = release.cluster.features
+        self.case = release.case.id if release.case else None
+        self.axes = dict(release.case.axes) if release.case else {}
+        self.values: dict[str, Any] = deepcopy(release.values)
+
+    def find(self, kind: str, name: str = "*") -> Object:
+        """The one object of this kind and name, where `*` is any text. A miss lists what is there."""
+        __tracebackhide__ = True
+        described = kind if name == "*" else f"{kind}/{name}"
+        return only(self.objects, lambda each: _is(each, kind, name), described, self.case or "the release")
+
+    def find_all(self, kind: str = "*", name: str = "*") -> list[Object]:
+        return [each for each in self.objects if _is(each, kind, name)]
+
+    @property
+    def containers(self) -> list[Container]:
+        return [container for each in self.objects for container in each.containers]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What the rules and policies find, after the config's `severity`, `ignore` and baseline."""
+        return [
+            Finding(
+                found.rule,
+                found.severity.value,
+                found.message,
+                found.hint,
+                str(found.object) if found.object else None,
+                model.format_path(found.path) if found.path else None,
+                found.file,
+                found.line,
+            )
+            for found in self._findings
+        ]
+
+    def assert_no_findings(self, fail_on: str = "warning") -> None:
+        """With `fail_on="error"`, warnings pass."""
+        __tracebackhide__ = True
+        if any_fails(self._findings, model.Severity(fail_on)):
+            raise AssertionError(f"\n{plain_findings(self._findings)}")
+
+    def assert_matches_snapshot(self, name: str | None = None) -> None:
+        """`pytest --harness-update` writes it. `name` tells several snapshots of one test apart."""
+        __tracebackhide__ = True
+        if differences := self._judged_by().snapshot_findings(self._release, name):
+            raise AssertionError(f"\n{plain_findings(differences)}")
+
+    @cached_property
+    def _findings(self) -> Sequence[model.Finding]:
+        return self._judged_by().findings(self._release)
+
+    def _judged_by(self) -> Judge:
+        if self._judge is None:
+            raise TypeError("a rule can't ask for findings or snapshots")
+        return self._judge
+
+    def __repr__(self) -> str:
+        return f"<Release {self.case}: {len(self.objects)} objects>"
+
+
+def _is(candidate: Object, kind: str, name: str) -> bool:
+    return matches(kind, candidate.kind) and matches(name, candidate.name)

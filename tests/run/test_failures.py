@@ -1,0 +1,94 @@
+import pytest
+
+from tests.charts import settings_chart
+from tests.support import json_report, write_chart
+
+CHART = "apiVersion: v2\nname: {}\nversion: 1.0.0\n"
+BROKEN = {
+    "nil": {
+        "templates/a.yaml": '\n\n{{ include "x" . }}',
+        "templates/_h.tpl": '{{ define "x" }}\n{{ .Values.a.b }}{{ end }}',
+    },
+    "syntax": {"templates/a.yaml": "a: 1\n{{ nosuch }}"},
+    "tpl": {"templates/a.yaml": 'a: 1\nb: {{ tpl "\\n\\n\\n\\n{{ .Values.a.b }}" . }}'},
+    "required": {"templates/a.yaml": 'a: 1\nb: {{ required "set b" .Values.b }}'},
+    "schema": {"values.schema.json": '{"required": ["b"]}'},
+    "yaml": {"templates/a.yaml": "a: 1\n b: 2"},
+    "values": {"values.yaml": "a: 1\n b: 2"},
+    "metadata": {"Chart.yaml": "apiVersion: v2\nname: metadata\nversion: latest"},
+    "empty": {},
+}
+
+
+def test_each_failure_is_one_finding_and_the_other_cases_go_on(tmp_path, each_helm):
+    for name, files in BROKEN.items():
+        write_chart(tmp_path / name, files)
+    settings_chart(
+        tmp_path / "sound", {"ci/broken.yaml": "a: 1\nb: [", "ci/shape.yaml": "level: info\nnested: []"}
+    )
+    report = json_report("check", cwd=tmp_path)
+    found = [
+        (f["chart"], f["rule"], f["file"], f["line"])
+        for f in report["findings"]
+        if f["rule"] != "lint/unknown-value"
+    ]
+    assert found == [
+        ("metadata", "render/failed", "metadata/Chart.yaml", None),
+        ("nil", "render/template-error", "nil/templates/_h.tpl", 2),
+        ("required", "render/values-refused", "required/templates/a.yaml", 2),
+        ("schema", "render/values-refused", "schema/values.schema.json", None),
+        ("sound", "render/bad-values-file", "sound/ci/broken.yaml", 2),
+        ("syntax", "render/template-error", "syntax/templates/a.yaml", 2),
+        ("tpl", "render/template-error", "tpl/templates/a.yaml", 2),
+        ("values", "render/failed", "values/values.yaml", 2),
+        ("yaml", "render/invalid-yaml", "yaml/templates/a.yaml", 2),
+        ("empty", "render/empty", None, None),
+    ]
+    assert "set b" in report["findings"][2]["message"]
+    assert report["summary"]["objects"] == 2
+
+
+def test_helm_lint_runs_once_a_chart_and_repeats_no_rule(tmp_path, each_helm):
+    bad_name = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: Bad_Name}"
+    files = {
+        "Chart.yaml": CHART.format("web") + "appVersion: 1.10",
+        "templates/b.yaml": bad_name,
+        "ci/a.yaml": "{}",
+    }
+    settings_chart(tmp_path / "web", files)
+    lint, name = json_report("check", "--kube-version=1.33,1.34", cwd=tmp_path)["findings"]
+    assert (lint["rule"], lint["file"], lint["cases"]) == (
+        "lint/helm",
+        "web/Chart.yaml",
+        ["web[defaults-1.34]"],
+    )
+    assert "appVersion" in lint["message"]
+    assert (name["rule"].partition("/")[0], len(name["cases"])) == ("api", 4)
+
+
+def test_helm_s_warning_about_a_value_s_shape_leaves_the_value_out(tmp_path, each_helm):
+    template = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n# {{ .Values.db | toJson }}"
+    write_chart(
+        tmp_path / "web", {"values.yaml": "db: {auth: {password: hunter2}}", "templates/a.yaml": template}
+    )
+    [finding] = json_report("check", "--set", "db.auth=none", cwd=tmp_path)["findings"]
+    assert finding["rule"] == "render/values-dropped"
+    assert "db.auth" in finding["message"]
+    assert "hunter2" not in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("case", "rules"),
+    [
+        ("{fails-with: set level, set: {level: null}}", []),
+        ("{fails-with: set level}", ["render/expected-failure"]),
+        ("{fails-with: another cause, set: {level: null}}", ["render/expected-failure"]),
+    ],
+)
+def test_fails_with(tmp_path, case, rules):
+    settings_chart(
+        tmp_path / "web", {"templates/check.yaml": '{{ $_ := required "set level" .Values.level }}'}
+    )
+    (tmp_path / "harness.yaml").write_text(f"charts:\n  web:\n    cases:\n      a: {case}")
+    found = json_report("check", cwd=tmp_path)["findings"]
+    assert [(f["rule"], f["file"], f["line"]) for f in found] == [(rule, "harness.yaml", 4) for rule in rules]

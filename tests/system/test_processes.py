@@ -1,0 +1,23 @@
+import sys
+
+import pytest
+
+from harness.system.processes import Limits, ProcessStopped, run
+
+
+def test_output_and_status_come_back():
+    assert run([sys.executable, "-c", "print('a; b $HOME'); exit(3)"])[:2] == (3, "a; b $HOME\n")
+
+
+def test_endless_output_is_stopped():
+    with pytest.raises(ProcessStopped, match="wrote more than the limit of 1 MB"):
+        run([sys.executable, "-c", "while True: print('x' * 100)"], limits=Limits(output_bytes=2**20))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="memory is watched on Linux only")
+def test_growing_memory_is_stopped():
+    with pytest.raises(ProcessStopped, match="more than the limit of 50 MB of memory"):
+        run(
+            [sys.executable, "-c", "import time; a = b'x' * 2**27; time.sleep(60)"],
+            limits=Limits(memory_bytes=50 * 2**20),
+        )
