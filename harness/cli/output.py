@@ -4,7 +4,6 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 import harness.report.formats
 from harness.model import HarnessError
 from harness.report.terminal import without_colour
-from harness.system.files import write_atomically
+from harness.report.writing import as_bytes, format_names, formatted, save
 
 # Lines for a log; every other format is one document, which must have standard output to itself.
 _LOG_FORMATS = {"text", "github"}
@@ -27,9 +26,14 @@ def add_output_arguments(
     parser: argparse.ArgumentParser, formats: ModuleType = harness.report.formats
 ) -> None:
     """`formats` is a package with a module for each format."""
-    names = sorted(file.stem for file in Path(formats.__path__[0]).glob("[!_]*.py"))
     add = parser.add_argument_group("reports").add_argument
-    add("--format", dest="outputs", action="append", choices=names, help="(default: text); repeatable")
+    add(
+        "--format",
+        dest="outputs",
+        action="append",
+        choices=format_names(formats),
+        help="(default: text); repeatable",
+    )
     add(
         "-o",
         "--output",
@@ -68,16 +72,13 @@ def destinations(arguments: argparse.Namespace) -> list[Destination]:
 def emit(report: Any, arguments: argparse.Namespace) -> None:
     # Files first: they should not be lost to a closed pipe.
     for name, file in sorted(destinations(arguments), key=lambda each: each.file is None):
-        text = import_module(f"{arguments.formats.__name__}.{name}").write(report)
-        data = without_colour(text).encode(errors="backslashreplace")
-        if file is None and name in _LOG_FORMATS:
+        text = formatted(report, name, arguments.formats)
+        if file:
+            save(text, file)
+        elif name in _LOG_FORMATS:
             show(text)
-        elif file is None:
-            sys.stdout.buffer.write(data)
-        elif file.is_symlink() or (file.exists() and not file.is_file()):
-            file.write_bytes(data)
         else:
-            write_atomically(file, data)
+            sys.stdout.buffer.write(as_bytes(text))
 
 
 def show(text: str) -> None:

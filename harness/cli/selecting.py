@@ -1,14 +1,13 @@
 """The flags that say what to render, which most commands share."""
 
 import argparse
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 from harness.model import HarnessError, KubeVersion
 from harness.plan.dotted import apply_json_argument, apply_set_argument
-from harness.plan.selection import Selection
+from harness.plan.selection import Selection, parse_shard
 
 T = TypeVar("T")
 
@@ -64,7 +63,7 @@ def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
     add("--release-name", metavar="NAME", help="(default: r)")
     add("--case", action="append", metavar="GLOB", help="only cases with this id or name; * is any text")
     add("--changed-since", metavar="REF", help="only cases that changes since REF can affect")
-    add("--shard", type=parsed_by(_shard), metavar="I/N", help="only part I of N equal parts")
+    add("--shard", type=parsed_by(parse_shard), metavar="I/N", help="only part I of N equal parts")
 
 
 def selection_from(arguments: argparse.Namespace) -> Selection:
@@ -109,10 +108,3 @@ def _assignments(text: str) -> str:
 def _json_assignment(text: str) -> str:
     apply_json_argument({}, text)
     return text
-
-
-def _shard(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d+)/(\d+)", text)
-    if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise ValueError(f"{text!r} is not a shard: write 1/3, 2/3 or 3/3")
-    return int(match[1]), int(match[2])

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,20 +26,15 @@ Planned = TypeVar("Planned", bound=Case | Skipped)
 class Plan:
     config: Config
     selection: Selection
-    charts: tuple[Chart, ...]
+    charts: tuple[Chart, ...] = ()
     """Every chart of the repository, selected or not, libraries too."""
-    clusters: Mapping[str, Cluster]
-    cases: tuple[Case, ...]
-    skipped: tuple[Skipped, ...]
-    leads: Mapping[Path, Case]
+    clusters: Mapping[str, Cluster] = field(default_factory=dict)
+    cases: tuple[Case, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    leads: Mapping[Path, Case] = field(default_factory=dict)
     """For each chart, the case that stands for it: `helm lint` runs with it, and it supplies the CRDs."""
-    declared: Mapping[str, Case]
+    declared: Mapping[str, Case] = field(default_factory=dict)
     """By id, the cases that have snapshots, selected or not: the config's, or with none, the command's."""
-
-    @property
-    def complete(self) -> bool:
-        """Whether every declared case runs, so that what no case used can be called stale."""
-        return bool(self.declared) and self.declared.keys() <= {case.id for case in self.cases}
 
 
 def config_for(selection: Selection) -> Config:
@@ -91,7 +86,7 @@ def make_plan(selection: Selection) -> Plan:
 def plan_without_charts(selection: Selection) -> Plan:
     """For commands that need only the settings and the clusters."""
     config = config_for(selection)
-    return Plan(config, selection, (), _clusters(config, selection), (), (), {}, {})
+    return Plan(config, selection, clusters=_clusters(config, selection))
 
 
 def _clusters(config: Config, selection: Selection) -> dict[str, Cluster]:

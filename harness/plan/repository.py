@@ -55,6 +55,10 @@ def members(config: Config, paths: Sequence[Path]) -> list[Member]:
     ]
 
 
+def entry_of(config: Config, chart: Chart) -> FieldPath:
+    return _entries(config).get(chart.path, _NO_ENTRY)
+
+
 def names_chart(pattern: str, chart: Chart, config: Config) -> bool:
     names = (chart.name, _short_name(chart), _long_name(chart, config))
     return any(matches(pattern.removeprefix("./").removesuffix("/"), name) for name in names)

@@ -49,3 +49,10 @@ class Selection:
             release_name=self.release_name,
             namespace=self.namespace,
         )
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise ValueError(f"{text!r} is not a shard: write 1/3, 2/3 or 3/3")
+    return int(index), int(count)

@@ -57,7 +57,7 @@ def metadata_of(files: Files) -> Json:
 def _mapping(data: bytes) -> Json:
     """Empty for a broken file: Helm reports that when it renders."""
     try:
-        value = yaml.load(decode(data, None))
+        value = yaml.load(decode(data, None).removesuffix("\n") + "\n")
     except (yaml.YamlError, HarnessError):
         return {}
     return value if isinstance(value, dict) else {}

@@ -28,6 +28,10 @@ class Rendered:
     stopped: bool = False
     """Helm passed a limit or was killed, so another try may go better."""
 
+    def failed_with(self, message: str) -> bool:
+        """Helm 3 and 4 break their lines in different places."""
+        return self.failure is not None and " ".join(message.split()) in " ".join(self.failure.split())
+
 
 def split_outputs(stream: str, *, raw: bool = False) -> list[tuple[str, str]]:
     """(template, text), sorted. Unless `raw`, documents are trimmed, as Helm 3 trims them and 4 doesn't."""

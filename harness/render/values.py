@@ -26,7 +26,7 @@ class CaseValues(NamedTuple):
 
 def case_values(case: Case) -> CaseValues:
     try:
-        files = [(label(path), read_text(path)) for path in case.values_files]
+        files = [(label(path), read_text(path).removesuffix("\n") + "\n") for path in case.values_files]
         values: Json = {}
         for file, text in files:
             values = merged(values, _parse(file, text))

@@ -71,7 +71,7 @@ def examine(
 
 
 def _unless_failed_so(case: Case, wanted: str, rendered: Rendered) -> tuple[Finding, ...]:
-    if rendered.failure and " ".join(wanted.split()) in " ".join(rendered.failure.split()):
+    if rendered.failed_with(wanted):
         return ()
     outcome = f"it failed with: {rendered.failure}" if rendered.failure else "it succeeded"
     file, line = case.declared_at or (None, None)

@@ -52,7 +52,9 @@ def published(result: CaseResult, release: Release | None, reproduce: str | None
                 finding,
                 message=redact(finding.message),
                 hint=finding.hint and redact(finding.hint),
-                source_line=finding.source_line and redact(finding.source_line),
+                source_line=None
+                if _in_secret_data(finding)
+                else finding.source_line and redact(finding.source_line),
                 details=finding.details and redact(finding.details),
                 reproduce=reproduce and redact(reproduce),
                 manifest=None,
@@ -63,3 +65,9 @@ def published(result: CaseResult, release: Release | None, reproduce: str | None
         )
 
     return replace(result, findings=clean(result.findings), idle_annotations=clean(result.idle_annotations))
+
+
+def _in_secret_data(finding: Finding) -> bool:
+    """A value that is too short to look for may still stand on the line that wrote it."""
+    is_secret = finding.object is not None and finding.object.kind == "Secret"
+    return is_secret and (finding.path or ())[:1] in (("data",), ("stringData",))

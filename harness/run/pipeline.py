@@ -35,6 +35,9 @@ def conclude(session: Session, verdicts: Verdicts, results: Sequence[CaseResult]
     """Adds what only the whole run can tell."""
     plan = session.plan
     others = verdicts.conclude(results, unused(session, plan), whole_charts(plan, results))
+    minimum = session.options.min_coverage
+    if minimum is None and session.options.coverage:
+        minimum = session.config.min_coverage
     since = plan.selection.changed_since
     return Report(
         cases=tuple(results),
@@ -44,7 +47,7 @@ def conclude(session: Session, verdicts: Verdicts, results: Sequence[CaseResult]
         coverage=Coverage.merged(r.coverage for r in results if r.coverage)
         if session.options.coverage
         else None,
-        min_coverage=session.options.min_coverage,
+        min_coverage=minimum,
         notes=()
         if plan.cases
         else (f"No case is affected since {since}." if since else "This shard has no case.",),

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -57,6 +57,12 @@ class Session:
             if name not in ("renderer", "checks", "python_checks")
         }
 
+    def with_plan(self, plan: Plan) -> "Session":
+        """A session for a narrower plan, which ends with this one."""
+        other = Session(plan, self.options, self.scratch)
+        other.servers = self.servers
+        return other
+
     @cached_property
     def helm(self) -> Helm:
         return find_helm(self.options.helm_version or self.config.helm_version, offline=self.options.offline)
@@ -74,15 +80,8 @@ class Session:
 
     def start_servers(self, minors: Iterable[int]) -> None:
         """If they are asked for. Call it before starting workers, which then share them."""
-        if self.options.server:
-            from harness.server.pool import ServerPool
-
-            self.servers = self.servers or ServerPool(self.options.offline)
-            self.servers.start(sorted(set(minors)))
-
-    def stop_servers(self) -> None:
         if self.servers:
-            self.servers.close()
+            self.servers.start(sorted(set(minors)))
 
     def buildable(self, chart: Chart) -> Path:
         """Raises MissingDependency."""
@@ -142,6 +141,9 @@ def open_session(plan: Plan, options: Options) -> Iterator[Session]:
     with ExitStack() as cleanup:
         cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
         session = Session(plan, options, scratch)
-        cleanup.callback(session.stop_servers)
+        if options.server:
+            from harness.server.pool import ServerPool
+
+            session.servers = cleanup.enter_context(closing(ServerPool(options.offline)))
         yield session
         session.store.trim()

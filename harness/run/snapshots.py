@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from itertools import islice
 
-from harness.model import Case, Finding, Manifest, Release
+from harness.model import Case, Finding, Json, Manifest, Release
 from harness.rules.snapshot.stored import CHANGED, MISSING
 from harness.run.masking import masked_objects
 from harness.run.session import Session
@@ -40,9 +40,13 @@ def compare(session: Session, case: Case, release: Release) -> list[Finding]:
         return []
     if (texts := stored.cases.get(case_key(case))) is None:
         return [MISSING.finding(None, None, f"{stored.label} has no snapshot of this case")]
+    return differences(session, case, release, [*map(json.loads, texts)])
+
+
+def differences(session: Session, case: Case, release: Release, stored: list[Json]) -> list[Finding]:
     bodies = masked_objects(session, case, release)
     real = {id(body): manifest for body, manifest in zip(bodies, release.manifests, strict=True)}
-    objects = compare_objects([*map(json.loads, texts)], bodies)
+    objects = compare_objects(stored, bodies)
     return [
         _difference([objects[index] for index in indices], changes, real, release)
         for indices, changes in bundled((index, each.changes) for index, each in enumerate(objects))

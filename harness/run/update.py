@@ -40,7 +40,7 @@ class Written(NamedTuple):
     failures: list[Recorded]
 
 
-def update(session: Session, progress: Progress = lambda _: None) -> Written:
+def require_snapshots(session: Session) -> None:
     plan = session.plan
     if session.config.snapshots is None:
         raise HarnessError(
@@ -48,6 +48,11 @@ def update(session: Session, progress: Progress = lambda _: None) -> Written:
         )
     if plan.cases and not any(case.id in plan.declared for case in plan.cases):
         raise HarnessError("only the cases that are declared have snapshots, and these flags make other ones")
+
+
+def update(session: Session, progress: Progress = lambda _: None) -> Written:
+    plan = session.plan
+    require_snapshots(session)
     session.prepare(checking=False)
     recorded = []
     with Workers(session) as workers:

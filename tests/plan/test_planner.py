@@ -68,8 +68,7 @@ def test_the_matrix_is_read_as_typed():
 def test_a_version_on_the_command_line_replaces_the_config_s_and_narrows_a_case_s():
     assert {id_[-5:] for id_ in ids(MATRIX, kube_versions=(KubeVersion(25),))} == {"1.25]"}
     assert "web[old-1.19]" in ids(kube_versions=(KubeVersion(19),))
-    assert not plan(kube_versions=(KubeVersion(30),)).complete
-    assert plan().complete
+    assert plan(kube_versions=(KubeVersion(30),)).declared.keys() == set(ids())
 
 
 def test_values_on_the_command_line_make_one_case_with_no_snapshot():

@@ -1,11 +1,15 @@
 import argparse
+import sys
 from pathlib import Path
+from typing import NoReturn
 
 from harness.cli.covering import add_coverage_arguments
+from harness.cli.guard import complain
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
 from harness.cli.running import add_judging_arguments, add_run_arguments, session_from
-from harness.cli.selecting import add_selection_arguments
+from harness.cli.selecting import add_selection_arguments, selection_from
+from harness.model import HarnessError
 from harness.run.pipeline import check
 
 
@@ -17,10 +21,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser)
     add = parser.add_argument
     add("--snapshots", type=Path, metavar="DIR", help="instead of the folder that harness.yaml names")
+    add("--watch", action="store_true", help="check again whenever a file is saved")
 
 
 def run(arguments: argparse.Namespace) -> int:
     arguments.coverage |= any(each.format == "cobertura" for each in destinations(arguments))
+    return _watch(arguments) if arguments.watch else _check(arguments)
+
+
+def _watch(arguments: argparse.Namespace) -> NoReturn:
+    from harness.run.watching import Watcher
+
+    selection = selection_from(arguments)
+    while True:
+        watcher = Watcher(selection, [each.file for each in destinations(arguments) if each.file])
+        try:
+            _check(arguments)
+        except HarnessError as error:
+            complain(str(error))
+        print("Watching for changes; Ctrl-C stops.", file=sys.stderr, flush=True)
+        watcher.wait()
+
+
+def _check(arguments: argparse.Namespace) -> int:
     with session_from(arguments) as session, progress_bar("Checking", len(session.plan.cases)) as advance:
         report = check(session, advance)
     emit(report, arguments)

@@ -1,6 +1,7 @@
 """GitHub Actions workflow commands, which annotate the lines of a pull request."""
 
 from harness.model import Finding
+from harness.report.coverage import shortfall
 from harness.report.places import repository_path
 from harness.report.results import Report
 from harness.report.terminal import printable, printable_lines
@@ -12,7 +13,12 @@ _MAX_LISTED_CASES = 5
 
 
 def write(report: Report) -> str:
-    return "".join(f"{line}\n" for line in (*map(_command, report.findings), totals(report)))
+    lacking = (
+        [f"::error title=coverage::{shortfall(report).translate(_IN_MESSAGE)}"]
+        if report.lacks_coverage
+        else []
+    )
+    return "".join(f"{line}\n" for line in (*map(_command, report.findings), *lacking, totals(report)))
 
 
 def _command(finding: Finding) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from harness.model import Finding
+from harness.report.coverage import shortfall
 from harness.report.findings_text import plain_findings
 from harness.report.results import Report, any_fails
 from harness.report.terminal import printable
@@ -35,6 +36,8 @@ def write(report: Report) -> str:
     ran = {case.id for case in report.cases}
     if rest := [finding for finding in report.findings if ran.isdisjoint(finding.cases)]:
         test(_RUN, "the run as a whole", rest)
+    if report.lacks_coverage:
+        SubElement(test(_RUN, "template coverage"), "failure", message=shortfall(report))
     for element in (root, *suites.values()):
         for attribute, tag in (
             ("tests", "testcase"),

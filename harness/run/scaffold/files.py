@@ -33,7 +33,7 @@ def initialise(folder: Path) -> Iterator[str]:
     )
     root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     source = _install_source()
-    facts = {
+    facts: dict[str, object] = {
         "folders": named or sorted({path.parts[0] if path.parts else "." for path in paths}),
         "testing": testing,
         "example": paths[0].as_posix(),

@@ -55,7 +55,7 @@ range $i, $v := .Values.list }}{{ if eq $i 0 }}{{ continue }}{{ else if eq $i 2 
 range $k, $v := .Values.map }}{{ $k }}{{ end }}{{ range .Values.missing }}a{{ else }}b{{ end
 $a := 1 }}{{ with $b := 2 }}{{ $a = . }}{{ $a := 3 }}{{ end }}{{ $a }}{{ with 0 }}{{ else with 4 }}{{ . }}{{ end
 block "spot" 1 }}<{{ . }}>{{ end
-""".strip().splitlines()  # noqa: E501
+""".strip().splitlines()
 
 
 def replayed(chart, file):

@@ -1,0 +1,36 @@
+"""What stands behind the fixtures."""
+
+import pytest
+
+from harness.model import HarnessError
+from harness.model.patterns import matches
+from harness.plan.config import find_config
+from harness.pytest_plugin.pipelines import pipeline_for, plan_for, without_traceback
+from harness.pytest_plugin.relay import SNAPSHOTS
+from harness.run.single_snapshots import SingleSnapshots
+from harness.testing import Harness
+
+
+def harness_for(item: pytest.Item) -> Harness:
+    test = item.nodeid.partition("::")[2].replace("::", ".")
+    snapshots = SingleSnapshots(item.path, test, updating=item.config.option.harness_update)
+    item.stash[SNAPSHOTS] = snapshots.used
+    with without_traceback():
+        return Harness(pipeline_for(item.config, find_config(item.path)), snapshots)
+
+
+def parametrize_over_cases(metafunc: pytest.Metafunc) -> None:
+    """Cases that must fail to render are left out."""
+    marker = metafunc.definition.get_closest_marker("harness_cases")
+    patterns = marker.args if marker else ("*",)
+    with without_traceback():
+        if not (file := find_config(metafunc.definition.path)):
+            raise HarnessError("harness_release needs a harness.yaml in or above the test's folder")
+        plan = plan_for(metafunc.config, file)
+        for pattern in patterns:
+            if not any(matches(pattern, case.id) for case in (*plan.declared.values(), *plan.cases)):
+                raise HarnessError(f"harness_cases: no case matches {pattern!r}")
+    cases = [
+        case for case in plan.cases if not case.fails_with and any(matches(p, case.id) for p in patterns)
+    ]
+    metafunc.parametrize("harness_release", cases, ids=[case.id for case in cases], indirect=True)

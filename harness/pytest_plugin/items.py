@@ -1,0 +1,55 @@
+"""One test for each case of a harness.yaml."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from harness.model import Case
+from harness.plan.cases import Skipped
+from harness.pytest_plugin.pipelines import pipeline_for, without_traceback
+from harness.pytest_plugin.relay import OUTCOME
+from harness.report.findings_text import plain_findings
+from harness.report.terminal import printable
+
+
+class ConfigFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        with without_traceback():
+            pipeline = pipeline_for(self.config, self.path)
+            pipeline.prepare()
+        plan = pipeline.session.plan
+        planned: list[Case | Skipped] = [*plan.cases, *plan.skipped]
+        for case in planned:
+            yield CaseItem.from_parent(self, name=printable(case.id).replace("::", ":"), case=case)
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, case: Case | Skipped, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.case = case
+        self.add_marker("helm_harness")
+        if isinstance(case, Skipped):
+            self.add_marker(pytest.mark.skip(reason=printable(case.reason)))
+        else:
+            # -k can't spell `orm=on`.
+            self.extra_keyword_matches.update(f"{axis}:{choice}" for axis, choice in case.axes)
+
+    def runtest(self) -> None:
+        assert isinstance(self.case, Case)
+        with without_traceback():
+            pipeline = pipeline_for(self.config, self.path)
+            outcome = pipeline.run(self.case)
+        self.stash[OUTCOME] = outcome
+        if outcome.result.fails(pipeline.session.options.fail_on):
+            pytest.fail(plain_findings(outcome.result.findings), pytrace=False)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, pytest.fail.Exception):
+            return super().repr_failure(excinfo, "value")
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        place = self.case.declared_at if isinstance(self.case, Case) else None
+        return self.path, place[1] - 1 if place else 0, self.name

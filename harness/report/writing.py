@@ -1,0 +1,33 @@
+"""Finds a format by its name, and saves what it wrote."""
+
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+import harness.report.formats
+from harness.model import HarnessError
+from harness.report.terminal import without_colour
+from harness.system.files import write_atomically
+
+
+def format_names(formats: ModuleType = harness.report.formats) -> list[str]:
+    """`formats` is a package with a module for each format."""
+    return sorted(file.stem for file in Path(formats.__path__[0]).glob("[!_]*.py"))
+
+
+def formatted(report: object, name: str, formats: ModuleType = harness.report.formats) -> str:
+    if name not in format_names(formats):
+        raise HarnessError(f"there is no format {name!r}; there are {', '.join(format_names(formats))}")
+    text: str = import_module(f"{formats.__name__}.{name}").write(report)
+    return text
+
+
+def as_bytes(text: str) -> bytes:
+    return without_colour(text).encode(errors="backslashreplace")
+
+
+def save(text: str, file: Path) -> None:
+    if file.is_symlink() or (file.exists() and not file.is_file()):
+        file.write_bytes(as_bytes(text))  # Such as /dev/stderr, which must not be replaced.
+    else:
+        write_atomically(file, as_bytes(text))

@@ -1,0 +1,68 @@
+"""The pipeline for a front end that runs the cases itself, one at a time and in any process."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from harness.model import Case, Finding, Release
+from harness.report.results import CaseResult, Report
+from harness.run.cached import ResultCache
+from harness.run.case import blank_result
+from harness.run.inspection import inspect, published
+from harness.run.locating import located
+from harness.run.pipeline import conclude
+from harness.run.session import Session
+from harness.run.update import Recorded, Written, record_case, require_snapshots, write_snapshots
+from harness.run.verdicts import Verdicts
+
+
+class Outcome(NamedTuple):
+    result: CaseResult
+    recorded: Recorded | None
+
+
+class Piecemeal:
+    def __init__(self, session: Session, *, updating: bool) -> None:
+        self.session = session
+        self._updating = updating and session.config.snapshots is not None
+        # While snapshots are being replaced, the old ones have no say.
+        unsnapped = replace(session.plan, config=replace(session.config, snapshots=None))
+        self._checking = session.with_plan(unsnapped) if self._updating else session
+        self._verdicts = Verdicts(self._checking)
+
+    def prepare(self) -> None:
+        """Reports bad input once, before any case."""
+        self._checking.prepare()
+        if self._updating:
+            require_snapshots(self.session)
+
+    @cached_property
+    def _cache(self) -> ResultCache:
+        return ResultCache(self._checking)
+
+    def run(self, case: Case) -> Outcome:
+        self._checking.start_servers([case.cluster.minor])
+        result = self._verdicts.settle(self._cache.get(case) or self._cache.check(case), case)
+        return Outcome(result, record_case(self.session, case) if self._updating else None)
+
+    def findings(self, case: Case, release: Release) -> Sequence[Finding]:
+        """The rules and policies alone, for a hand-written test."""
+        self._checking.start_servers([case.cluster.minor])
+        result = inspect(self._checking, release, blank_result(case))
+        result = replace(result, findings=tuple(located(self._checking, case, result.findings, release)))
+        return self._verdicts.settle(published(result, release), case).findings
+
+    def finish(self, outcomes: Sequence[Outcome]) -> tuple[Report, Written | None]:
+        """Once, in the process that has heard from all others."""
+        plan = self.session.plan
+        by_id = {outcome.result.id: outcome.result for outcome in outcomes}
+        ran = [case for case in plan.cases if case.id in by_id]
+        if len(ran) < len(plan.cases):
+            plan = replace(
+                plan, cases=tuple(ran), selection=replace(plan.selection, case_patterns=tuple(by_id))
+            )
+        session = self.session.with_plan(plan)
+        recorded = [outcome.recorded for outcome in outcomes if outcome.recorded]
+        written = write_snapshots(session, recorded) if self._updating else None
+        return conclude(session, self._verdicts, [by_id[case.id] for case in ran]), written
