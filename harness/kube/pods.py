@@ -1,4 +1,4 @@
-"""Finds the pod template and the containers in a built-in workload."""
+"""Finds the pod template and the containers in a workload."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -16,6 +16,11 @@ _TEMPLATE_PATHS: dict[str, FieldPath] = {
     ),
 }
 _GROUPS = ("", "apps", "batch", "extensions")
+_CUSTOM_WORKLOADS = {
+    "argoproj.io": ("Rollout",),
+    "apps.kruise.io": ("CloneSet", "StatefulSet", "DaemonSet"),
+    "apps.openshift.io": ("DeploymentConfig",),
+}
 
 
 class Container(NamedTuple):
@@ -43,9 +48,21 @@ class Pod(NamedTuple):
 
 
 def pod_of(manifest: Manifest) -> Pod | None:
+    """The pod or pod template of a built-in workload."""
     path = _TEMPLATE_PATHS.get(manifest.kind)
     if path is None or manifest.group not in _GROUPS:
         return None
+    return _pod_at(manifest, path)
+
+
+def custom_pod_of(manifest: Manifest) -> Pod | None:
+    """The pod template of a well-known custom workload, which the API server doesn't validate."""
+    if manifest.kind in _CUSTOM_WORKLOADS.get(manifest.group, ()) and dig_map(manifest.body, *_TEMPLATE):
+        return _pod_at(manifest, _TEMPLATE)
+    return None
+
+
+def _pod_at(manifest: Manifest, path: FieldPath) -> Pod:
     template = dig_map(manifest.body, *path)
     return Pod(manifest, path, dig_map(template, "metadata", "labels"), dig_map(template, "spec"))
 

@@ -1,0 +1,99 @@
+"""Variables in a container's command, arguments and environment that nothing expands."""
+
+import re
+from collections.abc import Iterator
+
+from harness.kube.flags import command_line, references
+from harness.kube.pods import Container, Pod
+from harness.model import FieldPath, Finding, Release, Severity
+from harness.model.paths import dig_list, dig_text
+from harness.rules.ref.container_ports import gets_sidecar
+from harness.rules.ref.inventory import Inventory
+from harness.rules.ref.keys import keys_of
+from harness.rules.ref.spelling import typo_of
+from harness.rules.ref.workloads import Workloads, container_texts
+from harness.rules.rule import Rule, check
+
+UNDEFINED = Rule(
+    "flag/undefined-variable",
+    Severity.ERROR,
+    "`$(NAME)` names no variable of the container, or one that `env` defines only later, so it stays as it "
+    "is. In a script or a variable, which the program may expand itself, it is a warning.",
+    "define it in `env`, above its use; the image's own variables don't count; `$$(NAME)` is the literal text",
+    "args: [--node=$(NODE_NAME)]   # and env has no NODE_NAME",
+)
+SHELL_VARIABLE = Rule(
+    "flag/shell-variable",
+    Severity.WARNING,
+    "A flag uses one of the container's variables as `$NAME` or `${NAME}`, but no shell runs to expand it.",
+    "write `$(NAME)`, which the kubelet expands",
+    "command: [/app, --advertise=${POD_IP}]",
+)
+
+# `$(date)` is for a shell, and the kubelet adds variables for each Service.
+_VARIABLE = re.compile(r"[A-Z][A-Z0-9_]*")
+_OF_A_SERVICE = re.compile(r".+_SERVICE_(?:HOST|PORT).*|.+_PORT_\d+_(?:TCP|UDP).*|KUBERNETES_PORT")
+_SHELL_STYLE = re.compile(r"(?<!\$)\$\{?([A-Z][A-Z0-9_]*)")
+
+
+@check(UNDEFINED, SHELL_VARIABLE)
+def variables(release: Release) -> Iterator[Finding]:
+    for pod in release.derived(Workloads).pods:
+        for container in pod.containers:
+            if texts := [(path, text) for path, text in container_texts(container) if "$" in text]:
+                yield from _undefined(release, pod, container, texts)
+                yield from _shell_style(pod, container)
+
+
+def _undefined(
+    release: Release, pod: Pod, container: Container, texts: list[tuple[FieldPath, str]]
+) -> Iterator[Finding]:
+    imported = _imported(release, pod, container)
+    if imported is None:
+        return
+    positions: dict[str, int] = {}
+    for position, entry in enumerate(dig_list(container.body, "env")):
+        positions.setdefault(dig_text(entry, "name"), position)
+    for path, text in texts:
+        in_env = path[-1] == "value"
+        for name in dict.fromkeys(references(text)):
+            if name in positions and in_env and positions[name] > int(path[-2]) and name not in imported:
+                yield UNDEFINED.finding(
+                    pod.owner, path, f"$({name}) is not expanded: env defines {name} only later"
+                )
+            elif name not in positions and name not in imported and _is_ours(name) and not gets_sidecar(pod):
+                meant = typo_of(name, positions)
+                message = f"$({name}) is not expanded: the container defines no {name}"
+                message += f"; did you mean {meant}?" if meant else ""
+                certain = meant or (not in_env and text.startswith("-") and not any(map(str.isspace, text)))
+                yield UNDEFINED.finding(
+                    pod.owner, path, message, severity=None if certain else Severity.WARNING
+                )
+
+
+def _is_ours(name: str) -> bool:
+    return bool(_VARIABLE.fullmatch(name)) and not _OF_A_SERVICE.fullmatch(name)
+
+
+def _imported(release: Release, pod: Pod, container: Container) -> set[str] | None:
+    """The variables that `envFrom` brings; None if we can't see them all."""
+    names: set[str] = set()
+    for source in dig_list(container.body, "envFrom"):
+        secret, config = dig_text(source, "secretRef", "name"), dig_text(source, "configMapRef", "name")
+        kind = "Secret" if secret else "ConfigMap"
+        target = release.derived(Inventory).find(kind, release.namespace_of(pod.owner), secret or config)
+        keys = keys_of(release, target) if target else None
+        if keys is None:
+            return None
+        names.update(dig_text(source, "prefix") + key for key in keys)
+    return names
+
+
+def _shell_style(pod: Pod, container: Container) -> Iterator[Finding]:
+    defined = {dig_text(entry, "name") for entry in dig_list(container.body, "env")}
+    for flag in command_line(container).flags:
+        if flag.word.in_script or not flag.joined or any(map(str.isspace, flag.word.text)):
+            continue
+        if used := [name for name in _SHELL_STYLE.findall(flag.value or "") if name in defined]:
+            message = f"--{flag.name} gets the text ${used[0]}, not the variable's value"
+            yield SHELL_VARIABLE.finding(pod.owner, flag.path, message, hint=f"write $({used[0]})")

@@ -1,0 +1,127 @@
+"""What the release's roles and bindings let each service account do."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from harness.kube.pods import Pod
+from harness.model import FieldPath, Manifest, Release
+from harness.model.paths import dig, dig_list, dig_text, select
+from harness.rules.ref.inventory import Inventory
+from harness.rules.ref.spelling import MOST_CANDIDATES
+from harness.rules.ref.workloads import account_of
+
+
+class PolicyRule(NamedTuple):
+    """One entry of a role's `rules`. An item that is not text keeps its place, as ""."""
+
+    path: FieldPath
+    groups: tuple[str, ...]
+    resources: tuple[str, ...]
+    verbs: tuple[str, ...]
+    names: tuple[str, ...]
+
+    def allows(self, verb: str, group: str, resource: str) -> bool:
+        """Whether it allows that for at least one name."""
+        asked = (verb, self.verbs), (group, self.groups), (resource, self.resources)
+        return all(wanted in listed or "*" in listed for wanted, listed in asked)
+
+
+def policy_rules(manifest: Manifest, *pattern: str) -> list[PolicyRule]:
+    """A role's rules, or the lists of the same form at `pattern`."""
+    fields = ("apiGroups", "resources", "verbs", "resourceNames")
+    return [
+        PolicyRule(path, *(_texts(dig_list(rule, field)) for field in fields))
+        for path, rule in select(manifest.body, *(pattern or ("rules", "*")))
+    ]
+
+
+def _texts(items: list[Any]) -> tuple[str, ...]:
+    return tuple(item if isinstance(item, str) else "" for item in items)
+
+
+class Binding(NamedTuple):
+    role_name: str
+    namespace: str
+    """Where it applies; "" is everywhere."""
+    rules: list[PolicyRule] | None
+    """None if we can't see the role, or it is aggregated from others."""
+
+
+class Grants:
+    def __init__(self, release: Release) -> None:
+        self._release = release
+        self._inventory = release.derived(Inventory)
+        self.roles = {role: policy_rules(role) for role in self._inventory.rendered("Role", "ClusterRole")}
+
+    def bindings_of(self, pod: Pod) -> list[Binding]:
+        namespace = self._release.namespace_of(pod.owner)
+        subjects = (
+            f"system:serviceaccount:{namespace}:{account_of(pod)}",
+            f"system:serviceaccounts:{namespace}",
+            "system:serviceaccounts",
+            "system:authenticated",
+        )
+        return [binding for subject in subjects for binding in self._bindings.get(subject, ())]
+
+    def may_write(self, pod: Pod, resource: str) -> bool:
+        """Whether the pod may create or change objects of a core resource, as far as we can tell."""
+        return any(
+            binding.role_name in ("cluster-admin", "admin", "edit")
+            or any(rule.allows(verb, "", resource) for rule in binding.rules or () for verb in _WRITES)
+            for binding in self.bindings_of(pod)[:MOST_CANDIDATES]
+        )
+
+    def anyone_may(self, verb: str, resource: str) -> bool:
+        """Whether a role names the resource and allows the verb on it."""
+        return not self._by_resource.get(resource, _Use(set(), set())).verbs.isdisjoint((verb, "*"))
+
+    def names_in(self, resource: str) -> set[str]:
+        """The `resourceNames` that roles list for a resource."""
+        return self._by_resource.get(resource, _Use(set(), set())).names
+
+    @cached_property
+    def _by_resource(self) -> "dict[str, _Use]":
+        uses: dict[str, _Use] = {}
+        for rule in (rule for rules in self.roles.values() for rule in rules):
+            for resource in rule.resources:
+                use = uses.setdefault(resource, _Use(set(), set()))
+                use.verbs.update(rule.verbs)
+                use.names.update(rule.names)
+        return uses
+
+    @cached_property
+    def _bindings(self) -> dict[str, list[Binding]]:
+        found: dict[str, list[Binding]] = defaultdict(list)
+        for manifest in (*self._release.manifests, *self._release.cluster.objects):
+            if manifest.kind in ("RoleBinding", "ClusterRoleBinding"):
+                binding = self._binding(manifest)
+                for subject in _subjects(manifest, binding.namespace):
+                    found[subject].append(binding)
+        return found
+
+    def _binding(self, manifest: Manifest) -> Binding:
+        namespace = self._inventory.namespace_of(manifest)
+        kind, name = dig_text(manifest.body, "roleRef", "kind"), dig_text(manifest.body, "roleRef", "name")
+        role = self._inventory.find(kind, namespace if kind == "Role" else "", name)
+        if role is None or dig(role.body, "aggregationRule"):
+            return Binding(name, namespace, None)
+        return Binding(name, namespace, self.roles.get(role) or policy_rules(role))
+
+
+_WRITES = ("create", "update", "patch")
+
+
+class _Use(NamedTuple):
+    verbs: set[str]
+    names: set[str]
+
+
+def _subjects(binding: Manifest, namespace: str) -> Iterator[str]:
+    """Each subject as the user or group name that the API server knows it by."""
+    for subject in dig_list(binding.body, "subjects"):
+        name = dig_text(subject, "name")
+        if dig(subject, "kind") == "ServiceAccount":
+            name = f"system:serviceaccount:{dig_text(subject, 'namespace') or namespace}:{name}"
+        yield name

@@ -1,0 +1,192 @@
+"""Groups and resources that don't exist, in roles and in admission webhooks."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.rules.rbac import known
+from harness.rules.rbac.api import Api, built_in_resources, resembles
+from harness.rules.rbac.grants import Grants, PolicyRule, policy_rules
+from harness.rules.ref.inventory import Inventory
+from harness.rules.ref.spelling import MOST_CANDIDATES, is_typo, listing
+from harness.rules.rule import Rule, check
+
+GROUP = Rule(
+    "rbac/unknown-group",
+    Severity.ERROR,
+    "A role names an API group that is a near miss of a known one, so the rule grants nothing. "
+    "A third-party group that resembles no known one is left alone.",
+    'use the group as the resource\'s apiVersion spells it, without the version; the core group is ""',
+    "- apiGroups: [storageclasses.k8s.io]   # storage.k8s.io\n  resources: [storageclasses]",
+)
+RESOURCE = Rule(
+    "rbac/unknown-resource",
+    Severity.ERROR,
+    "None of a rule's API groups holds the resource or subresource, so that part grants nothing. It is an "
+    "error if the right spelling or group is known, otherwise a warning.",
+    "use the lower-case plural that `kubectl api-resources` prints, with its group",
+    '- apiGroups: [""]\n  resources: [configmap]   # configmaps',
+)
+REMOVED = Rule(
+    "rbac/removed-resource",
+    Severity.WARNING,
+    "A role grants a resource that the target version no longer serves in any of the rule's groups.",
+    "add the group that serves it now, or render the rule only where `.Capabilities.APIVersions` has it",
+    "- apiGroups: [extensions]   # networking.k8s.io, since 1.22 the only one\n  resources: [ingresses]",
+)
+WEBHOOK_RESOURCE = Rule(
+    "ref/webhook-resource",
+    Severity.ERROR,
+    "A rule of an admission webhook or policy names a group or resource that doesn't exist, so it never matches.",
+    "use the lower-case plural that `kubectl api-resources` prints, with its group",
+    "rules:\n  - apiGroups: [apps]\n    resources: [Deployment]   # deployments",
+)
+
+_WEBHOOK_RULES = ("webhooks", "*", "rules", "*")
+_POLICY_RULES = ("spec", "matchConstraints", "resourceRules", "*")
+_ADMISSION = {
+    "MutatingWebhookConfiguration": _WEBHOOK_RULES,
+    "ValidatingWebhookConfiguration": _WEBHOOK_RULES,
+    "MutatingAdmissionPolicy": _POLICY_RULES,
+    "ValidatingAdmissionPolicy": _POLICY_RULES,
+}
+
+
+@check(GROUP, RESOURCE, REMOVED)
+def role_resources(release: Release) -> Iterator[Finding]:
+    for role, rules in release.derived(Grants).roles.items():
+        yield from _Judge(release, role, rules, "grants nothing").findings()
+
+
+@check(WEBHOOK_RESOURCE)
+def webhook_resources(release: Release) -> Iterator[Finding]:
+    for manifest in release.derived(Inventory).rendered(*_ADMISSION):
+        rules = policy_rules(manifest, *_ADMISSION[manifest.kind])
+        for finding in _Judge(release, manifest, rules, "never matches").findings():
+            yield replace(finding, rule=WEBHOOK_RESOURCE.id)
+
+
+class _Judge:
+    def __init__(self, release: Release, manifest: Manifest, rules: list[PolicyRule], effect: str) -> None:
+        self.api = release.derived(Api)
+        self.minor = release.cluster.minor
+        self.manifest = manifest
+        self.rules = rules
+        self.effect = effect
+
+    def findings(self) -> Iterator[Finding]:
+        reported: set[FieldPath | None] = set()
+        for rule in self.rules:
+            if not rule.groups or "*" in rule.groups:
+                continue
+            for index, resource in enumerate(rule.resources):
+                finding = self.judge(rule, resource, (*rule.path, "resources", index)) if resource else None
+                if finding and finding.path not in reported:
+                    reported.add(finding.path)
+                    yield finding
+
+    def judge(self, rule: PolicyRule, resource: str, path: FieldPath) -> Finding | None:
+        plural, _, subresource = resource.partition("/")
+        if holders := [group for group in rule.groups if self.serves(group, plural)]:
+            return self.wrong_subresource(holders, plural, subresource, path)
+        if self.also_listed(resource, self.api.homes(plural)):
+            return None
+        foreign = [group for group in rule.groups if group not in self.api.groups]
+        meant = {group: self.group_meant(group, plural) for group in foreign}
+        for group, right in meant.items():
+            if right is not None and right not in rule.groups and not self.also_listed(resource, [right]):
+                message = (
+                    f"there is no API group {group!r}, so {resource!r} {self.effect}; did you mean {right!r}?"
+                )
+                return GROUP.finding(
+                    self.manifest, (*rule.path, "apiGroups", rule.groups.index(group)), message
+                )
+        if foreign or plural == "*":
+            return None
+        return self.wrong_resource(rule.groups, resource, path)
+
+    def serves(self, group: str, plural: str) -> bool:
+        if plural == "*":
+            return group in self.api.groups
+        if built_in := built_in_resources().get(group, {}).get(plural):
+            return built_in.last_minor >= self.minor
+        return plural in known.VIRTUAL_RESOURCES.get(group, ()) or self.api.holds(group, plural)
+
+    def also_listed(self, resource: str, groups: list[str]) -> bool:
+        """A dead entry does no harm beside a live one, as in a role that spans several versions."""
+        return any(
+            resource in rule.resources and not set(groups).isdisjoint(rule.groups)
+            for rule in self.rules[: MOST_CANDIDATES * 4]
+        )
+
+    def group_meant(self, written: str, plural: str) -> str | None:
+        homes = self.api.homes(plural)
+        if similar := [group for group in homes if resembles(written, group)]:
+            return similar[0]
+        # Only Kubernetes' own groups have no dot, and its resources are not repeated under k8s.io.
+        bare = "." not in written.partition("/")[0]
+        if homes and (bare or written.removesuffix(".k8s.io") == plural):
+            return homes[0]
+        unlisted = (group for group in sorted(self.api.groups) if plural == "*" or not self.is_listed(group))
+        return next((group for group in unlisted if resembles(written, group)), None)
+
+    def is_listed(self, group: str) -> bool:
+        """Whether we know all the resources of a group."""
+        return group in built_in_resources() or (
+            group in self.api.custom_kinds and group not in known.SHARED_GROUPS
+        )
+
+    def wrong_resource(self, groups: tuple[str, ...], resource: str, path: FieldPath) -> Finding | None:
+        plural, slash, subresource = resource.partition("/")
+        homes, named = self.api.homes(plural), " or ".join(map(repr, groups))
+        moved = f"; it is in {homes[0]!r}" if homes else ""
+        if past := [
+            held[plural] for group in groups if plural in (held := built_in_resources().get(group, {}))
+        ]:
+            since = max(each.last_minor for each in past) + 1
+            message = f"since Kubernetes 1.{since}, API group {named} has no {plural!r}{moved}"
+            return REMOVED.finding(self.manifest, path, message)
+        message = f"API group {named} has no resource {plural!r}, so that entry {self.effect}"
+        if right := self.resource_meant(groups, plural):
+            if self.also_listed(right + slash + subresource, list(groups)):
+                return None
+            return RESOURCE.finding(self.manifest, path, f"{message}; did you mean {right!r}?")
+        if plural != plural.lower():
+            return RESOURCE.finding(self.manifest, path, f"{message}; resources are lower-case plurals")
+        if not all(map(self.is_listed, groups)):
+            return None
+        built_in = all(group in built_in_resources() for group in groups)
+        if not built_in and not self.api.installed_groups.issuperset(set(groups) - set(built_in_resources())):
+            return None
+        if not homes and not built_in:
+            moved = f"; its known CRDs define {listing(self.api.kinds_by_plural(max(groups, key=len)), 12)}"
+        certain = built_in and bool(homes)
+        return RESOURCE.finding(
+            self.manifest, path, message + moved, severity=None if certain else Severity.WARNING
+        )
+
+    def resource_meant(self, groups: tuple[str, ...], written: str) -> str | None:
+        for group in groups:
+            for plural, kind in self.api.kinds_by_plural(group).items():
+                if written.lower() in (kind.lower(), f"{kind.lower()}s", f"{plural}.{group}") or is_typo(
+                    written, plural
+                ):
+                    return plural
+        return None
+
+    def wrong_subresource(self, groups: list[str], plural: str, name: str, path: FieldPath) -> Finding | None:
+        """Controllers may ask for any subresource of a custom resource, and for `finalizers` of any."""
+        if name in ("", "finalizers", "status") or (name == "*" and self.manifest.kind in _ADMISSION):
+            return None
+        resources = [built_in_resources().get(group, {}).get(plural) for group in groups]
+        if not all(resource and resource.kind for resource in resources):
+            return None
+        names = sorted({"finalizers"}.union(*(resource.subresources for resource in resources if resource)))
+        if name in names:
+            return None
+        right = next((other for other in names if is_typo(name, other) or name == f"{other}s"), None)
+        if right and self.also_listed(f"{plural}/{right}", groups):
+            return None
+        advice = f"did you mean '{plural}/{right}'?" if right else f"it has {listing(names, 12)}"
+        message = f"there is no subresource '{plural}/{name}', so that entry {self.effect}; {advice}"
+        return RESOURCE.finding(self.manifest, path, message, severity=None if right else Severity.WARNING)

@@ -1,0 +1,1 @@
+"""References between objects: names, namespaces, keys, ports and selectors."""

@@ -1,0 +1,112 @@
+"""Cluster DNS names and listen addresses in arguments, variables and ConfigMaps."""
+
+import re
+from collections.abc import Iterator
+
+from harness.kube.flags import command_line
+from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.model.paths import dig, dig_list, dig_map
+from harness.rules.ref.container_ports import mentions_port
+from harness.rules.ref.inventory import Inventory, kind_of
+from harness.rules.ref.passed import passed_names
+from harness.rules.ref.service_ports import service_has_port, service_port_listing
+from harness.rules.ref.spelling import differs_by_prefix, is_typo
+from harness.rules.ref.stateful_sets import is_headless
+from harness.rules.ref.workloads import Workloads, container_texts, declared_ports, has_port
+from harness.rules.rule import Rule, check
+
+ADDRESS = Rule(
+    "ref/service-address",
+    Severity.WARNING,
+    "An argument, a variable or a ConfigMap holds the address of one of the release's Services with the "
+    "wrong name, namespace or port.",
+    "build the address from the helpers and values that the Service itself uses",
+    "args: [--upstream=http://api.default.svc:8080]   # the Service api has only port 80",
+)
+LISTEN_PORT = Rule(
+    "ref/listen-port",
+    Severity.WARNING,
+    "A container is told to listen on one port, but declares another.",
+    "take the flag and `containerPort` from the same value",
+    "args: [--listen-address=:9100]\nports: [{name: http, containerPort: 9101}]",
+)
+
+_LABEL = r"[a-z0-9][a-z0-9-]{0,62}+"
+_ADDRESS = re.compile(
+    rf"(?<![\w$}})%-])({_LABEL})\.({_LABEL})\.svc(?:\.cluster\.local\.?)?(?![\w.-])(?::(\d{{1,5}})\b)?"
+    rf"|(?:(?<=//)|(?<==)|^)({_LABEL}):(\d{{1,5}})\b"
+)
+# A bare `--port` may be that of a server which the program connects to.
+_LISTEN_FLAG = re.compile(r"(?:(?:web|http|server)[.-])?listen(?:[._-]?(?:address|addr|port))?")
+_PUBLIC_PORT = re.compile(r"(?:(?:0\.0\.0\.0|\[::\])?:)?(\d{1,5})", re.ASCII)
+
+
+@check(ADDRESS)
+def service_addresses(release: Release) -> Iterator[Finding]:
+    if not release.derived(Inventory).rendered("Service"):
+        return
+    for source, path, text in _texts(release):
+        for name, namespace, port, short_name, short_port in dict.fromkeys(_ADDRESS.findall(text)):
+            place = namespace or release.namespace_of(source)
+            if message := _fault(release, name or short_name, place, port or short_port, bool(namespace)):
+                yield ADDRESS.finding(source, path, message)
+
+
+def _texts(release: Release) -> Iterator[tuple[Manifest, FieldPath, str]]:
+    for pod in release.derived(Workloads).pods:
+        for container in pod.containers:
+            yield from (
+                (pod.owner, path, text)
+                for path, text in container_texts(container)
+                if ":" in text or ".svc" in text
+            )
+    for config in release.derived(Inventory).rendered("ConfigMap"):
+        for key, text in dig_map(config.body, "data").items():
+            lines = str(text).splitlines()
+            live = (
+                line
+                for line in lines
+                if (".svc" in line or "//" in line) and not line.lstrip().startswith("#")
+            )
+            yield config, ("data", key), "\n".join(live)
+
+
+def _fault(release: Release, name: str, namespace: str, port: str, qualified: bool) -> str | None:
+    inventory = release.derived(Inventory)
+    if service := inventory.find("Service", namespace, name):
+        # Only a virtual IP limits the ports; other names lead straight to the pods.
+        direct = is_headless(service) or dig(service.body, "spec", "type") == "ExternalName"
+        if (
+            port
+            and not direct
+            and dig_list(service.body, "spec", "ports")
+            and not service_has_port(service, int(port))
+        ):
+            return f"the address {name}:{port} is no port of {service.ref}, which has {service_port_listing(service)}"
+        return None
+    passed = release.derived(passed_names)
+    if not qualified or inventory.provided("Service", namespace, name) or inventory.operated:
+        return None
+    if name in passed or any(f"{name}.{namespace}.svc{end}" in passed for end in ("", ".cluster.local")):
+        return None
+    for other in inventory.named(name):
+        if kind_of(other) == "Service" and (other.namespace or release.name):
+            return f"the address {name}.{namespace}.svc misses {other.ref}, which is in namespace {release.namespace_of(other)!r}"
+    for other in inventory.neighbours("Service", namespace):
+        if is_typo(name, other.name) or differs_by_prefix(name, other.name):
+            return f"the address {name}.{namespace}.svc names no Service; did you mean {other.name!r}?"
+    return None
+
+
+@check(LISTEN_PORT)
+def listen_ports(release: Release) -> Iterator[Finding]:
+    for pod in release.derived(Workloads).pods:
+        for container in pod.containers:
+            ports = [dig(port, "containerPort") for port in dig_list(container.body, "ports")]
+            if len(ports) != 1 or not isinstance(ports[0], int) or len(declared_ports(pod)) > 1:
+                continue
+            flags = [flag for flag in command_line(container).flags if _LISTEN_FLAG.fullmatch(flag.name)]
+            match = _PUBLIC_PORT.fullmatch(flags[0].value or "") if len(flags) == 1 else None
+            if match and not has_port(pod, int(match[1])) and not mentions_port(release, pod, ports[0]):
+                message = f"--{flags[0].name} sets port {match[1]}, but the only containerPort is {ports[0]}"
+                yield LISTEN_PORT.finding(pod.owner, flags[0].path, message)

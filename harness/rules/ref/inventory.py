@@ -1,0 +1,119 @@
+"""The objects that a reference may point at, indexed once for each release."""
+
+from collections import defaultdict
+from functools import cache, cached_property
+
+from harness.kube.catalog import history
+from harness.kube.pods import custom_pod_of
+from harness.model import Manifest, Release
+from harness.model.paths import leaves, select
+from harness.rules.ref import known
+from harness.rules.ref.spelling import MOST_CANDIDATES
+
+
+@cache
+def _cluster_scoped() -> frozenset[tuple[str, str]]:
+    built_in = {(row.resource.group, row.resource.kind) for row in history() if not row.resource.namespaced}
+    return frozenset((*built_in, *((group, "ClusterIssuer") for group in known.HOME_GROUPS["ClusterIssuer"])))
+
+
+def kind_of(manifest: Manifest) -> str:
+    """The kind, qualified by its group if it only shares the name of a well-known one."""
+    groups = known.HOME_GROUPS.get(manifest.kind)
+    return (
+        manifest.kind if groups is None or manifest.group in groups else f"{manifest.kind}.{manifest.group}"
+    )
+
+
+def is_test(manifest: Manifest) -> bool:
+    return bool(manifest.hooks) and all(event.startswith("test") for event in manifest.hooks)
+
+
+class Inventory:
+    """The release's objects and the cluster's declared ones. A cluster-scoped object's namespace is ""."""
+
+    def __init__(self, release: Release) -> None:
+        self._release = release
+        self._by_identity: dict[tuple[str, str, str], Manifest] = {}
+        self._by_name: dict[str, list[Manifest]] = defaultdict(list)
+        self._by_kind: dict[str, list[Manifest]] = defaultdict(list)
+        self._by_place: dict[tuple[str, str], list[Manifest]] = defaultdict(list)
+        self.declared = frozenset(release.cluster.objects)
+        for manifest in (*release.cluster.objects, *release.manifests):
+            self._by_identity[kind_of(manifest), self.namespace_of(manifest), manifest.name] = manifest
+        for manifest in release.manifests:
+            self._by_name[manifest.name].append(manifest)
+            self._by_kind[kind_of(manifest)].append(manifest)
+            self._by_place[kind_of(manifest), self.namespace_of(manifest)].append(manifest)
+
+    def namespace_of(self, manifest: Manifest) -> str:
+        everywhere = (manifest.group, manifest.kind) in _cluster_scoped()
+        return "" if everywhere else self._release.namespace_of(manifest)
+
+    def find(self, kind: str, namespace: str, name: str) -> Manifest | None:
+        return self._by_identity.get((kind, namespace, name))
+
+    def rendered(self, *kinds: str) -> list[Manifest]:
+        return [manifest for kind in kinds for manifest in self._by_kind.get(kind, ())]
+
+    def named(self, name: str) -> list[Manifest]:
+        """Some of the rendered objects of that name, of any kind and namespace."""
+        return self._by_name.get(name, [])[:MOST_CANDIDATES]
+
+    def neighbours(self, kind: str, namespace: str) -> list[Manifest]:
+        """Some of the rendered objects of that kind and namespace."""
+        return self._by_place.get((kind, namespace), [])[:MOST_CANDIDATES]
+
+    def provided(self, kind: str, namespace: str, name: str) -> bool:
+        """Whether Kubernetes, or an operator acting on an object of the release, supplies the object."""
+        if kind == "ClusterRole":
+            return name in known.CLUSTER_ROLES or name.startswith(known.PLATFORM_ROLE_PREFIXES)
+        if kind == "PersistentVolumeClaim" and name.rpartition("-")[2].isdigit():
+            name = name.rpartition("-")[0] + "-N"
+        return (
+            (kind, name) in known.IN_EVERY_NAMESPACE
+            or known.IN_ONE_NAMESPACE.get((kind, name)) == namespace
+            or (namespace == "kube-system" and (kind, name) in known.USUALLY_IN_KUBE_SYSTEM)
+            or any(
+                maker.kind == "Bundle" or self.namespace_of(maker) == namespace
+                for maker in self.makers.get((kind, name), ())
+            )
+        )
+
+    @cached_property
+    def makers(self) -> dict[tuple[str, str], list[Manifest]]:
+        """The objects that make a controller create another one, by the kind and name of that one."""
+        makers: dict[tuple[str, str], list[Manifest]] = defaultdict(list)
+        for maker in self._by_identity.values():
+            for kind, field in known.CREATED_FROM_FIELD.get(maker.kind, ()):
+                for _, name in select(maker.body, *field):
+                    makers[kind, str(name)].append(maker)
+            if maker.kind in known.SERVICES_OF_OPERATORS:
+                makers["Service", known.SERVICES_OF_OPERATORS[maker.kind]].append(maker)
+            if maker.kind == "StatefulSet":
+                for _, claim in select(maker.body, "spec", "volumeClaimTemplates", "*", "metadata", "name"):
+                    makers["PersistentVolumeClaim", f"{claim}-{maker.name}-N"].append(maker)
+        return makers
+
+    @cached_property
+    def operated(self) -> list[Manifest]:
+        """The custom resources on which an operator may act in ways that we don't know."""
+        return [
+            manifest
+            for manifest in self._release.manifests
+            if "." in manifest.group
+            and manifest.group not in known.PASSIVE_GROUPS
+            and manifest.kind not in known.PASSIVE_KINDS
+            and not custom_pod_of(manifest)
+            and (not manifest.group.endswith(".k8s.io") or manifest.kind == "Gateway")
+        ]
+
+    @cached_property
+    def operated_strings(self) -> frozenset[str]:
+        """Every string in those resources: the names of what they use, and of what they ask for."""
+        values = (value for manifest in self.operated for _, value in leaves(manifest.body.get("spec")))
+        return frozenset(value for value in values if isinstance(value, str))
+
+    @cached_property
+    def operated_names(self) -> frozenset[str]:
+        return frozenset(manifest.name for manifest in self.operated)

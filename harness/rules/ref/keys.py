@@ -1,0 +1,160 @@
+"""Keys of ConfigMaps and Secrets, and the files that they become in a container."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from harness.kube.pods import Container, Pod
+from harness.model import Finding, Manifest, Release, Severity
+from harness.model.paths import dig, dig_list, dig_map, dig_text, select
+from harness.rules.rbac.grants import Grants
+from harness.rules.ref.inventory import Inventory
+from harness.rules.ref.missing import names_written
+from harness.rules.ref.references import resolved
+from harness.rules.ref.spelling import listing
+from harness.rules.ref.workloads import Workloads, container_texts
+from harness.rules.rule import Rule, check
+
+KEY = Rule(
+    "ref/key",
+    Severity.ERROR,
+    "A reference asks for a key that the ConfigMap or Secret does not have.",
+    "correct the key, render it under the same condition as the reference, or mark that `optional`",
+    "secretKeyRef: {name: db, key: password}   # the Secret's key is db-password",
+)
+SUB_PATH = Rule(
+    "ref/sub-path",
+    Severity.ERROR,
+    "A mount's `subPath` names no file of its volume, so the container gets an empty folder in its place.",
+    "make subPath equal to a key of the ConfigMap or Secret, or to the `path` of one of the volume's `items`",
+    "volumeMounts:\n  - {name: config, mountPath: /etc/app.yml, subPath: app.yml}   # the key is app.yaml",
+)
+MOUNTED_FILE = Rule(
+    "ref/mounted-file",
+    Severity.WARNING,
+    "An argument or a variable names a file in a mounted ConfigMap or Secret that has no such file.",
+    "correct the path, or the key that the file is rendered under",
+    "args: [--config=/etc/app/config.yaml]   # /etc/app holds only app.yaml",
+)
+
+# A whole value, or what follows a flag's `=`.
+_FILE_ARGUMENT = re.compile(r"(?:-[\w.-]+=)?(/[\w./-]+)")
+_FILLED_BY_CONTROLLERS = ("inject", "replicat", "reflect", "secret-generator")
+
+
+def keys_of(release: Release, target: Manifest) -> list[str] | None:
+    """None if more keys may appear on the cluster, or a declared object is only a stub."""
+    keys = [key for field in ("data", "stringData", "binaryData") for key in dig_map(target.body, field)]
+    marks = " ".join((*target.annotations, *target.labels))
+    inventory = release.derived(Inventory)
+    if (
+        dig(target.body, "type") == "kubernetes.io/service-account-token"
+        or any(mark in marks for mark in _FILLED_BY_CONTROLLERS)
+        or (target.kind, target.name) in inventory.makers
+        or (not keys and (target in inventory.declared or _may_be_changed(release, target)))
+    ):
+        return None
+    return keys
+
+
+def _may_be_changed(release: Release, target: Manifest) -> bool:
+    resource = f"{target.kind.lower()}s"
+    return any(release.derived(Grants).anyone_may(verb, resource) for verb in ("update", "patch"))
+
+
+@check(KEY)
+def missing_keys(release: Release) -> Iterator[Finding]:
+    known: dict[Manifest, dict[str, None] | None] = {}
+    for reference, target in release.derived(resolved):
+        if reference.kind not in ("ConfigMap", "Secret") or reference.optional:
+            continue
+        at = reference.path[:-1]
+        for path, key in (
+            *select(reference.holder, "key", at=at),
+            *select(reference.holder, "items", "*", "key", at=at),
+        ):
+            if target not in known:
+                keys = keys_of(release, target)
+                known[target] = None if keys is None else dict.fromkeys(keys)
+            present = known[target]
+            if present is None or not isinstance(key, str) or not key or key in present:
+                continue
+            if target.name not in release.derived(names_written)[target.kind]:
+                message = f"{reference} has no key {key!r}; it has {listing(present)}"
+                doubt = _may_be_changed(release, target)
+                yield KEY.finding(
+                    reference.source, path, message, severity=Severity.WARNING if doubt else None
+                )
+
+
+@check(SUB_PATH, MOUNTED_FILE)
+def missing_files(release: Release) -> Iterator[Finding]:
+    for pod in release.derived(Workloads).pods:
+        namespace = release.namespace_of(pod.owner)
+        volumes = {
+            dig_text(volume, "name"): files
+            for volume in dig_list(pod.spec, "volumes")
+            if (files := _files_of(release, namespace, volume)) is not None
+        }
+        for container in pod.containers if volumes else ():
+            yield from _sub_paths(pod, container, volumes)
+            yield from _named_files(pod, container, volumes)
+
+
+def _sub_paths(pod: Pod, container: Container, volumes: dict[str, list[str]]) -> Iterator[Finding]:
+    for path, mount in select(container.body, "volumeMounts", "*", at=container.path):
+        name, sub_path = dig_text(mount, "name"), dig_text(mount, "subPath")
+        if sub_path and name in volumes and not _holds(volumes[name], sub_path):
+            message = (
+                f"subPath {sub_path!r} is no file of volume {name!r}, which holds {listing(volumes[name])}"
+            )
+            yield SUB_PATH.finding(pod.owner, (*path, "subPath"), message)
+
+
+def _named_files(pod: Pod, container: Container, volumes: dict[str, list[str]]) -> Iterator[Finding]:
+    mounts = {
+        posixpath.normpath(dig_text(mount, "mountPath")): mount
+        for mount in dig_list(container.body, "volumeMounts")
+    }
+    for path, text in container_texts(container):
+        if not (match := _FILE_ARGUMENT.fullmatch(text)):
+            continue
+        file = posixpath.normpath(match[1])
+        folder = max(
+            (folder for folder in mounts if f"{file}/".startswith(f"{folder}/")), key=len, default=file
+        )
+        mount = mounts.get(folder)
+        files = volumes.get(dig_text(mount, "name"))
+        if folder == file or files is None or dig(mount, "subPath") or dig(mount, "subPathExpr"):
+            continue
+        if not _holds(files, file[len(folder) + 1 :]) and not _holds(list(mounts), file):
+            message = f"there is no file {file}: the volume at {folder} holds {listing(files)}"
+            yield MOUNTED_FILE.finding(pod.owner, path, message)
+
+
+def _holds(files: list[str], wanted: str) -> bool:
+    wanted = posixpath.normpath(wanted)
+    if wanted == "." or wanted.startswith("..data"):
+        return True
+    return any(f"{posixpath.normpath(file)}/".startswith(f"{wanted}/") for file in files)
+
+
+def _files_of(release: Release, namespace: str, volume: Any) -> list[str] | None:
+    """All the files of a volume, if the release decides them."""
+    files: list[str] = []
+    for source in dig_list(volume, "projected", "sources") or [volume]:
+        field = next(
+            (field for field in ("configMap", "secret", "downwardAPI") if dig_map(source, field)), ""
+        )
+        spec = dig_map(source, field)
+        if items := dig_list(spec, "items"):
+            files += [dig_text(item, "path") for item in items]
+            continue
+        kind, name = field[:1].upper() + field[1:], dig_text(spec, "name") or dig_text(spec, "secretName")
+        target = release.derived(Inventory).find(kind, namespace, name)
+        keys = keys_of(release, target) if target and not spec.get("optional") else None
+        if keys is None:
+            return None
+        files += keys
+    return files

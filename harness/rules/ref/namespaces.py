@@ -1,0 +1,52 @@
+"""Two objects that belong together but land in different namespaces."""
+
+from collections.abc import Iterator
+
+from harness.model import FieldPath, Finding, Manifest, Release, Severity, format_path
+from harness.rules.ref.passed import passed_names
+from harness.rules.rule import Rule
+
+NAMESPACE = Rule(
+    "ref/namespace",
+    Severity.ERROR,
+    "An object is looked for in one namespace, but lies in another.",
+    "take both namespaces from the same helper or value",
+    "kind: Deployment      # metadata.namespace: {{ .Values.namespaceOverride }}\n"
+    "---\n"
+    "kind: ConfigMap       # mounted by it, but with no metadata.namespace",
+)
+
+_OWN_NAMESPACE = ("metadata", "namespace")
+
+
+def wrong_namespace(
+    release: Release,
+    source: Manifest,
+    path: FieldPath,
+    namespace_path: FieldPath | None,
+    wanted: str,
+    target: Manifest,
+    *,
+    target_in_use: bool = False,
+) -> Iterator[Finding]:
+    """`source` looks in `wanted` through the field at `path`. The finding goes on the object to move."""
+    actual = release.namespace_of(target)
+    message = (
+        f"{source.ref} looks in namespace {wanted!r} ({format_path(path)}), "
+        f"but {target.ref} is in namespace {actual!r}"
+    )
+    unwritten = not target.namespace or not (namespace_path or source.namespace)
+    if release.name is None and unwritten:
+        hint = "write the namespace on both objects; as they are, it depends on where they are applied"
+        stray = source if target.namespace else target
+        yield NAMESPACE.finding(stray, _OWN_NAMESPACE, message, hint=hint, severity=Severity.WARNING)
+    elif target_in_use and wanted != release.namespace:
+        # The namespace that the user chose may hold an object of the same name.
+        if not (namespace_path and wanted in release.derived(passed_names)):
+            yield NAMESPACE.finding(
+                source, namespace_path or _OWN_NAMESPACE, message, severity=Severity.WARNING
+            )
+    elif actual == release.namespace and not (namespace_path and target.namespace):
+        yield NAMESPACE.finding(target, _OWN_NAMESPACE, message)
+    else:
+        yield NAMESPACE.finding(source, namespace_path or _OWN_NAMESPACE, message)

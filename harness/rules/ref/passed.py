@@ -1,0 +1,51 @@
+"""The names that the user passed in values: such an object is presumed to exist already."""
+
+import re
+from typing import NamedTuple
+
+from harness.model import FieldPath, Release
+from harness.model.paths import dig, leaves
+from harness.rules.ref.spelling import words_in
+
+_ACTION = re.compile(r"\{\{[^{}]*\}\}")
+_HOLE = "__hole__"
+
+
+class Passed(NamedTuple):
+    words: frozenset[str]
+    patterns: tuple[tuple[str, str], ...]
+    """The start and the end of each name that holds a template action."""
+    to_create: frozenset[str]
+    """Names that stand beside `create: true`, so that the chart is to create the object."""
+
+    def __contains__(self, name: object) -> bool:
+        text = str(name)
+        return text in self.words or any(text.startswith(a) and text.endswith(z) for a, z in self.patterns)
+
+
+def passed_names(release: Release) -> Passed:
+    words: set[str] = set()
+    to_create: set[str] = set()
+    for path, value in leaves(release.values):
+        if not isinstance(value, str | int) or isinstance(value, bool):
+            continue
+        if path[-1:] == ("name",) and _creates(release, path[:-1]):
+            to_create.add(str(value))
+        else:
+            words.update((str(value), *words_in(_ACTION.sub(_HOLE, str(value)))))
+    holed = (word.split(_HOLE) for word in words if _HOLE in word)
+    patterns = {(parts[0], parts[-1]) for parts in holed if parts[0] or parts[-1]}
+    return Passed(frozenset(words - to_create), tuple(patterns), frozenset(to_create))
+
+
+def _creates(release: Release, section: FieldPath) -> bool:
+    chosen = dig(release.values, *section, "create")
+    if chosen is None and release.source:
+        chosen = dig(release.source.values, *section, "create")
+    return chosen is True
+
+
+def default_names(release: Release) -> frozenset[str]:
+    """The strings in the chart's own values: a name there may be a documented prerequisite."""
+    charts = release.source.family() if release.source else ()
+    return frozenset(value for chart in charts for _, value in leaves(chart.values) if isinstance(value, str))

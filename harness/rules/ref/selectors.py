@@ -1,0 +1,186 @@
+"""Selectors that match nothing."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from harness.kube.selectors import LabelIndex, Selector, label_selector, label_text, map_selector
+from harness.model import FieldPath, Finding, Json, Manifest, Release, Severity
+from harness.model.paths import dig, dig_list, dig_map, dig_text
+from harness.rules.rbac.grants import Grants
+from harness.rules.ref.inventory import Inventory, kind_of
+from harness.rules.ref.namespaces import NAMESPACE, wrong_namespace
+from harness.rules.ref.passed import passed_names
+from harness.rules.ref.spelling import MOST_CANDIDATES
+from harness.rules.ref.workloads import NAMESPACE_LABEL, Workloads, within, without_controller_labels
+from harness.rules.rule import Rule, check
+
+SELECTOR = Rule(
+    "ref/selector",
+    Severity.ERROR,
+    "The selector of a Service, PodDisruptionBudget, NetworkPolicy, ServiceMonitor or PodMonitor matches "
+    "nothing. It is an error if the release shows which object was meant, otherwise a warning.",
+    "build the selector and the labels from the same helper, and render both under the same condition",
+    "kind: Service\nspec:\n  selector: {app: web}   # the pods have app.kubernetes.io/name: web",
+)
+
+_FIELDS = {
+    "Service": "selector",
+    "PodDisruptionBudget": "selector",
+    "NetworkPolicy": "podSelector",
+    "PodMonitor": "selector",
+    "ServiceMonitor": "selector",
+}
+
+
+class Labelled(NamedTuple):
+    """A Service, or a workload with the labels of its pods."""
+
+    manifest: Manifest
+    labels: Json
+
+
+class Selection(NamedTuple):
+    source: Manifest
+    path: FieldPath
+    selector: Selector
+    namespaces: list[str] | None
+    """None for all of them."""
+    matched: list[Manifest]
+
+
+def selections(release: Release) -> list[Selection]:
+    found = []
+    for source in release.derived(Inventory).rendered(*_FIELDS):
+        path = ("spec", _FIELDS[source.kind])
+        written = dig(source.body, *path)
+        if written is None or dig(source.body, "spec", "type") == "ExternalName":
+            continue
+        read = map_selector if source.kind == "Service" else label_selector
+        selector, namespaces = without_controller_labels(read(written)), _namespaces(release, source)
+        if selector.requirements:
+            scoped = [selector] if namespaces is None else [within(selector, name) for name in namespaces]
+            matched = [manifest for each in scoped for manifest in _matching(release, source, each)]
+            found.append(Selection(source, path, selector, namespaces, matched))
+    return found
+
+
+def _namespaces(release: Release, source: Manifest) -> list[str] | None:
+    if dig(source.body, "spec", "namespaceSelector", "any") is True:
+        return None
+    names = dig_list(source.body, "spec", "namespaceSelector", "matchNames")
+    return list(map(label_text, names)) or [release.namespace_of(source)]
+
+
+def _matching(release: Release, source: Manifest, selector: Selector) -> list[Manifest]:
+    if source.kind == "ServiceMonitor":
+        return release.derived(_services).matching(selector)[:MOST_CANDIDATES]
+    return [pod.owner for pod in release.derived(Workloads).index.matching(selector)[:MOST_CANDIDATES]]
+
+
+def _services(release: Release) -> LabelIndex[Manifest]:
+    everything = (*release.manifests, *release.cluster.objects)
+    services = (manifest for manifest in everything if kind_of(manifest) == "Service")
+    return LabelIndex(
+        ({**item.labels, NAMESPACE_LABEL: release.namespace_of(item)}, item) for item in services
+    )
+
+
+@check(SELECTOR, NAMESPACE)
+def empty_selectors(release: Release) -> Iterator[Finding]:
+    for source, path, selector, namespaces, matched in release.derived(selections):
+        if matched:
+            continue
+        declared = release.derived(Inventory).declared
+        elsewhere = [other for other in _matching(release, source, selector) if other not in declared]
+        if elsewhere and namespaces:
+            listed = dig_list(source.body, "spec", "namespaceSelector", "matchNames")
+            at = ("spec", "namespaceSelector", "matchNames") if listed else None
+            chosen = source.kind.endswith("Monitor") or release.derived(_selected).issuperset(elsewhere)
+            yield from wrong_namespace(
+                release, source, path, at, namespaces[0], elsewhere[0], target_in_use=chosen
+            )
+        else:
+            yield from _unmatched(release, source, path, selector, namespaces)
+
+
+def _selected(release: Release) -> frozenset[Manifest]:
+    return frozenset(manifest for selection in release.derived(selections) for manifest in selection.matched)
+
+
+def _unmatched(
+    release: Release, source: Manifest, path: FieldPath, selector: Selector, namespaces: list[str] | None
+) -> Iterator[Finding]:
+    noun = "Service" if source.kind == "ServiceMonitor" else "pod"
+    everyone = _candidates(release, source)
+    candidates = [c for c in everyone if namespaces is None or release.namespace_of(c.manifest) in namespaces]
+    if not candidates and (everyone or release.name is None or not release.derived(Workloads).pods):
+        return  # It is about another namespace's objects, or the release only adds to another one.
+    nearest = max(candidates, key=lambda other: _likeness(source, selector, other), default=None)
+    unmet = selector.unmet(nearest.labels if nearest else {})
+    values = {value for requirement in unmet for value in requirement.values}
+    if values and all(value in release.derived(passed_names) for value in values - {release.name}):
+        if (
+            not nearest
+            or not _is_counterpart(source, nearest.manifest)
+            or len(unmet) == len(selector.requirements)
+        ):
+            return
+        certain = False
+    else:
+        certain = bool(
+            nearest and _is_counterpart(source, nearest.manifest) and _likeness(source, selector, nearest)[0]
+        )
+    if release.derived(Inventory).operated:
+        if not certain:
+            return
+        certain = False
+    if nearest and noun == "pod" and _labelled_at_run_time(release, selector, nearest):
+        return
+    message = f"{path[-1]} {selector} matches no {noun} of the release"
+    if nearest:
+        has = ", ".join(_label(nearest.labels, requirement.key) for requirement in unmet)
+        message += f"; the nearest, {nearest.manifest.ref}, has {has}"
+    at = (*path, "matchLabels") if dig_map(source.body, *path, "matchLabels") else path
+    yield SELECTOR.finding(source, at, message, severity=None if certain else Severity.WARNING)
+
+
+def _candidates(release: Release, source: Manifest) -> list[Labelled]:
+    inventory, workloads = release.derived(Inventory), release.derived(Workloads)
+    namesakes = inventory.named(source.name)
+    if source.kind == "ServiceMonitor":
+        services = (*namesakes, *release.derived(_first_services))
+        return [Labelled(other, other.labels) for other in services if kind_of(other) == "Service"]
+    pods = (*map(workloads.by_owner.get, namesakes), *workloads.lasting[:MOST_CANDIDATES])
+    return [Labelled(pod.owner, pod.labels) for pod in pods if pod]
+
+
+def _first_services(release: Release) -> list[Manifest]:
+    return release.derived(Inventory).rendered("Service")[:MOST_CANDIDATES]
+
+
+def _is_counterpart(source: Manifest, other: Manifest) -> bool:
+    """Whether names alone show that `source` is meant for `other`."""
+    roles = ("", "-headless", "-metrics", "-pdb", "-monitor", "-service", "-svc")
+    return dig_text(other.body, "spec", "serviceName") == source.name or any(
+        source.name == other.name + role or other.name == source.name + role for role in roles
+    )
+
+
+def _likeness(source: Manifest, selector: Selector, other: Labelled) -> tuple[int, bool, int]:
+    """Orders candidates. The first number is 0 if nothing but a name ties the two together."""
+    values = set(map(label_text, other.labels.values())) | {other.manifest.name}
+    shared = sum(not values.isdisjoint(requirement.values) for requirement in selector.requirements)
+    return min(shared, 1), _is_counterpart(source, other.manifest), shared
+
+
+def _labelled_at_run_time(release: Release, selector: Selector, nearest: Labelled) -> bool:
+    """A pod that may patch pods can give itself a label, as the leader of a database does."""
+    unmet = selector.unmet(nearest.labels)
+    pod = release.derived(Workloads).by_owner[nearest.manifest]
+    return len(unmet) == 1 < len(selector.requirements) and (
+        unmet[0].key not in nearest.labels and release.derived(Grants).may_write(pod, "pods")
+    )
+
+
+def _label(labels: Json, key: str) -> str:
+    return f"{key}={label_text(labels[key])}" if key in labels else f"no {key}"

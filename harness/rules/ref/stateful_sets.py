@@ -1,0 +1,48 @@
+"""A StatefulSet's governing Service, which gives each of its pods a DNS name."""
+
+from collections.abc import Iterator
+
+from harness.model import Finding, Manifest, Release, Severity
+from harness.model.paths import dig
+from harness.rules.ref.inventory import Inventory, kind_of
+from harness.rules.ref.missing import is_absent
+from harness.rules.ref.namespaces import NAMESPACE, wrong_namespace
+from harness.rules.ref.passed import passed_names
+from harness.rules.ref.references import references
+from harness.rules.ref.workloads import Workloads
+from harness.rules.rule import Rule, check
+
+GOVERNING_SERVICE = Rule(
+    "ref/governing-service",
+    Severity.WARNING,
+    "A StatefulSet's `serviceName` names no Service, so its pods get no DNS names of their own. "
+    "One that no Service selects is left alone.",
+    "name the headless Service that selects these pods; changing serviceName recreates the StatefulSet",
+    "kind: StatefulSet\nspec:\n  serviceName: db   # rendered as my-release-db-headless",
+)
+
+
+def is_headless(service: Manifest) -> bool:
+    return bool(dig(service.body, "spec", "clusterIP") == "None")
+
+
+@check(GOVERNING_SERVICE, NAMESPACE)
+def governing_services(release: Release) -> Iterator[Finding]:
+    for reference in release.derived(references):
+        source, path, name = reference.source, reference.path, reference.name
+        if path != ("spec", "serviceName") or not is_absent(release, reference):
+            continue
+        services = release.derived(Workloads).services.get(source, [])
+        if namesakes := [
+            other for other in release.derived(Inventory).named(name) if kind_of(other) == "Service"
+        ]:
+            yield from wrong_namespace(release, source, path, None, reference.namespace, namesakes[0])
+        elif services and name not in release.derived(passed_names):
+            likeliest = max(
+                services, key=lambda other: (is_headless(other), other.name.startswith(source.name))
+            )
+            message = (
+                f"serviceName {name!r} names no Service, so the pods get no DNS names; "
+                f"{likeliest.ref} selects them"
+            )
+            yield GOVERNING_SERVICE.finding(source, path, message)
