@@ -87,6 +87,11 @@ def is_kept(manifest: Manifest) -> bool:
     return policy.strip().lower() == "keep" or in_crds_folder(manifest)
 
 
+def as_applied(old: Json) -> Json:
+    """What Helm remembers of an object. Of one read from a cluster we can't tell what the chart wrote."""
+    return {} if dig(old, "metadata", "uid") else old
+
+
 def patched(live: Any, old: Any, new: Json, of: Type | None) -> Json:
     """The three-way patch: sets what `new` has, removes what only `old` has, keeps the rest of `live`."""
     live, old = (side if isinstance(side, dict) else {} for side in (live, old))

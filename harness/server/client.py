@@ -59,6 +59,12 @@ class Client:
                 connection.close()
             if reused and not isinstance(error, TimeoutError):
                 return self.request(method, path, body)
+            if (
+                isinstance(error, http.client.RemoteDisconnected)
+                and body
+                and self.request("GET", "/version").ok
+            ):
+                return Reply(500, {"message": "its handler crashes on this object"})
             raise HarnessError(f"kube-apiserver 1.{self.address.minor} does not answer: {error}") from None
         self._connections[owner] = connection
         return Reply(response.status, _as_json(text), tuple(response.headers.get_all("Warning", ())))

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from harness.kube.crds import CRD_GROUP
 from harness.kube.schemas import root_type
-from harness.kube.upgrades import patched
+from harness.kube.upgrades import as_applied, patched
 from harness.model import HarnessError, Json
 from harness.model.paths import dig, dig_list, dig_map, dig_text
 from harness.server import aliases
@@ -26,6 +26,14 @@ _NEVER_STORED_GROUPS = (
     "apiregistration.k8s.io",
     "flowcontrol.apiserver.k8s.io",
     "auditregistration.k8s.io",
+)
+# These tie an object to the cluster that it was read from, or would keep us from deleting it.
+_LIFECYCLE_FIELDS = (
+    "uid",
+    "resourceVersion",
+    "deletionTimestamp",
+    "deletionGracePeriodSeconds",
+    "finalizers",
 )
 _NEVER_STORED_KINDS = ("Namespace", "ServiceCIDR")
 
@@ -63,8 +71,8 @@ class Judge:
         name = dig_text(new, "metadata", "name")
         if not name or name != dig_text(old, "metadata", "name"):
             return None
-        new = _in_group(new, prefix)
-        old = {**old, "metadata": {**dig_map(old, "metadata"), "finalizers": None}}
+        applied = as_applied(old)
+        old, new = _as_authored(old), _as_authored(_in_group(new, prefix))
         if prefix:
             old["apiVersion"] = new["apiVersion"]
         url += f"/{quote(name, safe='')}"
@@ -76,7 +84,7 @@ class Judge:
                 of = root_type(self.client.address.minor, new["apiVersion"], new["kind"])
                 # A controller may write a new CRD's status between our two requests.
                 for _ in range(_CONFLICT_ATTEMPTS):
-                    merged = patched(self.client.request("GET", url).body, old, new, of)
+                    merged = patched(self.client.request("GET", url).body, applied and old, new, of)
                     reply = self.client.request("PUT", url + _DRY_RUN, merged)
                     if reply.body.get("reason") != "Conflict":
                         break
@@ -174,6 +182,13 @@ def _crds_url(crd: Json) -> str:
 def _is_established(reply: Reply) -> bool:
     conditions = dig_list(reply.body, "status", "conditions")
     return any(entry["type"] == "Established" and entry["status"] == "True" for entry in conditions)
+
+
+def _as_authored(body: Json) -> Json:
+    metadata = {
+        key: value for key, value in dig_map(body, "metadata").items() if key not in _LIFECYCLE_FIELDS
+    }
+    return {**body, "metadata": metadata}
 
 
 def _in_group(body: Json, prefix: str) -> Json:

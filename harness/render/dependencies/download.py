@@ -25,6 +25,7 @@ from harness.system.store import digest
 
 _EXACT = re.compile(r"=?v?\d+\.\d+\.\d+([-+][\w.+-]+)?")
 _PASSWORD = re.compile(r"(?<=://)[^/@\s]+@")
+_NO_TLS = re.compile("HTTP response to HTTPS client|does not look like a TLS handshake")
 _RANGE_SECONDS = 24 * 3600
 _INDEX_SECONDS = 600
 _FAILURE_SECONDS = 60
@@ -118,7 +119,7 @@ class Downloader:
         try:
             self._run(pull, url, work)
         except Unavailable as failure:
-            if not is_loopback(url) or "HTTP response to HTTPS client" not in failure.cause:
+            if not is_loopback(url) or not _NO_TLS.search(failure.cause):
                 raise
             self._run([*pull, "--plain-http"], url, work)
 

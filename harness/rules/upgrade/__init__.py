@@ -1,0 +1,1 @@
+"""The change from the previous release: what the server refuses, and what it accepts but loses data."""

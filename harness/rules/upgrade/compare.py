@@ -1,0 +1,78 @@
+"""An object before and after an update, and where the two differ as the server compares them."""
+
+import base64
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from harness.kube.defaults import with_defaults
+from harness.kube.quantity import parse_quantity
+from harness.kube.schemas import Type
+from harness.kube.upgrades import Change, as_applied, patched
+from harness.model import FieldPath, Json, Key, Manifest
+from harness.model.paths import dig
+
+
+class Refusal(NamedTuple):
+    path: FieldPath
+    why: str = ""
+    """Completes "X changes from A to B, but ..."; by default, the field is immutable."""
+    unless: str = ""
+    """A state of the cluster in which the server accepts the change after all."""
+
+
+class Update(NamedTuple):
+    """Both sides have the server's defaults, and `new` is what Helm's patch makes of `old`."""
+
+    old: Json
+    new: Json
+    type: Type
+    written: Json
+    """The new object as the chart wrote it."""
+
+    @classmethod
+    def of(cls, change: Change, root: Type) -> "Update":
+        old = with_defaults(replace(change.old, body=_as_version_of(change.old, change.new)), root.minor)
+        merged = patched(old, as_applied(change.old.body), change.new.body, root)
+        return cls(old, with_defaults(Manifest(merged), root.minor), root, change.new.body)
+
+    @property
+    def minor(self) -> int:
+        return self.type.minor
+
+    def sides(self, *path: str | int) -> tuple[Any, Any]:
+        return dig(self.old, *path), dig(self.new, *path)
+
+    def differences(self, *path: str | int) -> Iterator[FieldPath]:
+        of: Type | None = self.type
+        for step in path:
+            of = of and of.child(step)
+        if of:
+            yield from differences(*self.sides(*path), of, path)
+
+
+def _as_version_of(old: Manifest, new: Manifest) -> Json:
+    """The server converts what it stored. The fields that can't change are alike in a kind's versions."""
+    return {**old.body, "apiVersion": new.api_version}
+
+
+def differences(old: Any, new: Any, of: Type, at: FieldPath = ()) -> Iterator[FieldPath]:
+    """The deepest paths at which two values differ. `1Gi` is `1024Mi`."""
+    if old == new:
+        return
+    if of.shape == "map" or (isinstance(old, dict) and isinstance(new, dict)):
+        old, new = old or {}, new or {}
+        for key in dict.fromkeys((*new, *old)):
+            if below := of.child(key):
+                yield from differences(old.get(key), new.get(key), below, (*at, Key(key) if of.item else key))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new) and of.item:
+        for index, sides in enumerate(zip(old, new, strict=True)):
+            yield from differences(sides[0], sides[1], of.item, (*at, index))
+    elif old is None or new is None or _meaning(old, of) != _meaning(new, of):
+        yield at
+
+
+def _meaning(value: Any, of: Type) -> Any:
+    if of.shape == "quantity":
+        return parse_quantity(value)
+    return base64.b64decode(value) if of.shape == "bytes" else value

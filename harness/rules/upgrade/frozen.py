@@ -1,0 +1,89 @@
+"""The fields that can't change once an object exists, by kind."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from harness.model.cluster import NEWEST_MINOR
+from harness.rules.upgrade import data, jobs, pods, services, volumes
+from harness.rules.upgrade.compare import Refusal, Update
+
+UpdateCheck = Callable[[Update], Iterator[Refusal]]
+
+
+def frozen(*fields: str, until: int = NEWEST_MINOR) -> UpdateCheck:
+    """Fields that are immutable up to and including Kubernetes 1.`until`."""
+
+    def run(update: Update) -> Iterator[Refusal]:
+        for field in fields if update.minor <= until else ():
+            yield from map(Refusal, islice(update.differences(*field.split(".")), 1))
+
+    return run
+
+
+def frozen_set(field: str) -> UpdateCheck:
+    """A list whose order doesn't count."""
+
+    def run(update: Update) -> Iterator[Refusal]:
+        path = tuple(field.split("."))
+        old, new = update.sides(*path)
+        if set(old or ()) != set(new or ()):
+            yield Refusal(path)
+
+    return run
+
+
+_SELECTOR = frozen("spec.selector")
+
+CHECKS: dict[str, tuple[UpdateCheck, ...]] = {
+    "Deployment": (_SELECTOR,),
+    "DaemonSet": (_SELECTOR,),
+    "ReplicaSet": (_SELECTOR,),
+    "StatefulSet": (
+        _SELECTOR,
+        frozen("spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"),
+        frozen("spec.revisionHistoryLimit", until=30),
+    ),
+    "ControllerRevision": (frozen("data"),),
+    "Job": (
+        frozen("spec.completionMode", "spec.backoffLimitPerIndex", "spec.managedBy"),
+        frozen("spec.podFailurePolicy", "spec.successPolicy"),
+        jobs.selector,
+        jobs.completions,
+        jobs.template,
+    ),
+    "Pod": (pods.spec, pods.deadline, pods.tolerations, pods.scheduling, pods.annotations),
+    "Service": (services.cluster_ip, services.families, services.load_balancer),
+    "EndpointSlice": (frozen("addressType"),),
+    "IngressClass": (frozen("spec.controller"),),
+    "IPAddress": (frozen("spec.parentRef"),),
+    "ServiceCIDR": (services.ranges,),
+    "ConfigMap": (data.sealed,),
+    "Secret": (frozen("type"), data.sealed),
+    "PersistentVolumeClaim": (
+        frozen("spec.accessModes", "spec.selector", "spec.volumeMode", "spec.resources.limits"),
+        volumes.claim_source,
+        volumes.claim_class,
+        volumes.claim_size,
+        volumes.claim_volume,
+    ),
+    "PersistentVolume": (frozen("spec.volumeMode"), volumes.source, volumes.placement),
+    "StorageClass": (frozen("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"),),
+    "VolumeAttributesClass": (frozen("driverName", "parameters"),),
+    "VolumeAttachment": (frozen("spec"),),
+    "CSIStorageCapacity": (frozen("nodeTopology", "storageClassName"),),
+    "CSIDriver": (
+        frozen("spec.attachRequired", "spec.volumeLifecycleModes"),
+        frozen("spec.fsGroupPolicy", "spec.podInfoOnMount", until=28),
+        frozen("spec.storageCapacity", until=22),
+    ),
+    "RoleBinding": (frozen("roleRef"),),
+    "ClusterRoleBinding": (frozen("roleRef"),),
+    "PriorityClass": (frozen("value", "preemptionPolicy"),),
+    "RuntimeClass": (frozen("handler", "spec.runtimeHandler"),),
+    "ResourceQuota": (frozen_set("spec.scopes"),),
+    "ResourceClaim": (frozen("spec"),),
+    "ResourceClaimTemplate": (frozen("spec"),),
+    "ResourceSlice": (frozen("spec.driver", "spec.nodeName", "spec.pool.name"),),
+    "ClusterTrustBundle": (frozen("spec.signerName"),),
+    "CustomResourceDefinition": (frozen("spec.scope", "spec.names.kind"),),
+}

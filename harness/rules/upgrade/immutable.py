@@ -1,0 +1,87 @@
+"""Changes to an existing object that the API server refuses."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from harness.kube.schemas import root_type
+from harness.kube.upgrades import Change, upgrade_of
+from harness.model import Finding, Manifest, Release, Severity, format_path
+from harness.model.paths import dig
+from harness.rules.registry import builtin_checks, run_checks
+from harness.rules.rule import Rule, check
+from harness.rules.upgrade.compare import Refusal, Update
+from harness.rules.upgrade.frozen import CHECKS
+
+IMMUTABLE = Rule(
+    "upgrade/immutable",
+    Severity.ERROR,
+    "A field changes that can't change once the object exists, so `helm upgrade` fails. It is a warning "
+    "where that depends on the state of the cluster.",
+    "keep the previous value, or give the object a new name so that Helm replaces it",
+    "selector:\n  matchLabels:\n    app: web\n    component: server  # the previous release had only `app`",
+)
+
+_HINTS = {
+    "Job": "make the Job a hook, which Helm deletes and creates again, or put the revision in its name",
+    "StatefulSet": "keep the previous value; otherwise users must first run `kubectl delete statefulset "
+    "--cascade=orphan`, so say that in the upgrade notes",
+    "PersistentVolumeClaim": "keep the previous value: replacing the claim loses its data",
+    "CustomResourceDefinition": "keep the previous value: replacing a CRD deletes all of its objects",
+    **dict.fromkeys(
+        ("ConfigMap", "Secret"), "keep the previous value, or put a hash of the content in the name"
+    ),
+}
+_PRIVATE_STEPS = {"data", "stringData", "binaryData", "env", "args", "command", "parameters"}
+_LONGEST_VALUE = 60
+
+
+@check(IMMUTABLE)
+def immutable_fields(release: Release) -> Iterator[Finding]:
+    for change in upgrade_of(release).changed:
+        root = root_type(release.cluster.minor, change.new.api_version, change.new.kind)
+        if not root or change.new.kind not in CHECKS:
+            continue
+        update = Update.of(change, root)
+        refusals = [refusal for run in CHECKS[change.new.kind] for refusal in run(update)]
+        if refusals and could_be_installed(release, change.old):
+            yield from (_finding(change, update, refusal) for refusal in refusals)
+
+
+def could_be_installed(release: Release, old: Manifest) -> bool:
+    """An object that the server refused is not there to be changed, so mending it breaks no upgrade."""
+    checks = [each for each in builtin_checks() if all(rule.id.startswith("api/") for rule in each.rules)]
+    found = run_checks(replace(release, manifests=(old,), previous=None), checks)
+    # A version that is no longer served may have been when the object was made.
+    return not any(f.severity is Severity.ERROR and f.rule != "api/not-served" for f in found)
+
+
+def _finding(change: Change, update: Update, refusal: Refusal) -> Finding:
+    kind, unless = change.new.kind, refusal.unless
+    if kind == "Job" and (seconds := dig(update.old, "spec", "ttlSecondsAfterFinished")) is not None:
+        unless = f"the Job is gone by then, {seconds} s after it finished"
+    field = format_path(refusal.path)
+    why = refusal.why or f"that can't change in an existing {kind}"
+    message = f"{field} {_what_happens(update, refusal)}, but {why}"
+    if unless:
+        message += f": the upgrade fails unless {unless}"
+    severity = Severity.WARNING if unless else Severity.ERROR
+    return IMMUTABLE.finding(change.new, refusal.path, message, hint=_HINTS.get(kind), severity=severity)
+
+
+def _what_happens(update: Update, refusal: Refusal) -> str:
+    old, new = update.sides(*refusal.path)
+    shown = [None if _PRIVATE_STEPS.intersection(refusal.path) else _shown(side) for side in (old, new)]
+    if old is None and new is not None:
+        return f"is newly set to {shown[1]}" if shown[1] else "is newly set"
+    if new is None and old is not None:
+        return f"was {shown[0]} and is removed" if shown[0] else "is removed"
+    return f"changes from {shown[0]} to {shown[1]}" if all(shown) else "changes"
+
+
+def _shown(value: Any) -> str | None:
+    plain = value if isinstance(value, list) else [value]
+    text = json.dumps(value, ensure_ascii=False)
+    fits = len(text) <= _LONGEST_VALUE and not any(item is None or isinstance(item, dict) for item in plain)
+    return text if fits else None

@@ -1,0 +1,84 @@
+"""What may change in a PersistentVolumeClaim, taken to be bound, and in a PersistentVolume."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from harness.kube.quantity import parse_quantity
+from harness.model import Json, Key
+from harness.model.paths import dig, dig_map
+from harness.rules.upgrade.compare import Refusal, Update
+
+_CLASS_ANNOTATION = "metadata", "annotations", Key("volume.beta.kubernetes.io/storage-class")
+_PLAIN_SOURCES = ("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot")
+_CLASS_CAN_BE_SET_SINCE = 26
+
+
+def claim_source(update: Update) -> Iterator[Refusal]:
+    old, new = (_source_of(side["spec"]) for side in (update.old, update.new))
+    if old != new:
+        yield Refusal(
+            ("spec", "dataSourceRef" if any(update.sides("spec", "dataSourceRef")) else "dataSource")
+        )
+
+
+def _source_of(spec: Json) -> Json | None:
+    """The server fills each of the two fields from the other, and drops a source that it doesn't support."""
+    if (reference := dig_map(spec, "dataSourceRef")) and "namespace" not in reference:
+        return reference
+    source = dig_map(spec, "dataSource")
+    return source if (source.get("apiGroup") or "", source.get("kind")) in _PLAIN_SOURCES else None
+
+
+def claim_class(update: Update) -> Iterator[Refusal]:
+    path = "spec", "storageClassName"
+    old, new = update.sides(*path)
+    old_note, new_note = update.sides(*_CLASS_ANNOTATION)
+    if old is None and new is not None and old_note == new and new_note in (None, new):
+        return
+    if old_note != new_note and (old_note or new_note):
+        yield Refusal(_CLASS_ANNOTATION)
+    if old is None and new is not None and old_note is None:
+        # Admission gave the claim the default class, if the cluster has one.
+        if update.minor >= _CLASS_CAN_BE_SET_SINCE:
+            yield Refusal(path, unless="that is the cluster's default class, or the cluster has none")
+        else:
+            yield Refusal(path)
+    elif old != new:
+        yield Refusal(path)
+
+
+def claim_size(update: Update) -> Iterator[Refusal]:
+    for path in update.differences("spec", "resources", "requests"):
+        old, new = (parse_quantity(side) if side else None for side in update.sides(*path))
+        if path[-1] != "storage":
+            yield Refusal(path)
+        elif old and new and new < old:
+            yield Refusal(path, "a claim can only grow")
+
+
+def claim_volume(update: Update) -> Iterator[Refusal]:
+    path = "spec", "volumeName"
+    old, new = update.sides(*path)
+    if old != new:
+        yield Refusal(path, unless="" if old else "the claim is unbound, or bound to that volume")
+
+
+def source(update: Update) -> Iterator[Refusal]:
+    sources = [
+        name for name, of in update.type.fields["spec"].fields.items() if of.name.endswith("VolumeSource")
+    ]
+    changed = (path for name in sources for path in update.differences("spec", name))
+    # The secret for expanding a volume came later than many volumes, so it can be added.
+    refused = (path for path in changed if path[-1] != "controllerExpandSecretRef" or dig(update.old, *path))
+    for path in islice(refused, 1):
+        yield Refusal(path, "a volume's source is immutable")
+
+
+def placement(update: Update) -> Iterator[Refusal]:
+    if dig(update.old, "spec", "nodeAffinity") is None:
+        return
+    for path in update.differences("spec", "nodeAffinity"):
+        # A label that left beta can be given its new name.
+        if path[-1] != "key" or "beta.kubernetes.io/" not in (dig(update.old, *path) or ""):
+            yield Refusal(path)
+            return
