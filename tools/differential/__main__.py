@@ -12,7 +12,9 @@ from random import Random
 from harness.model import KubeVersion, format_path
 from harness.server.judge import Judge
 from harness.server.process import Server
-from tools.differential.compare import Trial, trials
+from tools.differential.compare import Trial, trials, valid_seeds
+from tools.differential.mutations import random_mutants
+from tools.differential.sweep import sweep
 from tools.differential.seeds import load_seeds
 from tools.differential.values import Values
 
@@ -21,6 +23,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.differential", description=__doc__)
     parser.add_argument("--kube-version", type=KubeVersion.parse, default="1.34")
     parser.add_argument("--count", type=int, default=2000, help="how many mutants to try")
+    parser.add_argument("--sweep", action="store_true", help="try every known value in every field instead")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--kinds", default="", metavar="REGEX", help="only the kinds that match")
     parser.add_argument("--updates", action="store_true", help="try valid mutants as upgrades of their seeds")
@@ -33,9 +36,10 @@ def main() -> int:
         parser.error(f"no seed's kind matches {options.kinds}")
     with Server(options.kube_version.minor) as server:
         values = Values(every_seed, Random(options.seed))
-        done = list(
-            islice(trials(Judge(server.address), seeds, values, updates=options.updates), options.count)
-        )
+        judge = Judge(server.address)
+        mutants = (sweep if options.sweep else random_mutants)(valid_seeds(judge, seeds), values)
+        every_trial = trials(judge, mutants, values, updates=options.updates)
+        done = list(islice(every_trial, None if options.sweep else options.count))
     disagreements = [trial for trial in done if trial.outcome != "agreed"]
     _print_groups(disagreements, options.examples)
     if options.save:

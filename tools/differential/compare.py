@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from harness.kube.manifests import parse_manifests
-from harness.model import Cluster, Finding, Json, KubeVersion, Release, Severity, format_path
+from harness.model import Cluster, Finding, HarnessError, Json, KubeVersion, Release, Severity, format_path
 from harness.rules.registry import builtin_checks
 from harness.server.judge import Judge
 from harness.server.verdict import Verdict
-from tools.differential.mutations import mutate
+from tools.differential.mutations import Mutant
 from tools.differential.seeds import Seed
 from tools.differential.values import Values
 
@@ -45,17 +45,18 @@ class Trial(NamedTuple):
         return f"{_last_steps(cause.field)}: {words[:70]}"
 
 
-def trials(judge: Judge, seeds: list[Seed], values: Values, *, updates: bool = False) -> Iterator[Trial]:
-    """Endless, and never the same mutant twice. With `updates`, both objects are valid on their own."""
+def valid_seeds(judge: Judge, seeds: list[Seed]) -> list[Seed]:
+    """Without those that need a feature which this version lacks."""
+    return [seed for seed in seeds if judge.create(seed.body, [crd.body for crd in seed.crds]).accepted]
+
+
+def trials(
+    judge: Judge, mutants: Iterable[Mutant], values: Values, *, updates: bool = False
+) -> Iterator[Trial]:
+    """Never the same mutant twice. With `updates`, both objects are valid on their own."""
     random = values.random
-    weights = [len(json.dumps(seed.body)) ** 0.7 for seed in seeds]
     asked: set[int] = set()
-    while True:
-        seed = random.choices(seeds, weights)[0]
-        body, change = mutate(seed.body, seed.type, values)
-        if random.random() < 0.25:
-            body, second = mutate(body, seed.type, values)
-            change += f"; {second}"
+    for seed, body, change in mutants:
         old = seed.body if updates else None
         mutant, crds = body, [crd.body for crd in seed.crds]
         if old and random.random() < 0.4:
@@ -63,7 +64,12 @@ def trials(judge: Judge, seeds: list[Seed], values: Values, *, updates: bool = F
         if (key := hash(json.dumps([old, body], sort_keys=True))) in asked:
             continue
         asked.add(key)
-        verdict: Verdict | None = judge.create(mutant, crds)
+        try:
+            verdict: Verdict | None = judge.create(mutant, crds)
+        except HarnessError:
+            # A few mutants make the server's handler panic. If the server itself has ended, this raises.
+            judge.create(seed.body, crds)
+            continue
         assert verdict
         values.learn(verdict)
         if old:

@@ -2,12 +2,12 @@
 
 import copy
 import json
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 from harness.model import Json, format_path
 from harness.model.paths import dig
-from tools.differential.seeds import AnyType
+from tools.differential.seeds import Seed
 from tools.differential.values import Place, Values, authored_fields, places
 
 REMOVE = object()
@@ -71,22 +71,41 @@ _WEIGHTS: dict[Callable[[Place, Values], Edit | None], int] = {
 }
 
 
-def mutate(body: Json, of: AnyType, values: Values) -> tuple[Json, str]:
-    """A copy that differs in one field, and what was done to it."""
+class Mutant(NamedTuple):
+    seed: Seed
+    body: Json
+    change: str
+
+
+def random_mutants(seeds: list[Seed], values: Values) -> Iterator[Mutant]:
+    """Endless. Larger seeds are chosen more often, and a quarter of the mutants differ in two fields."""
+    weights = [len(json.dumps(seed.body)) ** 0.7 for seed in seeds]
+    while True:
+        mutant = _mutate(values.random.choices(seeds, weights)[0], values)
+        if values.random.random() < 0.25:
+            second = _mutate(mutant.seed._replace(body=mutant.body), values)
+            mutant = Mutant(mutant.seed, second.body, f"{mutant.change}; {second.change}")
+        yield mutant
+
+
+def _mutate(seed: Seed, values: Values) -> Mutant:
     random = values.random
-    everywhere = list(places(Place((), body, of)))
+    everywhere = list(places(Place((), seed.body, seed.type)))
     while True:
         operation = random.choices(list(_WEIGHTS), list(_WEIGHTS.values()))[0]
         for place in random.sample(everywhere, len(everywhere)):
             if edit := operation(place, values):
-                path, value = (*place.path, *edit[0]), edit[1]
-                if (
-                    path[:1] not in ((), ("apiVersion",), ("kind",))
-                    and (mutant := _edited(body, path, value)) != body
-                ):
-                    done = "removed" if value is REMOVE else f"= {json.dumps(value, ensure_ascii=False)}"
-                    return mutant, f"{format_path(path)} {done}"
+                if mutant := changed(seed, (*place.path, *edit[0]), edit[1]):
+                    return mutant
                 break
+
+
+def changed(seed: Seed, path: tuple[str | int, ...], value: Any) -> Mutant | None:
+    """The seed with one value set or removed; None if that changes nothing, or the object's type."""
+    if path[:1] in ((), ("apiVersion",), ("kind",)) or (body := _edited(seed.body, path, value)) == seed.body:
+        return None
+    done = "removed" if value is REMOVE else f"= {json.dumps(value, ensure_ascii=False)}"
+    return Mutant(seed, body, f"{format_path(path)} {done}")
 
 
 def _edited(body: Json, path: tuple[str | int, ...], value: Any) -> Json:

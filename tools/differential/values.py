@@ -15,7 +15,15 @@ from tools.differential.seeds import AnyType, Seed
 
 _TABLE = load(Path(__file__).with_name("values.yaml").read_text(encoding="utf-8"))
 # The server writes these; a chart doesn't.
-_NOT_AUTHORED = {"status", "managedFields", "resourceVersion", "selfLink", "deletionTimestamp", "clusterName"}
+_NOT_AUTHORED = {
+    "status",
+    "managedFields",
+    "resourceVersion",
+    "selfLink",
+    "deletionTimestamp",
+    "clusterName",
+    "generation",
+}
 _LENGTHS = (15, 16, 52, 53, 63, 64, 253, 254)
 
 
@@ -75,12 +83,7 @@ class Values:
         if shape in ("list", "map"):
             key, item = self.entry(place)
             return [item] if shape == "list" else {key: item}
-        fitting = list(getattr(place.type, "examples", ()))
-        if shape == "string":
-            fitting += self._supported.get(place.field, ())
-            for pattern, values in _TABLE["fields"].items():
-                fitting += values if re.search(pattern, place.field) else ()
-        if fitting and self.random.random() < 0.7:
+        if (fitting := self._fitting(place)) and self.random.random() < 0.7:
             return pick(fitting)
         if plausible and shape in ("string", "int32", "int64") and self.random.random() < 0.8:
             return "web" if shape == "string" else pick((1, 2, 10))
@@ -95,16 +98,38 @@ class Values:
         assert item
         return self.key(), self.make(item, plausible=True)
 
+    def every(self, place: Place) -> list[Any]:
+        """All the values that `make` and `near` choose from; for an object, a sample."""
+        found = list(self._seen.get(_sort_of(place), ())[:3])
+        if place.type.shape == "object":
+            return [*found, {}, *(self._object(place) for _ in range(3))]
+        if type(place.value) in (str, int):
+            found += _slips(place.value)
+        return [*found, *_TABLE["shapes"].get(place.type.shape, ()), *self._fitting(place)]
+
+    def every_entry(self, place: Place) -> Iterator[tuple[str, Any]]:
+        """Each key with one value, and one key with each value."""
+        item = place.below(0)
+        assert item
+        yield from ((key, self.make(item, plausible=True)) for key in _TABLE["keys"])
+        yield from ((next(iter(place.value or ["cpu"])), value) for value in self.every(item))
+        for key, texts in _TABLE["annotations"].items() if place.field == "annotations" else ():
+            yield from ((key, text) for text in texts)
+
     def key(self) -> str:
         return self.near("key") if self.random.random() < 0.15 else self.random.choice(_TABLE["keys"])
 
     def near(self, value: str | int) -> Any:
         """A slip of the hand, or the same value stretched to a limit."""
-        if isinstance(value, int):
-            return self.random.choice((value - 1, value + 1, -value, value * 10))
-        slips = [value.upper(), value.lower(), value.capitalize(), value[:-1], f" {value}", f"{value}\n"]
-        slips += [value + end for end in ("-", ".", "/", "x", "_x", ".x")]
-        return self.random.choice([*slips, *(value.ljust(length, "x") for length in _LENGTHS)])
+        return self.random.choice(_slips(value))
+
+    def _fitting(self, place: Place) -> list[Any]:
+        fitting = list(getattr(place.type, "examples", ()))
+        if place.type.shape == "string":
+            fitting += self._supported.get(place.field, ())
+            for pattern, values in _TABLE["fields"].items():
+                fitting += values if re.search(pattern, place.field) else ()
+        return fitting
 
     def _object(self, place: Place) -> Any:
         names = authored_fields(place.type)
@@ -117,3 +142,11 @@ class Values:
 def _sort_of(place: Place) -> object:
     """Places of one sort can swap their values."""
     return place.type.id or (place.owner, place.field, place.type.shape)
+
+
+def _slips(value: str | int) -> list[Any]:
+    if isinstance(value, int):
+        return [value - 1, value + 1, -value, value * 10]
+    slips = [value.upper(), value.lower(), value.capitalize(), value[:-1], f" {value}", f"{value}\n"]
+    slips += [value + end for end in ("-", ".", "/", "x", "_x", ".x")]
+    return [*slips, *(value.ljust(length, "x") for length in _LENGTHS)]

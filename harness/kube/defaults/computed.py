@@ -29,6 +29,14 @@ def _pull_policy(reference: str) -> str:
 def _container(container: Json, minor: int) -> None:
     if "imagePullPolicy" not in container:
         container["imagePullPolicy"] = _pull_policy(container.get("image", ""))
+    if container.get("lifecycle", {}).keys() == {"stopSignal"}:
+        del container["lifecycle"]
+
+
+@_fills("core.SecurityContext")
+def _security_context(context: Json, minor: int) -> None:
+    if minor < 33 and "procMount" in context:
+        context["procMount"] = "Default"
 
 
 @_fills("core.ImageVolumeSource")
@@ -148,9 +156,7 @@ def _service(spec: Json, minor: int) -> None:
         spec.setdefault("externalTrafficPolicy", "Cluster")
     if minor >= 22 and kind == "LoadBalancer":
         spec.setdefault("allocateLoadBalancerNodePorts", True)
-    if kind == "ExternalName":
-        spec.pop("internalTrafficPolicy", None)
-    elif minor >= 22:
+    if minor >= 22 and kind != "ExternalName":
         spec.setdefault("internalTrafficPolicy", "Cluster")
     if minor >= 20 and "clusterIP" in spec:
         spec.setdefault("clusterIPs", [spec["clusterIP"]])

@@ -76,5 +76,7 @@ ZERO_IS_UNSET = {
     "flowcontrol.QueuingConfiguration": "handSize queueLengthLimit queues",
     "meta.ObjectMeta": "generation",
     "networking.ServiceBackendPort": "number",
+    "resource.DeviceSubRequest": "count",
+    "resource.ExactDeviceRequest": "count",
     "scheduling.PriorityClass": "globalDefault",
 }

@@ -74,6 +74,12 @@ INVALID_SCHEDULE = _refusal(
     "write five fields (minute, hour, day, month, weekday 0-6), or @hourly, @daily or `@every 1h30m`",
     'schedule: "0 24 * * *"',
 )
+INVALID_EXPRESSION = _refusal(
+    "invalid-expression",
+    "A CEL expression of a webhook, an admission policy or a device selector does not compile.",
+    "correct the expression",
+    "matchConditions:\n  - {name: named, expression: object.metadata.name = 'web'}",
+)
 OUT_OF_RANGE = _refusal(
     "out-of-range",
     "A number is outside the range of its field.",

@@ -1,8 +1,9 @@
-"""Admission policies and their bindings. Their CEL is not compiled against the server's types."""
+"""Admission policies and their bindings."""
 
 from harness.kube import names
 from harness.kube.names import Syntax
 from harness.rules.api import ids
+from harness.rules.api.expressions import admission_expression
 from harness.rules.api.relations import at_least_one, distinct, exactly_one, requires, unique
 from harness.rules.api.table import each, of
 from harness.rules.api.tables.webhooks import failure_policy, match_policy
@@ -25,10 +26,10 @@ _API_VERSION = Syntax(
 )
 _not_blank = must(ids.REQUIRED, str.strip, "is blank")
 _one_line = must(ids.INVALID_VALUE, lambda text: "\n" not in text.strip(), "may not hold line breaks")
-_EXPRESSION = required, _not_blank
+_CONDITION = required, _not_blank, admission_expression("bool")
 
 TABLE = (
-    of("admissionregistration.MatchCondition", name=(required, qualified_name), expression=_EXPRESSION),
+    of("admissionregistration.MatchCondition", name=(required, qualified_name), expression=_CONDITION),
     of("admissionregistration.MatchResources", matchPolicy=match_policy),
     of("admissionregistration.NamedRuleWithOperations", resourceNames=(each(path_segment), distinct)),
     of(
@@ -45,16 +46,20 @@ TABLE = (
     ),
     of(
         "admissionregistration.Validation",
-        expression=_EXPRESSION,
+        expression=_CONDITION,
         message=(_not_blank, _one_line),
-        messageExpression=_not_blank,
+        messageExpression=(_not_blank, admission_expression("string")),
         reason=one_of("Forbidden", "Invalid", "RequestEntityTooLarge"),
     ),
-    of("admissionregistration.Variable", name=(required, form(_IDENTIFIER)), expression=_EXPRESSION),
+    of(
+        "admissionregistration.Variable",
+        name=(required, form(_IDENTIFIER)),
+        expression=(required, _not_blank, admission_expression()),
+    ),
     of(
         "admissionregistration.AuditAnnotation",
         key=(required, form(names.is_label_value)),
-        valueExpression=_EXPRESSION,
+        valueExpression=(required, _not_blank, admission_expression("string", "null_type")),
     ),
     of(
         "admissionregistration.ParamKind",

@@ -13,6 +13,7 @@ from harness.rules.api.values import (
     between,
     count_or_percent,
     dns_label,
+    must,
     one_of,
     path_segment,
     positive,
@@ -40,10 +41,7 @@ def _replicas(spec: Node) -> Iterator[Fault]:
 
 def _scaled_version(target: Node) -> Iterator[Fault]:
     version = target["apiVersion"]
-    parts = (version.value or "").split("/")
-    if len(parts) > 2 or (
-        not (len(parts) == 2 and parts[0]) and target.get("kind") != "ReplicationController"
-    ):
+    if (version.value or "").find("/") < 1 and target.get("kind") != "ReplicationController":
         yield version.fault(ids.REQUIRED, "scaleTargetRef needs an apiVersion with a group, such as apps/v1")
 
 
@@ -63,6 +61,7 @@ TABLE = (
     ),
     of(
         "autoscaling.CrossVersionObjectReference",
+        apiVersion=since(34, must(ids.INVALID_VALUE, lambda text: text.count("/") < 2, "is no apiVersion")),
         kind=(required, path_segment),
         name=(required, path_segment),
     ),

@@ -23,6 +23,8 @@ from harness.rules.api.values import (
     trimmed,
 )
 
+# 1.34 drops what it does not support; 1.35 supports it.
+_ANY_RESTART_POLICY_SINCE = 34
 _RESTART_RULES_SINCE = 35
 _HEADER_NAME = Syntax("an HTTP header name", "[-A-Za-z0-9]+", "use letters, digits and '-'")
 _IS_INIT = Condition(lambda container: container.up.step == "initContainers", "it is an init container")
@@ -49,12 +51,12 @@ TABLE = (
         when(
             _IS_INIT,
             only_when(_IS_SIDECAR, "lifecycle", "livenessProbe", "readinessProbe", "startupProbe"),
-            before(_RESTART_RULES_SINCE, at("restartPolicy", one_of("Always"))),
+            before(_ANY_RESTART_POLICY_SINCE, at("restartPolicy", one_of("Always"))),
             at("ports", unique("*.hostPort", per=("protocol", "hostIP"))),
         ),
         when(
             _IS_ORDINARY,
-            before(_RESTART_RULES_SINCE, at("restartPolicy", forbidden("outside initContainers"))),
+            before(_ANY_RESTART_POLICY_SINCE, at("restartPolicy", forbidden("outside initContainers"))),
         ),
         needs("restartPolicy", has("restartPolicyRules")),
         name=(required, dns_label),

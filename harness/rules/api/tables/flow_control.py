@@ -7,7 +7,7 @@ from harness.kube.names import Syntax
 from harness.rules.api import ids
 from harness.rules.api.node import Check, Fault, Node
 from harness.rules.api.relations import alone, at_least_one, needs, not_above, only_when
-from harness.rules.api.table import Condition, each, is_, is_not, of, when
+from harness.rules.api.table import Condition, before, each, is_, is_not, of, when
 from harness.rules.api.values import (
     between,
     dns_label,
@@ -111,5 +111,6 @@ TABLE = (
         handSize=positive,
         queueLengthLimit=positive,
     ),
+    of("flowcontrol.v1.LimitedPriorityLevelConfiguration", nominalConcurrencyShares=before(30, positive)),
     of("coordination.LeaseSpec", leaseDurationSeconds=positive, leaseTransitions=not_negative),
 )

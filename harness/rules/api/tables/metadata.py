@@ -19,7 +19,7 @@ _ANY_NAME = """
     PodDisruptionBudget Role RoleBinding
 """
 _ANY_FINALIZER = """
-    APIService CustomResourceDefinition Event MutatingAdmissionPolicy MutatingAdmissionPolicyBinding
+    APIService CustomResourceDefinition Event Lease MutatingAdmissionPolicy MutatingAdmissionPolicyBinding
     MutatingWebhookConfiguration PodDisruptionBudget RuntimeClass ValidatingAdmissionPolicy
     ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration
 """
@@ -51,7 +51,8 @@ def final_name(root: Node) -> Node:
 def _name(metadata: Node) -> Iterator[Fault]:
     syntax, name, prefix = _name_syntax(metadata), final_name(metadata.up), metadata["generateName"]
     if not name:
-        yield name.fault(ids.REQUIRED, f"the {metadata.kind} has no name")
+        if metadata.kind != "LimitRange":  # It is given a random one.
+            yield name.fault(ids.REQUIRED, f"the {metadata.kind} has no name")
         return
     if prefix:
         yield from form(syntax, read=(lambda text: text + "x") if syntax.max_length is None else as_prefix)(

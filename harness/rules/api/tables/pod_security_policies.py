@@ -25,7 +25,7 @@ _VOLUMES = (
 )
 _SYSCTL_PATTERN = Syntax(
     "a sysctl pattern",
-    r"(?:(?![-_])[-_a-z0-9]+(?<![-_])[./])*(?:(?![-_])[-_a-z0-9]+(?<![-_])|(?:[a-z0-9][-_a-z0-9]*)?\*)",
+    r"(?:(?![-_])[-_a-z0-9]+(?<![-_])\.)*(?:(?![-_])[-_a-z0-9]+(?<![-_])|(?:[a-z0-9][-_a-z0-9]*)?\*)",
     "write it like net.core.somaxconn or net.*",
     253,
 )
@@ -94,7 +94,6 @@ TABLE = (
             never_when(is_("allowPrivilegeEscalation", False), "defaultAllowPrivilegeEscalation"),
         ),
         volumes=each(one_of(*_VOLUMES)),
-        allowedProcMountTypes=each(one_of("Default", "Unmasked")),
         allowedUnsafeSysctls=each(form(_SYSCTL_PATTERN)),
         forbiddenSysctls=each(form(_SYSCTL_PATTERN)),
     ),

@@ -111,7 +111,7 @@ def _profiles_agree(pod: Node) -> Iterator[Fault]:
                 yield profile.fault(ids.CONFLICT, f"{profile.name} differs from the annotation {key}")
 
 
-_no_slash = must(ids.INVALID_NAME, lambda name: "/" not in name, "may hold '/' only from 1.23 on")
+_no_slash = must(ids.INVALID_NAME, lambda name: "/" not in name, "may hold '/' only from 1.25 on")
 _LOCALHOST = is_("type", "Localhost")
 
 TABLE = (
@@ -126,7 +126,7 @@ TABLE = (
         seLinuxChangePolicy=(one_of("Recursive", "MountOption"), before(37, one_of("Recursive"))),
         sysctls=unique("*.name"),
     ),
-    of("core.Sysctl", name=(required, form(_SYSCTL), before(23, _no_slash))),
+    of("core.Sysctl", name=(required, form(_SYSCTL), before(25, _no_slash))),
     of(
         "core.SeccompProfile core.AppArmorProfile",
         needs("localhostProfile", _LOCALHOST),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from harness.kube import names
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node
-from harness.rules.api.relations import exactly_one, needs, repeats, requires
+from harness.rules.api.relations import at_least_one, at_most_one, needs, repeats, requires
 from harness.rules.api.table import Condition, at, before, each, first_faults, has, keys, of, since, when
 from harness.rules.api.tables.volume_drivers import SHARED_SOURCES, driver_name
 from harness.rules.api.values import (
@@ -39,6 +39,7 @@ _ACCESS_MODES = (
         f"mixes {_ONE_POD} with others",
     ),
 )
+_provisioner = form(names.is_qualified_name, read=str.lower)
 _volume_mode = one_of("Filesystem", "Block")
 
 
@@ -84,6 +85,8 @@ def _distinct_topologies(terms: Node) -> Iterator[Fault]:
             (e.get("key"), frozenset(e.get("values", ()))) for e in term["matchLabelExpressions"]
         )
 
+    for term in terms:
+        yield from requires("matchLabelExpressions")(term)
     for again, earlier in repeats(terms, identity):
         yield again.fault(ids.DUPLICATE, f"{again.name} repeats {earlier.name}")
 
@@ -105,7 +108,10 @@ TABLE = (
     ),
     of(
         "core.PersistentVolumeSpec",
-        exactly_one("local", *SHARED_SOURCES, called="a source, such as csi, nfs or hostPath"),
+        at_least_one("local", *SHARED_SOURCES, called="a source, such as csi, nfs or hostPath"),
+        # The server overlooks a flexVolume beside some of the others.
+        at_most_one("local", *(source for source in SHARED_SOURCES if source != "flexVolume")),
+        at_most_one("flexVolume", "local", "csi"),
         needs("nodeAffinity", has("local")),
         needs("csi", has("volumeAttributesClassName")),
         when(_IS_NOT_INLINE, requires("capacity")),
@@ -120,7 +126,7 @@ TABLE = (
     of("core.VolumeNodeAffinity", required=required),
     of(
         "storage.StorageClass",
-        provisioner=(required, form(names.is_qualified_name, read=str.lower)),
+        provisioner=(required, _provisioner),
         parameters=_parameters,
         reclaimPolicy=optional(one_of("Delete", "Retain")),
         volumeBindingMode=one_of("Immediate", "WaitForFirstConsumer"),
@@ -128,8 +134,8 @@ TABLE = (
     ),
     of(
         "storage.VolumeAttributesClass",
-        driverName=(required, driver_name),
-        parameters=(required, _parameters, each(required)),
+        driverName=(required, _provisioner),
+        parameters=(required, _parameters),
     ),
     of(
         "storage.CSIDriverSpec",

@@ -92,9 +92,9 @@ def _generated_claims(pod: Node) -> Iterator[Fault]:
             yield name.fault(ids.CONFLICT, f"{name} is the claim of one of the pod's ephemeral volumes")
 
 
-def _only_labels_and_annotations(metadata: Node) -> Iterator[Fault]:
+def only_labels_and_annotations(metadata: Node) -> Iterator[Fault]:
     for field in metadata.value.keys() - {"labels", "annotations"}:
-        yield from forbidden("in an ephemeral volume's claim template")(metadata[field])
+        yield from forbidden("in this template, which takes only labels and annotations")(metadata[field])
 
 
 TABLE = (
@@ -128,7 +128,7 @@ TABLE = (
     of("core.EmptyDirVolumeSource", sizeLimit=amount_not_negative),
     of("core.PersistentVolumeClaimVolumeSource", claimName=required),
     of("core.EphemeralVolumeSource", volumeClaimTemplate=required),
-    of("core.PersistentVolumeClaimTemplate", metadata=_only_labels_and_annotations),
+    of("core.PersistentVolumeClaimTemplate", metadata=only_labels_and_annotations),
     of("core.ImageVolumeSource", in_pods(requires("reference")), pullPolicy=pull_policy),
     of("core.GitRepoVolumeSource", repository=required, directory=descending_path),
     of("core.SecretVolumeSource", secretName=required, defaultMode=file_mode),

@@ -7,7 +7,7 @@ from harness.kube.selectors import label_selector, map_selector
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node, listed, quoted
 from harness.rules.api.relations import never_when, only_when, requires
-from harness.rules.api.table import at, is_, later, of, since, when
+from harness.rules.api.table import at, before, is_, later, of, since, when
 from harness.rules.api.tables.metadata import final_name
 from harness.rules.api.values import (
     at_most_100_percent,
@@ -15,6 +15,7 @@ from harness.rules.api.values import (
     dns_label,
     forbidden,
     form,
+    label_value,
     must,
     not_negative,
     one_of,
@@ -47,6 +48,10 @@ def selects_template(spec: Node) -> Iterator[Fault]:
             f"the selector asks for {listed(unmet, 'and')}, but the pod template has {listed(found, 'and')}"
         )
         yield labels.fault(ids.SELECTOR_MISMATCH, message)
+
+
+# What other selectors must hold only from 1.26 on.
+valid_selector_values = before(26, at("selector.matchExpressions.*.values.*", label_value))
 
 
 def _not_empty(selector: Node) -> Iterator[Fault]:
@@ -102,6 +107,7 @@ TABLE = (
         "apps.DeploymentSpec apps.DaemonSetSpec apps.ReplicaSetSpec apps.StatefulSetSpec "
         "core.ReplicationControllerSpec",
         selects_template,
+        valid_selector_values,
         at("template.spec.restartPolicy", one_of("Always", where="outside Jobs and Pods")),
         at("template.spec.activeDeadlineSeconds", forbidden("outside Jobs and Pods")),
         selector=(required, _not_empty),
