@@ -129,6 +129,7 @@ _FORMATS: dict[str, Callable[[str], object]] = {
     "k8slongname": is_dns_subdomain,
     "k8sshortname": is_dns_label,
     "mac": _is_mac,
+    "password": lambda _: True,
     "rgbcolor": _matching(rf"rgb\({_BYTE},{_BYTE},{_BYTE}\)"),
     "ssn": _matching(r"[0-9]{3}[- ][0-9]{2}[- ][0-9]{4}"),
     "uri": parse_request_uri,
@@ -137,6 +138,10 @@ _FORMATS: dict[str, Callable[[str], object]] = {
     "uuid4": _uuid("4", "[89abAB]"),
     "uuid5": _uuid("5", "[89abAB]"),
 }
+
+
+def is_format(name: str) -> bool:
+    return name.replace("-", "") in _FORMATS
 
 
 def has_format(name: str, text: str) -> bool:

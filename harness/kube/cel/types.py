@@ -21,6 +21,7 @@ class CelType:
 
 DYN = CelType("dyn")
 BOOL = CelType("bool")
+_NEVER_NULL = frozenset({"bool", "int", "uint", "double", "string", "bytes", "list", "map"})
 Bindings = dict[str, CelType]
 
 
@@ -54,7 +55,7 @@ def bind(declared: CelType, actual: CelType, bindings: Bindings) -> bool:
         both = common(bindings[declared.name], actual) if declared.name in bindings else actual
         bindings[declared.name] = both or DYN
         return both is not None
-    if DYN in (declared, actual):
+    if DYN in (declared, actual) or (actual.name == "null_type" and declared.name not in _NEVER_NULL):
         return all(bind(parameter, DYN, bindings) for parameter in declared.parameters)
     pairs = zip(declared.parameters, actual.parameters, strict=False)
     return declared.name == actual.name and all(bind(*pair, bindings) for pair in pairs)

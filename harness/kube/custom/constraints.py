@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from harness.kube.custom.schema import Place, Schema, key_of
-from harness.kube.formats import has_format
+from harness.kube.formats import has_format, is_format
 from harness.kube.regex import BadRegex, RegexTooLarge, compile_regex
 from harness.model import FieldPath, format_path
 from harness.model.spelling import did_you_mean
@@ -57,6 +57,9 @@ def violations(place: Place, minor: int) -> Iterator[Violation]:
 
 def _has_type(value: Any, schema: Schema) -> bool:
     allowed = (int, str) if schema.is_int_or_string else JSON_TYPES.get(schema.type)
+    if value is not None and is_format(schema.format) and not (allowed and int in allowed):
+        # With a format, the server takes any string or list, and nothing else unless the type says so.
+        return isinstance(value, str | list) or type(value) in (allowed or ())
     if type(value) is int and float not in (allowed or (float,)) and not -(2**63) <= value < 2**63:
         return False
     return allowed is None or type(value) in allowed
@@ -96,12 +99,21 @@ def _number(place: Place) -> Iterator[Violation]:
         ("maximum", -1, "below", "at most"),
     ):
         exclusive = schema.raw.get(f"exclusive{keyword.title()}") is True
-        bound = schema.number(keyword)
+        bound = _bound(place, keyword)
         if bound is not None and (sign * value < sign * bound or (exclusive and value == bound)):
             yield Violation(keyword, place, f"{value} is not {strictly if exclusive else loosely} {bound}")
-    factor = schema.number("multipleOf")
-    if factor and math.isfinite(ratio := value / factor) and not math.isclose(ratio, round(ratio)):
+    factor = _bound(place, "multipleOf")
+    if factor is not None and factor <= 0:
+        message = f"the server can't hold {value} to `multipleOf: {schema.number('multipleOf')}`"
+        yield Violation("multipleOf", place, message)
+    elif factor and math.isfinite(ratio := value / factor) and not math.isclose(ratio, round(ratio)):
         yield Violation("multipleOf", place, f"{value} is not a multiple of {factor}")
+
+
+def _bound(place: Place, keyword: str) -> Any:
+    """For a whole value, the server cuts the fraction off the schema's number."""
+    bound = place.schema.number(keyword)
+    return int(bound) if bound is not None and type(place.value) is int else bound
 
 
 def _size(place: Place) -> Iterator[Violation]:

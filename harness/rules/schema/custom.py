@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from harness.kube.custom.admission import Admission
 from harness.kube.custom.constraints import Violation
 from harness.kube.custom.schema import Place
-from harness.kube.names import is_dns1035_label
+from harness.kube import names
 from harness.kube.schemas import type_for
-from harness.model import Finding, Manifest, Release, Severity
-from harness.model.paths import dig_text
+from harness.model import Finding, Json, Manifest, Release, Severity
+from harness.model.paths import dig_map, dig_text
 from harness.rules.rule import Rule, check
 from harness.rules.schema.admissions import custom_resources, softened
 from harness.rules.schema.fields import (
@@ -100,7 +100,7 @@ def _findings(manifest: Manifest, admission: Admission, minor: int) -> Iterator[
 def _violation(manifest: Manifest, violation: Violation) -> Finding:
     schema = violation.place.schema
     if violation.keyword == "type":
-        expected = "an integer or a string" if schema.is_int_or_string else _EXPECTED[schema.type]
+        expected = "an integer or a string" if schema.is_int_or_string else _EXPECTED.get(schema.type, "a string")
         message, hint = type_mismatch(expected, violation.place.value)
         return WRONG_TYPE.finding(manifest, violation.path, message, hint=hint)
     rule = _RULES.get(violation.keyword, CONSTRAINT)
@@ -114,10 +114,24 @@ def _embedded(manifest: Manifest, place: Place, minor: int) -> Iterator[Finding]
     api_version, kind = dig_text(place.value, "apiVersion"), dig_text(place.value, "kind")
     for field, text, is_valid in (
         ("apiVersion", api_version, api_version.count("/") < 2),
-        ("kind", kind, is_dns1035_label(kind.lower())),
+        ("kind", kind, names.is_dns1035_label(kind.lower())),
     ):
         if not text:
             yield REQUIRED.finding(manifest, (*place.path, field), f"an embedded object needs its {field}")
         elif not is_valid:
             yield BAD_FORMAT.finding(manifest, (*place.path, field), f"{text!r} is not a valid {field}")
-    yield from decoding_findings(manifest, type_for(minor, "meta.v1.ObjectMeta"), (*place.path, "metadata"))
+    at = (*place.path, "metadata")
+    yield from decoding_findings(manifest, type_for(minor, "meta.v1.ObjectMeta"), at)
+    for field, text, syntax in _named(dig_map(place.value, "metadata")):
+        if isinstance(text, str) and text and (why := syntax.problem(text)):
+            yield BAD_FORMAT.finding(manifest, (*at, field), f"{text!r} {why}")
+
+
+def _named(metadata: Json) -> Iterator[tuple[str, object, names.Syntax]]:
+    yield "name", metadata.get("name"), names.is_path_segment
+    yield "namespace", metadata.get("namespace"), names.is_dns_label
+    for key, value in dig_map(metadata, "labels").items():
+        yield "labels", key, names.is_qualified_name
+        yield "labels", value, names.is_label_value
+    for key in dig_map(metadata, "annotations"):
+        yield "annotations", key.lower(), names.is_qualified_name

@@ -2,7 +2,7 @@
 
 from harness.kube.custom.admission import CEL_SINCE
 from harness.kube.custom.coercion import unknown_fields
-from harness.kube.custom.constraints import violations
+from harness.kube.custom.constraints import Violation, violations
 from harness.kube.custom.schema import RESOURCE_FIELDS, Place
 from harness.model import format_path
 from harness.model.paths import dig
@@ -14,6 +14,14 @@ def default_faults(tree: Tree) -> Faults:
     for node in tree.nodes:
         if node.raw.get("default") is not None and (why := _fault(node, tree)):
             yield (*node.path, "default"), why
+
+
+def _holds_for_defaults(violation: Violation) -> bool:
+    schema = violation.place.schema
+    if violation.keyword == "type":
+        is_text_or_list = isinstance(violation.place.value, str | list)
+        return not schema.is_int_or_string and not (schema.format and is_text_or_list and schema.type not in ("integer", "number"))
+    return violation.keyword != "list-type"
 
 
 def _fault(node: Node, tree: Tree) -> str | None:
@@ -39,7 +47,7 @@ def _fault(node: Node, tree: Tree) -> str | None:
     if schema.is_resource and not (dig(place.value, "apiVersion") and dig(place.value, "kind")):
         return "the default of a resource needs an apiVersion and a kind"
     for violation in violations(place, tree.minor):
-        if violation.keyword != "list-type":
+        if _holds_for_defaults(violation):
             return f"{format_path(violation.place.path)} does not fit the schema: {violation.message}"
     if tree.minor >= CEL_SINCE and (
         ruled := [each for each in place.descendants() if each.value is not None and each.schema.rules]

@@ -9,11 +9,12 @@ from harness.model import Json, Key
 from harness.model.paths import dig, dig_list, dig_map, dig_text
 from harness.rules.api.crd import Faults
 from harness.rules.api.crd.nodes import COMBINATORS, Tree
+from harness.rules.api.crd.structure import EMBEDDED
 
 LIST_TYPE = "x-kubernetes-list-type"
 MAP_KEYS = "x-kubernetes-list-map-keys"
 MAP_TYPE = "x-kubernetes-map-type"
-_NOT_AT_ROOT_WITH_STATUS = (*COMBINATORS, "enum", "default", "minProperties", "maxProperties", MAP_TYPE)
+_NOT_AT_ROOT_WITH_STATUS = (*COMBINATORS, "enum", "default", "minProperties", "maxProperties", MAP_TYPE, EMBEDDED)
 _LIST_KEYS_NEEDED_SINCE = 18
 
 
@@ -28,7 +29,7 @@ def keyword_faults(tree: Tree) -> Faults:
     if root.raw.get("nullable"):
         yield (*root.path, "nullable"), "the root of a schema can't be nullable"
     for keyword in _NOT_AT_ROOT_WITH_STATUS if tree.has_status else ():
-        if root.raw.get(keyword) not in (None, []):
+        if root.raw.get(keyword) not in (None, []) and root.raw[keyword] is not False:
             yield (*root.path, keyword), f"with the status subresource, the root can't have {keyword}"
 
 
