@@ -115,7 +115,7 @@
   when: size(memberships) > 0
   require: >-
     memberships.exists(names, pod.metadata.labels[?"appgroup.diktyo.x-k8s.io"].orValue("") == names[0]
-    && pod.metadata.labels[?"appgroup.diktyo.x-k8s.io.workload"].orValue("") == names[1])
+    && pod.metadata.labels[?"appgroup.diktyo.x-k8s.io.workload"].orValue("") in names.slice(1, size(names)))
   at: metadata.labels
   message: >-
     the AppGroup ${memberships[0][0]} names this workload, but the scheduler ignores that unless its pods have the

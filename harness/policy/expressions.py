@@ -1,6 +1,7 @@
 """The CEL of CRD rules, with its budget of work, extended by the functions and variables of policies."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from harness.kube.cel import library
@@ -8,7 +9,7 @@ from harness.kube.cel.checking import LAST_COMPARED_MINOR, Checker
 from harness.kube.cel.evaluation import Evaluator
 from harness.kube.cel.syntax import Call, Name, Node, Select, parse
 from harness.kube.cel.types import CelType, bind
-from harness.kube.cel.values import CompileError, EvaluationError, Unsupported
+from harness.kube.cel.values import CompileError, EvaluationError, Unsupported, type_name
 from harness.model.spelling import did_you_mean
 from harness.policy.functions import FUNCTIONS, UnknownField
 
@@ -44,6 +45,9 @@ class _Checker(Checker):
     def __init__(self, variables: Mapping[str, CelType]) -> None:
         super().__init__(LAST_COMPARED_MINOR)
         self.variables = variables
+
+    def _need(self, since: int, feature: str) -> None:
+        """No server runs a policy, so every function is there."""
 
     def _undeclared(self, name: str) -> Exception:
         known = [each.lstrip(".") for each in (*self.variables, *FUNCTIONS, *library.FUNCTIONS)]
@@ -90,7 +94,9 @@ class Machine(Evaluator):
         if function not in FUNCTIONS:
             return super()._apply(function, values)
         self._spend_on(values)
-        try:
-            return FUNCTIONS[function].run(*values)
-        except (TypeError, AttributeError, KeyError):
-            raise EvaluationError(f"{function.lstrip('.')}() is given a value of the wrong type") from None
+        parameters, _, run = FUNCTIONS[function]
+        wanted = ["map" if each.name == "object" else each.name for each in parameters]
+        with suppress(KeyError, TypeError, AttributeError):  # a map that is not the record it stands for
+            if list(map(type_name, values)) == wanted:
+                return run(*values)
+        raise EvaluationError(f"{function.lstrip('.')}() is given a value of the wrong type")
