@@ -1,0 +1,36 @@
+helm-harness-snapshot: 1  # written by `helm-harness update`
+---
+cases: all
+object:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    name: r-agent
+  rules:
+    - apiGroups:
+        - ""
+      resources:
+        - nodes
+        - pods
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - node.katalyst.kubewharf.io
+      resources:
+        - customnoderesources
+        - customnoderesources/status
+      verbs:
+        - get
+        - list
+        - watch
+        - create
+        - update
+        - patch
+    - apiGroups:
+        - ""
+      resources:
+        - pods/eviction
+      verbs:
+        - create

@@ -1,0 +1,16 @@
+helm-harness-snapshot: 1  # written by `helm-harness update`
+---
+cases: all
+object:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRoleBinding
+  metadata:
+    name: r-controller
+  roleRef:
+    kind: ClusterRole
+    name: r-controller
+    apiGroup: rbac.authorization.k8s.io
+  subjects:
+    - kind: ServiceAccount
+      name: r-controller
+      namespace: default

@@ -1,0 +1,54 @@
+helm-harness-snapshot: 1  # written by `helm-harness update`
+---
+cases:
+  defaults: all
+  impossible-configmap: all
+  missing-account: all
+  missing-workload: all
+  old-api-groups: all
+  removed-config-version: all
+object:
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata:
+    name: r-cart
+  spec:
+    selector:
+      matchLabels:
+        app.kubernetes.io/instance: r
+        app.kubernetes.io/name: cart
+    template:
+      metadata:
+        labels:
+          app.kubernetes.io/instance: r
+          app.kubernetes.io/name: cart
+          appgroup.diktyo.x-k8s.io: r-shop
+          appgroup.diktyo.x-k8s.io.workload: cart
+      spec:
+        containers:
+          - name: cart
+            image: example.com/shop/cart:1.4.0
+        schedulerName: network-aware-scheduler
+---
+cases:
+  unlabelled-pods: all
+object:
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata:
+    name: r-cart
+  spec:
+    selector:
+      matchLabels:
+        app.kubernetes.io/instance: r
+        app.kubernetes.io/name: cart
+    template:
+      metadata:
+        labels:
+          app.kubernetes.io/instance: r
+          app.kubernetes.io/name: cart
+      spec:
+        containers:
+          - name: cart
+            image: example.com/shop/cart:1.4.0
+        schedulerName: network-aware-scheduler
