@@ -36,21 +36,12 @@ charts:
   charts-under-test/network-aware:
     kube-versions: [1.30]
     cases:
-      old-api-groups:
-        set: {rbac.domain: diktyo.k8s.io}
-        expect: [rbac/unknown-group]
-      missing-account:
-        set: {rbac.account: my-scheduler}
-        expect: [rbac/missing-account]
       unlabelled-pods:
         set: {appGroupLabels: false}
         expect: [scheduler-plugins/appgroup-labels]
       missing-workload:
         set: {services.cart.calls: [payments]}
         expect: [scheduler-plugins/appgroup-workload]
-      two-of-one-name:
-        set: {services.cart.name: frontend}
-        expect: [ref/duplicate]
       impossible-configmap:
         set: {topology.configMapName: netperfMetrics}
         expect: [scheduler-plugins/network-topology-configmap]

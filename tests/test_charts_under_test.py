@@ -28,7 +28,9 @@ def test_every_case_is_clean_or_finds_what_it_expects(project, each_helm):
 
 
 def test_removing_the_topology_flag_fails_with_the_remedy(project):
-    edit(project / "charts-under-test/colocation/templates/agent.yaml", "- --topology-policy-name={{ . }}", "")
+    edit(
+        project / "charts-under-test/colocation/templates/agent.yaml", "- --topology-policy-name={{ . }}", ""
+    )
     done = cli("check", "charts-under-test/colocation", cwd=project)
     assert done.returncode == 1
     assert "katalyst/orm-topology-policy" in done.stdout
@@ -38,6 +40,8 @@ def test_removing_the_topology_flag_fails_with_the_remedy(project):
 
 def test_changing_the_cpu_manager_policy_is_flagged_against_the_snapshot(project):
     edit(project / "charts-under-test/node-settings/values.yaml", "policy: static", "policy: null")
-    found = json_report("check", "charts-under-test/node-settings", "--case", "defaults", cwd=project)["findings"]
+    found = json_report("check", "charts-under-test/node-settings", "--case", "defaults", cwd=project)[
+        "findings"
+    ]
     [change] = [finding for finding in found if finding["rule"] == "kubelet/cpu-manager-policy-changed"]
     assert "from static to none" in change["message"]

@@ -40,7 +40,10 @@ def test_selecting_nothing_fails_and_lists_what_is_there():
 
 def test_a_missing_field_fails():
     [finding] = outcome({"name": "a"}, "object.spec.paused")
-    assert (finding.severity, finding.message) == ("error", "`object.spec.paused` has no value: no such key: paused")
+    assert (finding.severity, finding.message) == (
+        "error",
+        "`object.spec.paused` has no value: no such key: paused",
+    )
 
 
 def test_with_no_match_an_assertion_is_about_the_release():

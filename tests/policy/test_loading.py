@@ -53,7 +53,10 @@ def test_a_faulty_policy_is_refused_with_its_line(load, fields, cause):
         (SOUND * 2, "team/a is already defined at"),
         ("- include: basline", "did you mean 'baseline'?"),
         ("- {id: a, match: {kind: Pod}, require: 'true', message: m}", "did you mean 'kinds'?"),
-        ("- {id: a, match: {image: a, config: B}, require: 'true', message: m}", "does not go with the scope"),
+        (
+            "- {id: a, match: {image: a, config: B}, require: 'true', message: m}",
+            "does not go with the scope",
+        ),
     ],
 )
 def test_a_faulty_pack_is_refused(load, text, cause):

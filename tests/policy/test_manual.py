@@ -11,7 +11,9 @@ from tests.support import json_report, write_chart, write_files
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "policies.md").read_text(encoding="utf-8")
-POLICY, CONFIG, ASSERTIONS = ({name: text} for name, text in re.findall(r"(?s)```yaml\n# (\S+)\n(.*?)```", PAGE))
+POLICY, CONFIG, ASSERTIONS = (
+    {name: text} for name, text in re.findall(r"(?s)```yaml\n# (\S+)\n(.*?)```", PAGE)
+)
 
 
 def rules(folder):
@@ -43,7 +45,9 @@ def test_the_assertions_hold_until_the_output_changes(tmp_path, helm4, monkeypat
 
 def test_the_page_names_everything_that_a_policy_can_use():
     schema = published_schema(SCHEMA)
-    keys = [part["properties"] for part in (schema["items"], schema["$defs"]["match"], schema["$defs"]["example"])]
+    keys = [
+        part["properties"] for part in (schema["items"], schema["$defs"]["match"], schema["$defs"]["example"])
+    ]
     tables = (*keys, declared("container"), declared("config"), FUNCTIONS, bundled_packs())
     code = set(re.findall(r"[\w-]+", " ".join(re.findall(r"(?<!`)`([^`\n]+)`", PAGE))))
     assert {name.lstrip(".") for table in tables for name in table} - code == set()

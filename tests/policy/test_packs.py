@@ -110,6 +110,8 @@ def test_an_object_of_any_shape_crashes_no_policy(pack, data):
     bodies = [manifest.body for manifest in sound.manifests]
     path, _ = data.draw(st.sampled_from(list(leaves(bodies))))
     path = path[: data.draw(st.integers(2, len(path)))]
-    bodies = replaced(bodies, path, data.draw(st.sampled_from([None, 1, 1.5, True, "", [], [None], {}, [[]]])))
+    bodies = replaced(
+        bodies, path, data.draw(st.sampled_from([None, 1, 1.5, True, "", [], [None], {}, [[]]]))
+    )
     found = policy.run(Release(tuple(map(Manifest, bodies)), sound.cluster))
     assert {finding.rule for finding in found} <= {policy.rule.id, "lint/policy-not-evaluated"}

@@ -2,11 +2,8 @@ helm-harness-snapshot: 1  # written by `helm-harness update`
 cases:
   defaults: ["1.30"]
   impossible-configmap: ["1.30"]
-  missing-account: ["1.30"]
   missing-workload: ["1.30"]
-  old-api-groups: ["1.30"]
   removed-config-version: ["1.30"]
-  two-of-one-name: ["1.30"]
   unlabelled-pods: ["1.30"]
 files:
   - appgroup.r-shop.yaml

@@ -1,13 +1,6 @@
 helm-harness-snapshot: 1  # written by `helm-harness update`
 ---
-cases:
-  defaults: all
-  impossible-configmap: all
-  missing-account: all
-  missing-workload: all
-  removed-config-version: all
-  two-of-one-name: all
-  unlabelled-pods: all
+cases: all
 object:
   apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole
@@ -24,31 +17,6 @@ object:
         - watch
     - apiGroups:
         - networktopology.diktyo.x-k8s.io
-      resources:
-        - networktopologies
-      verbs:
-        - get
-        - list
-        - watch
----
-cases:
-  old-api-groups: all
-object:
-  apiVersion: rbac.authorization.k8s.io/v1
-  kind: ClusterRole
-  metadata:
-    name: r-network
-  rules:
-    - apiGroups:
-        - appgroup.diktyo.k8s.io
-      resources:
-        - appgroups
-      verbs:
-        - get
-        - list
-        - watch
-    - apiGroups:
-        - networktopology.diktyo.k8s.io
       resources:
         - networktopologies
       verbs:

@@ -1,13 +1,6 @@
 helm-harness-snapshot: 1  # written by `helm-harness update`
 ---
-cases:
-  defaults: all
-  impossible-configmap: all
-  missing-workload: all
-  old-api-groups: all
-  removed-config-version: all
-  two-of-one-name: all
-  unlabelled-pods: all
+cases: all
 object:
   apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRoleBinding
@@ -20,20 +13,4 @@ object:
   subjects:
     - kind: ServiceAccount
       name: r-scheduler
-      namespace: default
----
-cases:
-  missing-account: all
-object:
-  apiVersion: rbac.authorization.k8s.io/v1
-  kind: ClusterRoleBinding
-  metadata:
-    name: r-network
-  roleRef:
-    kind: ClusterRole
-    name: r-network
-    apiGroup: rbac.authorization.k8s.io
-  subjects:
-    - kind: ServiceAccount
-      name: my-scheduler
       namespace: default

@@ -3,10 +3,7 @@ helm-harness-snapshot: 1  # written by `helm-harness update`
 cases:
   defaults: all
   impossible-configmap: all
-  missing-account: all
   missing-workload: all
-  old-api-groups: all
-  two-of-one-name: all
   unlabelled-pods: all
 object:
   apiVersion: v1

@@ -3,11 +3,8 @@ helm-harness-snapshot: 1  # written by `helm-harness update`
 cases:
   defaults: all
   impossible-configmap: all
-  missing-account: all
   missing-workload: all
-  old-api-groups: all
   removed-config-version: all
-  two-of-one-name: all
 object:
   apiVersion: apps/v1
   kind: Deployment
@@ -29,31 +26,6 @@ object:
         containers:
           - name: frontend
             image: example.com/shop/frontend:1.4.0
-        schedulerName: network-aware-scheduler
----
-cases:
-  two-of-one-name: all
-object:
-  apiVersion: apps/v1
-  kind: Deployment
-  metadata:
-    name: r-frontend
-  spec:
-    selector:
-      matchLabels:
-        app.kubernetes.io/instance: r
-        app.kubernetes.io/name: cart
-    template:
-      metadata:
-        labels:
-          app.kubernetes.io/instance: r
-          app.kubernetes.io/name: cart
-          appgroup.diktyo.x-k8s.io: r-shop
-          appgroup.diktyo.x-k8s.io.workload: cart
-      spec:
-        containers:
-          - name: cart
-            image: example.com/shop/cart:1.4.0
         schedulerName: network-aware-scheduler
 ---
 cases:

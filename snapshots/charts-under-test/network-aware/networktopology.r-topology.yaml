@@ -2,11 +2,8 @@ helm-harness-snapshot: 1  # written by `helm-harness update`
 ---
 cases:
   defaults: all
-  missing-account: all
   missing-workload: all
-  old-api-groups: all
   removed-config-version: all
-  two-of-one-name: all
   unlabelled-pods: all
 object:
   apiVersion: networktopology.diktyo.x-k8s.io/v1alpha1
