@@ -19,6 +19,7 @@ _ISOLATION = {
     "HELM_PLUGINS": f"{os.devnull}/none",
     "KUBECACHEDIR": f"{os.devnull}/none",
     "NO_COLOR": "1",
+    "TZ": "UTC",
     # A render is short, and we run one on each core: collecting garbage and spinning threads cost a third.
     "GOGC": "off",
     "GOMEMLIMIT": "512MiB",

@@ -14,14 +14,15 @@ def finding_block(finding: Finding, where: str, *, brief: bool = False) -> str:
     facts = [code(text) for text in (location(finding), subject(finding)) if text]
     lines.append(" · ".join(filter(None, [*facts, prose(where)])))
     if brief:
-        return "- " + "<br>".join(lines)
+        return "- " + "<br>".join(lines) + "\n"
     if finding.value_origin:
         lines.append(f"From the value {code(finding.value_origin.key)}")
     if finding.hint:
         lines.append(f"Fix: {prose(finding.hint)}")
-    details = fenced(finding.details.split("\n"), _MOST_LINES) if finding.details else ""
     if finding.reproduce:
-        details += f"\nReproduce: {code(finding.reproduce)}\n"
-    label = "Details of" if finding.details else "Reproduce"
-    more = "\n" + indent(folded(label, finding.rule, details), "  ", lambda _: True) if details else ""
-    return f"- {'<br>'.join(lines)}\n{more}"
+        lines.append(f"Reproduce: {code(finding.reproduce)}")
+    block = f"- {'<br>'.join(lines)}\n"
+    if finding.details:
+        details = fenced(finding.details.split("\n"), _MOST_LINES)
+        block += "\n" + indent(folded("Details of", finding.rule, details), "  ")
+    return block

@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from harness.report.terminal import printable
+
 # GitHub takes 65,536 characters. Bytes are never fewer, and the action adds a line or two.
 MAX_BYTES = 64_000
 
 _LONGEST_LINE = 600
 _ESCAPED = re.compile(r"[\\`*_\[\]<>|~&$!]|^[-+#=]|(?<=\d)[.)](?= )")
 # GitHub links these after it has read the Markdown, so a backslash can't stop it.
-_LINKED = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=GH)(?=-)", re.IGNORECASE)
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LINKED = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=//|[\w+-]+:)|(?<=www)(?=\.)|(?<=GH)(?=-)", re.IGNORECASE)
 
 
 class Part(NamedTuple):
@@ -22,13 +23,8 @@ class Part(NamedTuple):
     blocks: Sequence[str]
 
 
-def visible(text: str) -> str:
-    """With control characters spelled out."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
-
-
 def _line(text: str) -> str:
-    text = visible(text.replace("\n", " "))
+    text = printable(text.replace("\n", " "))
     return (
         text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}… ({len(text):,} characters in all)"
     )

@@ -10,6 +10,7 @@ from harness.model.coverage import Coverage
 from harness.plan.planner import Plan
 from harness.report.grouping import merge_findings
 from harness.report.results import CaseResult, Report, SkippedCase
+from harness.report.snapshot_grouping import merge_differences
 from harness.run.cached import ResultCache
 from harness.run.repository_crds import CrdIndex, crd_index, index_chart
 from harness.run.session import Session
@@ -41,7 +42,7 @@ def conclude(session: Session, verdicts: Verdicts, results: Sequence[CaseResult]
     since = plan.selection.changed_since
     return Report(
         cases=tuple(results),
-        findings=merge_findings(results, others),
+        findings=merge_differences(merge_findings(results, others)),
         skipped=tuple(SkippedCase(case.id, case.chart.label, case.reason) for case in plan.skipped),
         fail_on=session.options.fail_on,
         coverage=Coverage.merged(r.coverage for r in results if r.coverage)

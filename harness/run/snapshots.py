@@ -14,7 +14,7 @@ from harness.snapshot.changes import Change, bundled, change_lines
 from harness.snapshot.fields import first_difference
 from harness.snapshot.objects import ObjectChange, compare_objects
 from harness.snapshot.restore import restored
-from harness.snapshot.secrets import redactor
+from harness.snapshot.secrets import is_secret, redactor
 
 _MOST_LINES = 80
 _VERBS = {
@@ -60,12 +60,13 @@ def _difference(
     names = ", ".join(str(each.ref) for each in objects)
     message = f"{names} {'are' if objects[1:] else 'is'} {_VERBS[first.status]}"
     path = None
-    if first.before and first.after and changes[0] == first.changes[0]:
+    # A report quotes the line that a path leads to, and in a Secret that may be a value.
+    if first.before and first.after and changes[0] == first.changes[0] and not is_secret(first.after.body):
         path = first_difference(first.before.body, first.after.body)
     lines = map(redactor(release), change_lines(changes))
     shown = list(islice(lines, _MOST_LINES))
     if more := sum(1 for _ in lines):
-        shown.append(f"… and {more:,} more lines, which `git diff` shows after an update")
+        shown.append(f"@@ {more:,} more lines, which `git diff` shows after an update")
     finding = CHANGED.finding(first.after and real[id(first.after.body)], path, message)
     # By the masked name, which is the same on every run.
     return replace(finding, object=first.ref, details="\n".join(shown))

@@ -56,15 +56,14 @@ def changes_in(text: str) -> list[Change]:
     """Reads back what `change_lines` wrote."""
     found: list[tuple[str, list[str], list[str]]] = []
     for line in text.split("\n"):
-        sign, _, rest = line.partition(" ") if line[:1] != " " else (" ", "", line[2:])
-        if sign not in ("-", "+", " "):
-            found.append((rest if sign == "@@" else line, [], []))
+        if line.startswith("@@ "):
+            found.append((line[3:], [], []))
             continue
         if not found:
             found.append(("", [], []))
         for side, other_sign in zip(found[-1][1:], "+-", strict=True):
-            if sign != other_sign:
-                side.append(rest)
+            if not line.startswith(other_sign):
+                side.append(line[2:])
     return [Change(path, *("\n".join(side) if side else None for side in sides)) for path, *sides in found]
 
 

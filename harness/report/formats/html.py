@@ -1,6 +1,11 @@
 """One self-contained page."""
 
+from collections.abc import Iterator
+
 from harness.model import Finding, Severity
+from harness.model.coverage import Coverage
+from harness.report.coverage import describe, shortfall
+from harness.report.coverage import headline as coverage_headline
 from harness.report.grouping import describe_cases
 from harness.report.page.content import Cell, Grid, Item, Look, Page, Section
 from harness.report.page.render import render
@@ -40,10 +45,21 @@ def write(report: Report) -> str:
     ]
     headline = f"{'Failed' if report.failed else 'Passed'}. {totals(report)}"
     kinds = f"No schema for {', '.join(report.unchecked)}." if report.unchecked else ""
-    subtitle = " ".join([*report.notes, kinds])
+    notes = [*report.notes, kinds, shortfall(report) if report.lacks_coverage else ""]
+    if report.coverage:
+        notes.append(f"Template coverage: {coverage_headline(report.coverage)}.")
+        sections.append(Section("Templates with missed branches", "quiet", list(_missed(report.coverage))))
+    subtitle = " ".join(filter(None, notes))
     return render(
         Page("helm-harness check", headline, "bad" if report.failed else "good", subtitle, grids, sections)
     )
+
+
+def _missed(coverage: Coverage) -> Iterator[Item]:
+    for file in sorted(coverage.files):
+        part = coverage.of_file(file)
+        if lines := [f"Line {branch.line}: {describe(branch)}" for branch in part.missed()]:
+            yield Item("quiet", (), [coverage_headline(part)], file, lines=lines)
 
 
 def _look(case: CaseResult, report: Report) -> Look:

@@ -1,6 +1,7 @@
 """For a pull-request comment or a job summary."""
 
 from harness.model import Severity
+from harness.report.coverage import headline, shortfall
 from harness.report.findings_markdown import finding_block
 from harness.report.grouping import describe_cases
 from harness.report.markup import Part, code, fitted, prose, table
@@ -12,6 +13,10 @@ def write(report: Report) -> str:
     charts = report.by_chart
     opening = f"### helm-harness check\n\n**{'Failed' if report.failed else 'Passed'}.** {totals(report)}.\n"
     opening += "".join(f"\n{prose(note)}\n" for note in report.notes)
+    if report.coverage:
+        opening += f"\nTemplate coverage: {headline(report.coverage)}.\n"
+    if report.lacks_coverage:
+        opening += f"\n**{shortfall(report)}**\n"
     rows: list[tuple[str, list[int]]] = []
     for chart, cases in charts.items():
         severities = [finding.severity for finding in report.findings if finding.chart == chart]

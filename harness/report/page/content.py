@@ -38,6 +38,7 @@ class Item(NamedTuple):
     text: str = ""
     finding: Finding | None = None
     changes: Sequence[Change] = ()
+    lines: Sequence[str] = ()
 
 
 class Section(NamedTuple):

@@ -11,7 +11,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from harness.model import format_path
-from harness.report.markup import visible
+from harness.report.terminal import printable_lines
 from harness.report.page.content import Grid, Page
 from harness.snapshot.changes import Change, shared_start
 
@@ -32,7 +32,7 @@ def render(page: Page) -> str:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: visible(value) if type(value) is str else value,
+        finalize=lambda value: printable_lines(value) if type(value) is str else value,
     )
     cells = [cell for grid in page.grids for cell in grid.cells]
     numbers = {cell.case: str(number) for number, cell in enumerate(cells)}

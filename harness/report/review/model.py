@@ -141,10 +141,10 @@ class Review:
         states = [case.state for chart in self.charts for case in chart.cases]
         affected = len(states) - states.count("unchanged")
         cases = f"{len(states)} case{'s' * (len(states) != 1)}"
-        if not affected:
-            return f"The output is the same in {cases}"
-        refused = ", and an upgrade would be refused" if self.about(Topic.REFUSED) else ""
-        return f"The output changes in {affected} of {cases}{refused}"
+        refused = "An upgrade would be refused. " if self.about(Topic.REFUSED) else ""
+        if affected:
+            return f"{refused}The output changes in {affected} of {cases}"
+        return f"{refused}Chart versions and masked values aside, the output is the same in {cases}"
 
 
 def subject_of(places: tuple[Place, ...]) -> str:

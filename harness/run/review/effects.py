@@ -81,9 +81,9 @@ def object_effects(old: Version | None, new: Version, *, bumped: bool) -> Iterat
         if old.masked.name != new.masked.name:
             yield Topic.RESTART, f"replaces {old.masked.ref}"
         elif _template(old.masked) != _template(new.masked):
-            yield Topic.RESTART, "has a new pod template"
+            yield Topic.RESTART, "the pod template changes"
         elif bumped and _template(old.real) != _template(new.real):
-            yield Topic.RESTART, "has a new pod template, only through the chart's version or a masked value"
+            yield Topic.RESTART, "only the chart's version or a masked value changes the pod template"
 
 
 def _template(workload: Manifest) -> object:

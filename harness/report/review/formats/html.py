@@ -57,6 +57,6 @@ def _note(highlight: Highlight) -> Item:
 
 def _change(entry: Entry) -> Item:
     cases = [case for place in entry.places for case in place.cases]
-    text = f"is new here, so compared with {entry.compared_with}" if entry.compared_with else ""
+    text = f"new here, so compared with {entry.compared_with}" if entry.compared_with else ""
     tone = _TONES[entry.status]
     return Item(tone, cases, where(entry.places), entry.subject, entry.status, text, changes=entry.changes)

@@ -34,7 +34,8 @@ def _highlight(highlight: Highlight) -> str:
     if highlight.finding:
         return finding_block(highlight.finding, "; ".join(places), brief=highlight.topic is Topic.FIXED)
     subject = code(subject_of(highlight.places))
-    return f"- {subject} {prose(highlight.text)} <sub>{prose('; '.join(places))}</sub>"
+    text = (code if highlight.topic is Topic.IMAGE else prose)(highlight.text)
+    return f"- {subject}: {text}<br>{prose('; '.join(places))}\n"
 
 
 def _entry(entry: Entry, lines: list[str], shown: bool) -> str:

@@ -37,7 +37,8 @@ def _highlight(highlight: Highlight) -> Iterator[str]:
         yield from finding_lines(highlight.finding, "; ".join(places))
         return
     rule = f"{highlight.finding.rule}: " if highlight.finding else ""
-    yield f"{paint(subject_of(highlight.places), 'bold')} {printable(rule + highlight.text)}"
+    subject = subject_of(highlight.places)
+    yield (f"{paint(subject, 'bold')}: " if subject else "") + printable(rule + highlight.text)
     yield from (f"  {paint(place, 'dim')}" for place in places)
 
 
