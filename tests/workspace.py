@@ -76,7 +76,9 @@ class Workspace:
 
     def snapshots(self):
         root = self.folder / "snapshots"
-        return {path.relative_to(root).as_posix(): path.read_text() for path in root.rglob("*") if path.is_file()}
+        return {
+            path.relative_to(root).as_posix(): path.read_text() for path in root.rglob("*") if path.is_file()
+        }
 
     def git(self, *arguments):
         command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *arguments]

@@ -77,6 +77,9 @@ def steadied(source: ChartSource, take: int, stand_ins: bool) -> ChartSource:
 
 def _steadied(source: ChartSource, take: int | None, *, pin: bool) -> ChartSource:
     files = {name: _unix_lines(data) for name, data in source.files.items()}
+    # Helm 4 reads values as if they ended in a newline and Helm 3 doesn't, which changes a final block.
+    if not files.get("values.yaml", b"\n").endswith((b"\n", b"\0")):
+        files["values.yaml"] += b"\n"
     if take is not None:
         files |= {name: _with_stand_ins(files[name], take) for name in source.templates}
     # Only its version tells a subchart from another of the same name.

@@ -22,7 +22,9 @@ def tags(html):
 
 
 @FORMATS
-@pytest.mark.parametrize("text", [MARKUP, "`a|b`", "a\\|b", "- x", "1. x", "    x", "\\", "`<b>", "~~x~~ $x$"])
+@pytest.mark.parametrize(
+    "text", [MARKUP, "`a|b`", "a\\|b", "- x", "1. x", "    x", "\\", "`<b>", "~~x~~ $x$"]
+)
 def test_text_makes_no_markup_mention_or_link(form, sample, text):
     html = rendered(form.write(sample(text)))
     assert tags(html) == tags(rendered(form.write(sample("plain"))))

@@ -61,7 +61,10 @@ def test_the_keyboard_alone_filters_by_case_text_and_topic(browser, show):
 
 def test_old_and_new_stand_side_by_side(browser, show):
     show(diff_page.write(review("web")))
-    old, new = (browser.evaluate(f"document.querySelector('{tag}').getBoundingClientRect().toJSON()") for tag in ("del", "ins"))
+    old, new = (
+        browser.evaluate(f"document.querySelector('{tag}').getBoundingClientRect().toJSON()")
+        for tag in ("del", "ins")
+    )
     assert (old["top"] == new["top"], old["right"] < new["left"]) == (True, True)
 
 
@@ -69,7 +72,9 @@ def test_the_page_follows_the_systems_theme_until_it_is_switched(browser, show):
     show(diff_page.write(review("web")))
     colours = []
     for scheme in ("light", "dark"):
-        browser.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        browser.call(
+            "Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}]
+        )
         colours.append(browser.evaluate(BACKGROUND))
     browser.press("Tab", "Tab", "Enter")
     assert colours[1] != colours[0] == browser.evaluate(BACKGROUND)

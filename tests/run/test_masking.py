@@ -21,6 +21,7 @@ LIVELY = """
       version: v{{ .Chart.Version }}
       checksum: {{ print .Chart.Version (.Files.Get "a.txt") | sha256sum }}
       text: the time is now, {{ "and randAlpha is (a word" }}
+      block: {{ quote .Values.block }}
       empty: {{ .Values.nothing }}
     ---
     apiVersion: v1
@@ -28,8 +29,10 @@ LIVELY = """
     metadata: {name: lively-{{ randAlpha 5 | lower }} }
     data: {password: {{ $password | b64enc }} }
     """
-VALUES = "given: 'a-{{ randAlpha 20 }}'\nmap: {a: 1, b: 2, c: 3, d: 4, e: 5, f: 6}\n"
-SUBCHART = {"templates/c.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Chart.Name }}-{{ .Chart.Version }}'}}"}
+VALUES = "given: 'a-{{ randAlpha 20 }}'\nmap: {a: 1, b: 2, c: 3, d: 4, e: 5, f: 6}\nblock: |\n  no newline"
+SUBCHART = {
+    "templates/c.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Chart.Name }}-{{ .Chart.Version }}'}}"
+}
 
 
 def stored_object(workspace, name):
@@ -40,8 +43,12 @@ def test_the_bytes_are_the_same_across_helms_versions_zones_and_line_ends(worksp
     def write(version):
         needs = f"dependencies: [{{name: sub, version: {version}, alias: db}}]"
         chart = f"apiVersion: v2\nname: web\nversion: {version}\n{needs}\n"
-        workspace.chart("web", {"Chart.yaml": chart, "values.yaml": VALUES, "templates/a.yaml": LIVELY, "a.txt": "a\nb\n"})
-        workspace.chart("web/charts/sub", SUBCHART | {"Chart.yaml": f"apiVersion: v2\nname: sub\nversion: {version}\n"})
+        workspace.chart(
+            "web", {"Chart.yaml": chart, "values.yaml": VALUES, "templates/a.yaml": LIVELY, "a.txt": "a\nb\n"}
+        )
+        workspace.chart(
+            "web/charts/sub", SUBCHART | {"Chart.yaml": f"apiVersion: v2\nname: sub\nversion: {version}\n"}
+        )
 
     write("1.0.0")
     workspace.update("--snapshots=snapshots")
@@ -56,6 +63,7 @@ def test_the_bytes_are_the_same_across_helms_versions_zones_and_line_ends(worksp
         "seconds": "<varies>",
         "id": "<varies>",
         "hash": "user:<varies>",
+        "block": "no newline\n",
         "given": "a-<varies>",
         "order": "a,b,c,d,e,f/1,2,3,4,5,6",
         "version": "v0.0.0-pinned",
@@ -92,7 +100,9 @@ def test_a_certificate_is_masked_and_the_text_around_it_is_not(workspace):
     }
 
 
-@pytest.mark.parametrize("guard", ['ne (randAlpha 20) (repeat 20 "a")', 'semverCompare ">=1.0.0" .Chart.Version'])
+@pytest.mark.parametrize(
+    "guard", ['ne (randAlpha 20) (repeat 20 "a")', 'semverCompare ">=1.0.0" .Chart.Version']
+)
 def test_a_chart_that_refuses_the_steady_copy_is_stored_as_it_really_renders(workspace, guard):
     template = f"""
         {{{{ if not ({guard}) }}}}{{{{ fail "no" }}}}{{{{ end }}}}

@@ -25,10 +25,10 @@ def test_a_version_bump_is_quiet_and_an_app_version_bump_shows_the_image_once(re
     assert repo.findings() == []
     repo.edit("charts/web/Chart.yaml", "'1.0'", "'1.1'")
     repo.edit("charts/web/ci/ha.yaml", "3", "4")
-    found = {finding["details"]: (finding["cases"], finding["line"]) for finding in repo.findings()}
+    found = {finding["details"]: (sorted(finding["cases"]), finding["line"]) for finding in repo.findings()}
     assert found == {
         "@@ spec.template.spec.containers[web].image\n- example.com/web:1.0\n+ example.com/web:1.1": (
-            ["web[defaults-1.34]", "web[ci/ha-1.34]"],
+            ["web[ci/ha-1.34]", "web[defaults-1.34]"],
             16,
         ),
         "@@ spec.replicas\n- 3\n+ 4": (["web[ci/ha-1.34]"], 7),
@@ -42,7 +42,9 @@ def test_a_changed_secret_shows_but_neither_value_does(repo):
     status, text = repo.run("check", "--format=html", "-o", "r.html", "--format=markdown", "-o", "r.md")
     assert status == 1
     assert "@@ data.password" in text
-    text += "".join([*repo.snapshots().values(), *((repo.folder / name).read_text() for name in ("r.html", "r.md"))])
+    text += "".join(
+        [*repo.snapshots().values(), *((repo.folder / name).read_text() for name in ("r.html", "r.md"))]
+    )
     for value in ("first-s3cret", "second-s3cret"):
         assert value not in text
         assert base64.b64encode(value.encode()).decode() not in text

@@ -11,8 +11,8 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from harness.model import format_path
-from harness.report.terminal import printable_lines
 from harness.report.page.content import Grid, Page
+from harness.report.terminal import printable_lines
 from harness.snapshot.changes import Change, shared_start
 
 _WORD = re.compile(r"\w+|.")

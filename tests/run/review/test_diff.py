@@ -87,7 +87,11 @@ def test_a_new_case_is_shown_as_it_differs_and_a_renamed_one_is_no_change(repo):
     repo.git("mv", "charts/web/ci/ha.yaml", "charts/web/ci/big.yaml")
     repo.write("charts/web/ci/huge.yaml", "replicas: 30\n")
     report = diff(repo)
-    assert states(report) == {"web[defaults-1.34]": "unchanged", "web[ci/big-1.34]": "unchanged", "web[ci/huge-1.34]": "added"}
+    assert states(report) == {
+        "web[defaults-1.34]": "unchanged",
+        "web[ci/big-1.34]": "unchanged",
+        "web[ci/huge-1.34]": "added",
+    }
     assert fields(report) == [("spec.replicas", "1", "30")]
 
 
