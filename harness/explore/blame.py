@@ -56,8 +56,16 @@ def _echoes(finding: Finding, setting: Setting) -> bool:
     if any(_is_copy(dig(body, *path[:end]), setting.value) for end in range(1, len(path))):
         return True
     found = dig(body, *path)
-    if setting.trust <= Trust.GUESSED and isinstance(found, str):
-        return any(word in found for word in _telltales(setting.value))
+    if finding.rule.startswith("api/") and isinstance(found, str) and json.dumps(found) in setting.text:
+        return True
+    # Where a whole map or list is at fault, a guess that happens to lie within it says nothing.
+    own_field = isinstance(found, str) or finding.rule == "schema/type"
+    if (
+        setting.trust <= Trust.GUESSED
+        and own_field
+        and any(word in str(found) for word in _telltales(setting.value))
+    ):
+        return True
     if not _is_copy(found, setting.value) and not (
         type(found) is type(setting.value) and found == setting.value
     ):

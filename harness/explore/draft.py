@@ -101,25 +101,32 @@ class Draft:
     def _meet_fact(self, fact: Fact, wanted: bool) -> bool:
         if fact in self._relied_on:
             return self._relied_on[fact] is wanted
-        if not self._fill_containers(fact.path):
+        if not self._fill(self._world.containers(fact.path, self.values)):
             return False
         answer = self._world.answer(fact, self.values)
         if answer is None:
             return True
-        if answer is not wanted and not any(map(self._try, self._world.changes(fact, wanted))):
+        if answer is not wanted and not self._change(fact, wanted):
             return False
         self._relied_on[fact] = wanted
         return True
 
-    def _fill_containers(self, path: ValuePath) -> bool:
-        return all(
-            self._meet_fact(Fact("true", outer), True) for outer in self._world.containers(path, self.values)
-        )
+    def _change(self, fact: Fact, wanted: bool) -> bool:
+        if not self._fill(self._world.unopened(fact.path, self.values)):
+            return False
+        done = self._world.answer(fact, self.values) is wanted
+        return done or any(map(self._try, self._world.changes(fact, wanted)))
+
+    def _fill(self, paths: list[ValuePath]) -> bool:
+        return all(self._meet_fact(Fact("true", path), True) for path in paths)
 
     def _pin(self, setting: Setting) -> bool:
         if self._settings.get(setting.path) == setting:
             return True
-        return self._fill_containers(setting.path) and self._try(setting)
+        path, world = setting.path, self._world
+        return self._fill(
+            world.containers(path, self.values) + world.unopened(path, self.values)
+        ) and self._try(setting)
 
     def _try(self, setting: Setting) -> bool:
         path = setting.path

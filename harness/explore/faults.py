@@ -131,7 +131,7 @@ class Faults:
     def _judged(self, needed: Probe, shown: Shown) -> Fault | None:
         """None if the input is to blame."""
         finding = shown(needed)
-        if not finding or is_our_doing(finding, needed):
+        if not finding or is_our_doing(finding, needed) or self._omissions.is_half_filled(finding, needed):
             return None
         if (blanks := self.blanks(finding, needed)) and not shown(self._omissions.filled(needed, blanks)):
             return None

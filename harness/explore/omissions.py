@@ -4,7 +4,7 @@ import re
 
 from harness.explore.draft import Draft
 from harness.explore.samples import AS_TEXT
-from harness.explore.settings import Probe, ordered, value_at
+from harness.explore.settings import OUTSIDE, Probe, ordered, value_at
 from harness.explore.world import World
 from harness.model import Finding, Json
 from harness.model.paths import dig_map
@@ -17,7 +17,7 @@ class Omissions:
     def __init__(self, usage: Usage, world: World) -> None:
         self._world = world
         texts = (chart.text("values.yaml") for chart, _, _ in usage.members)
-        self._offered = {key for text in texts for key in re.findall(r"\b([\w-]{1,99}):", text)}
+        self._commented = {key for text in texts for key in re.findall(r"# *(?:- )?([\w-]{1,99}):", text)}
 
     def blanks(self, finding: Finding, uses: list[Use], base: Probe, needed: Probe) -> list[Fact]:
         """Options that values.yaml offers and leaves empty, and that only `needed` makes the file print."""
@@ -32,6 +32,19 @@ class Omissions:
             )
         )
 
+    def is_half_filled(self, finding: Finding, needed: Probe) -> bool:
+        """We began a map that the defaults leave out, and the template looks for the rest of it."""
+        defaults = self._world.options.defaults
+        begun = (s for s in needed if isinstance(s.value, dict) or not value_at(defaults, s.path[:-1]))
+        return "nil pointer" in finding.message and any(
+            s.path[0] != OUTSIDE and self._is_within_reach(finding, s.path) for s in begun
+        )
+
+    def _is_within_reach(self, finding: Finding, path: ValuePath) -> bool:
+        """The failed look-up is relative, or starts in the same top-level key."""
+        top = re.findall(r"at <\$?\w*\.Values\.(\w+)", finding.message)
+        return top[-1:] in ([], [path[0]])
+
     def filled(self, probe: Probe, blanks: list[Fact]) -> Probe:
         draft = Draft(self._world, (), ordered(probe))
         for blank in blanks:
@@ -39,9 +52,9 @@ class Omissions:
         return draft.probe
 
     def _is_blank(self, path: ValuePath, values: Json) -> bool:
-        if not path or path[-1] not in self._offered or self._world.options.is_switch(path):
+        if not path or self._world.options.is_switch(path):
             return False
         # A key that its map lacks, even as a comment, may be the template's own typing mistake.
         declared = EACH in path or path[-1] in dig_map(values, *path[:-1])
-        documented = declared or bool(self._world.options.known[path].examples)
+        documented = declared or path[-1] in self._commented
         return documented and value_at(values, path) in (None, "", [])

@@ -80,5 +80,6 @@ class Options:
             return isinstance(default, bool)
         if any(isinstance(value, bool) for value in (*option.examples, *option.compared)):
             return True
-        only_tested = option.hows == {How.TESTED} and not option.examples
+        copied = any(How.DUMPED in self.known[path[:end]].hows for end in range(1, len(path)))
+        only_tested = option.hows == {How.TESTED} and not option.examples and not copied
         return path[-1].lower().startswith(_SWITCH_WORDS) or bool in self.schema_types(path) or only_tested

@@ -108,7 +108,7 @@ class Samples:
         if shape is int or How.NUMBER in hows:
             return Setting.of(path, 3, Trust.GUESSED)
         # Where a value has a line to itself, it is meant to be YAML or some other language.
-        inline = all(is_inline(use.site) for use in option.uses if use.how in AS_TEXT)
+        inline = hows != {How.TESTED} and all(is_inline(u.site) for u in option.uses if u.how in AS_TEXT)
         return Setting.of(path, word, Trust.GUESSED if inline else Trust.DOUBTFUL)
 
     def _filler(self, path: ValuePath) -> Setting:

@@ -60,4 +60,4 @@ def second(item: Any, key: str = "") -> Any:
 
 
 def _tells_apart(key: str) -> bool:
-    return key.lower().endswith(("name", "host", "port", "mountpath"))
+    return key.lower().endswith(("name", "host", "port", "path"))

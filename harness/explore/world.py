@@ -12,6 +12,7 @@ from harness.kube.catalog import builtin_groups, served
 from harness.model import Cluster
 from harness.plan.semver import satisfies
 from harness.template.conditions import EACH, Fact, ValuePath
+from harness.template.records import How
 
 _KINDS: Mapping[str, Any] = {
     "map": {"key": "value"},
@@ -70,6 +71,14 @@ class World:
         """The empty lists and maps that a path leads through."""
         outer = (path[:end] for end, step in enumerate(path) if step == EACH)
         return [container for container in outer if container and not value_at(values, container)]
+
+    def unopened(self, path: ValuePath, values: Any) -> list[ValuePath]:
+        """The empty maps above a path that templates ask about: they expect more in them than this one key."""
+        outer = (path[:end] for end in range(1, len(path)) if path[end] != EACH)
+        known = self.options.known
+        return [
+            at for at in outer if at in known and How.TESTED in known[at].hows and not value_at(values, at)
+        ]
 
     def _on(self, fact: Fact, minor: int) -> bool | None:
         if fact.operator == "api":
