@@ -73,7 +73,7 @@ class World:
         return [container for container in outer if container and not value_at(values, container)]
 
     def unopened(self, path: ValuePath, values: Any) -> list[ValuePath]:
-        """The empty maps above a path that templates ask about: they expect more in them than this one key."""
+        """The empty maps above a path that templates ask about: they expect more than this one key."""
         outer = (path[:end] for end in range(1, len(path)) if path[end] != EACH)
         known = self.options.known
         return [

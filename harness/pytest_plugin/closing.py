@@ -55,7 +55,8 @@ def close(
             lines += _summary(report)
             if written:
                 lines.append(
-                    f"Snapshots: {count(len(written.written), 'file')} written, {len(written.removed)} removed."
+                    f"Snapshots: {count(len(written.written), 'file')} written, "
+                    f"{len(written.removed)} removed."
                 )
             failed |= report.failed
     except HarnessError as error:

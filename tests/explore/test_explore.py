@@ -64,7 +64,7 @@ SHOP = {
         data:
           port: 9090
         {{- end }}
-        """,  # noqa: E501
+        """,
     "templates/pod.yaml": """
         apiVersion: v1
         kind: Pod

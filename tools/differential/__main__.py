@@ -14,8 +14,8 @@ from harness.server.judge import Judge
 from harness.server.process import Server
 from tools.differential.compare import Trial, trials, valid_seeds
 from tools.differential.mutations import random_mutants
-from tools.differential.sweep import sweep
 from tools.differential.seeds import load_seeds
+from tools.differential.sweep import sweep
 from tools.differential.values import Values
 
 

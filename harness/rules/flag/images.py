@@ -13,7 +13,7 @@ IMAGE = Rule(
     Severity.ERROR,
     "An image reference is malformed, so the pod stays in InvalidImageName. In a flag that passes an image "
     "to an operator, it is a warning.",
-    "write [registry/]name[:tag][@sha256:digest], and give an empty part a default, such as .Chart.AppVersion",
+    "write [registry/]name[:tag][@sha256:digest], and give an empty part a default like .Chart.AppVersion",
     'image: "example.com/web:{{ .Values.image.tag }}"   # the tag is empty',
 )
 

@@ -24,7 +24,7 @@ FEATURE_GATE = Rule(
     "args:\n  - --feature-gates=Autoscaling=off",
 )
 
-# Many flags are meant to repeat, so only a switch, a duration or a name like these is taken for a single value.
+# Many flags are meant to repeat, so only a switch, a duration or a name like these takes one value.
 _SINGLE_NAME = re.compile(
     r"(?:.*[._-])?(?:(?:log)?level|(?:log)?format|mode|policy|timeout|interval|period|replicas|workers|qps|burst)"
     r"|(?:(?:secure|metrics|http|https|grpc|health|server|listen)[._-])?port|v|kubeconfig"

@@ -19,7 +19,7 @@ UNDEFINED = Rule(
     Severity.ERROR,
     "`$(NAME)` names no variable of the container, or one that `env` defines only later, so it stays as it "
     "is. In a script or a variable, which the program may expand itself, it is a warning.",
-    "define it in `env`, above its use; the image's own variables don't count; `$$(NAME)` is the literal text",
+    "define it in `env`, above its use; the image's own variables don't count; `$$(NAME)` is literal text",
     "args: [--node=$(NODE_NAME)]   # and env has no NODE_NAME",
 )
 SHELL_VARIABLE = Rule(

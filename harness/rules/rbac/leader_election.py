@@ -16,7 +16,8 @@ LEADER_ELECTION = Rule(
     Severity.WARNING,
     "A container turns leader election on, but its account may not get, create and update the lock, "
     "so it waits for ever.",
-    "grant get, create and update on `leases` in `coordination.k8s.io`; `create` can't be limited by resourceNames",
+    "grant get, create and update on `leases` in `coordination.k8s.io`; "
+    "`create` can't be limited by resourceNames",
     "args: [--leader-elect]   # and no role mentions leases",
 )
 
@@ -44,10 +45,11 @@ def leader_election(release: Release) -> Iterator[Finding]:
             line = command_line(container)
             switches = [flag for flag in line.flags if _SWITCH.fullmatch(flag.name)]
             # With a kubeconfig, the program acts as someone else.
-            if switches and _is_on(switches[-1]) and not line.value("kubeconfig"):
-                if lacking := _lacking(release, pod, line):
-                    message = f"--{switches[-1].name} is on, but ServiceAccount {account_of(pod)!r} may not {lacking}"
-                    yield LEADER_ELECTION.finding(pod.owner, switches[-1].path, message)
+            elects = switches and _is_on(switches[-1]) and not line.value("kubeconfig")
+            if elects and (lacking := _lacking(release, pod, line)):
+                account = f"ServiceAccount {account_of(pod)!r}"
+                message = f"--{switches[-1].name} is on, but {account} may not {lacking}"
+                yield LEADER_ELECTION.finding(pod.owner, switches[-1].path, message)
 
 
 def _is_on(flag: Flag) -> bool:

@@ -37,7 +37,7 @@ REMOVED = Rule(
 WEBHOOK_RESOURCE = Rule(
     "ref/webhook-resource",
     Severity.ERROR,
-    "A rule of an admission webhook or policy names a group or resource that doesn't exist, so it never matches.",
+    "An admission rule names a group or resource that doesn't exist, so it never matches.",
     "use the lower-case plural that `kubectl api-resources` prints, with its group",
     "rules:\n  - apiGroups: [apps]\n    resources: [Deployment]   # deployments",
 )

@@ -82,7 +82,8 @@ def _fault(release: Release, name: str, namespace: str, port: str, qualified: bo
             and dig_list(service.body, "spec", "ports")
             and not service_has_port(service, int(port))
         ):
-            return f"the address {name}:{port} is no port of {service.ref}, which has {service_port_listing(service)}"
+            ports = service_port_listing(service)
+            return f"the address {name}:{port} is no port of {service.ref}, which has {ports}"
         return None
     passed = release.derived(passed_names)
     if not qualified or inventory.provided("Service", namespace, name) or inventory.operated:
@@ -91,7 +92,8 @@ def _fault(release: Release, name: str, namespace: str, port: str, qualified: bo
         return None
     for other in inventory.named(name):
         if kind_of(other) == "Service" and (other.namespace or release.name):
-            return f"the address {name}.{namespace}.svc misses {other.ref}, which is in namespace {release.namespace_of(other)!r}"
+            home = release.namespace_of(other)
+            return f"the address {name}.{namespace}.svc misses {other.ref}, which is in namespace {home!r}"
     for other in inventory.neighbours("Service", namespace):
         if is_typo(name, other.name) or differs_by_prefix(name, other.name):
             return f"the address {name}.{namespace}.svc names no Service; did you mean {other.name!r}?"

@@ -12,7 +12,7 @@ DUPLICATE = Rule(
     Severity.ERROR,
     "Two objects have the same kind, namespace and name, so the install fails or one replaces the other.",
     "give each its own name; inside `range`, add the item's name",
-    "{{- range .Values.targets }}\n---\nkind: ServiceMonitor\nmetadata: {name: {{ $.Release.Name }}}\n{{- end }}",
+    "{{- range .Values.targets }}\n---\nkind: Service\nmetadata: {name: {{ $.Release.Name }}}\n{{- end }}",
 )
 
 

@@ -1,7 +1,7 @@
 """The names that the user passed in values: such an object is presumed to exist already."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from harness.model import FieldPath, Release
 from harness.model.paths import dig, leaves
@@ -11,7 +11,8 @@ _ACTION = re.compile(r"\{\{[^{}]*\}\}")
 _HOLE = "__hole__"
 
 
-class Passed(NamedTuple):
+@dataclass(frozen=True)
+class Passed:
     words: frozenset[str]
     patterns: tuple[tuple[str, str], ...]
     """The start and the end of each name that holds a template action."""

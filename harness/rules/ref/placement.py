@@ -15,7 +15,7 @@ SPREAD_SELECTOR = Rule(
     "The selector of a spread constraint or an anti-affinity term matches no pod of the release, "
     "so the replicas may all land together.",
     "build the selector from the helper that labels the pods",
-    "topologySpreadConstraints:\n  - labelSelector: {matchLabels: {app: web}}   # the pods have no `app` label",
+    "topologySpreadConstraints:\n  - labelSelector: {matchLabels: {app: web}}   # no pod has an `app` label",
 )
 
 _ANTI_AFFINITY = ("affinity", "podAntiAffinity")

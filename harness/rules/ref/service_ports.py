@@ -107,5 +107,6 @@ def _faults(
     elif pods and not any(
         has_port(pod, int(port) if _is_digits(port) and field != "port" else port) for pod in pods
     ):
-        message = f"{field} {port!r} is no container port of {pods[0].owner.ref}, which declares {port_listing(pods)}"
+        declared = port_listing(pods)
+        message = f"{field} {port!r} is no container port of {pods[0].owner.ref}, which declares {declared}"
         yield (*path, field), message

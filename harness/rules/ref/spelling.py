@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice
-from os.path import commonprefix
+from itertools import islice, takewhile
 
 # Searches for a likely target look at no more candidates than this, so that rules stay linear.
 MOST_CANDIDATES = 60
@@ -31,9 +30,9 @@ def is_typo(written: str, meant: str) -> bool:
 
 
 def _one_slip(first: str, second: str) -> bool:
-    start = len(commonprefix([first, second]))
+    start = _shared_start(first, second)
     first, second = first[start:][::-1], second[start:][::-1]
-    end = len(commonprefix([first, second]))
+    end = _shared_start(first, second)
     first, second = first[end:], second[end:]
     if any(map(str.isdigit, first + second)):
         return False
@@ -59,3 +58,7 @@ def listing(names: Iterable[object], most: int = 6) -> str:
     """A short list for a message."""
     shown = [str(name) for name in islice(names, most + 1)]
     return ", ".join(shown[:most]) + (", ..." if shown[most:] else "") or "none"
+
+
+def _shared_start(first: str, second: str) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))

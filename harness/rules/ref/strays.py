@@ -13,8 +13,8 @@ STRAY = Rule(
     "ref/stray-namespace",
     Severity.WARNING,
     "An object has no namespace and so lands in the release's, while all the workloads are in another one.",
-    "give it the same `metadata.namespace` as the workloads, or write the release's namespace if that is meant",
-    "kind: Role\nmetadata:\n  name: web   # every other template has `namespace: {{ .Values.namespaceOverride }}`",
+    "give it the same `metadata.namespace` as the workloads, or the release's namespace if that is meant",
+    "kind: Role\nmetadata:\n  name: web   # the others have `namespace: {{ .Values.namespaceOverride }}`",
 )
 
 
@@ -26,10 +26,11 @@ def strays(release: Release) -> Iterator[Finding]:
     judged = _judged_by_other_rules(release)
     for manifest in release.manifests:
         resource = resource_for(release.cluster.minor, manifest.api_version, manifest.kind)
-        if resource and resource.namespaced and not manifest.namespace and not manifest.hooks:
-            if (manifest.kind, manifest.name) not in judged:
-                message = f"{manifest.ref} lands in namespace {release.namespace!r}, but the workloads are in {min(homes)!r}"
-                yield STRAY.finding(manifest, ("metadata", "namespace"), message)
+        unplaced = resource and resource.namespaced and not manifest.namespace and not manifest.hooks
+        if unplaced and (manifest.kind, manifest.name) not in judged:
+            lands = f"{manifest.ref} lands in namespace {release.namespace!r}"
+            message = f"{lands}, but the workloads are in {min(homes)!r}"
+            yield STRAY.finding(manifest, ("metadata", "namespace"), message)
 
 
 def _judged_by_other_rules(release: Release) -> set[tuple[str, str]]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from harness.kube import names
 from harness.kube.custom.admission import Admission
 from harness.kube.custom.constraints import Violation
 from harness.kube.custom.schema import Place
-from harness.kube import names
 from harness.kube.schemas import type_for
 from harness.model import Finding, Json, Manifest, Release, Severity
 from harness.model.paths import dig_map, dig_text
@@ -100,7 +100,9 @@ def _findings(manifest: Manifest, admission: Admission, minor: int) -> Iterator[
 def _violation(manifest: Manifest, violation: Violation) -> Finding:
     schema = violation.place.schema
     if violation.keyword == "type":
-        expected = "an integer or a string" if schema.is_int_or_string else _EXPECTED.get(schema.type, "a string")
+        expected = (
+            "an integer or a string" if schema.is_int_or_string else _EXPECTED.get(schema.type, "a string")
+        )
         message, hint = type_mismatch(expected, violation.place.value)
         return WRONG_TYPE.finding(manifest, violation.path, message, hint=hint)
     rule = _RULES.get(violation.keyword, CONSTRAINT)
@@ -122,9 +124,9 @@ def _embedded(manifest: Manifest, place: Place, minor: int) -> Iterator[Finding]
             yield BAD_FORMAT.finding(manifest, (*place.path, field), f"{text!r} is not a valid {field}")
     at = (*place.path, "metadata")
     yield from decoding_findings(manifest, type_for(minor, "meta.v1.ObjectMeta"), at)
-    for field, text, syntax in _named(dig_map(place.value, "metadata")):
-        if isinstance(text, str) and text and (why := syntax.problem(text)):
-            yield BAD_FORMAT.finding(manifest, (*at, field), f"{text!r} {why}")
+    for field, name, syntax in _named(dig_map(place.value, "metadata")):
+        if isinstance(name, str) and name and (why := syntax.problem(name)):
+            yield BAD_FORMAT.finding(manifest, (*at, field), f"{name!r} {why}")
 
 
 def _named(metadata: Json) -> Iterator[tuple[str, object, names.Syntax]]:

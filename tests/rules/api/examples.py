@@ -34,7 +34,9 @@ def read_examples():
             elif line:
                 head, refused, accepted = line.split(" | ")
                 rule, path_end, minor = re.fullmatch(r"(\S+) (.+?)(?: @(\d+))?", head).groups("34")
-                yield Example(f"{file.name}:{number}", f"api/{rule}", path_end, int(minor), base, refused, accepted)
+                yield Example(
+                    f"{file.name}:{number}", f"api/{rule}", path_end, int(minor), base, refused, accepted
+                )
 
 
 def build(base, fields):

@@ -135,7 +135,10 @@ def test_objects_are_matched_by_the_namespace_that_they_land_in():
 
 
 def test_mending_an_object_that_could_never_be_installed_is_no_change():
-    broken = {"old": {"spec.selector.matchLabels.app": "typo"}, "new": {"spec.selector.matchLabels.app": "agent"}}
+    broken = {
+        "old": {"spec.selector.matchLabels.app": "typo"},
+        "new": {"spec.selector.matchLabels.app": "agent"},
+    }
     assert upgrade(*sides("DaemonSet/agent", broken)) == []
 
 
@@ -155,7 +158,10 @@ def test_no_value_of_a_secret_is_shown():
 def test_objects_of_any_shape_are_survived(junk):
     for name in CHANGES:
         body = seeds("1.34")[name]
-        paths = [*(set(body) - {"apiVersion", "kind", "metadata"}), *(f"spec.{key}" for key in body.get("spec", ()))]
+        paths = [
+            *(set(body) - {"apiVersion", "kind", "metadata"}),
+            *(f"spec.{key}" for key in body.get("spec", ())),
+        ]
         for path in paths:
             broken = edited(body, {path: junk})
             assert all(found.path for pair in ((body, broken), (broken, body)) for found in upgrade(*pair))

@@ -27,7 +27,11 @@ def said(previous, text):
 
 @pytest.mark.parametrize(
     ("previous", "name"),
-    [(claim("data"), "data"), (CRD, "queues.example.com"), ("{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}}", "db")],
+    [
+        (claim("data"), "data"),
+        (CRD, "queues.example.com"),
+        ("{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}}", "db"),
+    ],
 )
 def test_a_holder_of_data_that_disappears(previous, name):
     assert said(previous, OTHER) == [("upgrade/removed", name)]

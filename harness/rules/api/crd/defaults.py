@@ -20,7 +20,9 @@ def _holds_for_defaults(violation: Violation) -> bool:
     schema = violation.place.schema
     if violation.keyword == "type":
         is_text_or_list = isinstance(violation.place.value, str | list)
-        return not schema.is_int_or_string and not (schema.format and is_text_or_list and schema.type not in ("integer", "number"))
+        return not schema.is_int_or_string and not (
+            schema.format and is_text_or_list and schema.type not in ("integer", "number")
+        )
     return violation.keyword != "list-type"
 
 

@@ -14,7 +14,15 @@ from harness.rules.api.crd.structure import EMBEDDED
 LIST_TYPE = "x-kubernetes-list-type"
 MAP_KEYS = "x-kubernetes-list-map-keys"
 MAP_TYPE = "x-kubernetes-map-type"
-_NOT_AT_ROOT_WITH_STATUS = (*COMBINATORS, "enum", "default", "minProperties", "maxProperties", MAP_TYPE, EMBEDDED)
+_NOT_AT_ROOT_WITH_STATUS = (
+    *COMBINATORS,
+    "enum",
+    "default",
+    "minProperties",
+    "maxProperties",
+    MAP_TYPE,
+    EMBEDDED,
+)
 _LIST_KEYS_NEEDED_SINCE = 18
 
 

@@ -8,7 +8,7 @@ from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node
 from harness.rules.api.relations import at_least_one, at_most_one, needs, repeats, requires
 from harness.rules.api.table import Condition, at, before, each, first_faults, has, keys, of, since, when
-from harness.rules.api.tables.volume_drivers import SHARED_SOURCES, driver_name
+from harness.rules.api.tables.volume_drivers import SHARED_SOURCES
 from harness.rules.api.values import (
     amount_not_negative,
     at_most,
