@@ -67,7 +67,7 @@ class Packer:
         yield Round([*values(Trust.TYPICAL), *missed()], Trust.TYPICAL, self._size)
         for setting in (*identity_settings(self._world.options, self._world.samples), *self._versions):
             yield Round(
-                [Goal(goal.condition, setting) for goal in (Goal(True), *switching_on)], Trust.SWITCH, 999
+                [Goal(goal.condition, setting) for goal in (Goal(True), *switching_on)], Trust.LEGAL, 999
             )
         yield Round(values(Trust.LEGAL), Trust.GUESSED, self._size)
         yield Round([*values(Trust.GUESSED), *self._needing_guesses(), *missed()], Trust.GUESSED, self._size)
