@@ -1,13 +1,14 @@
 """Drives headless Chromium through the DevTools protocol, on a pipe."""
 
 import json
+import os
 import subprocess
 from contextlib import contextmanager
 from itertools import count
 
 _KEY_CODES = {"Enter": 13, "Tab": 9, "Escape": 27, "ArrowRight": 39, "ArrowDown": 40}
 _FLAGS = (
-    "--headless --no-sandbox --disable-gpu --remote-debugging-pipe --disable-background-networking "
+    "--headless --disable-gpu --remote-debugging-pipe --disable-background-networking "
     "--disable-component-update --no-first-run --no-proxy-server"
 )
 
@@ -65,6 +66,8 @@ def running(program, profile):
     # Chromium reads descriptor 3 and writes descriptor 4.
     command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", program, *_FLAGS.split()]
     command += [f"--user-data-dir={profile}", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    if os.geteuid() == 0:  # Chromium's sandbox refuses to run as root.
+        command.append("--no-sandbox")
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
         try:
             yield Browser(process)

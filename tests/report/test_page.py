@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -13,9 +14,10 @@ BACKGROUND = "getComputedStyle(document.body).backgroundColor"
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    program = next(filter(None, map(shutil.which, ("chromium", "google-chrome", "chromium-browser"))), None)
-    if not program or not shutil.which("sh"):
-        pytest.skip("Chromium is not on PATH")
+    # Chrome first: where both are installed, as on GitHub's runners, Ubuntu lets only Chrome use its sandbox.
+    program = next(filter(None, map(shutil.which, ("google-chrome", "chromium", "chromium-browser"))), None)
+    if not program or os.name != "posix":
+        pytest.skip("needs chromium or google-chrome on PATH, on Linux or macOS")
     with running(program, tmp_path_factory.mktemp("profile")) as started:
         yield started
 
