@@ -36,6 +36,8 @@ class ChartSource:
     subcharts: tuple["ChartSource", ...] = ()
     digest: str = ""
     """Changes whenever any file does, here or in a subchart."""
+    entry: str = ""
+    """A subchart's folder or archive in its parent's `charts/`."""
 
     def text(self, name: str) -> str:
         return self.files.get(name, b"").decode("utf-8-sig", "replace")

@@ -1,6 +1,7 @@
 """Turns a chart's files into a ChartSource, subcharts included."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from harness.kube import yaml
@@ -43,7 +44,8 @@ def source_of(files: Files, label: str, depth: int = 0, unpacked: list[int] | No
         values=_mapping(own.get("values.yaml", b"")),
         files=own,
         subcharts=tuple(
-            source_of(sub, f"{prefix}/{entry}", depth + 1, unpacked) for entry, sub in below.items()
+            replace(source_of(sub, f"{prefix}/{entry}", depth + 1, unpacked), entry=entry)
+            for entry, sub in below.items()
         ),
         digest=files_digest(files),
     )

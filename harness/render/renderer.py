@@ -9,8 +9,8 @@ from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
 from harness.kube.manifests import parse_manifests
 from harness.model import Case, Chart, ChartSource, Cluster
-from harness.plan.source import load_source
 from harness.render.command import Attempt, template
+from harness.render.dependencies.built import Built
 from harness.render.helm import Helm
 from harness.render.lint import LintMessage, helm_lint
 from harness.render.output import Rendered, labelled
@@ -31,19 +31,19 @@ _CHARTS_KEPT = 4
 
 class Renderer:
     def __init__(
-        self, helm: Helm, store: Store, salt: str, scratch: Path, buildable: Callable[[Chart], Path]
+        self, helm: Helm, store: Store, salt: str, scratch: Path, build: Callable[[Chart], Built]
     ) -> None:
-        """`salt` goes in every cache key. `buildable` gives the chart with its dependencies in place."""
+        """`salt` goes in every cache key. `build` gives the chart with its dependencies in place."""
         self.helm = helm
         self._store = store
         self._salt = digest(salt, helm.version)
         self._scratch = scratch
-        self._buildable = buildable
+        self._build = build
         self._sources: SizedMemo[Path, ChartSource] = SizedMemo(_CHARTS_KEPT)
         self._questions: SizedMemo[str, Questions] = SizedMemo(1000)
 
     def source(self, chart: Chart) -> ChartSource:
-        return self._sources.get(chart.path, 1, lambda: load_source(self._buildable(chart), chart.label))
+        return self._sources.get(chart.path, 1, lambda: self._build(chart).source(chart.label))
 
     def target(self, case: Case) -> Target:
         return Target(case.cluster, case.namespace, self._chart_crds(self.source(case.chart)))
@@ -61,7 +61,7 @@ class Renderer:
     ) -> Rendered:
         """Pass `source` to render a changed copy. With `debug`, output that isn't YAML comes back whole.
 
-        Raises BadValues, and whatever `buildable` raises.
+        Raises BadValues, and whatever `build` raises.
         """
         original = self.source(case.chart)
         source = source or original

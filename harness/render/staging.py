@@ -41,4 +41,4 @@ def _write(source: ChartSource, folder: Path) -> None:
     for path, data in files.items():
         path.write_bytes(data)
     for subchart in source.subcharts:
-        _write(subchart, folder / "charts" / subchart.label.rpartition("/")[2].removesuffix(".tgz"))
+        _write(subchart, folder / "charts" / subchart.entry.removesuffix(".tgz"))

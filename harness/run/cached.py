@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from harness.model import Case, Chart, HarnessError
-from harness.plan.chart_files import files_digest, read_chart_files
 from harness.report.results import CaseResult
 from harness.run.fingerprints import case_digest, cluster_digest, paths_digest, product_digest
 from harness.run.repository_crds import crd_index
@@ -52,7 +51,7 @@ class ResultCache:
 
     def _chart_digest(self, chart: Chart) -> str | None:
         try:
-            return files_digest(read_chart_files(self._session.buildable(chart)))
+            return self._session.build(chart).digest
         except HarnessError:
             return None  # Checking the case will say why.
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from harness.kube.manifests import parse_manifests
 from harness.model import Case, Chart, HarnessError, Manifest, Release
 from harness.plan.planner import Plan
-from harness.render.dependencies.build import buildable
+from harness.render.dependencies.build import build
+from harness.render.dependencies.built import Built
 from harness.render.helm import Helm, find_helm
 from harness.render.output import Rendered
 from harness.render.renderer import Renderer
@@ -69,7 +70,7 @@ class Session:
 
     @cached_property
     def renderer(self) -> Renderer:
-        return Renderer(self.helm, self.store, product_digest(), self.scratch, self.buildable)
+        return Renderer(self.helm, self.store, product_digest(), self.scratch, self.build)
 
     def prepare(self, *, rendering: bool = True, checking: bool = True) -> None:
         """Call before starting workers, so that Helm is installed once and bad input is reported once."""
@@ -83,11 +84,9 @@ class Session:
         if self.servers:
             self.servers.start(sorted(set(minors)))
 
-    def buildable(self, chart: Chart) -> Path:
+    def build(self, chart: Chart) -> Built:
         """Raises MissingDependency."""
-        return buildable(
-            chart, self.helm.path, self.plan.charts, self.config.repositories, self.options.offline
-        )
+        return build(chart, self.helm.path, self.plan.charts, self.config.repositories, self.options.offline)
 
     @cached_property
     def python_checks(self) -> tuple[Check, ...]:

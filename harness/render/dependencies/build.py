@@ -11,6 +11,7 @@ from harness.plan.chart_files import MAX_CHART_BYTES, MAX_CHART_FILES, Files, re
 from harness.plan.discovery import is_chart, load_chart
 from harness.plan.semver import sort_key
 from harness.plan.source import metadata_of
+from harness.render.dependencies.built import Built
 from harness.render.dependencies.declared import (
     Dependency,
     MissingDependency,
@@ -21,24 +22,23 @@ from harness.render.dependencies.declared import (
     version_of,
 )
 from harness.render.dependencies.download import Downloader, announce
-from harness.render.dependencies.stage import Built, staged
 from harness.system.files import label
 
 _LOCAL = "file://"
 _MAX_DEPTH = 15
 
 
-def buildable(
+def build(
     chart: Chart, helm: Path, siblings: Sequence[Chart], repositories: Mapping[str, str], offline: bool
-) -> Path:
-    """The chart itself if it lacks nothing, or else a complete copy in the cache. Raises MissingDependency.
+) -> Built:
+    """The chart's files, and those of the dependencies that it lacks. Raises MissingDependency.
 
     `repositories` gives the URLs of those that charts name as `@name`.
     """
-    if is_complete(chart.path, chart.metadata):
-        return chart.path
-    built = _Builder(Downloader(helm, repositories, offline), siblings).build(chart.path, ())
-    return staged(built) if built.origins else chart.path
+    files = read_chart_files(chart.path)
+    if is_complete(files, chart.metadata):
+        return Built(files, {})
+    return _Builder(Downloader(helm, repositories, offline), siblings).build(chart.path, files, ())
 
 
 @dataclass
@@ -48,9 +48,8 @@ class _Builder:
     _bytes: int = field(default=0, init=False)
     _files: int = field(default=0, init=False)
 
-    def build(self, path: Path, above: tuple[Path, ...]) -> Built:
+    def build(self, path: Path, files: Files, above: tuple[Path, ...]) -> Built:
         """`above` holds the charts that wait for this one."""
-        files = read_chart_files(path)
         self._count(files, above[0] if above else path)
         built = Built(dict(files), {})
         failures: list[tuple[Dependency, Unavailable]] = []
@@ -61,7 +60,7 @@ class _Builder:
                 if found not in seen:
                     seen.add(found)
                     subchart = self._subchart(dependency, found, (*above, path))
-                    built.add(dependency.name, subchart, found if is_local else None)
+                    built.add(dependency.name, subchart, label(found) if is_local else None)
             except Unavailable as failure:
                 failures.append((dependency, failure))
         if failures:
@@ -115,7 +114,7 @@ class _Builder:
         if len(above) > _MAX_DEPTH or path.resolve() in [chart.resolve() for chart in above]:
             raise Unavailable("the charts depend on each other in a circle", "remove one of the dependencies")
         try:
-            built = self.build(path, above)
+            built = self.build(path, read_chart_files(path), above)
         except MissingDependency as nested:
             raise Unavailable(f"{label(path)} {nested.cause}", nested.hint) from None
         name, version = dig_text(metadata_of(built.files), "name"), version_of(built.files)

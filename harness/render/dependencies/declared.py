@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from harness.kube import yaml
@@ -12,9 +10,9 @@ from harness.model.paths import dig, dig_list, dig_text
 from harness.plan.chart_files import Files, unpack
 from harness.plan.semver import satisfies
 from harness.plan.source import metadata_of
-from harness.system.files import decode, read_bytes
+from harness.system.files import decode
 
-_ARCHIVE = re.compile(r"(.+?)-v?\d+\.\d+\.\d+.*\.tgz")
+_ARCHIVE = re.compile(r"charts/([^/]+?)-v?\d+\.\d+\.\d+[^/]*\.tgz")
 
 
 class MissingDependency(HarnessError):
@@ -69,17 +67,12 @@ def missing_in(files: Files) -> list[Dependency]:
     return [dependency for dependency in _declared(files) if dependency.name not in present]
 
 
-def is_complete(folder: Path, metadata: Json) -> bool:
-    """A quick look at a chart's folder. False means that its files must be read to know."""
+def is_complete(files: Files, metadata: Json) -> bool:
+    """A quick look at the names in charts/. False means that `missing_in` must tell."""
     needed = {dig_text(entry, "name") for entry in dig_list(metadata, "dependencies")}
-    if not needed or not folder.is_dir():
-        return True
-    with suppress(OSError, HarnessError):
-        for entry in (folder / "charts").iterdir():
-            if archive := _ARCHIVE.fullmatch(entry.name):
-                needed.discard(archive[1])
-            elif entry.name in needed and (entry / "Chart.yaml").is_file():
-                needed.discard(_chart_name({"Chart.yaml": read_bytes(entry / "Chart.yaml")}))
+    for name in files if needed else ():
+        if archive := _ARCHIVE.fullmatch(name):
+            needed.discard(archive[1])
     return not needed
 
 
