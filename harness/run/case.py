@@ -48,6 +48,7 @@ def check_case(session: Session, case: Case, previous: Release | None = None) ->
 
         result = replace(result, coverage=measure(case, session.renderer, rendered))
     findings = located(session, case, findings, release)
+    release = release or session.release(case, Rendered())  # Its values still tell what to redact.
     return published(replace(result, findings=tuple(findings)), release, reproduce)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from harness.kube.catalog import resource_for
-from harness.model import Finding, Release
+from harness.model import Finding, Key, Release
 from harness.report.results import CaseResult
 from harness.rules.registry import run_checks
 from harness.rules.schema.coverage import unchecked_objects
 from harness.run.annotations import apply_annotations
 from harness.run.session import Session
-from harness.snapshot.secrets import redactor
+from harness.snapshot.redaction import redactor, without_credentials
 
 
 def inspect(session: Session, release: Release, blank: CaseResult) -> CaseResult:
@@ -45,6 +45,7 @@ def published(result: CaseResult, release: Release | None, reproduce: str | None
     if not result.findings and not result.idle_annotations:
         return result
     redact = redactor(release) if release else str
+    reproduce = reproduce and (redact if release else without_credentials)(reproduce)
 
     def clean(findings: Iterable[Finding]) -> tuple[Finding, ...]:
         return tuple(
@@ -56,7 +57,9 @@ def published(result: CaseResult, release: Release | None, reproduce: str | None
                 if _in_secret_data(finding)
                 else finding.source_line and redact(finding.source_line),
                 details=finding.details and redact(finding.details),
-                reproduce=reproduce and redact(reproduce),
+                path=finding.path
+                and tuple(Key(redact(s)) if isinstance(s, Key) else s for s in finding.path),
+                reproduce=reproduce,
                 manifest=None,
                 chart=result.chart,
                 cases=(result.id,),

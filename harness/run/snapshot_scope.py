@@ -1,10 +1,11 @@
 """Where a chart's snapshot lies, and which stored cases a run may call unused."""
 
+import unicodedata
 from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import Path
 
-from harness.model import Case, Chart
+from harness.model import Case, Chart, HarnessError
 from harness.plan.config import Config
 from harness.plan.planner import Plan
 from harness.snapshot.layout import CaseKey, safe_name
@@ -20,7 +21,7 @@ def case_key(case: Case) -> CaseKey:
 
 
 def chart_key(config: Config, chart: Chart) -> str:
-    """The chart's folder within the snapshots: its own path in the repository."""
+    """The chart's folder within the snapshots: its own path in the repository, in lower case."""
     return _key(config, chart.path) or safe_name(chart.name)
 
 
@@ -28,7 +29,9 @@ def _key(config: Config, path: Path) -> str:
     root = _root(config)
     shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(root.parts, path.parts, strict=False))))
     steps = [".."] * (len(root.parts) - shared) + list(path.parts[max(shared, 1) :])
-    return "/".join(f"_{step.replace('.', '_')}" if step[0] == "." else step for step in steps)
+    key = "/".join(f"_{step.replace('.', '_')}" if step[0] == "." else step for step in steps)
+    # Names that macOS or Windows take for one must be one everywhere, or a rename would lose the snapshot.
+    return unicodedata.normalize("NFC", key).lower()
 
 
 def _root(config: Config) -> Path:
@@ -42,9 +45,14 @@ class Scope:
     def __init__(self, plan: Plan) -> None:
         config, selection = plan.config, plan.selection
         self.declared: dict[str, set[CaseKey]] = {}
+        owners: dict[str, Chart] = {}
         for case in plan.declared.values():
             if has_snapshot(plan, case):
-                self.declared.setdefault(chart_key(config, case.chart), set()).add(case_key(case))
+                key = chart_key(config, case.chart)
+                if (owner := owners.setdefault(key, case.chart)).path != case.chart.path:
+                    cause = f"this chart and {owner.label} would share the snapshots in {key}: rename one"
+                    raise HarnessError(cause, case.chart.label)
+                self.declared.setdefault(key, set()).add(case_key(case))
         # Of the shards, which together are a whole run, the first one speaks.
         self._speaks = (
             bool(plan.declared) and not selection.case_patterns and (selection.shard or (1,))[0] == 1

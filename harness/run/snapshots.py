@@ -13,8 +13,9 @@ from harness.run.stored import stored_for
 from harness.snapshot.changes import Change, bundled, change_lines
 from harness.snapshot.fields import first_difference
 from harness.snapshot.objects import ObjectChange, compare_objects
+from harness.snapshot.redaction import redactor
 from harness.snapshot.restore import restored
-from harness.snapshot.secrets import is_secret, redactor
+from harness.snapshot.secrets import is_secret
 
 _MOST_LINES = 80
 _VERBS = {

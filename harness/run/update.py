@@ -9,6 +9,7 @@ from typing import NamedTuple
 from harness.model import Case, HarnessError
 from harness.model.patterns import matches
 from harness.render.dependencies.declared import MissingDependency
+from harness.render.output import Rendered
 from harness.render.values import BadValues
 from harness.run.baseline import write_baseline
 from harness.run.failures import failure_finding
@@ -20,6 +21,7 @@ from harness.run.verdicts import Verdicts
 from harness.run.workers import Workers
 from harness.snapshot.fields import canonical
 from harness.snapshot.layout import CaseKey, Snapshot, from_files, stray_files, to_files
+from harness.snapshot.redaction import redactor
 from harness.snapshot.store import opened
 from harness.system.files import absolute, label
 
@@ -89,7 +91,8 @@ def record_case(session: Session, case: Case) -> Recorded:
     if rendered.failure is not None:
         finding = failure_finding(rendered, session.renderer.source(case.chart))
         expected = any(matches(rule, finding.rule) for rule in case.expect)
-        return Recorded(case.id, failure=None if expected else finding.message)
+        redact = redactor(session.release(case, Rendered()))
+        return Recorded(case.id, failure=None if expected else redact(finding.message))
     release = session.release(case, rendered)
     if release.unreadable:
         return Recorded(case.id, failure=f"{release.unreadable[0].file} writes something that is no object")
@@ -100,6 +103,7 @@ def write_snapshots(session: Session, recorded: Iterable[Recorded]) -> Written:
     """Store what was recorded, and remove what the plan shows to be unused."""
     folder, scope = session.config.snapshots, Scope(session.plan)
     assert folder is not None
+    _refuse_way_out(session)
     fresh: dict[str, Snapshot] = defaultdict(dict)
     failures = []
     for one in recorded:
@@ -124,6 +128,14 @@ def write_snapshots(session: Session, recorded: Iterable[Recorded]) -> Written:
         for gone in (False, True)
     )
     return Written(sum(map(len, fresh.values())), written, removed, failures)
+
+
+def _refuse_way_out(session: Session) -> None:
+    """A pull request can make a link of the folder that `--snapshots` names."""
+    given, here = session.plan.selection.snapshots, Path.cwd()
+    if given and absolute(given).is_relative_to(here) and not given.resolve().is_relative_to(here.resolve()):
+        cause = "a symbolic link leads out of the working folder: remove it, or name its target"
+        raise HarnessError(cause, label(given))
 
 
 def _kept(

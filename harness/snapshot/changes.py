@@ -1,7 +1,7 @@
 """One change to one field, as text that is ready to show."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple, TypeVar
 
@@ -115,7 +115,7 @@ def line_changes(path: str, before: str, after: str) -> Iterator[Change]:
         yield Change(path, _around(old, first.before, last.before), _around(new, first.after, last.after))
 
 
-def shared_start(one: list[str], other: list[str]) -> int:
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
     pairs = enumerate(zip(one, other, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
 

@@ -24,7 +24,8 @@ _FORMAT_KEY = "helm-harness-snapshot"
 _HEADER = f"{_FORMAT_KEY}: {FORMAT}  # written by `helm-harness update`\n"
 _MARKER = re.compile(rf"^{_FORMAT_KEY}: *(\d{{1,9}})\b", re.MULTILINE)
 _ALL = "all"
-_LONGEST_NAME = 120
+_LONGEST_NAME = 100
+_WINDOWS_DEVICE = re.compile(r"^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))")
 
 
 class CaseKey(NamedTuple):
@@ -56,7 +57,8 @@ def format_of(data: bytes) -> int | None:
 
 def safe_name(text: str) -> str:
     """Valid in every file system, and never a path."""
-    return re.sub(r"[^a-z0-9._-]|^\.|\.$", "_", text.lower()[:_LONGEST_NAME]) or "_"
+    name = re.sub(r"[^a-z0-9._-]|^\.|\.$", "_", text.lower()[:_LONGEST_NAME])
+    return _WINDOWS_DEVICE.sub("_", name) or "_"
 
 
 def file_name(body: Json) -> str:

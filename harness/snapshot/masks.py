@@ -2,22 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from harness.model import Json
 from harness.model.paths import dig_text
 from harness.model.patterns import matches
 from harness.plan.config import Mask
+from harness.snapshot.copies import replaced, spellings
 from harness.snapshot.keys import namings
-from harness.snapshot.secrets import (
-    SECRET_FIELDS,
-    as_text,
-    decoded,
-    fingerprint,
-    is_secret,
-    replacer,
-    secret_values,
-)
+from harness.snapshot.secrets import as_text, decoded, fingerprint, is_secret, secret_fields, secret_values
 from harness.snapshot.varying import VARIES, mask_varying
 
 MASKED = "<masked>"
@@ -40,9 +34,9 @@ def masked(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] 
 
 def secrets_hider(bodies: Sequence[Json]) -> Callable[[Json], Json]:
     """A function that hides the values of these objects' Secrets wherever else an object holds them."""
-    if not any(secret_values(bodies)):
+    if not (known := spellings(secret_values(bodies), bodies)):
         return lambda body: body
-    replace = replacer(list(bodies), fingerprint)
+    replace = partial(replaced, known=known, mark=fingerprint)
     return lambda body: {
         key: value if key in ("apiVersion", "kind") else _each_text(value, replace)
         for key, value in body.items()
@@ -79,7 +73,7 @@ def _secrets_hidden(body: Json) -> Json:
     if not is_secret(body):
         return body
     hidden = dict(body)
-    for field in filter(body.__contains__, SECRET_FIELDS):
+    for field in secret_fields(body):
         if isinstance(entries := body[field], dict):
             hidden[field] = {key: _hidden(key, value) for key, value in entries.items()}
         else:

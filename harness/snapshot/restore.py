@@ -15,7 +15,7 @@ from harness.snapshot.fields import canonical
 from harness.snapshot.keys import namings
 from harness.snapshot.masks import FROM_CRDS, without_nulls
 from harness.snapshot.objects import pair_objects
-from harness.snapshot.secrets import FINGERPRINT, MARK, SECRET_FIELDS, is_secret
+from harness.snapshot.secrets import FINGERPRINT, MARK, is_secret, secret_fields
 from harness.snapshot.steady import PINNED_VERSION
 
 _HIDDEN = re.compile(f"{MARK.pattern}|{re.escape(PINNED_VERSION)}")
@@ -74,7 +74,7 @@ def _is_hidden(value: Any) -> bool:
 
 def _with_changed_secrets(body: Json, stored: Json, masked: Json) -> Json:
     """Two fingerprints that differ do prove a change, which an immutable Secret refuses."""
-    for field in SECRET_FIELDS:
+    for field in secret_fields(stored):
         for key, old in dig_map(stored, field).items():
             new = dig(masked, field, key)
             if old != new and all(FINGERPRINT.fullmatch(str(side)) for side in (old, new)):

@@ -1,6 +1,7 @@
 """The snapshot folder. It touches only files that carry its marker, and changes all of them or none."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -16,6 +17,7 @@ from harness.system.locks import locked
 _DRAFT = ".update-draft"
 _FINAL = ".update-final"
 _DELETE = b""
+_SEPARATOR = re.compile(r"\\|^[A-Za-z]:")  # on Windows
 
 
 class Store:
@@ -43,13 +45,13 @@ class Store:
 
     def commit(self, changes: Mapping[str, bytes | None]) -> None:
         """Write these files, and delete those with no content."""
-        if not changes:
-            return
         for name in changes:
             self._target(name)
         draft = self.folder / _DRAFT
         try:
-            _discard(draft)
+            _discard(draft)  # A run that was killed may have left one.
+            if not changes:
+                return
             for name, data in changes.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 (draft / name).write_bytes(_DELETE if data is None else data)
@@ -92,7 +94,7 @@ class Store:
         path = self.folder
         for part in name.split("/"):
             path = path / part
-            if not part or part.startswith(".") or "\\" in part:
+            if not part or part.startswith(".") or _SEPARATOR.search(part):
                 raise HarnessError(f"{name!r} can't be the name of a snapshot", label(self.folder))
             if path.is_symlink():
                 raise HarnessError("a symbolic link can't be part of the snapshots: remove it", label(path))

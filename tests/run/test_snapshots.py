@@ -132,3 +132,50 @@ def test_a_baseline_accepts_todays_findings(workspace):
     assert workspace.run("check")[0] == 1
     workspace.update("--baseline=accepted.yaml")
     assert workspace.run("check", "--baseline=accepted.yaml")[0] == 0
+
+
+def test_renaming_a_chart_folder_by_case_alone_changes_nothing(repo):
+    before = repo.snapshots()
+    (repo.folder / "charts/web").rename(repo.folder / "charts/Web")
+    repo.update()
+    assert repo.snapshots() == before
+
+
+def test_two_charts_never_share_a_snapshot(repo):
+    repo.chart("charts/.db")
+    repo.chart("charts/__db")
+    repo.write("harness.yaml", CONFIG + "charts: {charts/.db: {}, charts/__db: {}}\n")
+    before = repo.snapshots()
+    status, text = repo.run("update")
+    assert (status, "would share the snapshots in charts/__db" in text) == (2, True)
+    assert repo.snapshots() == before
+
+
+@pytest.mark.parametrize(
+    ("config", "arguments"),
+    [
+        ("snapshots: ../outside", []),
+        ("snapshots: link", []),
+        ("snapshots: link/deeper", []),
+        ("snapshots: .git/hooks", []),
+        ("kube-versions: [1.34]", ["--snapshots=link"]),
+    ],
+)
+def test_a_pull_request_cannot_point_the_snapshots_elsewhere(workspace, config, arguments):
+    workspace.chart("web")
+    workspace.write("harness.yaml", config)
+    (outside := workspace.folder.parent / "outside").mkdir()
+    (workspace.folder / "link").symlink_to(outside)
+    assert workspace.run("update", *arguments)[0] == 2
+    assert [*outside.iterdir(), *workspace.folder.glob(".git")] == []
+
+
+def test_snapshots_inside_a_chart_at_the_top_of_its_repository(workspace):
+    workspace.chart(".", WEB | {"harness.yaml": CONFIG})
+    workspace.update()
+    assert sorted(workspace.snapshots()) == [
+        "web/cases.yaml",
+        "web/deployment.web.yaml",
+        "web/secret.web.yaml",
+    ]
+    assert workspace.findings() == []

@@ -6,7 +6,7 @@ import pytest
 
 from harness.plan.config import Mask
 from harness.snapshot.masks import masked
-from harness.snapshot.secrets import redactor
+from harness.snapshot.redaction import redactor
 from harness.snapshot.varying import mask_varying
 from tests.support import release
 
@@ -56,7 +56,14 @@ def test_secret_data_is_hidden_yet_a_change_shows():
 
 
 @pytest.mark.parametrize(
-    "fields", [{"data": {"k": "not base64 hunter2"}}, {"stringData": {"k": ["hunter2"]}}, {"data": "hunter2"}]
+    "fields",
+    [
+        {"data": {"k": "not base64 hunter2"}},
+        {"stringData": {"k": ["hunter2"]}},
+        {"data": "hunter2"},
+        {"spec": {"data": {"k": "hunter2"}}},
+        {"apiVersion": "core/v1", "stringData": {"k": "hunter2"}},
+    ],
 )
 def test_a_malformed_secret_is_hidden_too(fields):
     assert "hunter2" not in json.dumps(alone(secret() | fields))
@@ -106,3 +113,34 @@ def test_the_redactor_removes_values_in_each_spelling():
 def test_a_user_masks_by_path_and_object(mask, hit):
     pod = {"kind": "Pod", "metadata": {"name": "web-1"}, "spec": {"env": [{"name": "A", "value": "x"}]}}
     assert alone(pod, masks=[mask])[0]["spec"]["env"] == [{"name": "A", "value": "<masked>" if hit else "x"}]
+
+
+@pytest.mark.parametrize(
+    ("stored", "copy", "hidden"),
+    [
+        ("p@ss w0rd/1", "db://u:p%40ss+w0rd%2F1@host", "db://u:<secret>@host"),
+        ("it's-s3cret", "pw: 'it''s-s3cret'", "pw: '<secret>'"),
+        ("a&b<c>d-s3cret", '{"pw":"a\\u0026b\\u003cc\\u003ed-s3cret"}', '{"pw":"<secret>"}'),
+        ("smtp:\n  auth_password: inn3r-one\n", "--smtp=inn3r-one", "--smtp=<secret>"),
+        ("postgres://u:inn3r-one@db/x", "--pw=inn3r-one", "--pw=<secret>"),
+        (
+            f"-----BEGIN PRIVATE KEY-----\n{'Ab' * 32}\n-----END",
+            f"k: |\n  {'Ab' * 32}\n",
+            "k: |\n  <secret>\n",
+        ),
+        ("password: $DB_PASSWORD\ntoken: /run/token\n", "$DB_PASSWORD /run/token", "$DB_PASSWORD /run/token"),
+    ],
+)
+def test_a_copy_is_hidden_when_it_is_escaped_or_is_only_the_credential_of_a_file(stored, copy, hidden):
+    text = alone(secret(file=stored), {"kind": "ConfigMap", "data": {"a": copy}})[1]["data"]["a"]
+    assert re.sub(r":[0-9a-f]{6}>", ">", text) == hidden
+
+
+def test_a_custom_kind_named_secret_keeps_its_spec():
+    body = {"apiVersion": "vault.example.com/v1", "kind": "Secret", "spec": {"region": "eu-central-1"}}
+    assert alone(body) == [body]
+
+
+def test_a_value_that_a_message_cut_short_is_redacted_and_one_that_only_begins_alike_is_not():
+    redact = redactor(release(json.dumps(secret(token="0123456789abcdefghijklmnop"))))
+    assert redact('"0123456789abcd..." 0123456789abXY') == '"<secret>..." 0123456789abXY'

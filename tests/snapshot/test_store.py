@@ -48,7 +48,7 @@ def test_a_kill_leaves_all_of_the_old_or_all_of_the_new(tmp_path, step, expected
     command = [sys.executable, "-c", KILLED_AT_STEP, tmp_path, str(step)]
     assert subprocess.run(command, cwd=Path(__file__).parents[2]).returncode == 9
     assert stored(tmp_path) == files(expected)
-    commit(tmp_path, files("next"))
+    commit(tmp_path, {})
     assert [path.name for path in tmp_path.iterdir()] == ["web"]
 
 
@@ -85,6 +85,32 @@ def test_no_name_leads_out_of_the_folder(tmp_path):
     assert {path.parent for path in tmp_path.rglob("*.yaml")} == {tmp_path / "snapshots/web"}
     with pytest.raises(HarnessError, match="can't be the name"):
         commit(tmp_path / "snapshots", files(1), chart="../out")
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "file"),
+    [
+        ("ClusterRole", "system:Reader", "clusterrole.system_reader.yaml"),
+        ("Aux", "a", "_aux.a.yaml"),
+        ("Config", "a*?|<>", "config.a_____.yaml"),
+        ("K", "n" * 253, f"k.{'n' * 98}.yaml"),
+    ],
+)
+def test_file_names_are_valid_on_windows_and_objects_that_share_one_are_both_kept(kind, name, file):
+    snapshot = {
+        CASE: sorted(canonical({"kind": kind, "metadata": {"name": n}}) for n in (name, name.upper()))
+    }
+    assert sorted(to_files(snapshot)) == sorted([file, "cases.yaml"])
+    assert from_files(to_files(snapshot), "web") == snapshot
+
+
+def test_an_unfinished_update_from_a_stranger_moves_nothing_out_of_the_folder(tmp_path):
+    (tmp_path / "outside").mkdir()
+    commit(tmp_path / "snapshots/.update-final", files("theirs"))
+    (tmp_path / "snapshots/web").symlink_to(tmp_path / "outside")
+    with pytest.raises(HarnessError, match="symbolic link"):
+        stored(tmp_path / "snapshots")
+    assert list((tmp_path / "outside").iterdir()) == []
 
 
 @pytest.mark.parametrize("link", ["web", "web/k.a.yaml"])

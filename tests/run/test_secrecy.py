@@ -1,0 +1,85 @@
+"""No command that reports shows a secret value, wherever the chart puts it."""
+
+import base64
+import re
+
+import pytest
+
+import harness.report.review.formats
+from harness.report.writing import format_names
+
+LONG = "Zq7x Kk9'w/" + "".join(f"Zq7x{number}" for number in range(20))
+LEAK = re.compile(rf"Zq7x|inner9|typo9|{base64.b64encode(LONG.encode()).decode()[:12]}")
+CHART = {
+    "values.yaml": f'password: "{LONG}"\nsmtp: {{pass: inner9first}}\nbroken: false\n',
+    "templates/all.yaml": """
+        {{- $p := .Values.password }}
+        {{- if .Values.broken }}{{ fail (print "bad " $p " " .Values.smtp.pass) }}{{ end }}
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: s}
+        data: {password: {{ b64enc $p }}, raw: {{ quote $p }} }
+        stringData: {app.ini: "host=a\\nlogin={{ .Values.smtp.pass }}\\npassword={{ .Values.smtp.pass }}"}
+        ---
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: mistyped}
+        stringdata: {password: typo9secret}
+        ---
+        apiVersion: v1
+        kind: Pod
+        metadata:
+          name: p
+          labels: {a: {{ quote $p }}, {{ quote $p }}: b}
+        spec:
+          serviceAccountName: {{ quote $p }}
+          containers:
+            - name: a
+              image: a:1
+              args: ["--db=db://u:{{ urlquery $p }}@h", "--smtp={{ .Values.smtp.pass }}", --smtp=x]
+              resources: {limits: {cpu: {{ quote $p }} }}
+        """,
+}
+
+
+@pytest.fixture
+def repo(workspace):
+    workspace.chart("web", CHART)
+    workspace.write("harness.yaml", "snapshots: snapshots\nkube-versions: [1.34]\n")
+    return workspace
+
+
+def everything_said(repo, formats, *arguments):
+    outputs = [word for name in formats for word in (f"--format={name}", f"--output=../said.{name}")]
+    status, text = repo.run(*arguments, *outputs)
+    assert status in (0, 1), text
+    return text + "".join((repo.folder.parent / f"said.{name}").read_text("utf-8") for name in formats)
+
+
+def test_snapshots_and_every_format_of_check_diff_and_explore(repo):
+    repo.update()
+    repo.commit()
+    repo.edit("web/values.yaml", "inner9first", "inner9second")
+    repo.edit("web/values.yaml", "Kk9", "Kk8")
+    formats = [name for name in format_names() if name != "cobertura"]
+    for text in (
+        "".join(repo.snapshots().values()),
+        everything_said(repo, formats, "check"),
+        everything_said(repo, format_names(harness.report.review.formats), "diff", "--base=main"),
+        everything_said(repo, ["json"], "explore", "--budget=4"),
+    ):
+        assert "<secret" in text
+        assert LEAK.findall(text) == []
+
+
+@pytest.mark.parametrize("more", [[], ["--set=broken=true"], ["--values=bad.yaml"]])
+def test_the_command_that_reproduces_a_finding_whether_or_not_the_chart_renders(repo, more):
+    repo.write("bad.yaml", "a: [")
+    text = everything_said(repo, ["json"], "check", "--set=smtp.pass=inner9given", *more)
+    assert ("smtp.pass=<secret>" in text, LEAK.findall(text)) == (True, [])
+
+
+def test_the_failure_that_update_reports(repo):
+    repo.edit("web/values.yaml", "broken: false", "broken: true")
+    status, text = repo.run("update")
+    assert (status, "bad <secret> <secret>" in text) == (1, True)
