@@ -53,5 +53,7 @@ def helm_harness(request: pytest.FixtureRequest) -> "Harness":
 @pytest.fixture
 def harness_release(request: Any, helm_harness: "Harness") -> "Release":
     """Runs the test once for each case of the matrix, with what that case renders."""
-    __tracebackhide__ = True
-    return helm_harness._release(request.param)
+    try:
+        return helm_harness._release(request.param)
+    except AssertionError as error:
+        raise pytest.fail.Exception(str(error).strip(), pytrace=False) from None

@@ -1,89 +1,127 @@
 """The end of a pytest run: writes snapshots and reports, and says what only the whole run can tell."""
 
-import base64
-import pickle
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from harness.model import HarnessError
+from harness.model import Finding, HarnessError
+from harness.model.coverage import Coverage
+from harness.plan.config import find_config
+from harness.pytest_plugin.parcels import Parcel, unpack
 from harness.pytest_plugin.pipelines import pipeline_for
 from harness.report.coverage import coverage_lines
 from harness.report.findings_text import plain_findings
 from harness.report.results import Report, any_fails
-from harness.report.terminal import printable_lines, without_colour
-from harness.report.wording import count, totals
+from harness.report.terminal import printable, printable_lines, without_colour
+from harness.report.wording import count, location, totals
 from harness.report.writing import formatted, save
 from harness.run.piecemeal import Outcome
 from harness.run.single_snapshots import settle_files
+from harness.system.files import absolute
 
-_NARROWING_OPTIONS = (
-    *("keyword", "markexpr", "deselect", "lf", "stepwise"),
-    *("harness_shard", "harness_changed_since", "harness_kube_version"),
-)
-
-
-def pack(outcome: Outcome | None, snapshots: dict[Path, str | None], module: Path) -> str:
-    """Paths are relative, since a worker's checkout may lie elsewhere."""
-    relative = {path.relative_to(module.parent).as_posix(): text for path, text in snapshots.items()}
-    return base64.b64encode(pickle.dumps((outcome, relative))).decode()
+# These leave tests out without deselecting them.
+_NARROWING_OPTIONS = ("lf", "harness_shard", "harness_changed_since", "harness_kube_version")
 
 
 def close(
-    session: pytest.Session, parcels: Sequence[tuple[str, str]], unfinished: set[str]
+    session: pytest.Session, packed: Sequence[tuple[str, str]], unfinished: set[str]
 ) -> tuple[list[str], bool]:
-    """The lines to print, and whether the run fails beyond its tests."""
-    config, root = session.config, session.config.rootpath
-    outcomes: dict[Path, list[Outcome]] = defaultdict(list)
-    snapshots: dict[Path, str | None] = {}
-    modules = set()
-    for file, parcel in parcels:
-        outcome, used = pickle.loads(base64.b64decode(parcel))
-        if outcome:
-            outcomes[root / file].append(outcome)
-        elif file not in unfinished and _ran_whole_modules(session):
-            modules.add(root / file)
-        snapshots |= {(root / file).parent / name: text for name, text in used.items()}
+    """The lines to print, and whether the run fails beyond its tests.
+
+    `packed` pairs each parcel with its file as node ids spell it; in `unfinished` ones a test did not pass.
+    """
+    config = session.config
+    parcels = [(unpack(text), file not in unfinished) for file, text in packed]
+    lines: list[str] = []
     try:
-        unused = settle_files(snapshots, sorted(modules), updating=config.option.harness_update)
-        lines, failed = [plain_findings(unused)] if unused else [], bool(unused)
-        for path, heard in outcomes.items():
-            report, written = pipeline_for(config, path).finish(heard)
-            _write_reports(config, report)
-            lines += _summary(report)
-            if written:
-                lines.append(
-                    f"Snapshots: {count(len(written.written), 'file')} written, "
-                    f"{len(written.removed)} removed."
-                )
-            failed |= report.failed
+        unused = _settle_test_snapshots(session, [each for each in parcels if not each[0].outcome], lines)
+        reports = list(_conclude_cases(config, [parcel for parcel, _ in parcels], lines))
+        report = _merged(reports, unused)
+        for name, file in config.option.harness_report:
+            save(formatted(report, name), config.invocation_params.dir / file)
     except HarnessError as error:
-        return [printable_lines(str(error))], True
-    return lines, failed
+        return [*lines, printable_lines(str(error))], True
+    return [*lines, *_summary(report, verbose=config.get_verbosity() > 0)], report.failed
 
 
-def _ran_whole_modules(session: pytest.Session) -> bool:
+def _settle_test_snapshots(
+    session: pytest.Session, parcels: Sequence[tuple[Parcel, bool]], lines: list[str]
+) -> list[Finding]:
+    root, updating = session.config.rootpath, session.config.option.harness_update
+    used = {absolute(root / name): text for parcel, _ in parcels for name, text in parcel.snapshots.items()}
+    whole = {absolute(root / parcel.file) for parcel, passed in parcels if passed and not parcel.thinned}
+    if _was_narrowed(session):
+        whole.clear()
+    deleted = {
+        module
+        for folder in {module.parent for module in whole}
+        for stored in folder.glob("__snapshots__/*")
+        if not (module := folder / f"{stored.name}.py").exists()
+    }
+    if updating and used:
+        lines.append(f"Updated {count(len(used), 'snapshot')} of hand-written tests.")
+    return settle_files(used, sorted(whole | deleted), updating=updating)
+
+
+def _was_narrowed(session: pytest.Session) -> bool:
     config = session.config
     narrowed = any(getattr(config.option, name, None) for name in _NARROWING_OPTIONS)
-    return not (narrowed or session.shouldfail or any("::" in str(argument) for argument in config.args))
+    return bool(narrowed or session.shouldfail or any("::" in str(argument) for argument in config.args))
 
 
-def _summary(report: Report) -> Iterator[str]:
+def _conclude_cases(config: pytest.Config, parcels: Sequence[Parcel], lines: list[str]) -> Iterator[Report]:
+    outcomes: dict[Path, list[Outcome]] = defaultdict(list)
+    for parcel in parcels:
+        if parcel.outcome:
+            outcomes[absolute(config.rootpath / parcel.file)].append(parcel.outcome)
+    # A CI job that had no case to run still needs its reports.
+    if not outcomes and config.option.harness_report and (nearest := find_config(Path.cwd())):
+        outcomes[nearest] = []
+    for file, heard in sorted(outcomes.items()):
+        pipeline = pipeline_for(config, file)
+        report, written = pipeline.finish(heard)
+        if left_out := pipeline.charts_left_out:
+            lines.append(printable(f"Not checked, as `skip` in {file.name} says: {', '.join(left_out)}"))
+        if written:
+            lines.append(
+                f"Snapshots: {count(len(written.written), 'file')} written, {len(written.removed)} removed."
+            )
+            lines += [
+                printable(f"Kept the old one of {each.case}, which did not render.")
+                for each in written.failures
+            ]
+        elif config.option.harness_update:
+            lines.append(f"The cases have no snapshots: add `snapshots: snapshots` to {file.name}.")
+        yield report
+
+
+def _merged(reports: Sequence[Report], others: Sequence[Finding]) -> Report:
+    """One report for all harness.yaml files, with findings that belong to none."""
+    coverages = [report.coverage for report in reports if report.coverage]
+    return replace(
+        reports[0] if reports else Report((), ()),
+        cases=tuple(case for report in reports for case in report.cases),
+        findings=(*(finding for report in reports for finding in report.findings), *others),
+        skipped=tuple(case for report in reports for case in report.skipped),
+        coverage=Coverage.merged(coverages) if coverages else None,
+    )
+
+
+def _summary(report: Report, *, verbose: bool) -> Iterator[str]:
     """What no failing test has shown: warnings of cases that passed, and findings about the run."""
     failed = {case.id for case in report.cases if case.fails(report.fail_on)}
-    if unseen := [finding for finding in report.findings if failed.isdisjoint(finding.cases)]:
-        yield f"{plain_findings(unseen)}\n"
+    unseen = [finding for finding in report.findings if failed.isdisjoint(finding.cases)]
+    for finding in sorted(unseen, key=lambda each: any_fails([each], report.fail_on)):
+        if verbose or any_fails([finding], report.fail_on):
+            yield f"{plain_findings([finding])}\n"
+        else:
+            first = finding.message.partition("\n")[0]
+            yield printable(f"{location(finding)}: {finding.severity} {finding.rule}: {first}")
     yield from map(without_colour, coverage_lines(report))
-    yield totals(report)
+    if report.cases:
+        yield totals(report)
     if any_fails(unseen, report.fail_on):
-        yield "The run fails on the findings above, which belong to no one case."
-
-
-def _write_reports(config: pytest.Config, report: Report) -> None:
-    for request in config.option.harness_report:
-        name, _, file = request.partition("=")
-        if not file:
-            raise HarnessError(f"--harness-report {request}: write FORMAT=FILE")
-        save(formatted(report, name), config.invocation_params.dir / file)
+        yield "The run fails on the findings above, which belong to no one test."

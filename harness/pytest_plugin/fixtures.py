@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.model import HarnessError
+from harness.model import Case, HarnessError
 from harness.model.patterns import matches
 from harness.plan.config import find_config
 from harness.pytest_plugin.pipelines import pipeline_for, plan_for, without_traceback
@@ -30,7 +30,9 @@ def parametrize_over_cases(metafunc: pytest.Metafunc) -> None:
         for pattern in patterns:
             if not any(matches(pattern, case.id) for case in (*plan.declared.values(), *plan.cases)):
                 raise HarnessError(f"harness_cases: no case matches {pattern!r}")
-    cases = [
-        case for case in plan.cases if not case.fails_with and any(matches(p, case.id) for p in patterns)
-    ]
+    cases = [case for case in plan.cases if _renders(case) and any(matches(p, case.id) for p in patterns)]
     metafunc.parametrize("harness_release", cases, ids=[case.id for case in cases], indirect=True)
+
+
+def _renders(case: Case) -> bool:
+    return case.fails_with is None and not any(rule.startswith("render/") for rule in case.expect)

@@ -22,7 +22,9 @@ class ConfigFile(pytest.File):
         plan = pipeline.session.plan
         planned: list[Case | Skipped] = [*plan.cases, *plan.skipped]
         for case in planned:
-            yield CaseItem.from_parent(self, name=printable(case.id).replace("::", ":"), case=case)
+            name = printable(case.id).replace("::", ":")
+            # Left to itself, pytest 9.2 takes `[...]` for part of the name, and --lf then finds no match.
+            yield CaseItem.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}", case=case)
 
 
 class CaseItem(pytest.Item):

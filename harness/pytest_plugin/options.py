@@ -1,5 +1,7 @@
 """pytest's `--harness-*` options, each like the flag of `helm-harness check` with that name."""
 
+from argparse import ArgumentTypeError
+
 import pytest
 
 # Not imported from the planner, which would cost every pytest run the time to load it.
@@ -7,18 +9,20 @@ CONFIG_NAMES = ("harness.yaml", "harness.yml")
 
 
 def add_options(parser: pytest.Parser) -> None:
+    """Values stay strings and numbers, since xdist sends them to its workers."""
     add = parser.getgroup("helm-harness").addoption
     add("--harness-update", action="store_true", help="write snapshots, and remove unused ones")
     add(
         "--harness-kube-version",
-        action="append",
+        action="extend",
+        type=_versions,
         default=[],
         metavar="V",
         help="instead of the config's; repeatable",
     )
     add("--harness-helm-version", metavar="V", help="such as 3, 3.19 or 4")
     add("--harness-changed-since", metavar="REF", help="only cases that changes since REF can affect")
-    add("--harness-shard", metavar="I/N", help="only part I of N equal parts of the cases")
+    add("--harness-shard", type=_shard, metavar="I/N", help="only part I of N equal parts of the cases")
     add("--harness-fail-on", choices=["error", "warning"], default="error", help="(default: error)")
     add("--harness-server", action="store_true", help="also ask a real kube-apiserver")
     add("--harness-offline", action="store_true", help="never download a program or a dependency")
@@ -26,14 +30,49 @@ def add_options(parser: pytest.Parser) -> None:
     add("--harness-coverage", action="store_true", help="report the template branches that the cases reach")
     add(
         "--harness-min-coverage",
-        type=float,
+        type=_percentage,
         metavar="PERCENT",
         help="fail below it; implies --harness-coverage",
     )
     add(
         "--harness-report",
         action="append",
+        type=_report,
         default=[],
         metavar="FORMAT=FILE",
         help="such as sarif=out.sarif; repeatable",
     )
+
+
+def _versions(text: str) -> list[str]:
+    from harness.model import KubeVersion
+
+    try:
+        return [version for version in text.split(",") if KubeVersion.parse(version)]
+    except ValueError as error:
+        raise ArgumentTypeError(error) from None
+
+
+def _shard(text: str) -> tuple[int, int]:
+    from harness.plan.selection import parse_shard
+
+    try:
+        return parse_shard(text)
+    except ValueError as error:
+        raise ArgumentTypeError(error) from None
+
+
+def _percentage(text: str) -> float:
+    number = text.removesuffix("%")
+    if not number.replace(".", "", 1).isdecimal() or float(number) > 100:
+        raise ArgumentTypeError(f"{text!r} is not a percentage from 0 to 100")
+    return float(number)
+
+
+def _report(text: str) -> tuple[str, str]:
+    from harness.report.writing import format_names
+
+    name, _, file = text.partition("=")
+    if name not in format_names() or not file:
+        raise ArgumentTypeError(f"write FORMAT=FILE, where FORMAT is one of {', '.join(format_names())}")
+    return name, file

@@ -9,9 +9,9 @@ from types import ModuleType
 import pytest
 
 from harness.model import HarnessError, KubeVersion, Severity
-from harness.plan.config import Config
+from harness.plan.config import Config, find_config
 from harness.plan.planner import Plan, make_plan
-from harness.plan.selection import Selection, parse_shard
+from harness.plan.selection import Selection
 from harness.report.terminal import printable_lines
 from harness.rules.registry import checks_in
 from harness.run.options import Options
@@ -33,15 +33,20 @@ def without_traceback() -> Iterator[None]:
 def plan_for(config: pytest.Config, file: Path | None) -> Plan:
     plans = config.stash.setdefault(_PLANS, {})
     if file not in plans:
-        selection = replace(_selection(config), config=file)
+        given = config.option
+        selection = Selection(
+            # Named only where `check` would need it, so that the two share their cached results.
+            config=None if file == find_config(Path.cwd()) else file,
+            kube_versions=tuple(map(KubeVersion.parse, given.harness_kube_version)),
+            changed_since=given.harness_changed_since,
+            shard=given.harness_shard,
+        )
         plans[file] = make_plan(selection) if file else Plan(Config(config.rootpath), selection)
     return plans[file]
 
 
 def pipeline_for(config: pytest.Config, file: Path | None) -> Piecemeal:
-    """With the Python rules of each conftest.py that pytest has loaded."""
-    plugins = (plugin for _, plugin in config.pluginmanager.list_name_plugin())
-    checks = checks_in(p for p in plugins if isinstance(p, ModuleType) and p.__name__.endswith("conftest"))
+    checks = checks_in(_conftests(config, file.parent if file else config.rootpath))
     pipelines = config.stash.setdefault(_PIPELINES, {})
     if (file, checks) not in pipelines:
         cleanup = ExitStack()
@@ -52,18 +57,13 @@ def pipeline_for(config: pytest.Config, file: Path | None) -> Piecemeal:
     return pipelines[file, checks]
 
 
-def _selection(config: pytest.Config) -> Selection:
-    given = config.option
-    try:
-        return Selection(
-            kube_versions=tuple(
-                KubeVersion.parse(v) for text in given.harness_kube_version for v in text.split(",")
-            ),
-            changed_since=given.harness_changed_since,
-            shard=parse_shard(given.harness_shard) if given.harness_shard else None,
-        )
-    except ValueError as error:
-        raise HarnessError(str(error)) from None
+def _conftests(config: pytest.Config, folder: Path) -> Iterator[ModuleType]:
+    """Those that pytest has loaded from this folder, above it or below it; not a neighbour's."""
+    for name, plugin in config.pluginmanager.list_name_plugin():
+        if name.endswith("conftest.py") and isinstance(plugin, ModuleType):
+            home = Path(name).parent
+            if home.is_relative_to(folder) or folder.is_relative_to(home):
+                yield plugin
 
 
 def _options(config: pytest.Config) -> Options:
@@ -74,7 +74,9 @@ def _options(config: pytest.Config) -> Options:
         offline=given.harness_offline,
         helm_version=given.harness_helm_version,
         server=given.harness_server,
-        coverage=given.harness_coverage or given.harness_min_coverage is not None,
+        coverage=given.harness_coverage
+        or given.harness_min_coverage is not None
+        or "cobertura" in dict(given.harness_report),
         min_coverage=given.harness_min_coverage,
         fail_on=Severity(given.harness_fail_on),
     )

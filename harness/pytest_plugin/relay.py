@@ -1,6 +1,6 @@
 """Carries what each test found to the controlling process, on its report. Workers share no folder."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,16 @@ class Relay:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._parcels: list[tuple[str, str]] = []
+        self._thinned_files: set[Path] = set()
         self._unfinished_files: set[str] = set()
+        self._announced: dict[str, None] = {}
         self._lines: list[str] = []
+
+    def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
+        self._thinned_files.update(item.path for item in items if isinstance(item, pytest.Item))
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self._note_announcements(report)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -24,11 +32,9 @@ class Relay:
     ) -> Generator[None, Any, Any]:
         report = yield
         if call.when == "call" and (OUTCOME in item.stash or SNAPSHOTS in item.stash):
-            from harness.pytest_plugin.closing import pack
+            from harness.pytest_plugin.parcels import pack
 
-            setattr(
-                report, _FIELD, pack(item.stash.get(OUTCOME, None), item.stash.get(SNAPSHOTS, {}), item.path)
-            )
+            setattr(report, _FIELD, pack(item, thinned=item.path in self._thinned_files))
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -37,15 +43,16 @@ class Relay:
             self._unfinished_files.add(file)
         if parcel := getattr(report, _FIELD, None):
             self._parcels.append((file, parcel))
+            self._note_announcements(report)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         given = self._config.option
         if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and (
             given.harness_changed_since or given.harness_shard
         ):
-            session.exitstatus = pytest.ExitCode.OK
-        finished = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
-        if finished and self._parcels and not hasattr(self._config, "workerinput"):
+            exitstatus = session.exitstatus = pytest.ExitCode.OK
+        finished = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) and not given.collectonly
+        if finished and (self._parcels or given.harness_report) and not hasattr(self._config, "workerinput"):
             from harness.pytest_plugin.closing import close
 
             self._lines, failed = close(session, self._parcels, self._unfinished_files)
@@ -55,4 +62,9 @@ class Relay:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._lines:
             terminalreporter.section("helm-harness")
-            terminalreporter.write_line("\n".join(self._lines))
+            terminalreporter.write_line("\n".join([*self._announced, *self._lines]))
+
+    def _note_announcements(self, report: pytest.CollectReport | pytest.TestReport) -> None:
+        """pytest would hide that a test which passed has downloaded something."""
+        said = report.capstderr.splitlines()
+        self._announced.update((line, None) for line in said if line.startswith("helm-harness: "))

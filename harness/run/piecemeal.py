@@ -5,11 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from harness.model import Case, Finding, Release
+from harness.model import Case, Finding
+from harness.model.paths import dig_list
+from harness.plan.repository import names_chart
 from harness.report.results import CaseResult, Report
 from harness.run.cached import ResultCache
-from harness.run.case import blank_result
-from harness.run.inspection import inspect, published
+from harness.run.case import examine
+from harness.run.inspection import published
 from harness.run.locating import located
 from harness.run.pipeline import conclude
 from harness.run.session import Session
@@ -46,12 +48,22 @@ class Piecemeal:
         result = self._verdicts.settle(self._cache.get(case) or self._cache.check(case), case)
         return Outcome(result, record_case(self.session, case) if self._updating else None)
 
-    def findings(self, case: Case, release: Release) -> Sequence[Finding]:
-        """The rules and policies alone, for a hand-written test."""
-        self._checking.start_servers([case.cluster.minor])
-        result = inspect(self._checking, release, blank_result(case))
-        result = replace(result, findings=tuple(located(self._checking, case, result.findings, release)))
+    def findings(self, case: Case) -> Sequence[Finding]:
+        """For a hand-written test: no snapshot and no `helm lint`."""
+        session = self._checking
+        session.start_servers([case.cluster.minor])
+        result, release = examine(session, case, session.renderer.render(case))
+        result = replace(result, findings=tuple(located(session, case, result.findings, release)))
         return self._verdicts.settle(published(result, release), case).findings
+
+    @property
+    def charts_left_out(self) -> list[str]:
+        plan = self.session.plan
+        skips = dig_list(plan.config.document.data, "skip")
+        untested = (chart for chart in plan.charts if chart.path not in plan.leads)
+        return [
+            chart.label for chart in untested if any(names_chart(skip, chart, plan.config) for skip in skips)
+        ]
 
     def finish(self, outcomes: Sequence[Outcome]) -> tuple[Report, Written | None]:
         """Once, in the process that has heard from all others."""

@@ -1,24 +1,49 @@
 """The `helm_harness` fixture."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, ParamSpec, TypedDict, TypeVar, Unpack
 
 from harness import model
 from harness.plan.dotted import assign
 from harness.plan.recipe import Recipe
 from harness.plan.single import single_case
+from harness.render.dependencies.declared import MissingDependency
 from harness.report.findings_text import plain_findings
+from harness.report.terminal import printable_lines
 from harness.run.failures import failure_finding
 from harness.run.locating import located
 from harness.run.piecemeal import Piecemeal
 from harness.run.single_snapshots import SingleSnapshots
 from harness.testing.release import Release
 
+__tracebackhide__ = True
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _failing_the_test(function: Callable[P, T]) -> Callable[P, T]:
+    """Bad input is one message at the test's own line, with none of our frames."""
+
+    @wraps(function)
+    def guarded(*arguments: P.args, **keywords: P.kwargs) -> T:
+        try:
+            return function(*arguments, **keywords)
+        except model.HarnessError as error:
+            hint = f"\n  fix: {error.hint}" if isinstance(error, MissingDependency) else ""
+            message = printable_lines(f"{error}{hint}")
+        raise AssertionError(message)
+
+    return guarded
+
 
 class Settings(TypedDict, total=False):
+    """What `render` and `assert_render_fails` take."""
+
     values: Mapping[str, Any]
     set: Mapping[str, Any]
     values_files: Sequence[str | PathLike[str]]
@@ -36,23 +61,23 @@ class Harness:
         self._session = pipeline.session
         self._judge = _Judge(pipeline, snapshots)
 
+    @_failing_the_test
     def render(self, chart: str | PathLike[str], **settings: Unpack[Settings]) -> Release:
         """`values_files` (relative to the chart) apply first, then nested `values`, then dotted `set`."""
-        __tracebackhide__ = True
         return self._release(self._case(chart, settings))
 
+    @_failing_the_test
     def assert_render_fails(
         self, chart: str | PathLike[str], message: str, **settings: Unpack[Settings]
     ) -> None:
         """Helm must refuse these settings with a message that holds `message`."""
-        __tracebackhide__ = True
         rendered = self._session.renderer.render(self._case(chart, settings))
         if not rendered.failed_with(message):
             outcome = f"it failed with: {rendered.failure}" if rendered.failure else "it succeeded"
             raise AssertionError(f"the render must fail with {message!r}, but {outcome}")
 
+    @_failing_the_test
     def _release(self, case: model.Case) -> Release:
-        __tracebackhide__ = True
         session = self._session
         rendered = session.renderer.render(case)
         if rendered.failure is not None:
@@ -61,7 +86,6 @@ class Harness:
         return Release(session.release(case, rendered), self._judge)
 
     def _case(self, chart: str | PathLike[str], settings: Settings) -> model.Case:
-        __tracebackhide__ = True
         if unknown := settings.keys() - Settings.__annotations__.keys():
             raise TypeError(
                 f"unknown setting {min(unknown)!r}; there are {', '.join(Settings.__annotations__)}"
@@ -69,15 +93,22 @@ class Harness:
         version = settings.get("kube_version")
         if not isinstance(version, str | None):
             raise TypeError("kube_version must be a string: as a number, 1.30 is 1.3")
+        for name in "values_files", "api_versions":
+            if isinstance(settings.get(name), str | PathLike):
+                raise TypeError(f"{name} must be a list")
         path = self._session.config.folder / Path(chart)
         overrides = json.loads(json.dumps(dict(settings.get("values", {}))))
-        for key, value in settings.get("set", {}).items():
-            assign(overrides, key, value)
+        try:
+            versions = (model.KubeVersion.parse(version),) if version else ()
+            for key, value in settings.get("set", {}).items():
+                assign(overrides, key, value)
+        except ValueError as error:
+            raise model.HarnessError(str(error)) from None
         recipe = Recipe(
             values_files=tuple(path / file for file in settings.get("values_files", ())),
             overrides=overrides,
             cluster=settings.get("cluster"),
-            versions=(model.KubeVersion.parse(version),) if version else (),
+            versions=versions,
             api_versions=tuple(settings.get("api_versions", ())),
             release_name=settings.get("release_name"),
             namespace=settings.get("namespace"),
@@ -89,10 +120,12 @@ class _Judge:
     def __init__(self, pipeline: Piecemeal, snapshots: SingleSnapshots) -> None:
         self._pipeline, self._snapshots = pipeline, snapshots
 
+    @_failing_the_test
     def findings(self, release: model.Release) -> Sequence[model.Finding]:
         assert release.case
-        return self._pipeline.findings(release.case, release)
+        return self._pipeline.findings(release.case)
 
+    @_failing_the_test
     def snapshot_findings(self, release: model.Release, name: str | None) -> Sequence[model.Finding]:
         assert release.case
         return self._snapshots.compare(self._pipeline.session, release.case, release, name)

@@ -10,6 +10,8 @@ from harness.kube import embedded, flags, pods
 from harness.model import FieldPath, Manifest
 from harness.model.paths import dig_text
 
+__tracebackhide__ = True
+
 T = TypeVar("T")
 
 
@@ -24,7 +26,6 @@ class Problem:
 
 def only(candidates: Iterable[T], wanted: Callable[[T], bool], described: str, place: str) -> T:
     """The one match. Anything else fails the test, and lists what is there."""
-    __tracebackhide__ = True
     everything = list(candidates)
     found = [each for each in everything if wanted(each)]
     if len(found) == 1:
@@ -109,18 +110,15 @@ class Object(_Fields):
 
     def container(self, name: str | None = None) -> Container:
         """By name, or the only one."""
-        __tracebackhide__ = True
         described = f"container {name}" if name else "container"
         return only(self.containers, lambda each: name in (None, each.name), described, repr(self))
 
     def text(self, key: str) -> str:
         """An entry of a ConfigMap or Secret, decoded."""
-        __tracebackhide__ = True
         return self._file(key).text
 
     def config(self, key: str) -> Any:
         """An entry parsed by its extension, or else as YAML; a list if it holds several documents."""
-        __tracebackhide__ = True
         content = self._file(key).content
         if content.error:
             cause = "" if self.kind == "Secret" else f": {content.error}"
@@ -133,7 +131,6 @@ class Object(_Fields):
         return Problem(message, self, path)
 
     def _file(self, key: str) -> embedded.EmbeddedFile:
-        __tracebackhide__ = True
         files = {file.key: file for file in embedded.files_of(self._manifest)}
         return files[only(files, key.__eq__, f"key {key}", repr(self))]
 

@@ -4,19 +4,23 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from harness import model
+from harness.model.paths import merged
 from harness.model.patterns import matches
 from harness.report.findings_text import plain_findings
 from harness.report.results import any_fails
 from harness.testing.objects import Container, Object, only
+
+__tracebackhide__ = True
 
 
 @dataclass(frozen=True)
 class Finding:
     rule: str
     severity: str
+    """`error` or `warning`."""
     message: str
     hint: str | None
     object: str | None
@@ -44,11 +48,16 @@ class Release:
         self.features = release.cluster.features
         self.case = release.case.id if release.case else None
         self.axes = dict(release.case.axes) if release.case else {}
-        self.values: dict[str, Any] = deepcopy(release.values)
+        self.chart = release.source.name if release.source else None
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        """The chart's values.yaml, with the case's values on top."""
+        source = self._release.source
+        return deepcopy(merged(source.values if source else {}, self._release.values))
 
     def find(self, kind: str, name: str = "*") -> Object:
         """The one object of this kind and name, where `*` is any text. A miss lists what is there."""
-        __tracebackhide__ = True
         described = kind if name == "*" else f"{kind}/{name}"
         return only(self.objects, lambda each: _is(each, kind, name), described, self.case or "the release")
 
@@ -76,15 +85,13 @@ class Release:
             for found in self._findings
         ]
 
-    def assert_no_findings(self, fail_on: str = "warning") -> None:
+    def assert_no_findings(self, *, fail_on: Literal["error", "warning"] = "warning") -> None:
         """With `fail_on="error"`, warnings pass."""
-        __tracebackhide__ = True
         if any_fails(self._findings, model.Severity(fail_on)):
             raise AssertionError(f"\n{plain_findings(self._findings)}")
 
     def assert_matches_snapshot(self, name: str | None = None) -> None:
         """`pytest --harness-update` writes it. `name` tells several snapshots of one test apart."""
-        __tracebackhide__ = True
         if differences := self._judged_by().snapshot_findings(self._release, name):
             raise AssertionError(f"\n{plain_findings(differences)}")
 
