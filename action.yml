@@ -14,6 +14,9 @@ inputs:
   base:
     description: The ref to compare with. By default a pull request's base branch; other events get no diff.
     default: ""
+  fail-on-upgrade:
+    description: Whether an upgrade that would be refused fails the job. It is reported either way.
+    default: "true"
   comment:
     description: Whether to keep a comment on the pull request, `true` or `false`.
     default: "true"
@@ -23,6 +26,9 @@ inputs:
   token:
     description: Needs `pull-requests` write access to comment. Without it, the report is in the job summary only.
     default: ${{ github.token }}
+  cache:
+    description: Whether to keep Helm and rendered output between runs. Turn it off if the values hold real secrets.
+    default: "true"
   working-directory:
     description: Where to run.
     default: .
@@ -41,7 +47,8 @@ runs:
         python-version: "3.12"
         update-environment: false
 
-    - uses: actions/cache@v4
+    - if: inputs.cache == 'true'
+      uses: actions/cache@v4
       with:
         path: ${{ runner.temp }}/helm-harness-cache
         key: helm-harness-${{ runner.os }}-${{ runner.arch }}-${{ inputs.comment-key }}-${{ github.sha }}
@@ -71,6 +78,7 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_CHECK_ARGS: ${{ inputs.check-args }}
         INPUT_BASE: ${{ inputs.base }}
+        INPUT_FAIL_ON_UPGRADE: ${{ inputs.fail-on-upgrade }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
         INPUT_TOKEN: ${{ inputs.token }}

@@ -18,15 +18,16 @@ def main() -> int:
     token = env.pop("INPUT_TOKEN", "")  # Helm and the charts have no use for it.
     folder = Path(env["RUNNER_TEMP"], f"helm-harness-{os.urandom(4).hex()}")
     folder.mkdir()
-    common = shlex.split(env.get("INPUT_ARGS", ""))
+    common = arguments("args")
     pull_request = json.loads(Path(env["GITHUB_EVENT_PATH"]).read_bytes()).get("pull_request")
 
-    check = ["check", *common, *shlex.split(env.get("INPUT_CHECK_ARGS", ""))]
-    status, text = reports([*check, "--format", "github"], folder / "check")
+    status, text = reports(["check", *common, *arguments("check-args")], folder / "check")
     texts = [text]
     if base := env.get("INPUT_BASE") or (pull_request and fetched(pull_request["base"]["ref"])):
         diff_status, text = reports(["diff", f"--base={base}", *common], folder / "diff")
-        status = max(status, diff_status)
+        # `check` has failed already for every other finding of the diff.
+        if diff_status == 2 or env.get("INPUT_FAIL_ON_UPGRADE") != "false":
+            status = max(status, diff_status)
         texts.insert(0, text)
 
     append(env["GITHUB_STEP_SUMMARY"], "\n".join(texts))
@@ -40,10 +41,19 @@ def main() -> int:
     return status
 
 
+def arguments(name: str) -> list[str]:
+    try:
+        return shlex.split(os.environ.get(f"INPUT_{name.upper().replace('-', '_')}", ""))
+    except ValueError as error:
+        print(f"::error title=helm-harness::The input `{name}` can't be split into words: {error}")
+        sys.exit(2)
+
+
 def reports(command: list[str], stem: Path) -> tuple[int, str]:
-    """Run a command that writes the Markdown and the HTML report. Returns its status and the Markdown."""
+    """Run a command that logs, annotates and writes its reports. Returns its status and the Markdown."""
     markdown, html = stem.with_suffix(".md"), stem.with_suffix(".html")
     outputs = ["--format=markdown", f"--output={markdown}", "--format=html", f"--output={html}"]
+    outputs += ["--format=text", "--format=github"]
     # -P: a folder named harness in the pull request must not stand in for the tool.
     status = subprocess.run([sys.executable, "-P", "-m", "harness", *command, *outputs]).returncode
     if status in (0, 1) and markdown.exists():

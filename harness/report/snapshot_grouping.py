@@ -4,9 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from harness.model import Finding
+from harness.model import Finding, Severity
 from harness.rules.snapshot.stored import CHANGED
 from harness.snapshot.changes import bundled, change_lines, changes_in
+
+
+def by_section(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
+    """Differences stand apart: they are many and mostly meant, and would bury an error."""
+    sections: dict[str, list[Finding]] = {"Errors": [], "Snapshot differences": [], "Warnings": []}
+    for finding in findings:
+        title = "Errors" if finding.severity is Severity.ERROR else "Warnings"
+        sections["Snapshot differences" if finding.rule == CHANGED.id else title].append(finding)
+    return sections
 
 
 def merge_differences(findings: Sequence[Finding]) -> tuple[Finding, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from harness.model import Release
+from harness.model import Json, Release
 from harness.model.paths import leaves
 from harness.snapshot.changes import shared_start
 from harness.snapshot.copies import CREDENTIAL_KEY, LONG_WORD, UNMISTAKABLE, replaced, spellings
@@ -50,15 +50,21 @@ def _redactor(release: Release) -> Callable[[str], str]:
 
 def _secret_inputs(release: Release, secrets: list[str]) -> Iterator[tuple[str, str]]:
     """The values that went into a Secret; after a failed render, those whose name says that they might."""
-    failed = not release.manifests
-    charts = release.source.family() if failed and release.source else ()
-    for values in (release.values, *(chart.values for chart in charts)) if failed or secrets else ():
-        for path, value in leaves(values):
-            key = str(path[-1]) if path else ""
-            if not isinstance(value, str | int) or not CREDENTIAL_KEY.search(key):
-                continue
-            if _NAMES_A_CREDENTIAL.fullmatch(key) if failed else any(str(value) in text for text in secrets):
-                yield key, str(value)
+    if release.manifests:
+        given = _credential_like(release.values) if secrets else ()
+        yield from ((key, value) for key, value in given if any(value in text for text in secrets))
+        return
+    charts = list(release.source.family()) if release.source else []
+    for values in (release.values, *(chart.values for chart in charts)):
+        for key, value in _credential_like(values):
+            if _NAMES_A_CREDENTIAL.fullmatch(key) and not any(value in chart.name for chart in charts):
+                yield key, value
+
+
+def _credential_like(values: Json) -> Iterator[tuple[str, str]]:
+    for path, value in leaves(values):
+        if path and isinstance(value, str | int) and CREDENTIAL_KEY.search(key := str(path[-1])):
+            yield key, str(value)
 
 
 def _without_start(text: str, secret: str) -> str:

@@ -14,17 +14,10 @@ ROOT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 
 
-@pytest.mark.parametrize(("token", "comments"), [("workflow", 1), ("fork", 0)])
-def test_a_pull_request_in_a_shallow_checkout(workspace, github, tmp_path, token, comments):
-    workspace.chart("charts/web")
-    workspace.commit()
-    workspace.git("checkout", "-b", "topic")
-    workspace.edit("charts/web/values.yaml", "replicas: 1", "replicas: many")
-    workspace.write("harness/__main__.py", "raise SystemExit(0)")
-    workspace.commit()
-    workspace.git("clone", "--depth=1", workspace.folder.as_uri(), "../checkout")
+def run_action(tmp_path, github, checkout, given):
+    """The action's last step, as a runner starts it for a pull request."""
     (tmp_path / "event").write_text(json.dumps({"pull_request": {"number": 7, "base": {"ref": "main"}}}))
-    inputs = {name: spec["default"] for name, spec in ACTION["inputs"].items()} | {"token": token}
+    inputs = {name: spec["default"] for name, spec in ACTION["inputs"].items()} | given
     step = ACTION["runs"]["steps"][-1]
     env = {
         **{
@@ -43,13 +36,25 @@ def test_a_pull_request_in_a_shallow_checkout(workspace, github, tmp_path, token
             for name in ("EVENT_PATH", "STEP_SUMMARY", "OUTPUT")
         },
     }
-    done = subprocess.run(
+    return subprocess.run(
         ["bash", "-c", step["run"]],
-        cwd=tmp_path / "checkout",
+        cwd=checkout,
         env=os.environ | env,
         capture_output=True,
         text=True,
     )
+
+
+@pytest.mark.parametrize(("token", "comments"), [("workflow", 1), ("fork", 0)])
+def test_a_pull_request_in_a_shallow_checkout(workspace, github, tmp_path, token, comments):
+    workspace.chart("charts/web")
+    workspace.commit()
+    workspace.git("checkout", "-b", "topic")
+    workspace.edit("charts/web/values.yaml", "replicas: 1", "replicas: many")
+    workspace.write("harness/__main__.py", "raise SystemExit(0)")
+    workspace.commit()
+    workspace.git("clone", "--depth=1", workspace.folder.as_uri(), "../checkout")
+    done = run_action(tmp_path, github, tmp_path / "checkout", {"token": token})
     assert done.returncode == 1, done.stderr
     assert re.search(r"^::error file=charts/web/templates/deployment.yaml,line=7", done.stdout, re.MULTILINE)
     summary = (tmp_path / "step").read_text(encoding="utf-8")
@@ -65,6 +70,24 @@ def test_a_pull_request_in_a_shallow_checkout(workspace, github, tmp_path, token
         "diff.html",
         "diff.md",
     ]
+
+
+@pytest.mark.parametrize(("fail", "status"), [("true", 1), ("false", 0)])
+def test_a_refused_upgrade_is_annotated_and_fails_the_job_if_it_should(
+    workspace, github, tmp_path, fail, status
+):
+    workspace.chart("web")
+    workspace.commit()
+    workspace.edit("web/templates/deployment.yaml", "{app: web}", "{app: site}")
+    given = {"base": "main", "fail-on-upgrade": fail, "comment": "false"}
+    done = run_action(tmp_path, github, workspace.folder, given)
+    assert (done.returncode, github.writes) == (status, [])
+    assert "::error file=web/templates/deployment.yaml,line=9,title=upgrade/immutable::" in done.stdout
+
+
+def test_arguments_with_an_open_quote_are_named(github, tmp_path):
+    done = run_action(tmp_path, github, tmp_path, {"check-args": "--case 'a"})
+    assert (done.returncode, "`check-args` can't be split" in done.stdout, done.stderr) == (2, True, "")
 
 
 def test_actionlint_accepts_the_action_and_its_steps(tmp_path):

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
@@ -7,7 +8,7 @@ from harness.report.formats import markdown as check_markdown
 from harness.report.review.formats import markdown as diff_markdown
 from harness.report.review.formats import text as diff_text
 from harness.report.terminal import without_colour
-from tests.report.samples import MARKUP, report, review
+from tests.report.samples import MARKUP, finding, report, review
 
 FORMATS = pytest.mark.parametrize(("form", "sample"), [(check_markdown, report), (diff_markdown, review)])
 
@@ -46,3 +47,11 @@ def test_text_cannot_steer_the_terminal_or_a_runner():
     coloured = diff_text.write(review(MARKUP))
     assert "\x1b[32m+ after" in coloured
     assert not re.search(r"\x1b|^\s*::", without_colour(coloured), re.MULTILINE)
+
+
+def test_snapshot_differences_come_after_the_errors():
+    error = finding("x")
+    difference = replace(error, rule="snapshot/changed")
+    text = check_markdown.write(replace(report("x"), findings=(difference, error)))
+    assert re.findall("#### (.*)", text)[:2] == ["Errors", "Snapshot differences"]
+    assert text.index("api/x") < text.index("snapshot/changed")

@@ -58,7 +58,7 @@ def test_the_keyboard_alone_filters_by_case_text_and_topic(browser, show):
     browser.press("Escape")
     assert browser.evaluate(SHOWN) == 3
     browser.press("Tab", "Tab", "Enter")
-    assert browser.evaluate(f"[document.activeElement.innerText, {SHOWN}]") == ["1 Image changes", 1]
+    assert browser.evaluate(f"[document.activeElement.innerText, {SHOWN}]") == ["Image changes 1", 1]
 
 
 def test_old_and_new_stand_side_by_side(browser, show):
@@ -80,3 +80,14 @@ def test_the_page_follows_the_systems_theme_until_it_is_switched(browser, show):
         colours.append(browser.evaluate(BACKGROUND))
     browser.press("Tab", "Tab", "Enter")
     assert colours[1] != colours[0] == browser.evaluate(BACKGROUND)
+
+
+@pytest.mark.parametrize(("page", "sample"), [(check_page, report), (diff_page, review)])
+def test_a_phone_needs_no_sideways_scrolling(browser, show, page, sample):
+    browser.call(
+        "Emulation.setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=False
+    )
+    show(page.write(sample("a-long-word" * 20)))
+    width = browser.evaluate("document.documentElement.scrollWidth")
+    browser.call("Emulation.clearDeviceMetricsOverride")
+    assert width <= 360

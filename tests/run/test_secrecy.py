@@ -83,3 +83,11 @@ def test_the_failure_that_update_reports(repo):
     repo.edit("web/values.yaml", "broken: false", "broken: true")
     status, text = repo.run("update")
     assert (status, "bad <secret> <secret>" in text) == (1, True)
+
+
+def test_a_failure_keeps_the_names_that_only_look_like_credentials(workspace):
+    values = "{accessKey: web-store, existingSecretKey: the-key-name, tlsSecret: my-cert-1}"
+    template = '{{ fail "web-store the-key-name my-cert-1" }}'
+    workspace.chart("web-store", {"values.yaml": values, "templates/a.yaml": template})
+    (finding,) = workspace.findings(family="render/")
+    assert finding["message"].endswith("web-store the-key-name my-cert-1")

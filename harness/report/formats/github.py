@@ -18,10 +18,10 @@ def write(report: Report) -> str:
         if report.lacks_coverage
         else []
     )
-    return "".join(f"{line}\n" for line in (*map(_command, report.findings), *lacking, totals(report)))
+    return "".join(f"{line}\n" for line in (*map(annotation, report.findings), *lacking, totals(report)))
 
 
-def _command(finding: Finding) -> str:
+def annotation(finding: Finding) -> str:
     place = {"file": repository_path(finding), "line": finding.file and finding.line, "title": finding.rule}
     properties = (
         f"{name}={printable(str(value)).translate(_IN_PROPERTY)}" for name, value in place.items() if value

@@ -11,6 +11,7 @@ from harness.report.page.content import Cell, Grid, Item, Look, Page, Section
 from harness.report.page.render import render
 from harness.report.results import CaseResult, Report
 from harness.report.review.model import Tone
+from harness.report.snapshot_grouping import by_section
 from harness.report.wording import totals
 from harness.snapshot.changes import changes_in
 
@@ -30,18 +31,15 @@ def write(report: Report) -> str:
         )
         for chart in dict.fromkeys([*charts, *(case.chart for case in report.skipped)])
     ]
-    grids.sort(key=lambda grid: not any(cell.look.tone == "bad" for cell in grid.cells))
+    grids.sort(
+        key=lambda grid: [all(cell.look.tone != tone for cell in grid.cells) for tone in _TONES.values()]
+    )
     sections = [
         Section(
-            f"{severity.capitalize()}s",
-            tone,
-            [
-                _item(found, charts.get(found.chart or "", []))
-                for found in report.findings
-                if found.severity is severity
-            ],
+            title, _TONES[some[0].severity], [_item(one, charts.get(one.chart or "", [])) for one in some]
         )
-        for severity, tone in _TONES.items()
+        for title, some in by_section(report.findings).items()
+        if some
     ]
     headline = f"{'Failed' if report.failed else 'Passed'}. {totals(report)}"
     kinds = f"No schema for {', '.join(report.unchecked)}." if report.unchecked else ""

@@ -1,12 +1,13 @@
 """For a pull-request comment or a job summary."""
 
-from harness.model import Severity
+from harness.model import Finding, Severity
 from harness.report.coverage import headline, shortfall
 from harness.report.findings_markdown import finding_block
 from harness.report.grouping import describe_cases
 from harness.report.markup import Part, code, fitted, prose, table
-from harness.report.results import Report
-from harness.report.wording import totals
+from harness.report.results import CaseResult, Report
+from harness.report.snapshot_grouping import by_section
+from harness.report.wording import count, totals
 
 
 def write(report: Report) -> str:
@@ -22,23 +23,19 @@ def write(report: Report) -> str:
         severities = [finding.severity for finding in report.findings if finding.chart == chart]
         failed = sum(case.fails(report.fail_on) for case in cases)
         rows.append((chart, [len(cases), failed, *map(severities.count, Severity)]))
-    rows.sort(key=lambda row: row[1][1:], reverse=True)
+    rows = sorted((row for row in rows if any(row[1][1:])), key=lambda row: row[1][1:], reverse=True)
     if rows:
         cells = [(code(chart), *map(str, numbers)) for chart, numbers in rows]
         opening += "\n" + table(("Chart", "Cases", "Failed", "Errors", "Warnings"), cells)
+        if clean := len(charts) - len(rows):
+            opening += f"\nNo findings in {count(clean, 'other chart')}.\n"
     parts = [
-        Part(
-            f"{severity.capitalize()}s",
-            [
-                finding_block(
-                    found,
-                    describe_cases(found.cases, charts.get(found.chart or "", [])) if found.cases else "",
-                )
-                for found in report.findings
-                if found.severity is severity
-            ],
-        )
-        for severity in Severity
+        Part(title, [_block(found, charts.get(found.chart or "", [])) for found in some])
+        for title, some in by_section(report.findings).items()
     ]
     parts.append(Part("Skipped", [f"- {code(case.id)}: {prose(case.reason)}" for case in report.skipped]))
     return fitted(opening, parts, "helm-harness check --format html")
+
+
+def _block(finding: Finding, cases: list[CaseResult]) -> str:
+    return finding_block(finding, describe_cases(finding.cases, cases) if finding.cases else "")

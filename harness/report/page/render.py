@@ -13,6 +13,7 @@ from markupsafe import Markup
 from harness.model import format_path
 from harness.report.page.content import Grid, Page
 from harness.report.terminal import printable_lines
+from harness.report.wording import location
 from harness.snapshot.changes import Change, shared_start
 
 _WORD = re.compile(r"\w+|.")
@@ -47,6 +48,7 @@ def render(page: Page) -> str:
         table=_table,
         rows=_rows,
         format_path=format_path,
+        location=location,
     )
 
 

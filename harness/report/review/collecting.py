@@ -1,5 +1,6 @@
 """Gathers what each case shows, and says each thing once, with everywhere that it applies."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -20,7 +21,8 @@ class _Spot(NamedTuple):
 
 
 class Collector:
-    def __init__(self) -> None:
+    def __init__(self, base: str) -> None:
+        self._base = base
         self._cases: dict[str, CaseResult] = {}
         self._findings: dict[Topic, dict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
         self._effects: dict[tuple[Topic, str], list[_Spot]] = defaultdict(list)
@@ -32,7 +34,12 @@ class Collector:
         self._cases |= {case.id: case for case in cases}
 
     def finding(self, case: Case, topic: Topic, finding: Finding) -> None:
-        self._findings[topic][case.id].append(replace(finding, chart=case.chart.label))
+        command = finding.reproduce
+        if topic is Topic.FIXED:
+            command = None
+        elif command and finding.rule.startswith("upgrade/"):  # Only the base shows it.
+            command = command.replace(" check ", f" diff --base {shlex.quote(self._base)} ", 1)
+        self._findings[topic][case.id].append(replace(finding, chart=case.chart.label, reproduce=command))
 
     def effect(self, case: Case, topic: Topic, ref: ObjectRef, text: str) -> None:
         self._effects[topic, text].append(_Spot(case.chart.label, ref, case.id))
@@ -60,13 +67,15 @@ class Collector:
         return tuple(sorted(found, key=lambda highlight: list(Topic).index(highlight.topic)))
 
     def entries(self) -> tuple[Entry, ...]:
-        """By chart, and the widest change first; what is only new, and CRDs, come after the rest."""
+        """By chart, and the widest change first. Mere labels, what is only new, and CRDs come later."""
         ranked = []
         for (status, compared_with), found in self._changes.items():
             for spots, changes in bundled(found):
                 objects = {spot.object for spot in spots if spot.object}
                 is_crd, *name = min(map(reading_order, objects))
-                rank = is_crd, compared_with is not None, spots[0].chart, -len(objects), name, -len(spots)
+                labels = all(change.path.startswith("metadata.labels") for change in changes)
+                later = is_crd, compared_with is not None, labels
+                rank = later, spots[0].chart, -len(objects), name, -len(spots)
                 ranked.append((rank, Entry(status, tuple(changes), self._places(spots), compared_with)))
         return tuple(entry for _, entry in sorted(ranked, key=lambda pair: pair[0]))
 

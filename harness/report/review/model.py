@@ -6,13 +6,14 @@ from enum import Enum
 from typing import Literal, NamedTuple
 
 from harness.model import Finding, Severity
+from harness.report.wording import count
 from harness.snapshot.changes import Change
 from harness.snapshot.objects import Status
 
 State = Literal["added", "removed", "changed", "unchanged", "failed"]
 Tone = Literal["bad", "warn", "good", "info", "quiet"]
 
-_NAMED = 6
+_NAMED = 3
 """How many objects a heading names."""
 
 
@@ -69,8 +70,7 @@ class Entry(NamedTuple):
 
     @property
     def is_crd(self) -> bool:
-        names = (name for place in self.places for name in place.objects)
-        return all(name.startswith("CustomResourceDefinition/") for name in names)
+        return all(name.startswith("CustomResourceDefinition/") for name in _objects(self.places))
 
 
 class CaseState(NamedTuple):
@@ -88,6 +88,8 @@ class ChartState(NamedTuple):
     """None for a chart that is new, as `version_after` is for one that was removed."""
     version_after: str | None
     renamed_from: str | None = None
+    unseen: tuple[str, ...] = ()
+    """Templates that were edited, though no case shows a difference."""
 
     @property
     def touched(self) -> bool:
@@ -106,6 +108,8 @@ class ChartState(NamedTuple):
                 news.append(f"case {case.id} was {case.renamed_from}")
             elif case.state in ("added", "removed"):
                 news.append(f"case {case.id} {case.state}")
+        if self.unseen:
+            news.append(f"no case shows the edit to {', '.join(self.unseen)}")
         return news
 
     @property
@@ -137,10 +141,15 @@ class Review:
         return [each.finding for each in self.highlights if each.finding and each.topic is not Topic.FIXED]
 
     @property
+    def base_label(self) -> str:
+        short = self.commit[:10]
+        return short if self.commit.startswith(self.base) else f"{self.base} at {short}"
+
+    @property
     def headline(self) -> str:
         states = [case.state for chart in self.charts for case in chart.cases]
         affected = len(states) - states.count("unchanged")
-        cases = f"{len(states)} case{'s' * (len(states) != 1)}"
+        cases = count(len(states), "case")
         refused = "An upgrade would be refused. " if self.about(Topic.REFUSED) else ""
         if affected:
             return f"{refused}The output changes in {affected} of {cases}"
@@ -148,9 +157,16 @@ class Review:
 
 
 def subject_of(places: tuple[Place, ...]) -> str:
-    objects = list(dict.fromkeys(name for place in places for name in place.objects))
-    more = f" and {len(objects) - _NAMED} more" if len(objects) > _NAMED else ""
-    return ", ".join(objects[:_NAMED]) + more
+    """The objects by name, or if they are many, by number."""
+    objects = _objects(places)
+    if len(objects) <= _NAMED:
+        return ", ".join(objects)
+    kinds = {name.partition("/")[0] for name in objects}
+    return f"{len(objects)} {f'{kinds.pop()} ' if len(kinds) == 1 else ''}objects"
+
+
+def _objects(places: tuple[Place, ...]) -> list[str]:
+    return list(dict.fromkeys(name for place in places for name in place.objects))
 
 
 def where(places: tuple[Place, ...]) -> list[str]:

@@ -76,7 +76,9 @@ def object_effects(old: Version | None, new: Version, *, bumped: bool) -> Iterat
         if name not in before:
             yield Topic.IMAGE, f"adds {image}"
         elif before[name] != image:
-            yield Topic.IMAGE, f"{before[name]} → {image}"
+            repository, _, tag = image.rpartition(":")
+            same = repository and before[name].rpartition(":")[0] == repository
+            yield Topic.IMAGE, f"{before[name]} → {tag if same else image}"
     if new.real.kind in _ROLLED_OUT and dig(new.real.body, "spec", "updateStrategy", "type") != "OnDelete":
         if old.masked.name != new.masked.name:
             yield Topic.RESTART, f"replaces {old.masked.ref}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import chdir
 from dataclasses import replace
+from pathlib import Path
 
 from harness.model import Case, Chart, HarnessError
 from harness.plan.changes import affected
@@ -35,7 +36,8 @@ def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _
         # Pairing goes by all cases, so that one that was filtered out does not look removed.
         filtered = plan.selection != unfiltered(plan.selection)
         pairing = Pairing(base, old, make_plan(unfiltered(plan.selection)) if filtered else plan)
-        hit = {*affected(plan.cases, changed_files(base.top, base.commit), plan.config, plan.charts)}
+        edited = changed_files(base.top, base.commit)
+        hit = {*affected(plan.cases, edited, plan.config, plan.charts)}
         cases = [case for case in plan.cases if case in hit or case.id not in pairing.cases]
         progress(2 * (len(plan.cases) - len(cases)))
 
@@ -46,8 +48,10 @@ def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _
             case: Compared(case, side, was.get(case.id), before[case] if case.id in was else Side())
             for case, side in zip(cases, observe(head, tasks, progress), strict=True)
         }
-    collector = Collector()
+    collector = Collector(ref)
     charts = list(_chart_states(plan, pairing, compared, collector, with_removed=not filtered))
+    if not filtered:
+        charts = [_with_unseen_edits(chart, edited) for chart in charts]
     return Review(ref, base.commit, tuple(charts), collector.highlights(), collector.entries(), notes)
 
 
@@ -94,6 +98,15 @@ def _chart_states(
             yield ChartState(
                 chart.label, tuple(_state(case, "removed") for case in cases), _version(chart), None
             )
+
+
+def _with_unseen_edits(chart: ChartState, edited: Sequence[Path]) -> ChartState:
+    """An edit that no case renders was not reviewed, which is not the same as harmless."""
+    if chart.renamed_from or any(case.state != "unchanged" for case in chart.cases):
+        return chart
+    folder = Path(chart.chart).resolve()
+    names = (file.relative_to(folder) for file in edited if file.is_relative_to(folder / "templates"))
+    return chart._replace(unseen=tuple(name.as_posix() for name in names if name.name != "NOTES.txt"))
 
 
 def _state(case: Case, state: State) -> CaseState:

@@ -52,6 +52,8 @@ def test_what_matters_comes_first_and_the_checkout_is_left_alone(repo):
     topics = list(dict.fromkeys(highlight["topic"] for highlight in report["highlights"]))
     assert topics == ["refused-upgrade", "data-at-risk", "permissions", "new-finding", "restart", "image"]
     assert report["findings"][0]["file"] == DEPLOYMENT
+    assert report["findings"][0]["reproduce"].startswith("helm-harness diff --base main charts/web ")
+    assert report["highlights"][-1]["text"] == "example.com/web:1.0 → 1.1"
     assert fields(report).count(("spec.selector.matchLabels.tier", None, "a")) == 1
     status, text = repo.run("diff", "--base=main", "--kube-version=1.34")
     assert (status, text.splitlines()[0]) == (1, "Refused upgrades")
@@ -145,3 +147,24 @@ def test_a_shallow_clone_is_told_how_to_fetch_the_base(repo, monkeypatch):
     monkeypatch.chdir("../shallow")
     status, text = repo.run("diff", "--base=HEAD~1")
     assert (status, "git fetch --unshallow" in text) == (2, True)
+
+
+def test_an_edit_that_no_case_renders_is_pointed_out(repo):
+    repo.write("charts/web/templates/extra.yaml", "{{ if .Values.extra }}kind: Typo{{ end }}")
+    assert diff(repo)["charts"][0]["unseenEdits"] == ["templates/extra.yaml"]
+    repo.write("charts/web/ci/ha.yaml", "replicas: 4\n")
+    assert diff(repo)["charts"][0]["unseenEdits"] == []
+
+
+def test_a_label_on_many_objects_is_shown_once_and_after_the_rest(repo):
+    maps = "{{ range until 5 }}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c{{ . }}, labels: {a: b} } }\n{{ end }}"
+    repo.write("charts/web/templates/maps.yaml", maps)
+    repo.commit()
+    repo.edit("charts/web/templates/maps.yaml", "a: b", "a: c")
+    repo.edit("charts/web/ci/ha.yaml", "3", "4")
+    lines = repo.run("diff", "--base=main")[1].splitlines()
+    assert [line for line in lines if line.startswith("changed")] == [
+        "changed Deployment/web",
+        "changed 5 ConfigMap objects",
+    ]
+    assert sum(line.count("ConfigMap/c4") for line in lines) == 1

@@ -40,7 +40,7 @@ def write(review: Review) -> str:
         if chart.touched
     ]
     quiet = len(review.charts) - len(grids)
-    subtitle = f"The working tree, compared with {review.base} at {review.commit[:10]}."
+    subtitle = f"The working tree, compared with {review.base_label}."
     subtitle += f" {quiet} of {len(review.charts)} charts render as before." if quiet else ""
     subtitle = " ".join([subtitle, *review.notes])
     sections.append(Section("Changes", "info", [*map(_change, review.entries)]))

@@ -50,6 +50,7 @@ def _chart(chart: ChartState) -> Json:
         "renamedFrom": chart.renamed_from,
         "versionBefore": chart.version_before,
         "versionAfter": chart.version_after,
+        "unseenEdits": chart.unseen,
         "cases": [
             {"id": case.id, "status": case.state, "renamedFrom": case.renamed_from} for case in chart.cases
         ],

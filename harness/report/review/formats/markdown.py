@@ -14,7 +14,7 @@ _SHORT = 60
 
 def write(review: Review) -> str:
     opening = f"### helm-harness diff\n\n**{review.headline}.** "
-    opening += f"Compared with {code(review.base)} at {review.commit[:10]}.\n"
+    opening += f"Compared with {code(review.base_label)}.\n"
     opening += "".join(f"\n{prose(note)}\n" for note in review.notes)
     if review.topics:
         counts = [str(len(review.about(topic))) for topic in review.topics]

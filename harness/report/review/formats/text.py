@@ -25,9 +25,7 @@ def write(review: Review) -> str:
             if chart.touched
         ]
     )
-    blocks.append(
-        [f"{review.headline}. " + paint(f"Compared with {review.base} at {review.commit[:10]}.", "dim")]
-    )
+    blocks.append([f"{review.headline}. " + paint(f"Compared with {review.base_label}.", "dim")])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 

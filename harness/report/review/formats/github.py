@@ -1,0 +1,9 @@
+"""Annotates the template lines that make an upgrade fail or risky. `check` annotates all else."""
+
+from harness.report.formats.github import annotation
+from harness.report.review.model import Review
+
+
+def write(review: Review) -> str:
+    upgrades = (finding for finding in review.findings if finding.rule.startswith("upgrade/"))
+    return "".join(f"{line}\n" for line in (*map(annotation, upgrades), f"{review.headline}."))
