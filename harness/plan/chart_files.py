@@ -2,12 +2,11 @@
 
 import io
 import os
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from harness.model import HarnessError
+from harness.plan.helmignore import helmignore
 from harness.system.files import label, read_bytes
 from harness.system.store import digest
 
@@ -18,42 +17,20 @@ _TOO_LARGE = f"holds more than the limit of {MAX_CHART_BYTES >> 20} MB or {MAX_C
 Files = dict[str, bytes]
 
 
-class _IgnoreRule(NamedTuple):
-    steps: list[str]
-    anchored: bool
-    only_folders: bool
-    negated: bool
-
-    @classmethod
-    def parse(cls, line: str) -> "_IgnoreRule":
-        pattern = line.removeprefix("!").removesuffix("/").replace("[^", "[!")
-        return cls(pattern.removeprefix("/").split("/"), "/" in pattern, line.endswith("/"), line[0] == "!")
-
-    def ignores(self, name: str, is_folder: bool) -> bool:
-        steps = name.split("/") if self.anchored else [name.rpartition("/")[2]]
-        hit = len(steps) == len(self.steps) and all(map(fnmatchcase, steps, self.steps))
-        # Unlike in .gitignore, `!x` ignores everything that is not x.
-        return (hit and (is_folder or not self.only_folders)) != self.negated
-
-
 def read_chart_files(path: Path) -> Files:
     """Every file that Helm loads, by its path in the chart, sorted."""
     if not path.is_dir():
         return unpack(read_bytes(path), label(path))
     ignore_file = path / ".helmignore"
-    lines = (
-        read_bytes(ignore_file).decode("utf-8-sig", "replace").splitlines() if ignore_file.is_file() else []
-    )
-    patterns = [line for line in map(str.strip, lines) if line and not line.startswith("#")]
-    rules = [_IgnoreRule.parse(pattern) for pattern in (*patterns, "templates/.?*")]
+    ignores = helmignore(read_bytes(ignore_file) if ignore_file.is_file() else b"")
     files: Files = {}
     size = 0
     try:
-        for name, file in _walk(str(path), "", rules, frozenset([os.path.realpath(path)])):
+        for name, file in _walk(str(path), "", ignores, frozenset([os.path.realpath(path)])):
             size += file.stat().st_size
             if size > MAX_CHART_BYTES or len(files) >= MAX_CHART_FILES:
                 raise HarnessError(f"the chart {_TOO_LARGE}: list the rest in .helmignore", label(path))
-            with open(file.path, "rb") as opened:  # noqa: PTH123 - a Path for each file is measurably slower
+            with open(file.path, "rb", buffering=0) as opened:  # noqa: PTH123 - a Path for each file is measurably slower
                 files[name] = opened.read()
     except OSError as error:
         raise HarnessError(f"cannot be read: {error.strerror}", label(Path(error.filename or path))) from None
@@ -61,20 +38,20 @@ def read_chart_files(path: Path) -> Files:
 
 
 def _walk(
-    folder: str, prefix: str, rules: list[_IgnoreRule], above: frozenset[str]
+    folder: str, prefix: str, ignores: Callable[[str, bool], bool], above: frozenset[str]
 ) -> Iterator[tuple[str, os.DirEntry[str]]]:
     with os.scandir(folder) as listing:
         entries = list(listing)
     for entry in entries:
         name, is_folder = prefix + entry.name, entry.is_dir()
         # Helm does load these, but no template reads them, and they change without the chart changing.
-        if name in (".git", ".venv", ".pytest_cache") or any(rule.ignores(name, is_folder) for rule in rules):
+        if name in (".git", ".venv", ".pytest_cache") or ignores(name, is_folder):
             continue
         if is_folder:
             real = os.path.realpath(entry.path)
             if real in above:
                 raise HarnessError("this link leads to a folder that holds it", label(Path(entry.path)))
-            yield from _walk(entry.path, f"{name}/", rules, above | {real})
+            yield from _walk(entry.path, f"{name}/", ignores, above | {real})
         elif entry.is_file():
             yield name, entry
 

@@ -10,14 +10,20 @@ from pathlib import Path
 from harness.model import HarnessError
 from harness.system import processes
 from harness.system.programs import install
+from harness.system.stamps import stamp
+from harness.system.store import Store, digest
 
 TIMEOUT_VARIABLE = "HELM_HARNESS_TIMEOUT"
+_SMALLEST_HELM_BYTES = 30 * 2**20
 _CLUSTER_VARIABLES = ("KUBE", "HELM_KUBE", "HELM_NAMESPACE", "HELM_DRIVER", "HELM_DEBUG", "HELM_COLOR")
 _ISOLATION = {
     "KUBECONFIG": os.devnull,
     # A path that can't be a folder: no plugin is loaded, and no discovery answer is cached.
     "HELM_PLUGINS": f"{os.devnull}/none",
     "KUBECACHEDIR": f"{os.devnull}/none",
+    # Helm 4 opens these for every command, and stops if the home folder is unusable.
+    "HELM_REGISTRY_CONFIG": f"{os.sep}nonexistent{os.sep}config.json",
+    "DOCKER_CONFIG": f"{os.sep}nonexistent",
     "NO_COLOR": "1",
     "TZ": "UTC",
     # A render is short, and we run one on each core: collecting garbage and spinning threads cost a third.
@@ -44,7 +50,7 @@ class Helm:
         return _run(self.path, arguments, cwd, env)
 
 
-def find_helm(wanted: str | None = None, *, offline: bool = False) -> Helm:
+def find_helm(wanted: str | None = None, *, offline: bool = False, store: Store | None = None) -> Helm:
     """$HELM or the one on PATH if it is of the wanted version (`3`, `3.19`); otherwise an installed one."""
     if wanted is not None and not re.fullmatch(r"v?[34](\.\d+){0,2}", wanted):
         raise HarnessError(f"unknown Helm version {wanted!r}: write it like 3, 3.19 or 4.2.0")
@@ -53,13 +59,22 @@ def find_helm(wanted: str | None = None, *, offline: bool = False) -> Helm:
     if named and not found:
         raise HarnessError(f"$HELM is {named!r}, which is not a program that can be run")
     if found:
-        helm = _identify(Path(found).absolute())
+        helm = _identify(Path(found).absolute(), store)
         if not wanted or helm.numbers[: len(_numbers(wanted))] == _numbers(wanted):
             return helm
-    return _identify(install("kubernetes-helm", (wanted or "4").removeprefix("v"), "helm", offline=offline))
+    installed = install("kubernetes-helm", (wanted or "4").removeprefix("v"), "helm", offline=offline)
+    return _identify(installed, store)
 
 
-def _identify(path: Path) -> Helm:
+def _identify(path: Path, store: Store | None) -> Helm:
+    """Helm's own binary is asked once; a wrapper or a version manager may answer differently each time."""
+    real = path.resolve()
+    if store and real.stem == "helm" and real.stat().st_size > _SMALLEST_HELM_BYTES:
+        return Helm(path, store.fetch(digest("version", stamp(real)), lambda: _ask_version(path)))
+    return Helm(path, _ask_version(path))
+
+
+def _ask_version(path: Path) -> str:
     try:
         done = _run(path, ["version", "--short"], None, None)
     except processes.ProcessStopped as stopped:
@@ -68,7 +83,7 @@ def _identify(path: Path) -> Helm:
     if done.status or not version:
         said = " ".join((done.stdout + done.stderr).split())[:200]
         raise HarnessError(f"{path} is not Helm 3 or 4: `version --short` said {said!r}")
-    return Helm(path, version[0])
+    return version[0]
 
 
 def _numbers(version: str) -> tuple[int, ...]:

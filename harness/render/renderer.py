@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
@@ -22,6 +23,8 @@ from harness.system.memo import SizedMemo
 from harness.system.processes import ProcessStopped
 from harness.system.store import Store, digest
 
+T = TypeVar("T")
+
 _PROBE = {
     "Chart.yaml": b"{apiVersion: v2, name: probe, version: 1.0.0}",
     "templates/apis.yaml": b"apis: {{ toJson .Capabilities.APIVersions }}",
@@ -39,11 +42,12 @@ class Renderer:
         self._salt = digest(salt, helm.version)
         self._scratch = scratch
         self._build = build
-        self._sources: SizedMemo[Path, ChartSource] = SizedMemo(_CHARTS_KEPT)
+        self._sources: SizedMemo[Chart, ChartSource] = SizedMemo(_CHARTS_KEPT)
         self._questions: SizedMemo[str, Questions] = SizedMemo(1000)
+        self._stopped = Store(scratch / "stopped")
 
     def source(self, chart: Chart) -> ChartSource:
-        return self._sources.get(chart.path, 1, lambda: self._build(chart).source(chart.label))
+        return self._sources.get(chart, 1, lambda: self._build(chart).source(chart.label))
 
     def target(self, case: Case) -> Target:
         return Target(case.cluster, case.namespace, self._chart_crds(self.source(case.chart)))
@@ -52,7 +56,7 @@ class Renderer:
         """Raises what `render` raises, and ProcessStopped."""
         source, values = self.source(case.chart), case_values(case)
         key = digest(self._salt, "lint", source.digest, _inputs(case, values), case.cluster.version)
-        return self._store.fetch(
+        return self._fetch(
             key, lambda: helm_lint(self.helm, staged(source, self._scratch / source.digest), case, values)
         )
 
@@ -78,10 +82,20 @@ class Renderer:
         answers = questions.answers(target, case.cluster.version.full)
         key = digest(self._salt, content, _inputs(case, values), answers, debug)
         try:
-            done = attempt() if fresh else self._store.fetch(key, attempt)
+            done = attempt() if fresh else self._fetch(key, attempt)
         except ProcessStopped as stopped:
             return Rendered(failure=f"Helm {stopped}", stopped=True)
         return Rendered(labelled(original, done.outputs), done.failure, done.warnings)
+
+    def _fetch(self, key: str, run_helm: Callable[[], T]) -> T:
+        """A Helm that was stopped may do better next time, so only this run remembers that."""
+        if stopped := self._stopped.get(key):
+            raise stopped
+        try:
+            return self._store.fetch(key, run_helm)
+        except ProcessStopped as error:
+            self._stopped.put(key, error)
+            raise
 
     def _way_to_answer(self, questions: Questions, target: Target | None, case: Case) -> Target | list[str]:
         """Flags are quicker than serving the cluster, but they can only add to Helm's own list of APIs."""

@@ -1,23 +1,21 @@
 """Checks every case of a plan, and makes the report."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
-from harness.model import Case, HarnessError
 from harness.model.coverage import Coverage
 from harness.plan.planner import Plan
 from harness.report.grouping import merge_findings
 from harness.report.results import CaseResult, Report, SkippedCase
 from harness.report.snapshot_grouping import merge_differences
 from harness.run.cached import ResultCache
-from harness.run.repository_crds import CrdIndex, crd_index, index_chart
+from harness.run.head_start import index_crds, render_while_loading_rules
+from harness.run.repository_crds import crd_index
 from harness.run.session import Session
 from harness.run.stored import unused
 from harness.run.verdicts import Verdicts
 from harness.run.workers import Workers
-from harness.system.processes import ProcessStopped
 
 Progress = Callable[[int], None]
 _TASKS_A_JOB = 8
@@ -71,11 +69,12 @@ def check_cases(session: Session, progress: Progress) -> list[CaseResult]:
     cases = session.plan.cases
     if not cases:
         return []
-    crd_index(session, lambda leads: _index_crds(session, leads))
+    crd_index(session, lambda leads: index_crds(session, leads))
     cache = ResultCache(session)
     results = {index: found for index, case in enumerate(cases) if (found := cache.get(case))}
     progress(len(results))
     if tasks := _tasks(session, [index for index in range(len(cases)) if index not in results]):
+        render_while_loading_rules(session, (cases[index] for task in tasks for index in task))
         session.prepare()
         session.start_servers(case.cluster.minor for case in cases)
         with Workers(session) as workers:
@@ -105,23 +104,3 @@ def _tasks(session: Session, indices: list[int]) -> list[list[int]]:
     heavy = {shipped.case_id for shipped in crd_index(session).values()}
     tasks = [task for tasks in by_chart.values() for task in tasks]
     return sorted(tasks, key=lambda task: (not any(cases[index].id in heavy for index in task), -len(task)))
-
-
-def _index_crds(session: Session, leads: list[Case]) -> Iterator[CrdIndex]:
-    """Every case waits for the CRDs, so `helm lint` fills the cores that are idle meanwhile."""
-    selected = set(session.plan.cases)
-    lints = [("lint", case.id) for case in session.plan.leads.values() if case in selected]
-    session.prepare(checking=False)
-    with Workers(session) as workers:
-        done = list(workers.map(_early_task, [*(("crds", case.id) for case in leads), *lints]))
-    return iter(done[: len(leads)])
-
-
-def _early_task(session: Session, task: tuple[str, str]) -> CrdIndex:
-    job, case_id = task
-    case = next(case for case in session.plan.leads.values() if case.id == case_id)
-    if job == "crds":
-        return index_chart(session, case)
-    with suppress(HarnessError, ProcessStopped):  # The case itself reports these.
-        session.renderer.lint(case)
-    return {}

@@ -22,6 +22,7 @@ from harness.run.extensions import installed_checks
 from harness.run.fingerprints import product_digest
 from harness.run.options import Options
 from harness.system.folders import writable_cache_folder
+from harness.system.stamps import stamp
 from harness.system.store import Store
 
 if TYPE_CHECKING:
@@ -66,7 +67,8 @@ class Session:
 
     @cached_property
     def helm(self) -> Helm:
-        return find_helm(self.options.helm_version or self.config.helm_version, offline=self.options.offline)
+        wanted = self.options.helm_version or self.config.helm_version
+        return find_helm(wanted, offline=self.options.offline, store=self.store)
 
     @cached_property
     def renderer(self) -> Renderer:
@@ -144,5 +146,7 @@ def open_session(plan: Plan, options: Options) -> Iterator[Session]:
             from harness.server.pool import ServerPool
 
             session.servers = cleanup.enter_context(closing(ServerPool(options.offline)))
+        before = stamp(session.store.folder)
         yield session
-        session.store.trim()
+        if stamp(session.store.folder) != before:
+            session.store.trim()

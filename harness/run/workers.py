@@ -8,10 +8,11 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
 from harness.model import HarnessError
 from harness.run.session import Session
+from harness.system.signals import signals_deferred
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
+FORKING = sys.platform == "linux"
 _GRACE_SECONDS = 5
 
 
@@ -47,12 +49,15 @@ class Workers:
                 wanted += 1
 
     def as_completed(
-        self, function: Callable[[Session, T], R], items: Iterable[T]
+        self,
+        function: Callable[[Session, T], R],
+        items: Iterable[T],
+        meanwhile: Callable[[], None] | None = None,
     ) -> Iterator[tuple[int, R]]:
-        """Each result, with the index of its item."""
+        """Each result, with the index of its item. `meanwhile` runs here, once the workers are busy."""
         tasks = list(enumerate(items))[::-1]
         wanted = min(self._session.options.jobs, len(tasks))
-        if wanted < 2 and not self._processes:
+        if wanted < 2 and not self._processes and not meanwhile:
             yield from ((index, function(self._session, item)) for index, item in reversed(tasks))
             return
         from multiprocessing.connection import wait
@@ -66,6 +71,9 @@ class Workers:
                     busy[pipe], item = tasks.pop()
                     with suppress(OSError):  # A dead worker shows when we read from it.
                         pipe.send((function, item))
+                if meanwhile:
+                    meanwhile()
+                    meanwhile = None
                 for ready in wait(list(busy)):
                     result = self._receive(ready)
                     yield busy.pop(ready), result
@@ -76,14 +84,14 @@ class Workers:
     def _start(self) -> None:
         import multiprocessing
 
-        forking = sys.platform == "linux"
-        context: Any = multiprocessing.get_context("fork" if forking else "spawn")
+        context: Any = multiprocessing.get_context("fork" if FORKING else "spawn")
         ours, theirs = context.Pipe()
-        inherited = [ours, *self._processes] if forking else []
+        inherited = [ours, *self._processes] if FORKING else []
         process = context.Process(target=_work, args=(self._session, theirs, inherited), daemon=True)
-        process.start()
+        with signals_deferred():
+            process.start()
+            self._processes[ours] = process
         theirs.close()
-        self._processes[ours] = process
 
     def _receive(self, pipe: Any) -> Any:
         try:
@@ -109,7 +117,7 @@ class Workers:
 def _work(session: Session, pipe: "Connection", inherited: "list[Connection]") -> None:
     # Ctrl-C is for the parent, which answers with SIGTERM; unwinding then ends a running Helm.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    signal.signal(signal.SIGTERM, _leave)
     for other in inherited:
         other.close()
     gc.freeze()
@@ -117,6 +125,12 @@ def _work(session: Session, pipe: "Connection", inherited: "list[Connection]") -
         while True:
             function, item = pipe.recv()
             pipe.send(_outcome(function, session, item))
+
+
+def _leave(*_: object) -> NoReturn:
+    # A signal to the whole group comes twice, and the second must not cut the unwinding short.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    sys.exit(1)
 
 
 def _outcome(

@@ -4,6 +4,7 @@ import codecs
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,9 +21,14 @@ def absolute(path: Path) -> Path:
 
 def label(path: Path) -> str:
     """A path as reports print it: relative to the working folder, unless they share only the root."""
-    full, working = absolute(path), Path.cwd()
-    related = full.parts[:2] == working.parts[:2]
-    return Path(os.path.relpath(full, working) if related else full).as_posix()
+    return _label(os.fspath(path), os.getcwd())  # noqa: PTH109 - this runs several times for each case
+
+
+@lru_cache(maxsize=4096)
+def _label(path: str, working: str) -> str:
+    full = absolute(Path(working, path))
+    related = full.parts[:2] == Path(working).parts[:2]
+    return (os.path.relpath(full, working) if related else str(full)).replace(os.sep, "/")
 
 
 def decode(data: bytes, file: object) -> str:

@@ -8,11 +8,12 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.model import HarnessError
+from harness.system.signals import signals_deferred
 
 _WATCH_SECONDS = 0.2
 _MAX_STDERR_BYTES = 2**20
@@ -42,20 +43,23 @@ def run(
     limits: Limits = Limits(),  # noqa: B008 - immutable
 ) -> Finished:
     """Run to the end, with no shell and no standard input."""
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err, ExitStack() as cleanup:
         try:
-            # In a session of its own, Ctrl-C reaches only us, and we can end its children with it.
-            process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=out,
-                stderr=err,
-                env=env,
-                cwd=cwd,
-                start_new_session=True,
-            )
+            with signals_deferred():
+                # In a session of its own, Ctrl-C reaches only us, and we can end its children with it.
+                process = subprocess.Popen(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=out,
+                    stderr=err,
+                    env=env,
+                    cwd=cwd,
+                    start_new_session=True,
+                )
+                cleanup.callback(_end, process)
         except OSError as error:
             raise HarnessError(f"cannot run {command[0]}: {error.strerror}") from None
+        _limit_cpu(process.pid, limits.seconds)
         deadline = time.monotonic() + limits.seconds
 
         def excess() -> str | None:
@@ -89,16 +93,30 @@ def _wait(process: subprocess.Popen[bytes], excess: Callable[[], str | None]) ->
                 _kill(process)
                 return
 
+    watcher = threading.Thread(target=watch, daemon=True)
     try:
-        threading.Thread(target=watch, daemon=True).start()
+        watcher.start()
         process.wait()
-    except BaseException:
-        _kill(process)
-        process.wait()
-        raise
     finally:
         done.set()
+        if watcher.is_alive():
+            watcher.join()  # It looks at files that close when we return.
     return reasons[0] if reasons else None
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    if process.returncode is None:
+        _kill(process)
+        process.wait()
+
+
+def _limit_cpu(pid: int, seconds: float) -> None:
+    """Ends a process that spins on after we ourselves were killed."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(OSError):
+            resource.prlimit(pid, resource.RLIMIT_CPU, (int(seconds) * 2 + 1,) * 2)
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:

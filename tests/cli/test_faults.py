@@ -20,9 +20,9 @@ ENDLESS = "{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}"
 def helm_with(tmp_path, helm4):
     """The environment for a Helm that first runs a shell command whenever it is asked to render."""
 
-    def wrap(command):
+    def wrap(command, asked="template"):
         script = tmp_path / "helm"
-        script.write_text(f'#!/bin/sh\nif [ "$1" = template ]; then {command}; fi\nexec "{helm4}" "$@"\n')
+        script.write_text(f'#!/bin/sh\ncase "$1" in {asked}) {command};; esac\nexec "{helm4}" "$@"\n')
         script.chmod(0o755)
         (tmp_path / "tmp").mkdir()
         return {
@@ -94,7 +94,7 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, helm_with, jobs, stop, stat
     run = subprocess.Popen(
         [sys.executable, "-m", "harness", "check", "web", f"--jobs={jobs}"],
         cwd=tmp_path,
-        env=os.environ | helm_with(f"echo $$ $PPID >> {pids}"),
+        env=os.environ | helm_with(f"echo $$ $PPID >> {pids}", "template|lint"),
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,

@@ -1,8 +1,10 @@
+import signal
 import sys
 
 import pytest
 
 from harness.system.processes import Limits, ProcessStopped, run
+from harness.system.signals import signals_deferred
 
 
 def test_output_and_status_come_back():
@@ -21,3 +23,12 @@ def test_growing_memory_is_stopped():
             [sys.executable, "-c", "import time; a = b'x' * 2**27; time.sleep(60)"],
             limits=Limits(memory_bytes=50 * 2**20),
         )
+
+
+def test_ctrl_c_waits_for_the_end_of_a_deferring_block():
+    done = []
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), signals_deferred():
+        signal.raise_signal(signal.SIGINT)
+        done.append("the block")
+    assert (done, signal.signal(signal.SIGINT, previous)) == (["the block"], signal.default_int_handler)

@@ -1,0 +1,58 @@
+"""Keeps the cores busy with Helm while the cases wait for something. The results wait in the store."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from harness.model import Case, HarnessError
+from harness.run.repository_crds import CrdIndex, index_chart
+from harness.run.session import Session
+from harness.run.workers import FORKING, Workers
+from harness.system.processes import ProcessStopped
+
+# Loading the rules takes about as long as this many runs of Helm.
+_STEPS_A_WORKER = 3
+
+
+class _Step(NamedTuple):
+    job: str
+    case_id: str
+
+
+def index_crds(session: Session, leads: list[Case]) -> Iterator[CrdIndex]:
+    """Every case needs the repository's CRDs, so `helm lint` fills the cores that are idle meanwhile."""
+    selected = set(session.plan.cases)
+    steps = [_Step("crds", case.id) for case in leads]
+    steps += [_Step("lint", case.id) for case in session.plan.leads.values() if case in selected]
+    session.prepare(checking=False)
+    with Workers(session) as workers:
+        done = list(workers.map(_take, [[step] for step in steps]))
+    return iter(done[: len(leads)])
+
+
+def render_while_loading_rules(session: Session, cases: Iterable[Case]) -> None:
+    """Most of the wait after an edit to one chart is these two."""
+    jobs = session.options.jobs
+    if jobs < 2 or not FORKING:
+        return
+    steps: list[_Step] = []
+    # The versions of one variant mostly share a render.
+    for case in {(case.chart, case.variant): case for case in cases}.values():
+        steps += [_Step("lint", case.id)] * (session.plan.leads.get(case.chart.path) is case)
+        steps.append(_Step("render", case.id))
+    batches = [steps[start::jobs][:_STEPS_A_WORKER] for start in range(min(jobs, len(steps)))]
+    session.prepare(checking=False)
+    with Workers(session) as workers:
+        list(workers.as_completed(_take, batches, meanwhile=session.prepare))
+
+
+def _take(session: Session, steps: list[_Step]) -> CrdIndex:
+    plan, index = session.plan, CrdIndex()
+    for job, case_id in steps:
+        case = next(case for case in (*plan.leads.values(), *plan.cases) if case.id == case_id)
+        if job == "crds":
+            index |= index_chart(session, case)
+            continue
+        with suppress(HarnessError, ProcessStopped):  # The case itself reports these.
+            session.renderer.lint(case) if job == "lint" else session.renderer.render(case)
+    return index
