@@ -26,6 +26,17 @@ def parse_quantity(value: object) -> Fraction | None:
     return None
 
 
+def is_held_as_integer(text: str) -> bool:
+    """The server goes by how a quantity is written: `2k` is an integer, and `2000m` and `1.5Gi` are not."""
+    if not (match := _QUANTITY.fullmatch(text)):
+        return False
+    _, whole, fraction, binary, decimal, written = match.groups("")
+    digits = len(whole.lstrip("0") or "0") + len(fraction)
+    if binary:
+        return not fraction and digits <= 14 - 3 * (list(_BINARY).index(binary) + 1)
+    return digits <= 18 and (int(written) if written else _DECIMAL.get(decimal, 0)) >= len(fraction)
+
+
 @lru_cache(maxsize=1024)
 def _parse(text: str) -> Fraction | None:
     match = _QUANTITY.fullmatch(text) if 0 < len(text) <= _MOST_DIGITS else None

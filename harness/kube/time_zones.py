@@ -1,5 +1,6 @@
-"""The names of the IANA time zone database."""
+"""The IANA time zone database."""
 
+from datetime import tzinfo
 from functools import cache
 
 
@@ -13,3 +14,13 @@ def _names() -> frozenset[str]:
 
 def is_time_zone(name: str) -> bool:
     return name in _names()
+
+
+@cache
+def time_zone(name: str) -> tzinfo:
+    """`name` is one that `is_time_zone` knows."""
+    from importlib.resources import files
+    from zoneinfo import ZoneInfo
+
+    with files("tzdata").joinpath(f"zoneinfo/{name}").open("rb") as file:
+        return ZoneInfo.from_file(file, name)

@@ -48,14 +48,15 @@ def _refusals(judge: Judge, release: Release, manifest: Manifest, old: Manifest 
     causes = [
         cause for cause in created.causes if cause.reason != NOT_SERVED and not cause.depends_on_cluster
     ]
+    updated = old and judge.update(old.body, manifest.body, crds, release.namespace)
+    if updated and updated.accepted:
+        return
     for cause in causes:
-        yield _finding(
-            SERVER_SCHEMA if cause.reason in (UNKNOWN_FIELD, UNDECODABLE) else SERVER_CREATE, manifest, cause
-        )
-    if old and not causes and (updated := judge.update(old.body, manifest.body, crds, release.namespace)):
-        for cause in updated.causes:
-            if not cause.depends_on_cluster:
-                yield _finding(SERVER_UPDATE, manifest, cause)
+        rule = SERVER_SCHEMA if cause.reason in (UNKNOWN_FIELD, UNDECODABLE) else SERVER_CREATE
+        yield _finding(rule, manifest, cause)
+    for cause in updated.causes if updated and not causes else ():
+        if not cause.depends_on_cluster:
+            yield _finding(SERVER_UPDATE, manifest, cause)
 
 
 def _finding(rule: Rule, manifest: Manifest, cause: Cause) -> Finding:

@@ -27,7 +27,7 @@ OBJECTS = [
     (
         "apps/v1",
         "StatefulSet",
-        f"spec: {{{PODS}, serviceName: s, volumeClaimTemplates: [{{spec: {CLAIM}}}]}}",
+        f"spec: {{{PODS}, serviceName: s, volumeClaimTemplates: [{{metadata: {{name: e}}, spec: {CLAIM}}}]}}",
     ),
     ("batch/v1", "Job", f"spec: {JOB}"),
     ("batch/v1", "CronJob", f"spec: {{schedule: '@daily', jobTemplate: {{spec: {JOB}}}}}"),

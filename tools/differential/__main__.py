@@ -26,7 +26,7 @@ def main() -> int:
     parser.add_argument("--sweep", action="store_true", help="try every known value in every field instead")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--kinds", default="", metavar="REGEX", help="only the kinds that match")
-    parser.add_argument("--updates", action="store_true", help="try valid mutants as upgrades of their seeds")
+    parser.add_argument("--updates", action="store_true", help="try the mutants as upgrades of their seeds")
     parser.add_argument("--examples", type=int, default=1, help="how many to print of each cause")
     parser.add_argument("--save", type=Path, metavar="FILE", help="write each disagreement as a line of JSON")
     options = parser.parse_args()

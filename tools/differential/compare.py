@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from harness.kube.manifests import parse_manifests
 from harness.model import Cluster, Finding, HarnessError, Json, KubeVersion, Release, Severity, format_path
+from harness.model.paths import dig
 from harness.rules.registry import builtin_checks
 from harness.server.judge import Judge
 from harness.server.verdict import Verdict
@@ -53,7 +54,7 @@ def valid_seeds(judge: Judge, seeds: list[Seed]) -> list[Seed]:
 def trials(
     judge: Judge, mutants: Iterable[Mutant], values: Values, *, updates: bool = False
 ) -> Iterator[Trial]:
-    """Never the same mutant twice. With `updates`, both objects are valid on their own."""
+    """Never the same mutant twice. With `updates`, the old object is one that the server stores."""
     random = values.random
     asked: set[int] = set()
     for seed, body, change in mutants:
@@ -73,20 +74,25 @@ def trials(
         assert verdict
         values.learn(verdict)
         if old:
-            verdict = judge.update(old, body, crds) if verdict.accepted and _same_object(old, body) else None
+            verdict = judge.update(old, body, crds) if _same_object(old, body) else None
         if verdict is None or any(cause.depends_on_cluster for cause in verdict.causes):
             continue
         try:
-            yield Trial(body, old, change, verdict, _refusals(body, old, seed, judge.client.address.minor))
+            found = _findings(body, old, seed, judge.client.address.minor)
         except Exception as error:
             yield Trial(body, old, change, verdict, [], repr(error)[:120])
+            continue
+        errors = [finding for finding in found if finding.severity is Severity.ERROR]
+        # That rule only warns where the verdict depends on what else the cluster holds.
+        if errors or all(finding.rule != "upgrade/immutable" for finding in found):
+            yield Trial(body, old, change, verdict, errors)
 
 
 def _same_object(old: Json, new: Json) -> bool:
-    return old["metadata"].get("namespace") == new["metadata"].get("namespace")
+    return dig(old, "metadata", "namespace") == dig(new, "metadata", "namespace")
 
 
-def _refusals(body: Json, old: Json | None, seed: Seed, minor: int) -> list[Finding]:
+def _findings(body: Json, old: Json | None, seed: Seed, minor: int) -> list[Finding]:
     cluster = Cluster(KubeVersion(minor), crds=seed.crds)
 
     def release(of: Json, previous: Release | None = None) -> Release:
@@ -98,11 +104,7 @@ def _refusals(body: Json, old: Json | None, seed: Seed, minor: int) -> list[Find
         check for check in builtin_checks() if any(rule.id.startswith(REFUSALS) for rule in check.rules)
     ]
     found = (finding for check in checks for finding in check.run(subject))
-    return [
-        finding
-        for finding in found
-        if finding.severity is Severity.ERROR and finding.rule.startswith(REFUSALS)
-    ]
+    return [finding for finding in found if finding.rule.startswith(REFUSALS)]
 
 
 def _last_steps(field: str) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from functools import reduce
 
+from harness.kube.cel.cost import sized
 from harness.kube.cel.library import FUNCTIONS
 from harness.kube.cel.library.overloads import Overload
-from harness.kube.cel.syntax import Call, Constant, Loop, Name, Node, Select
+from harness.kube.cel.syntax import RESERVED_WORDS, Call, Constant, Loop, Name, Node, Select
 from harness.kube.cel.types import BOOL, DYN, Bindings, CelType, bind, common, substitute
 from harness.kube.cel.values import TYPE_VALUES, CompileError, Unsupported, type_name
 from harness.kube.durations import parse_duration
@@ -17,12 +18,15 @@ LAST_COMPARED_MINOR = 34
 """The table of functions is complete up to this version; a later one may have more."""
 _OPTIONALS_SINCE = 29
 _TWO_VARIABLES_SINCE = 33
+_BARE_KEYWORDS_SINCE = 32
+_HEAVIEST_TYPE = 200
 _TYPE_PACKAGES = frozenset({"google", "kubernetes", "net", "optional_type", "dyn"})
 
 
 class Checker:
-    def __init__(self, minor: int) -> None:
+    def __init__(self, minor: int, *, escapes_keywords: bool = False) -> None:
         self.minor = minor
+        self.escapes_keywords = escapes_keywords
         self.types: dict[Node, CelType] = {}
         self.names: set[str] = set()
         """The variables that the expression refers to."""
@@ -35,12 +39,21 @@ class Checker:
             case Name(name):
                 found = self._variable(name, scope)
             case Select(operand, field, tests_presence):
-                selected = _field(self.check(operand, scope), field)
+                selected = _field(owner := self.check(operand, scope), field)
+                if owner.name == "object" and field in RESERVED_WORDS and self.escapes_keywords:
+                    self._need(_BARE_KEYWORDS_SINCE, f"`.{field}` in place of `.__{field}__`")
                 found = BOOL if tests_presence else selected
+            case Call(".format", (template, Call("[]", items) as mixed)):
+                for item in items:
+                    self.check(item, scope)
+                self.types[mixed] = CelType("list", (DYN,), max_size=len(items))
+                found = self._call(node, [self.check(template, scope), self.types[mixed]])
             case Call():
                 found = self._call(node, [self.check(argument, scope) for argument in node.arguments])
             case Loop():
                 found = self._loop(node, scope)
+        if found.weight > _HEAVIEST_TYPE:
+            raise Unsupported("it builds a value that is nested too deeply")
         self.types[node] = found
         return found
 
@@ -83,7 +96,8 @@ class Checker:
         if not results:
             raise CompileError(f"no overload of {name!r} takes ({', '.join(map(str, arguments))})")
         self._need(min(since for since, _ in results), f"{name}({', '.join(map(str, arguments))})")
-        return results[0][1] if len({result for _, result in results}) == 1 else DYN
+        result = results[0][1] if len({result for _, result in results}) == 1 else DYN
+        return sized(call, arguments, result, self.minor)
 
     def _check_literal(self, call: Call) -> None:
         match call:
@@ -129,7 +143,12 @@ def _collected_item(loop: Loop) -> Node | None:
 
 
 def _item_type(items: list[CelType]) -> CelType:
-    return reduce(lambda left, right: common(left, right) or DYN, items) if items else DYN
+    def either(left: CelType, right: CelType) -> CelType:
+        if both := common(left, right):
+            return both
+        raise CompileError(f"a list or a map can't hold both {left} and {right}")
+
+    return reduce(either, items) if items else DYN
 
 
 def _field(operand: CelType, field: str) -> CelType:

@@ -25,14 +25,19 @@ class Evaluator:
         self._spend(1)
         match node:
             case Constant(value):
-                return value
+                pass
             case Name(name):
-                return _variable(name, scope)
+                value = _variable(name, scope)
             case Select(operand, field, tests_presence):
-                return _select(self.evaluate(operand, scope), field, tests_presence)
+                value = _select(self.evaluate(operand, scope), field, tests_presence)
             case Call(function, arguments):
-                return self._call(function, arguments, scope)
-        return self._loop(node, scope)
+                value = self._call(function, arguments, scope)
+            case Loop():
+                value = self._loop(node, scope)
+        # A value that can't be read is held as its error, and fails only the rules that reach it.
+        if isinstance(value, Exception):
+            raise value.with_traceback(None)
+        return value
 
     def _spend(self, steps: int) -> None:
         self.steps -= steps
@@ -119,10 +124,7 @@ class Evaluator:
 def _variable(name: str, scope: Scope) -> Any:
     if name not in scope and name not in TYPE_VALUES:
         raise Unsupported(f"it refers to {name!r}")
-    value = scope[name] if name in scope else TYPE_VALUES[name]
-    if isinstance(value, EvaluationError):
-        raise value.with_traceback(None)
-    return value
+    return scope[name] if name in scope else TYPE_VALUES[name]
 
 
 def _select(operand: Any, field: str, tests_presence: bool) -> Any:

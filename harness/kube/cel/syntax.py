@@ -11,6 +11,10 @@ from harness.kube.cel.values import CompileError, UInt, Unsupported
 MAX_DEPTH = 100
 MAX_LENGTH = 100_000
 RESULT = "@result"
+RESERVED_WORDS = frozenset(
+    ("true", "false", "null", "in", "as", "break", "const", "continue", "else", "for", "function", "if",
+     "import", "let", "loop", "package", "namespace", "return", "var", "void", "while")
+)  # fmt: skip
 _NAMESPACES = frozenset({"optional", "sets", "strings", "lists", "format", "ip"})
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,11 @@ class CelType:
     """Looks up a field of an object."""
     max_size: int = field(default=0, compare=False)
     """How long a string or a collection can be, by its schema; 0 where that isn't known."""
+
+    @cached_property
+    def weight(self) -> int:
+        """How many names it takes to write it."""
+        return 1 + sum(parameter.weight for parameter in self.parameters)
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(map(str, self.parameters))})" if self.parameters else self.name
@@ -39,7 +45,8 @@ def _read(words: Iterator[str]) -> tuple[CelType, ...]:
 
 def common(left: CelType, right: CelType) -> CelType | None:
     """The type that holds both, or None if no value can be of both."""
-    if "null_type" in (left.name, right.name) or DYN in (left, right):
+    names = {left.name, right.name}
+    if "dyn" in names or ("null_type" in names and names.isdisjoint(_NEVER_NULL)):
         return DYN
     if left.name != right.name:
         return None

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from harness.kube.crds import crd_versions
-from harness.kube.custom.coercion import TooManyDefaults, defaulted, unknown_fields
+from harness.kube.custom.coercion import defaulted, unknown_fields
 from harness.kube.custom.constraints import Violation, violations
 from harness.kube.custom.schema import RESOURCE_FIELDS, Place, Schema
 from harness.model import FieldPath, Json, Manifest
@@ -58,18 +58,11 @@ def definition_in(crd: Manifest, version_name: str) -> Definition | None:
     return None
 
 
-def admit(body: Json, definition: Definition, minor: int, old_body: Json | None = None) -> Admission | None:
-    """None if the schema's defaults are too many to apply."""
+def admit(body: Json, definition: Definition, minor: int, old_body: Json | None = None) -> Admission:
+    """Raises TooManyDefaults or RegexTooLarge."""
     schema = definition.schema
-    try:
-        root = Place(
-            schema,
-            (),
-            _prepared(body, definition, minor),
-            old_body and _prepared(old_body, definition, minor),
-        )
-    except TooManyDefaults:
-        return None
+    old = old_body and _prepared(old_body, definition, minor)
+    root = Place(schema, (), _prepared(body, definition, minor), old)
     places = [place for place in root.descendants() if place.value is not None]
     ratchets = old_body is not None and minor >= RATCHETING_SINCE
     admission = Admission(

@@ -9,7 +9,7 @@ from harness.kube.cel.checking import Checker
 from harness.kube.cel.cost import least_estimate
 from harness.kube.cel.evaluation import Evaluator, Scope
 from harness.kube.cel.syntax import Node, parse
-from harness.kube.cel.types import DYN, CelType
+from harness.kube.cel.types import CelType
 from harness.kube.cel.values import NONE, CompileError, EvaluationError, Unsupported, some
 from harness.kube.custom.cel_view import cel_type, cel_value
 from harness.kube.custom.schema import Place, Schema
@@ -43,11 +43,12 @@ class Outcome(NamedTuple):
 @lru_cache(maxsize=512)
 def compile_expression(text: str, schema: Schema, minor: int, old_is_optional: bool) -> Compiled:
     """Raises CompileError or Unsupported."""
-    own = cel_type(schema) or DYN
+    if (own := cel_type(schema)) is None:
+        raise CompileError("its schema has no type")
     old = CelType("optional", (own,)) if old_is_optional else own
-    node, checker = parse(text), Checker(minor)
+    node, checker = parse(text), Checker(minor, escapes_keywords=True)
     result = checker.check(node, {"self": own, "oldSelf": old})
-    return Compiled(node, result, "oldSelf" in checker.names, least_estimate(node, checker.types))
+    return Compiled(node, result, "oldSelf" in checker.names, least_estimate(node, checker.types, minor))
 
 
 def field_steps(field_path: str) -> FieldPath | None:

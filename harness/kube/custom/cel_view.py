@@ -5,19 +5,17 @@ import re
 from functools import partial
 from typing import Any
 
+from harness.kube.cel.syntax import RESERVED_WORDS
 from harness.kube.cel.types import DYN, CelType
-from harness.kube.cel.values import Opaque, Unordered, Unsupported
+from harness.kube.cel.values import EvaluationError, Opaque, Unordered, Unsupported
 from harness.kube.custom.schema import Schema
+from harness.kube.decoding import is_base64
 from harness.kube.formats import parse_schema_duration
 from harness.kube.times import parse_time
 
 MAX_REQUEST_BYTES = 3 * 2**20
 _ROOM = MAX_REQUEST_BYTES - 2
 _BYTES_PER_CHARACTER = 4
-_RESERVED = re.compile(
-    "true|false|null|in|as|break|const|continue|else|for|function|if|import|let|loop|package|namespace"
-    "|return|var|void|while"
-)
 _ESCAPES = {"__": "__underscores__", ".": "__dot__", "-": "__dash__", "/": "__slash__"}
 _SCALARS = {"boolean": "bool", "integer": "int", "number": "double"}
 _FORMATS = {"byte": "bytes", "duration": "duration", "date": "timestamp", "date-time": "timestamp"}
@@ -28,7 +26,7 @@ _METADATA = Schema({"type": "object", "properties": {"name": _STRING.raw, "gener
 
 def _spellings(name: str) -> list[str]:
     """How a rule writes a field's name."""
-    if _RESERVED.fullmatch(name):
+    if name in RESERVED_WORDS:
         return [f"__{name}__", name]
     return [re.sub(r"__|[-./]", lambda match: _ESCAPES[match[0]], name)]
 
@@ -124,12 +122,15 @@ def cel_value(value: Any, schema: Schema | None) -> Any:
 
 
 def _formatted(text: str, format_name: str) -> Any:
+    """The value, or the error that reading it gives."""
     if format_name == "byte":
-        if re.fullmatch(r"[A-Za-z0-9]*={0,2}", text) and len(text) % 4 == 0 and text != "=" * len(text):
+        # The server checks the standard alphabet, and then decodes the one for URLs.
+        if is_base64(text) and "+" not in text and "/" not in text:
             return base64.b64decode(text)
-    elif format_name == "duration":
+        return EvaluationError("the server can't decode base64 that holds '+' or '/'")
+    if format_name == "duration":
         if (length := parse_schema_duration(text)) is not None:
             return Opaque("duration", length)
     elif (moment := parse_time(f"{text}T00:00:00Z" if format_name == "date" else text)) is not None:
         return Opaque("timestamp", moment)
-    raise Unsupported(f"a value in the format {format_name} is written in an unusual way")
+    return Unsupported(f"a value in the format {format_name} is written in an unusual way")

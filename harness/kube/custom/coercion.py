@@ -46,7 +46,7 @@ def defaulted(value: Any, schema: Schema, *, drop_nulls: bool = True) -> Any:
             value, is_default = schema.default, True
         room -= is_default
         if room < 0:
-            raise TooManyDefaults
+            raise TooManyDefaults("its CRD's defaults expand to too many values")
         if isinstance(value, list):
             return [fill(item, schema.items, is_default) for item in value]
         if not isinstance(value, dict):

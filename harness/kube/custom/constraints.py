@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from harness.kube.custom.schema import Place, Schema, key_of
 from harness.kube.formats import has_format, is_format
-from harness.kube.regex import BadRegex, RegexTooLarge, compile_regex
+from harness.kube.regex import BadRegex, affordable_regex
 from harness.model import FieldPath, format_path
 from harness.model.spelling import did_you_mean
 
@@ -42,7 +42,7 @@ class Violation(NamedTuple):
 
 
 def violations(place: Place, minor: int) -> Iterator[Violation]:
-    """Of this place and all below it."""
+    """Of this place and all below it. Raises RegexTooLarge."""
     for each in place.descendants():
         if each.value is None and each.schema.nullable:
             yield from _enum(each)
@@ -136,8 +136,8 @@ def _string(place: Place, minor: int) -> Iterator[Violation]:
 
 def _matches(pattern: str, text: str) -> bool:
     try:
-        return compile_regex(pattern).search(text) is not None
-    except (BadRegex, RegexTooLarge):
+        return affordable_regex(pattern, len(text)).search(text) is not None
+    except BadRegex:
         return True  # the CRD is at fault, not the object
 
 

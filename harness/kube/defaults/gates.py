@@ -87,7 +87,7 @@ ON_BY_DEFAULT_SINCE: dict[str, dict[str, int]] = {
         "nodeAffinityPolicy": 26,
         "nodeTaintsPolicy": 26,
     },
-    "core.Volume": {"ephemeral": 21, "image": 35},
+    "core.Volume": {"ephemeral": 21},
     "core.VolumeMount": {"recursiveReadOnly": 31},
     "core.VolumeProjection": {"clusterTrustBundle": 37, "podCertificate": 37},
     "core.WindowsSecurityContextOptions": {"runAsUserName": 17},

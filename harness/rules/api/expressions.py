@@ -1,5 +1,6 @@
 """Compiles the CEL in built-in kinds. Objects are untyped here, so this finds less than the server does."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,11 @@ from harness.rules.api.node import Check, Fault, Node, listed
 if TYPE_CHECKING:
     from harness.kube.cel.types import CelType
 
-_ADMISSION_VARIABLES = ("object", "oldObject", "request", "namespaceObject", "params")
+_UNTYPED = ("object", "oldObject", "params")
+_REQUEST_FIELDS = (
+    *("kind", "resource", "subResource", "requestKind", "requestResource", "requestSubResource"),
+    *("uid", "name", "namespace", "operation", "userInfo", "dryRun", "options"),
+)
 
 
 def _compile(
@@ -28,7 +33,10 @@ def _compile(
     except CompileError as error:
         yield node.fault(ids.INVALID_EXPRESSION, f"{node.name} does not compile: {error}")
         return
-    if results and result not in (*results, "dyn"):
+    if results and re.fullmatch(rf"(?:{'|'.join(_UNTYPED)})(?:\.\w+)*", node.value.strip()) and typed:
+        message = f"{node.name} must give {listed(results)}, and the server can't know the type of a field"
+        yield node.fault(ids.INVALID_EXPRESSION, message, "compare the field, or convert it: string(...)")
+    elif results and result not in (*results, "dyn"):
         yield node.fault(
             ids.INVALID_EXPRESSION, f"{node.name} gives {result}, and must give {listed(results)}"
         )
@@ -39,7 +47,13 @@ def admission_expression(*results: str) -> Check:
         from harness.kube.cel.types import DYN, CelType
 
         declared = {name.value: DYN for name in node.root.each("spec.variables.*.name")}
-        scope = dict.fromkeys(_ADMISSION_VARIABLES, DYN) | {"variables": CelType("object", (), declared.get)}
+        scope = {
+            **dict.fromkeys((*_UNTYPED, "namespaceObject"), DYN),
+            "request": CelType("object", (), dict.fromkeys(_REQUEST_FIELDS, DYN).get),
+            "variables": CelType("object", (), declared.get),
+        }
+        if not node.root["spec.paramKind"]:
+            del scope["params"]
         # We have no table of the authorizer's functions.
         return _compile(node, scope, results, typed="authorizer" not in node.value)
 
@@ -48,4 +62,4 @@ def admission_expression(*results: str) -> Check:
 
 def device_expression(node: Node) -> Iterator[Fault]:
     # Devices have functions of their own, and cel.bind.
-    return _compile(node, {}, ("bool",), typed=False)
+    return _compile(node, {}, ("bool",), typed="device" not in node.value and "cel." not in node.value)

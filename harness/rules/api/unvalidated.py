@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from harness.model.cluster import NEWEST_MINOR
+from harness.model.paths import dig, dig_list
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node
 
 _ALWAYS = NEWEST_MINOR + 1
-CLAIM_TEMPLATES_CHECKED_SINCE = 33
+# Before it, the server drops such a volume and its mounts unseen.
+_IMAGE_VOLUMES_SINCE = 35
 
 
 class _Gap(NamedTuple):
@@ -23,8 +25,13 @@ class _Gap(NamedTuple):
 _GAPS = (
     _Gap("StatefulSet", "spec.template.metadata", 33, "pods"),
     _Gap("StatefulSet", "spec.template.spec", 33, "pods"),
-    _Gap("StatefulSet", "volumeClaimTemplates.spec", CLAIM_TEMPLATES_CHECKED_SINCE, "claims"),
-    _Gap("StatefulSet", "volumeClaimTemplates.metadata", _ALWAYS, "claims"),
+    # The controller sets these two itself.
+    _Gap("StatefulSet", "template.spec.hostname", _ALWAYS, None),
+    _Gap("StatefulSet", "template.spec.subdomain", _ALWAYS, None),
+    _Gap("StatefulSet", "volumeClaimTemplates.spec", 33, "claims"),
+    _Gap("StatefulSet", "volumeClaimTemplates.metadata.name", 33, "pods"),
+    _Gap("StatefulSet", "volumeClaimTemplates.metadata.labels", _ALWAYS, "claims"),
+    _Gap("StatefulSet", "volumeClaimTemplates.metadata.annotations", _ALWAYS, "claims"),
     _Gap("CronJob", "jobTemplate.metadata", _ALWAYS, "jobs"),
     _Gap("", "topologySpreadConstraints.labelSelector", 27, None),
     _Gap("HorizontalPodAutoscaler", "selector", _ALWAYS, None),
@@ -34,6 +41,8 @@ _GAPS = (
 
 def excuse(fault: Fault, root: Node) -> Fault | None:
     """The fault as the server treats it in this place: refused now, refused later, or overlooked."""
+    if root.minor < _IMAGE_VOLUMES_SINCE and _is_in_image_volume(fault, root):
+        return None
     fields = "".join(f".{step}" for step in fault.path if type(step) is str) + "."
     for gap in reversed(_GAPS):
         if gap.kinds in ("", root.kind) and root.minor < gap.closed_in and f".{gap.steps}." in fields:
@@ -41,6 +50,18 @@ def excuse(fault: Fault, root: Node) -> Fault | None:
                 return None
             return fault if _is_the_controllers_own(fault) else fault._replace(later=gap.refused)
     return fault
+
+
+def _is_in_image_volume(fault: Fault, root: Node) -> bool:
+    for end, step in enumerate(fault.path[:-1]):
+        if step in ("volumes", "volumeMounts"):
+            pod = fault.path[: end if step == "volumes" else end - 2]
+            name = dig(root.value, *fault.path[: end + 2], "name")
+            return any(
+                "image" in volume and volume.get("name") == name
+                for volume in dig_list(root.value, *pod, "volumes")
+            )
+    return False
 
 
 def _is_the_controllers_own(fault: Fault) -> bool:

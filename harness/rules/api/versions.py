@@ -99,7 +99,8 @@ def _custom(release: Release, manifest: Manifest, defined: GroupKind) -> Verdict
 
 @lru_cache(maxsize=1024)
 def _builtin(minor: int, api_version: str, kind: str) -> Verdict | None:
-    entry = entry_for(minor, api_version, kind)
+    # `/v1` is the core group too.
+    entry = entry_for(minor, api_version.removeprefix("/"), kind)
     if entry and entry.on_by_default and "beta" not in api_version:
         return None
     group = api_version.rpartition("/")[0]

@@ -9,13 +9,16 @@ from typing import NamedTuple
 
 from harness.kube.defaults.decoder import Decoded, decode, decode_metadata, type_key
 from harness.kube.schemas import Type, root_type, type_for
-from harness.model import FieldPath, Finding, Manifest
+from harness.kube.upgrades import upgrade_of
+from harness.model import FieldPath, Finding, Manifest, Release
 from harness.rules.api import ids, tables
 from harness.rules.api.node import Check, Fault, Node, Target
 from harness.rules.api.table import Row, first_faults
+from harness.rules.api.tolerated import is_tolerated
 from harness.rules.api.unvalidated import excuse
 from harness.rules.api.values import required
-from harness.rules.rule import object_check
+from harness.rules.rule import check, object_check
+from harness.rules.schema.admissions import ONLY_WHEN_NEW, softened
 
 # The server resets or rebuilds these before it validates.
 _UNCHECKED_FIELDS = ("status", "managedFields")
@@ -69,13 +72,12 @@ def _walk(node: Node, of: Type, found: list[tuple[Node, Fault]]) -> None:
             if field:
                 for item in child if field.item else (child,):
                     _walk(item, field.item or field, found)
-    for check in plan.whole:
-        for fault in check(node):
+    for whole_check in plan.whole:
+        for fault in whole_check(node):
             found.append((node, fault))
 
 
-@object_check(*ids.ALL)
-def server_rules(manifest: Manifest, minor: int) -> Iterator[Finding]:
+def _as_new(manifest: Manifest, minor: int) -> Iterator[Finding]:
     if not (manifest.api_version and manifest.kind):
         return
     found: list[tuple[Node, Fault]] = []
@@ -94,6 +96,18 @@ def server_rules(manifest: Manifest, minor: int) -> Iterator[Finding]:
         if fault and fault[:2] not in reported and not _saw_mistyped(checked.path, fault.path, decoded):
             reported.add(fault[:2])
             yield _finding(manifest, minor, fault, decoded.gated)
+
+
+_as_new_objects = object_check(*ids.ALL)(_as_new).run
+
+
+@check(*ids.ALL)
+def server_rules(release: Release) -> Iterator[Finding]:
+    changes = {change.new: change for change in upgrade_of(release).changed}
+    for finding in _as_new_objects(release):
+        change = changes.get(finding.manifest) if finding.manifest else None
+        tolerated = change and is_tolerated(finding, change, release.cluster.minor)
+        yield softened(finding, ONLY_WHEN_NEW) if tolerated else finding
 
 
 def _saw_mistyped(checked: FieldPath, faulty: FieldPath, decoded: Decoded) -> bool:

@@ -7,16 +7,21 @@ from typing import NamedTuple
 from harness.kube.catalog import entry_for
 from harness.kube.crds import installed_crds, known_crds
 from harness.kube.custom.admission import Admission, admit, definition_in
+from harness.kube.custom.coercion import TooManyDefaults
+from harness.kube.regex import RegexTooLarge
 from harness.kube.upgrades import upgrade_of
 from harness.model import Finding, Json, Manifest, Release, Severity
+
+ONLY_WHEN_NEW = "this upgrade passes, but a fresh install is refused"
 
 
 class CustomResource(NamedTuple):
     manifest: Manifest
     admission: Admission | None
-    """None if it could not be checked."""
     doubt: str | None
     """Why the cluster's CRD may not be the one that we used."""
+    obstacle: str = ""
+    """Why there is no admission."""
 
     def qualified(self, finding: Finding) -> Finding:
         return softened(finding, self.doubt) if self.doubt else finding
@@ -43,9 +48,12 @@ def _admitted(release: Release) -> Iterator[CustomResource]:
             continue
         if definition := definition_in(crds[defined], manifest.api_version.rpartition("/")[2]):
             doubt = None if defined in installed_crds(release) else "by the CRD that another chart here ships"
-            yield CustomResource(
-                manifest, admit(manifest.body, definition, minor, before.get(manifest)), doubt
-            )
+            try:
+                yield CustomResource(
+                    manifest, admit(manifest.body, definition, minor, before.get(manifest)), doubt
+                )
+            except (TooManyDefaults, RegexTooLarge) as error:
+                yield CustomResource(manifest, None, doubt, str(error))
 
 
 def _former_bodies(release: Release) -> dict[Manifest, Json | None]:

@@ -8,9 +8,9 @@ from harness.kube.custom.constraints import Violation
 from harness.kube.custom.schema import Place
 from harness.kube.schemas import type_for
 from harness.model import Finding, Json, Manifest, Release, Severity
-from harness.model.paths import dig_map, dig_text
+from harness.model.paths import dig_list, dig_map, dig_text
 from harness.rules.rule import Rule, check
-from harness.rules.schema.admissions import custom_resources, softened
+from harness.rules.schema.admissions import ONLY_WHEN_NEW, custom_resources, softened
 from harness.rules.schema.fields import (
     BAD_FORMAT,
     UNKNOWN_FIELD,
@@ -46,7 +46,7 @@ UNCHECKED = Rule(
     Severity.WARNING,
     "A part of a CRD's validation can't be evaluated offline, so the server may yet refuse the object.",
     "run with --server to have a real API server evaluate it",
-    "# rule: self.getHours('Europe/Paris') < 18",
+    "# rule: '%e'.format([self.ratio]) != ''",
 )
 
 _EXPECTED = {
@@ -58,14 +58,15 @@ _EXPECTED = {
     "number": "a number",
 }
 _RULES = {"required": REQUIRED, "format": BAD_FORMAT}
-_RATCHETED = "an upgrade passes while this stays as it is, but a fresh install is refused"
 
 
 @check(UNKNOWN_FIELD, WRONG_TYPE, BAD_FORMAT, REQUIRED, CONSTRAINT, CEL_RULE, UNCHECKED)
 def custom_schemas(release: Release) -> Iterator[Finding]:
     for resource in custom_resources(release):
         if resource.admission is None:
-            yield UNCHECKED.finding(resource.manifest, None, "its CRD's defaults expand to too many values")
+            yield UNCHECKED.finding(
+                resource.manifest, None, f"it was not held to its CRD: {resource.obstacle}"
+            )
         else:
             found = _findings(resource.manifest, resource.admission, release.cluster.minor)
             yield from map(resource.qualified, found)
@@ -73,7 +74,7 @@ def custom_schemas(release: Release) -> Iterator[Finding]:
 
 def _findings(manifest: Manifest, admission: Admission, minor: int) -> Iterator[Finding]:
     def ratcheted(finding: Finding, place: Place) -> Finding:
-        return softened(finding, _RATCHETED) if admission.is_excused(place) else finding
+        return softened(finding, ONLY_WHEN_NEW) if admission.is_excused(place) else finding
 
     for path in admission.unknown:
         clause = suggestion(admission.root.schema, manifest.body, path)
@@ -131,6 +132,9 @@ def _embedded(manifest: Manifest, place: Place, minor: int) -> Iterator[Finding]
 
 def _named(metadata: Json) -> Iterator[tuple[str, object, names.Syntax]]:
     yield "name", metadata.get("name"), names.is_path_segment
+    yield "generateName", dig_text(metadata, "generateName") + "x", names.is_path_segment
+    for finalizer in dig_list(metadata, "finalizers"):
+        yield "finalizers", finalizer, names.is_qualified_name
     yield "namespace", metadata.get("namespace"), names.is_dns_label
     for key, value in dig_map(metadata, "labels").items():
         yield "labels", key, names.is_qualified_name

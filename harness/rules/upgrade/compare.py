@@ -60,7 +60,7 @@ def differences(old: Any, new: Any, of: Type, at: FieldPath = ()) -> Iterator[Fi
     """The deepest paths at which two values differ. `1Gi` is `1024Mi`."""
     if old == new:
         return
-    if of.shape == "map" or (isinstance(old, dict) and isinstance(new, dict)):
+    if of.shape == "map" or (of.fields and isinstance(old, dict) and isinstance(new, dict)):
         old, new = old or {}, new or {}
         for key in dict.fromkeys((*new, *old)):
             if below := of.child(key):

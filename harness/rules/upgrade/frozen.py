@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from harness.model.cluster import NEWEST_MINOR
-from harness.rules.upgrade import data, jobs, pods, services, volumes
+from harness.rules.upgrade import data, jobs, pods, services, stateful_sets, volumes
 from harness.rules.upgrade.compare import Refusal, Update
 
 UpdateCheck = Callable[[Update], Iterator[Refusal]]
@@ -42,6 +42,7 @@ CHECKS: dict[str, tuple[UpdateCheck, ...]] = {
         _SELECTOR,
         frozen("spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"),
         frozen("spec.revisionHistoryLimit", until=30),
+        stateful_sets.strategy,
     ),
     "ControllerRevision": (frozen("data"),),
     "Job": (
@@ -67,13 +68,16 @@ CHECKS: dict[str, tuple[UpdateCheck, ...]] = {
         volumes.claim_volume,
     ),
     "PersistentVolume": (frozen("spec.volumeMode"), volumes.source, volumes.placement),
-    "StorageClass": (frozen("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"),),
+    "StorageClass": (
+        frozen("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"),
+        volumes.empty_parameters,
+    ),
     "VolumeAttributesClass": (frozen("driverName", "parameters"),),
     "VolumeAttachment": (frozen("spec"),),
     "CSIStorageCapacity": (frozen("nodeTopology", "storageClassName"),),
     "CSIDriver": (
         frozen("spec.attachRequired", "spec.volumeLifecycleModes"),
-        frozen("spec.fsGroupPolicy", "spec.podInfoOnMount", until=28),
+        frozen("spec.fsGroupPolicy", "spec.podInfoOnMount", until=29),
         frozen("spec.storageCapacity", until=22),
     ),
     "RoleBinding": (frozen("roleRef"),),

@@ -33,6 +33,8 @@ def families(update: Update) -> Iterator[Refusal]:
     headless = "None" in update.sides("spec", "clusterIP")
     if _both_have_an_address(update) and old and new and old != new and not headless:
         yield Refusal(("spec", "ipFamilies", 0), "a Service's first family is immutable")
+    elif _both_have_an_address(update) and not old and new == "IPv6" and not headless:
+        yield Refusal(("spec", "ipFamilies", 0), unless="IPv6 is the cluster's first family")
     for index in 0, 1:
         old, new = update.sides("spec", "clusterIPs", index)
         if _both_have_an_address(update) and old and new and old != new and (index or not _moved(update)):

@@ -11,11 +11,16 @@ from harness.rules.upgrade.compare import Refusal, Update
 _CLASS_ANNOTATION = "metadata", "annotations", Key("volume.beta.kubernetes.io/storage-class")
 _PLAIN_SOURCES = ("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot")
 _CLASS_CAN_BE_SET_SINCE = 26
+_BETA_LABELS_CAN_MOVE_SINCE = 27
+_SOURCE_IS_COPIED_SINCE = 24
 
 
 def claim_source(update: Update) -> Iterator[Refusal]:
     old, new = (_source_of(side["spec"]) for side in (update.old, update.new))
-    if old != new:
+    # Helm's patch leaves the copy that the server made in the other field, and the server copies it back.
+    written_once = not all(dig(update.old, "spec", field) for field in ("dataSource", "dataSourceRef"))
+    dropped = not any(dig(update.new, "spec", field) for field in ("dataSource", "dataSourceRef"))
+    if old != new and not (written_once and dropped and update.minor >= _SOURCE_IS_COPIED_SINCE):
         yield Refusal(
             ("spec", "dataSourceRef" if any(update.sides("spec", "dataSourceRef")) else "dataSource")
         )
@@ -63,6 +68,11 @@ def claim_volume(update: Update) -> Iterator[Refusal]:
         yield Refusal(path, unless="" if old else "the claim is unbound, or bound to that volume")
 
 
+def empty_parameters(update: Update) -> Iterator[Refusal]:
+    if update.written.get("parameters") == {} and "parameters" not in update.old:
+        yield Refusal(("parameters",), "the server stored no map, and takes `{}` for a new one: leave it out")
+
+
 def source(update: Update) -> Iterator[Refusal]:
     sources = [
         name for name, of in update.type.fields["spec"].fields.items() if of.name.endswith("VolumeSource")
@@ -79,6 +89,7 @@ def placement(update: Update) -> Iterator[Refusal]:
         return
     for path in update.differences("spec", "nodeAffinity"):
         # A label that left beta can be given its new name.
-        if path[-1] != "key" or "beta.kubernetes.io/" not in (dig(update.old, *path) or ""):
+        was_beta = path[-1] == "key" and "beta.kubernetes.io/" in (dig(update.old, *path) or "")
+        if not was_beta or update.minor < _BETA_LABELS_CAN_MOVE_SINCE:
             yield Refusal(path)
             return

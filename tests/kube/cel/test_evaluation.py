@@ -26,12 +26,14 @@ properties:
   day: {type: string, format: date}
   raw: {type: string, format: byte, maxLength: 8}
   list: {type: array, maxItems: 5, items: {type: integer}}
+  words: {type: array, maxItems: 5, items: {type: string, maxLength: 5}}
   set: {type: array, maxItems: 5, items: {type: integer}, x-kubernetes-list-type: set}
   map: {type: object, maxProperties: 5, additionalProperties: {type: integer}}
 """
 VALUE = """
 {i: 7, f: 2, s: héllo World, nil: null, port: 80, a-b.c: 1, namespace: 2, span: 2d, raw: YWJj,
- day: 2024-03-01, at: "2024-03-01T01:30:00+02:00", list: [3, 1, 3], set: [2, 1], map: {a: 1, b: 2}}
+ day: 2024-03-01, at: "2024-03-01T01:30:00+02:00", list: [3, 1, 3], words: [b, a], set: [2, 1],
+ map: {a: 1, b: 2}}
 """
 # One expression a line. Each is compared with the server as it is, and negated, so errors are told apart.
 EXPRESSIONS = Path(__file__).with_name("expressions.txt").read_text(encoding="utf-8").splitlines()
@@ -85,7 +87,7 @@ def test_old_servers_ignore_rules(version, expected):
 
 
 def test_a_rule_that_we_cannot_evaluate_is_reported_as_unchecked():
-    text = stream(crd(ruled(SCHEMA, "self.at.getHours('Europe/Paris') == 9")), widget(VALUE))
+    text = stream(crd(ruled(SCHEMA, "string(self.at) == ''")), widget(VALUE))
     (finding,) = findings(text, "schema/")
     assert (finding.rule, finding.severity) == ("schema/unchecked", "warning")
 

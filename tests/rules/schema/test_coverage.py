@@ -17,4 +17,4 @@ def test_a_version_that_the_crd_lacks_is_unchecked():
 
 
 def test_a_rule_that_was_not_evaluated_leaves_the_object_unchecked():
-    assert kinds(crd(ruled("{type: string}", "strings.quote(self) != ''")), widget("a")) == ["Widget"]
+    assert kinds(crd(ruled("{type: string}", "'%x'.format([self]) != ''")), widget("a")) == ["Widget"]

@@ -101,6 +101,10 @@ def _same(value: Any) -> Any:
     return value
 
 
+def _value(optional: Opaque) -> Any:
+    return required(optional.value or None, "there is no value")[0]
+
+
 def _present(optionals: list[Opaque]) -> list[Any]:
     return [value for optional in optionals for value in optional.value]
 
@@ -152,16 +156,19 @@ OVERLOADS = [
             "optional.ofNonZeroValue(A) optional<A>": _unless_zero,
             "optional.none() optional<A>": lambda: NONE,
             ".hasValue(optional<A>) bool": lambda optional: bool(optional.value),
-            ".value(optional<A>) A": lambda optional: required(optional.value or None, "there is no value")[
-                0
-            ],
+            ".value(optional<A>) A": _value,
             ".or(optional<A>, optional<A>) optional<A>": None,
             ".orValue(optional<A>, A) A": None,
+        },
+        since=29,
+    ),
+    *table(
+        {
             ".first(list<A>) optional<A>": lambda items: some(items[0]) if items else NONE,
             ".last(list<A>) optional<A>": lambda items: some(items[-1]) if items else NONE,
             "optional.unwrap(list<optional<A>>) list<A>": _present,
             ".unwrapOpt(list<optional<A>>) list<A>": _present,
         },
-        since=29,
+        since=33,
     ),
 ]

@@ -6,27 +6,24 @@ from functools import partial
 
 from harness.kube import names
 from harness.kube.cel.library.overloads import Implementation, parsers, required, table
-from harness.kube.cel.values import NONE, EvaluationError, Opaque, Unsupported, some
+from harness.kube.cel.values import NONE, EvaluationError, Opaque, some
 from harness.kube.formats import has_format
-from harness.kube.quantity import parse_quantity
+from harness.kube.quantity import is_held_as_integer, parse_quantity
 
+_INTEGER = "integer"
 _NUMBER = r"(?:0|[1-9][0-9]{0,18})"
 _SEMVER = re.compile(rf"({_NUMBER})\.({_NUMBER})\.({_NUMBER})(?:-([-0-9A-Za-z.]+))?(?:\+([-0-9A-Za-z.]+))?")
 
 
 def _quantity(text: str) -> Opaque | None:
     amount = parse_quantity(text) if text == text.strip() else None
-    return None if amount is None else Opaque("quantity", amount, text)
+    return (
+        None if amount is None else Opaque("quantity", amount, _INTEGER if is_held_as_integer(text) else "")
+    )
 
 
 def _is_integer(quantity: Opaque) -> bool:
-    amount = quantity.value
-    if amount.denominator != 1 or abs(amount) >= 2**63:
-        return False
-    # The server goes by how the amount is stored, which for `1000m` or `1.5Gi` is not as an integer.
-    if not re.fullmatch(r"[-+]?[0-9]{1,5}(?:[kMGT]|[KMG]i)?|[-+]?[0-9]{1,18}", quantity.text):
-        raise Unsupported("it asks whether a computed or fractional quantity is an integer")
-    return True
+    return quantity.text == _INTEGER and abs(quantity.value) < 2**63
 
 
 def _as_integer(quantity: Opaque) -> int:
@@ -37,10 +34,9 @@ def _as_integer(quantity: Opaque) -> int:
 
 def _adding(sign: int) -> Implementation:
     def add(left: Opaque, right: Opaque | int) -> Opaque:
-        amount = left.value + sign * (right.value if isinstance(right, Opaque) else right)
-        whole = isinstance(right, int) or (right.text.isalnum() and not right.text.endswith(("m", "u", "n")))
-        plain = whole and left.text.isalnum() and not left.text.endswith(("m", "u", "n"))
-        return Opaque("quantity", amount, str(amount) if plain else "")
+        right = Opaque("quantity", right, _INTEGER) if isinstance(right, int) else right
+        whole = all(side.text or not side.value for side in (left, right))
+        return Opaque("quantity", left.value + sign * right.value, _INTEGER if whole else "")
 
     return add
 

@@ -5,24 +5,25 @@ import re
 from itertools import islice
 from typing import Any
 
+from harness.kube.cel.cost import CALL_LIMIT, match_cost
 from harness.kube.cel.library.overloads import reserve, table
 from harness.kube.cel.values import EvaluationError, Unsupported, type_name
-from harness.kube.regex import BadRegex, RegexTooLarge, compile_regex
+from harness.kube.regex import BadRegex, RegexTooLarge, affordable_regex
 
-# RE2 takes linear time, but in the product of the text's and the program's size.
-_MAX_MATCH_WORK = 10**8
+_QUOTED = str.maketrans(
+    dict(zip('\a\b\f\n\r\t\v\\"', (f"\\{letter}" for letter in 'abfnrtv\\"'), strict=True))
+)
 
 
 def _regex(text: str, pattern: str, passes: int = 1) -> Any:
+    if match_cost(len(text), len(pattern)) > CALL_LIMIT:
+        raise EvaluationError(f"its regular expression costs more than the server's limit of {CALL_LIMIT:,}")
     try:
-        regex = compile_regex(pattern)
+        return affordable_regex(pattern, len(text) * passes)
     except BadRegex:
         raise EvaluationError("not a valid regular expression") from None
-    except RegexTooLarge:
-        raise Unsupported("its regular expression is too large") from None
-    if len(text) * regex.programsize * passes > _MAX_MATCH_WORK:
-        raise Unsupported("its regular expression costs too much on this value")
-    return regex
+    except RegexTooLarge as error:
+        raise Unsupported(str(error)) from None
 
 
 def _matches(text: str, pattern: str) -> bool:
@@ -82,11 +83,18 @@ def _format(template: str, arguments: list[Any]) -> str:
         if match[1] == "%":
             return "%"
         value = next(remaining, None)
-        if (match[1], type_name(value)) not in (("s", "string"), ("s", "int"), ("d", "int")):
-            raise Unsupported("it formats something other than strings and integers")
-        return str(value)
+        match match[1], type_name(value):
+            case ("s", "string" | "int") | ("d", "int"):
+                return str(value)
+            case "s", "bool":
+                return str(value).lower()
+        raise Unsupported("it formats something other than strings, integers and booleans")
 
     return re.sub(r"%(.?)", clause, template)
+
+
+def _quote(text: str) -> str:
+    return '"' + text.translate(_QUOTED) + '"'
 
 
 OVERLOADS = [
@@ -122,5 +130,5 @@ OVERLOADS = [
             ".join(list<string>, string) string": _join,
         }
     ),
-    *table({".format(string, list) string": _format, "strings.quote(string) string": None}, since=28),
+    *table({".format(string, list) string": _format, "strings.quote(string) string": _quote}, since=30),
 ]

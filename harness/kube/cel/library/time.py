@@ -1,12 +1,14 @@
 """Durations and timestamps, both held as nanoseconds."""
 
+import re
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from harness.kube.cel.library.core import divide, int64
 from harness.kube.cel.library.overloads import required, table
 from harness.kube.cel.values import EvaluationError, Opaque, Unsupported
 from harness.kube.durations import SECOND, parse_duration
+from harness.kube.time_zones import is_time_zone, time_zone
 from harness.kube.times import parse_time
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -36,11 +38,24 @@ def timestamp(nanoseconds: int) -> Opaque:
     return Opaque("timestamp", nanoseconds)
 
 
+def _zone(name: str) -> tzinfo:
+    if offset := re.fullmatch(r"([-+]?)([01]?[0-9]|2[0-3]):([0-5][0-9])", name):
+        return timezone(
+            timedelta(hours=int(offset[2]), minutes=int(offset[3])) * (-1 if offset[1] == "-" else 1)
+        )
+    if not is_time_zone(name):
+        raise Unsupported("it uses a time zone that we don't know")
+    return time_zone(name)
+
+
+def _duration_text(length: Opaque) -> str:
+    seconds, nanoseconds = divmod(abs(length.value), SECOND)
+    return f"{'-' * (length.value < 0)}{seconds}.{nanoseconds:09}".rstrip("0").rstrip(".") + "s"
+
+
 def _part(read: Callable[[datetime], int]) -> Callable[..., int]:
     def run(moment: Opaque, zone: str = "UTC") -> int:
-        if zone != "UTC":
-            raise Unsupported("it uses a time zone")
-        return read(_EPOCH + timedelta(microseconds=moment.value // 1000))
+        return read((_EPOCH + timedelta(microseconds=moment.value // 1000)).astimezone(_zone(zone)))
 
     return run
 
@@ -59,7 +74,7 @@ OVERLOADS = table(
         "timestamp(timestamp) timestamp": lambda moment: moment,
         "int(timestamp) int": lambda moment: moment.value // SECOND,
         "int(duration) int": lambda length: length.value,
-        "string(duration) string": None,
+        "string(duration) string": _duration_text,
         "string(timestamp) string": None,
         "_+_(duration, duration) duration": lambda left, right: duration(left.value + right.value),
         "_+_(timestamp, duration) timestamp": lambda left, right: timestamp(left.value + right.value),

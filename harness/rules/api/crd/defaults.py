@@ -1,9 +1,12 @@
 """A schema's defaults must be valid by that schema."""
 
+from contextlib import suppress
+
 from harness.kube.custom.admission import CEL_SINCE
 from harness.kube.custom.coercion import unknown_fields
 from harness.kube.custom.constraints import Violation, violations
 from harness.kube.custom.schema import RESOURCE_FIELDS, Place
+from harness.kube.regex import RegexTooLarge
 from harness.model import format_path
 from harness.model.paths import dig
 from harness.rules.api.crd import Faults
@@ -12,8 +15,10 @@ from harness.rules.api.crd.nodes import Node, Tree
 
 def default_faults(tree: Tree) -> Faults:
     for node in tree.nodes:
-        if node.raw.get("default") is not None and (why := _fault(node, tree)):
-            yield (*node.path, "default"), why
+        if node.raw.get("default") is not None:
+            with suppress(RegexTooLarge):
+                if why := _fault(node, tree):
+                    yield (*node.path, "default"), why
 
 
 def _holds_for_defaults(violation: Violation) -> bool:
@@ -43,7 +48,7 @@ def _fault(node: Node, tree: Tree) -> str | None:
         if child.keyword == "additionalProperties":
             return None  # the server doesn't look at the defaults within a map
     schema = node.as_schema()
-    place = Place(schema, ("default",), schema.default)
+    place = Place(schema, ("default",), schema.default, old=schema.default)
     if unknown := next(unknown_fields(place.value, schema, place.path), None):
         return f"{format_path(unknown)} is not a field of the schema"
     if schema.is_resource and not (dig(place.value, "apiVersion") and dig(place.value, "kind")):

@@ -51,6 +51,8 @@ def _declaration(rule: Json, schema: Schema) -> Generator[tuple[str, str], None,
         yield "message", "the message must be one line of text"
     elif _has_lines(text) and not message:
         yield "message", "a rule of several lines needs a message"
+    if dig_text(rule, "messageExpression").isspace():
+        yield "messageExpression", "the messageExpression is blank"
     if rule.get("reason") not in (None, *_REASONS):
         yield "reason", f"the reason must be one of {', '.join(_REASONS)}"
     if field_path := dig_text(rule, "fieldPath"):
@@ -67,6 +69,7 @@ def _compiled(
     rule: Json, path: FieldPath, node: Node, schema: Schema, minor: int
 ) -> Generator[tuple[FieldPath, str], None, int]:
     """Yields the faults of a rule's expressions, and returns its least cost in one object."""
+    from harness.kube.cel.cost import RULE_LIMIT
     from harness.kube.cel.values import CompileError, Unsupported
     from harness.kube.custom.cel_rules import compile_expression
 
@@ -84,6 +87,8 @@ def _compiled(
             continue
         if compiled.type.name not in (wanted, "dyn"):
             yield (*path, field), f"the {field} must give a {wanted}, not a value of type {compiled.type}"
+        if field == "messageExpression" and compiled.least_cost > RULE_LIMIT:
+            yield (*path, field), _too_dear("the messageExpression", compiled.least_cost, RULE_LIMIT)
         if field == "rule":
             cost = compiled.least_cost * _occurrences(node, schema)
             if compiled.is_transition and _is_in_unkeyed_list(node):

@@ -112,8 +112,8 @@ def _versions(spec: Json, is_legacy: bool) -> Faults:
         if isinstance(warning := version.get("deprecationWarning"), str):
             if not version.get("deprecated"):
                 yield (*at, "deprecationWarning"), "only a version with `deprecated: true` can have a warning"
-            elif len(warning.encode()) > _LONGEST_WARNING or not warning.isprintable():
-                yield (*at, "deprecationWarning"), f"it must be one line of at most {_LONGEST_WARNING} bytes"
+            elif not 0 < len(warning.encode()) <= _LONGEST_WARNING or not warning.isprintable():
+                yield (*at, "deprecationWarning"), f"it must be one line of 1 to {_LONGEST_WARNING} bytes"
         yield from _presentation(version, at, "JSONPath" if is_legacy else "jsonPath")
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node
 from harness.rules.api.relations import needs
-from harness.rules.api.table import Condition, at, is_, kind_is, of, when
-from harness.rules.api.values import dns_subdomain, forbidden, one_of, path_segment, required
+from harness.rules.api.table import Condition, at, before, is_, kind_is, of, when
+from harness.rules.api.values import dns_subdomain, forbidden, label_value, one_of, path_segment, required
 
 _GROUP = "rbac.authorization.k8s.io"
 _ON_RESOURCES = Condition(lambda rule: not rule["nonResourceURLs"], "there are no nonResourceURLs")
@@ -29,7 +29,11 @@ TABLE = (
         at("nonResourceURLs", _only_urls),
         verbs=required,
     ),
-    of("rbac.AggregationRule", clusterRoleSelectors=required),
+    of(
+        "rbac.AggregationRule",
+        before(26, at("clusterRoleSelectors.*.matchExpressions.*.values.*", label_value)),
+        clusterRoleSelectors=required,
+    ),
     of(
         "rbac.RoleRef",
         when(_CLUSTER_WIDE, at("kind", one_of("ClusterRole", where="in a ClusterRoleBinding"))),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from harness.rules.api import ids
+from harness.rules.api.addresses import cidr
 from harness.rules.api.node import Fault, Node
 from harness.rules.api.relations import never_when, only_when, repeats, unique
 from harness.rules.api.table import Condition, at, before, each, has, is_, of, when
@@ -123,6 +124,6 @@ TABLE = (
     of("node.RuntimeClass", handler=(required, dns_label)),
     of("node.Overhead", podFixed=overhead),
     of("node.Scheduling", nodeSelector=labels, tolerations=_distinct_tolerations),
-    of("core.NodeSpec", taints=unique("*.key", per=("effect",))),
+    of("core.NodeSpec", taints=unique("*.key", per=("effect",)), podCIDR=cidr, podCIDRs=each(cidr)),
     of("core.Taint", key=(required, label_key), value=label_value, effect=(required, taint_effect)),
 )

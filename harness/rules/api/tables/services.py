@@ -112,7 +112,9 @@ def _health_check_port(spec: Node) -> Iterator[Fault]:
 
 
 _not_kubelet = must(
-    ids.FORBIDDEN, lambda port: port != 10250, "is the kubelet's, which no LoadBalancer may expose"
+    ids.FORBIDDEN,
+    lambda port: port != 10250,
+    "is the kubelet's, which no LoadBalancer may expose before 1.33",
 )
 _external_name = form(names.is_dns_subdomain, ids.INVALID_ADDRESS, lambda name: name.removesuffix("."))
 
@@ -133,7 +135,7 @@ TABLE = (
         ),
         only_when(_REACHED_FROM_OUTSIDE, "externalTrafficPolicy"),
         only_when(_CHECKS_HEALTH, "healthCheckNodePort"),
-        when(_BALANCER, at("ports.*.port", _not_kubelet), before(24, at("ports", _one_protocol))),
+        when(_BALANCER, before(33, at("ports.*.port", _not_kubelet)), before(24, at("ports", _one_protocol))),
         unique("ports.*.name"),
         unique("ports.*.port", per=("protocol",)),
         unique("ports.*.nodePort", per=("protocol",)),

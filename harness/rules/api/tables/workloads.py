@@ -128,7 +128,7 @@ TABLE = (
     of("apps.StatefulSet", later("pods", _names_pods)),
     of(
         "apps.StatefulSetSpec",
-        at("volumeClaimTemplates.*.metadata", later("pods", requires("name")), at("name", _volume_name)),
+        at("volumeClaimTemplates.*.metadata", requires("name"), at("name", _volume_name)),
         podManagementPolicy=one_of("OrderedReady", "Parallel"),
         serviceName=(since(_SERVICE_NAME_CHECKED_SINCE, dns_label), later("pods", dns_label)),
     ),
