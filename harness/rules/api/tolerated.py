@@ -21,7 +21,7 @@ def is_tolerated(finding: Finding, change: Change, minor: int) -> bool:
         case "Ingress", ids.CONFLICT.id, ("metadata", "annotations", _):
             return True
         case "Service", ids.REQUIRED.id, ("spec", "ports"):
-            return old.get("clusterIP") == "None"
+            return bool(old.get("clusterIP") == "None")
         case "Service", ids.CONFLICT.id, ("spec", "ports", _, "nodePort"):
             before, after = (
                 {dig(port, "nodePort") for port in dig_list(side, "ports")} for side in (old, new)
