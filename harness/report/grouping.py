@@ -51,9 +51,17 @@ def describe_cases(ids: Iterable[str], chart_cases: Sequence[CaseResult]) -> str
             when = " and ".join(f"{axis}={choice}" for axis, choice in shared)
             versions = _versions(minors, sorted({case.version.minor for case in alike}))
             return f"{', '.join(filter(None, [when and f'when {when}', versions]))} ({len(hit)} cases)"
-    names = [case.id for case in hit] or sorted(wanted)
+    variants = list(dict.fromkeys(case.variant for case in hit))
+    others = list(dict.fromkeys(case.variant for case in chart_cases if case.id not in wanted))
+    if len(hit) < 2 or not set(variants).isdisjoint(others):
+        return f"in {_listed([case.id for case in hit] or sorted(wanted))}"
+    which = f"all but {_listed(others)}" if len(others) < len(variants) else _listed(variants)
+    return f"in {which} ({len(hit)} cases)"
+
+
+def _listed(names: list[str]) -> str:
     more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
-    return f"in {', '.join(names[:_MAX_LISTED])}{more}"
+    return ", ".join(names[:_MAX_LISTED]) + more
 
 
 def _versions(hit: list[int], tried: list[int]) -> str:

@@ -27,7 +27,8 @@ def as_bytes(text: str) -> bytes:
 
 
 def save(text: str, file: Path) -> None:
-    if file.is_symlink() or (file.exists() and not file.is_file()):
-        file.write_bytes(as_bytes(text))  # Such as /dev/stderr, which must not be replaced.
+    """A link is replaced, not followed: it may have come with a stranger's pull request."""
+    if file.parts[:2] in (("/", "dev"), ("/", "proc")) or file.is_fifo():
+        file.write_bytes(as_bytes(text))  # Such as /dev/stderr, which must stay what it is.
     else:
         write_atomically(file, as_bytes(text))

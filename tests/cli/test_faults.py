@@ -130,6 +130,16 @@ def test_a_home_folder_that_is_not_there(tmp_path, helm4):
     assert json_report("check", "web", cwd=tmp_path, env=homeless)["summary"]["objects"] == 1
 
 
+def test_a_report_does_not_follow_a_link_out_of_the_repository(tmp_path):
+    folder = settings_chart(tmp_path / "web")
+    (tmp_path / "precious").write_text("mine")
+    (folder / "report.txt").symlink_to("../precious")
+    done = cli("check", "-o", "report.txt", "--format=json", "-o", "/dev/stderr", cwd=folder)
+    assert (tmp_path / "precious").read_text() == "mine"
+    assert "Passed" in (folder / "report.txt").read_text()
+    assert done.stderr.startswith('{\n  "version": 1')
+
+
 def test_a_report_that_can_t_be_written(tmp_path):
     settings_chart(tmp_path / "web")
     done = cli("check", "--output", "web/values.yaml/report.txt", cwd=tmp_path)

@@ -59,6 +59,16 @@ def test_one_fault_is_shown_once_with_what_its_cases_share(hit, words):
     assert describe_cases(merged.cases, cases) == words
 
 
+@pytest.mark.parametrize(("hit", "words"), [("ab", "in a, b (4 cases)"), ("abcd", "in all but e (8 cases)")])
+def test_whole_variants_are_named_without_their_versions(hit, words):
+    cases = [
+        CaseResult(f"web[{name}-1.{minor}]", "web", KubeVersion(minor), name, (("case", name),))
+        for name in "abcde"
+        for minor in (30, 34)
+    ]
+    assert describe_cases([case.id for case in cases if case.variant in hit], cases) == words
+
+
 def test_two_faults_of_one_case_stay_two():
     assert len(merge_findings([case(30, "on", finding(path=("args", 0)), finding(path=("args", 1)))])) == 2
 
