@@ -10,27 +10,32 @@ from harness.render.output import Rendered
 from harness.render.values import case_values
 from harness.run.session import Session
 from harness.snapshot.masks import FROM_CRDS, masked
-from harness.snapshot.steady import may_vary, names_varying_function, steadied
+from harness.snapshot.steady import for_any_helm, may_vary, names_varying_function, steadied
 from harness.system.memo import SizedMemo
 
-_views: SizedMemo[tuple[Session, Case], list[Json]] = SizedMemo(1)
+_views: SizedMemo[tuple[Session, Case, bool], list[Json]] = SizedMemo(1)
+_portable: SizedMemo[ChartSource, ChartSource] = SizedMemo(2)
 _copies: SizedMemo[tuple[ChartSource, int, bool], ChartSource] = SizedMemo(4)
 _varies: SizedMemo[ChartSource, bool] = SizedMemo(2)
 
 
-def masked_objects(session: Session, case: Case, release: Release) -> list[Json]:
+def masked_objects(session: Session, case: Case, release: Release, *, any_helm: bool = True) -> list[Json]:
     """The release's objects as a snapshot holds them, in the same order."""
-    return _views.get((session, case), 1, _masked_objects, session, case, release.manifests)
+    return _views.get((session, case, any_helm), 1, _masked, session, case, release.manifests, any_helm)
 
 
-def _masked_objects(session: Session, case: Case, real: Sequence[Manifest]) -> list[Json]:
-    bodies = masked(*_two_takes(session, case, real), session.config.masks)
+def _masked(session: Session, case: Case, real: Sequence[Manifest], any_helm: bool) -> list[Json]:
+    source = session.renderer.source(case.chart)
+    if any_helm:
+        source = _portable.get(source, 1, for_any_helm, source)
+    bodies = masked(*_two_takes(session, case, source, real), session.config.masks)
     return [body | FROM_CRDS if in_crds_folder(one) else body for body, one in zip(bodies, real, strict=True)]
 
 
-def _two_takes(session: Session, case: Case, real: Sequence[Manifest]) -> tuple[list[Json], list[Json]]:
+def _two_takes(
+    session: Session, case: Case, source: ChartSource, real: Sequence[Manifest]
+) -> tuple[list[Json], list[Json]]:
     renderer = session.renderer
-    source = renderer.source(case.chart)
     given = repr((case_values(case).merged, case.set_arguments)).encode()
     varies = _varies.get(source, 1, may_vary, source) or names_varying_function(given)
 

@@ -22,7 +22,7 @@ INDEX = "cases.yaml"
 
 _FORMAT_KEY = "helm-harness-snapshot"
 _HEADER = f"{_FORMAT_KEY}: {FORMAT}  # written by `helm-harness update`\n"
-_MARKER = re.compile(rf"^{_FORMAT_KEY}: *(\d{{1,9}})\b", re.MULTILINE)
+_MARKER = re.compile(rf"^{_FORMAT_KEY}:\s*[\"']?(\d{{1,9}})\b", re.MULTILINE)
 _ALL = "all"
 _LONGEST_NAME = 100
 _WINDOWS_DEVICE = re.compile(r"^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))")

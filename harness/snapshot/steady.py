@@ -10,8 +10,10 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from harness.model import ChartSource
-from harness.model.paths import dig_list, dig_text
+from harness.kube.yaml import YamlError, load
+from harness.model import ChartSource, Json
+from harness.model.paths import dig_list, dig_map, dig_text, leaves
+from harness.snapshot.emit import to_yaml
 from harness.template.pipelines import QUOTED
 from harness.template.syntax import Comment, Tag, TemplateSyntaxError, parse, walk
 
@@ -75,11 +77,37 @@ def steadied(source: ChartSource, take: int, stand_ins: bool) -> ChartSource:
     return replace(copy, files={**copy.files, _HELPERS_FILE: helpers.encode()})
 
 
+def for_any_helm(source: ChartSource) -> ChartSource:
+    """The chart with defaults that Helm 3 reads as Helm 4 does. Only a snapshot needs that, not a diff."""
+    files = dict(source.files)
+    if "values.yaml" in files and b"\0" not in files["values.yaml"]:
+        # Helm 4 reads values as if they ended in a newline, which changes a final block.
+        files["values.yaml"] = _unix_lines(files["values.yaml"]).removesuffix(b"\n") + b"\n"
+        if (values := _without_null_defaults(files["values.yaml"], source)) is not None:
+            files["values.yaml"] = to_yaml(values).encode()
+    return replace(source, files=files, subcharts=tuple(map(for_any_helm, source.subcharts)))
+
+
+def _without_null_defaults(data: bytes, source: ChartSource) -> Json | None:
+    """Helm 4 drops them, which `toYaml` shows. One for a subchart stays: it is meant to delete a default."""
+    if all(value is not None for _, value in leaves(source.values)):
+        return None
+    try:
+        values = dig_map(load(data.decode("utf-8-sig")))
+    except (YamlError, UnicodeError):
+        return None
+    aliases = (dig_text(entry, "alias") for entry in dig_list(source.metadata, "dependencies"))
+    passed_on = values.keys() & {*aliases, *(sub.name for sub in source.subcharts)}
+    return _without_null_keys(values) | {name: values[name] for name in passed_on}
+
+
+def _without_null_keys(values: Json) -> Json:
+    kept = ((key, value) for key, value in values.items() if value is not None)
+    return {key: _without_null_keys(value) if isinstance(value, dict) else value for key, value in kept}
+
+
 def _steadied(source: ChartSource, take: int | None, *, pin: bool) -> ChartSource:
     files = {name: _unix_lines(data) for name, data in source.files.items()}
-    # Helm 4 reads values as if they ended in a newline and Helm 3 doesn't, which changes a final block.
-    if not files.get("values.yaml", b"\n").endswith((b"\n", b"\0")):
-        files["values.yaml"] += b"\n"
     if take is not None:
         files |= {name: _with_stand_ins(files[name], take) for name in source.templates}
     # Only its version tells a subchart from another of the same name.

@@ -22,6 +22,7 @@ LIVELY = """
       checksum: {{ print .Chart.Version (.Files.Get "a.txt") | sha256sum }}
       text: the time is now, {{ "and randAlpha is (a word" }}
       block: {{ quote .Values.block }}
+      receivers: {{ toJson .Values.receivers | quote }}
       empty: {{ .Values.nothing }}
     ---
     apiVersion: v1
@@ -29,7 +30,7 @@ LIVELY = """
     metadata: {name: lively-{{ randAlpha 5 | lower }} }
     data: {password: {{ $password | b64enc }} }
     """
-VALUES = "given: 'a-{{ randAlpha 20 }}'\nmap: {a: 1, b: 2, c: 3, d: 4, e: 5, f: 6}\nblock: |\n  no newline"
+VALUES = "receivers: {a: null, b: [{c: null}], d: 1.5}\ngiven: 'a-{{ randAlpha 20 }}'\nmap: {a: 1, b: 2, c: 3, d: 4, e: 5, f: 6}\nblock: |\n  no newline"
 SUBCHART = {
     "templates/c.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Chart.Name }}-{{ .Chart.Version }}'}}"
 }
@@ -64,6 +65,7 @@ def test_the_bytes_are_the_same_across_helms_versions_zones_and_line_ends(worksp
         "id": "<varies>",
         "hash": "user:<varies>",
         "block": "no newline\n",
+        "receivers": '{"b":[{"c":null}],"d":1.5}',
         "given": "a-<varies>",
         "order": "a,b,c,d,e,f/1,2,3,4,5,6",
         "version": "v0.0.0-pinned",

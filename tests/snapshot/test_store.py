@@ -132,8 +132,9 @@ def test_a_file_of_the_users_is_never_replaced(tmp_path):
     assert [path.read_text() for path in tmp_path.rglob("*.yaml")] == ["mine: 1\n"]
 
 
-def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    commit(tmp_path, {"cases.yaml": b"helm-harness-snapshot: 2\n"})
+@pytest.mark.parametrize("number", [b"2", b'"2"'])
+def test_a_newer_format_asks_for_an_upgrade(tmp_path, number):
+    commit(tmp_path, {"cases.yaml": b"helm-harness-snapshot: " + number})
     with pytest.raises(HarnessError, match=r"format 2.*upgrade helm-harness"):
         stored(tmp_path)
 

@@ -61,5 +61,5 @@ def _observe(session: Session, task: Task) -> tuple[CaseResult, Side]:
         release = session.release(case)
     except (RenderFailed, BadValues, MissingDependency):
         return result, Side()
-    masked = () if task.only_render else tuple(map(canonical, masked_objects(session, case, release)))
-    return result, Side(real=release.manifests, masked=masked)
+    masked = () if task.only_render else masked_objects(session, case, release, any_helm=False)
+    return result, Side(real=release.manifests, masked=tuple(map(canonical, masked)))

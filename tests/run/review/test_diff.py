@@ -168,3 +168,14 @@ def test_a_label_on_many_objects_is_shown_once_and_after_the_rest(repo):
         "changed 5 ConfigMap objects",
     ]
     assert sum(line.count("ConfigMap/c4") for line in lines) == 1
+
+
+def test_a_null_default_that_helm_3_prints_is_a_change(workspace, helm3, monkeypatch):
+    template = (
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: {{ toJson .Values | quote }} } }"
+    )
+    workspace.chart("web", {"templates/a.yaml": template, "values.yaml": "a: 1\n"})
+    workspace.commit()
+    workspace.write("web/values.yaml", "a: 1\nb:\n")
+    monkeypatch.setenv("HELM", str(helm3))
+    assert fields(diff(workspace)) == [("data.a > b", None, "null")]
