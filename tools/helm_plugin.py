@@ -13,8 +13,6 @@ COMMANDS_WITH_NAMESPACE = ("check", "validate", "render", "explore")
 
 
 def install() -> None:
-    if shutil.which("helm-harness") and not ENVIRONMENT.exists():
-        return
     print(f"helm-harness: installing into {ENVIRONMENT}", file=sys.stderr, flush=True)
     for command in (
         [sys.executable, "-m", "venv", ENVIRONMENT],
@@ -55,4 +53,4 @@ def run(arguments: "list[str]") -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(install() if sys.argv[1] == "install" else run(sys.argv[2:]))
+    sys.exit(run(sys.argv[1:]))

@@ -25,11 +25,14 @@ def affected(
     def touched(paths: Iterable[Path | None]) -> bool:
         return any(path.resolve() in places for path in paths if path)
 
-    if touched([config.file, config.baseline, *config.policies]):
+    python_rules = any(file.name == "conftest.py" for file in changed)
+    if python_rules or touched([config.file, config.baseline, *config.policies]):
         return list(cases)
     groups = _crd_groups(changed)
     snapshots = config.snapshots.resolve() if config.snapshots else None
-    stored = {step for file in changed if snapshots in file.parents for step in (*file.parts, file.stem)}
+    stored = {
+        step.lower() for file in changed if snapshots in file.parents for step in (*file.parts, file.stem)
+    }
     hit = {
         chart.path
         for chart in {case.chart for case in cases}
@@ -39,7 +42,7 @@ def affected(
         case
         for case in cases
         if case.chart.path in hit
-        or case.id.partition("[")[0].rpartition("/")[2] in stored
+        or case.id.partition("[")[0].rpartition("/")[2].lower() in stored
         or touched(case.values_files)
         or any(touched(cluster_paths(config, case.cluster.name or "", key)) for key in ("crds", "objects"))
     ]

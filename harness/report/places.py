@@ -1,18 +1,45 @@
-"""Where a code host looks for the file of a finding."""
+"""Where a code host shows a finding, and what it says there."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.model import Finding
+from harness.report.wording import location, subject
 from harness.system.files import absolute
 
 
-def repository_path(finding: Finding) -> str | None:
-    """From the root of the git repository, wherever we ran. A finding about a chart is on its Chart.yaml."""
+class Place(NamedTuple):
+    file: str
+    """From the root of the git repository, wherever we ran."""
+    line: int | None
+
+
+def place_of(finding: Finding) -> Place | None:
     name = finding.file or finding.chart
-    if not name:
-        return None
+    return place_in_repository(name, finding.line if finding.file else None) if name else None
+
+
+def place_in_repository(name: str, line: int | None) -> Place:
+    """A chart, or a file that only its archive or a downloaded dependency holds, is shown on Chart.yaml."""
     path = absolute(Path(name))
-    if (path / "Chart.yaml").is_file():
-        path /= "Chart.yaml"
+    if holder := _holder(path):
+        path, line = holder, None
     root = next((folder for folder in path.parents if (folder / ".git").exists()), Path.cwd())
-    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+    return Place((path.relative_to(root) if path.is_relative_to(root) else path).as_posix(), line)
+
+
+def description(finding: Finding) -> list[str]:
+    """What a host's own display of file and line leaves out."""
+    moved = finding.file and _holder(absolute(Path(finding.file)))
+    lines = [finding.message, "  ".join(filter(None, [moved and location(finding), subject(finding)]))]
+    if origin := finding.value_origin:
+        written = ":".join(str(part) for part in (origin.file, origin.line) if part)
+        lines.append(f"Value: {origin.key} ({written})" if written else f"Value: {origin.key}")
+    return list(filter(None, [*lines, finding.details, finding.hint and f"Fix: {finding.hint}"]))
+
+
+def _holder(path: Path) -> Path | None:
+    if path.is_file():
+        return None
+    charts = (folder / "Chart.yaml" for folder in (path, *path.parents))
+    return next((file for file in (*charts, *path.parents) if file.is_file()), None)

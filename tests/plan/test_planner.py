@@ -143,6 +143,8 @@ def test_shards_are_even_and_run_each_case_once(tmp_path):
         ("shared.yaml", "a: 1", ["web"]),
         ("crds/w.yaml", "kind: CustomResourceDefinition\n", ["web"]),
         ("policies/p.yaml", "[] ", ["app", "base", "mid", "web"]),
+        ("tests/conftest.py", "", ["app", "base", "mid", "web"]),
+        ("snapshots/mid/a.yaml", "", ["mid"]),
         ("web/crds/q.yaml", "kind: CustomResourceDefinition\nspec:\n  group: q.example.com", ["app", "web"]),
     ],
 )
@@ -151,6 +153,7 @@ def test_changed_since_follows_dependencies_values_and_policies(tmp_path, change
     files = {
         "harness.yaml": """
             discover: [.]
+            snapshots: snapshots
             policies: [policies]
             clusters: {c: {crds: [crds]}}
             charts: {web: {values: [../shared.yaml], cluster: c}}

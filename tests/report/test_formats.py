@@ -4,12 +4,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness.model import Finding, KubeVersion, ObjectRef, Severity
+from harness.model import Finding, KubeVersion, ObjectRef, Severity, ValueOrigin
 from harness.report.formats import github, junit, sarif, text
 from harness.report.formats import json as json_format
 from harness.report.grouping import describe_cases, merge_findings
 from harness.report.results import CaseResult, Report, SkippedCase
 from harness.report.terminal import without_colour
+from tests.support import write_chart
 
 HOSTILE = "a\x1b[2J\r\n::error::x\x00 ##[group] <b>&]]> %0A {0} [a](b)"
 
@@ -131,3 +132,20 @@ def test_sarif_places_results_and_escapes_its_markup(tmp_path, monkeypatch):
     ]
     assert "{{0}} [a\\](b)" in result["message"]["text"]
     assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == "api/x"
+
+
+def test_a_host_is_shown_the_value_and_only_files_that_exist(tmp_path, monkeypatch):
+    monkeypatch.chdir(write_chart(tmp_path / "web", {"values.yaml": "", "charts/db-1.tgz": ""}).parent)
+    origin = ValueOrigin("db.size", "web/values.yaml", 4)
+    packed = report(case(34, "on", finding(file="web/charts/db-1.tgz/templates/a.yaml", value_origin=origin)))
+    command = github.write(packed)
+    assert command.startswith(
+        "::error file=web/Chart.yaml,title=api/x::too big%0Aweb/charts/db-1.tgz/templates/a.yaml:7"
+    )
+    assert "%0AValue: db.size (web/values.yaml:4)%0A" in command
+    [result] = json.loads(sarif.write(packed))["runs"][0]["results"]
+    places = [each["physicalLocation"] for each in (*result["locations"], *result["relatedLocations"])]
+    assert places == [
+        {"artifactLocation": {"uri": "web/Chart.yaml"}},
+        {"artifactLocation": {"uri": "web/values.yaml"}, "region": {"startLine": 4}},
+    ]

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from harness import __version__
-from tests.support import write_chart, write_files
+from harness.system.programs import install
+from tests.support import commit_all, git, write_chart, write_files
 
 ROOT = Path(__file__).parents[2]
 FAULTY = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n{{ .Capabilities.HelmVersion.Version }}: 1\n"
@@ -22,7 +23,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.setenv("KUBECONFIG", os.devnull)
     monkeypatch.delenv("HELM_PLUGINS", raising=False)
     for name in "HELM_DATA_HOME", "PRE_COMMIT_HOME":
-        monkeypatch.setenv(name, str(tmp_path / name))
+        monkeypatch.setenv(name, str(tmp_path / f"my {name}"))
     return lambda *command, cwd=tmp_path: subprocess.run(command, cwd=cwd, capture_output=True, text=True)
 
 
@@ -33,42 +34,33 @@ def copy_of(folder, *names):
     return folder
 
 
-def test_the_plugin_renders_with_the_helm_that_runs_it(tmp_path, run, each_helm, monkeypatch):
-    monkeypatch.delenv("HELM")
+@pytest.mark.parametrize("version", ["3.16", "3", "4"])
+def test_the_plugin_renders_with_the_helm_that_runs_it(tmp_path, run, version, monkeypatch):
+    helm = install("kubernetes-helm", version, "helm")
+    monkeypatch.delenv("HELM", raising=False)
     installed = run(
-        each_helm, "plugin", "install", copy_of(tmp_path / "plugin", "plugin.yaml", "tools/helm_plugin.py")
+        helm, "plugin", "install", copy_of(tmp_path / "plugin", "plugin.yaml", "tools/helm_plugin.py")
     )
     assert installed.returncode == 0, installed.stderr
-    assert __version__ in run(each_helm, "plugin", "list").stdout
+    assert __version__ in run(helm, "plugin", "list").stdout
     chart = write_chart(
         tmp_path / "my chart",
         {"templates/a.yaml": FAULTY, "Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}"},
     )
-    done = run(each_helm, "harness", "check", chart, "--kube-version", "1.30", "-n", "shop", "--format=json")
+    done = run(helm, "harness", "check", chart, "--kube-version", "1.30", "-n", "shop", "--format=json")
     (finding,) = json.loads(done.stdout)["findings"]
     assert done.returncode == 1
     assert finding["object"]["namespace"] == "shop"
-    assert run(each_helm, "version", "--short").stdout[:3] in finding["path"]
-    assert run(each_helm, "harness", "check", "nowhere").returncode == 2
+    assert run(helm, "version", "--short").stdout[:3] in finding["path"]
+    assert run(helm, "harness", "check", "nowhere").returncode == 2
 
 
 def test_the_hook_stops_a_commit_that_breaks_a_chart(tmp_path, run, helm4, monkeypatch):
     monkeypatch.setenv("HELM", str(helm4))
     hooks = copy_of(tmp_path / "hooks", ".pre-commit-hooks.yaml")
-    commit = (
-        "git",
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.com",
-        "commit",
-        "--no-gpg-sign",
-        "-m.",
-        "-a",
-    )
-    for command in ("git", "init"), ("git", "add", "."), commit:
-        run(*command, cwd=hooks)
-    revision = run("git", "rev-parse", "HEAD", cwd=hooks).stdout.strip()
+    commit_all(hooks)
+    revision = git(hooks, "rev-parse", "HEAD").strip()
+    commit = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--no-gpg-sign", "-am."]
     # `system` takes this checkout's helm-harness, where the hook's own language would install one.
     config = {
         "repos": [

@@ -7,7 +7,7 @@ from harness.model import Finding, Release
 _MAX_LENGTH = 300
 _WRITES_A_SECRET = re.compile(r"""\bkind["']?:\s*["']?Secret\b""")
 _KEY = r"""\s*(?:- )?["']?[\w./-]+["']?:"""
-_HOLDS_NO_VALUE = re.compile(rf"{_KEY}\s*(?:true|false|null|\{{\}}|\[\]|[|>][-+]?)?\s*")
+_HOLDS_NO_VALUE = re.compile(rf"{_KEY}\s*(?:true|false|null|\"\"|\{{\}}|\[\]|[|>][-+]?)?\s*")
 _ONLY_REFERS = re.compile(rf"""(?:{_KEY})?\s*["']?\{{\{{[^"`{{}}]*\}}\}}["']?\s*""")
 _OPEN_FIELDS = ("apiVersion", "kind", "metadata", "type", "immutable")
 

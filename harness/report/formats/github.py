@@ -2,10 +2,10 @@
 
 from harness.model import Finding
 from harness.report.coverage import shortfall
-from harness.report.places import repository_path
+from harness.report.places import description, place_of
 from harness.report.results import Report
 from harness.report.terminal import printable, printable_lines
-from harness.report.wording import subject, totals
+from harness.report.wording import totals
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
 _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
@@ -22,18 +22,13 @@ def write(report: Report) -> str:
 
 
 def annotation(finding: Finding) -> str:
-    place = {"file": repository_path(finding), "line": finding.file and finding.line, "title": finding.rule}
+    file, line = place_of(finding) or (None, None)
+    place = {"file": file, "line": line, "title": finding.rule}
     properties = (
         f"{name}={printable(str(value)).translate(_IN_PROPERTY)}" for name, value in place.items() if value
     )
     more = len(finding.cases) - _MAX_LISTED_CASES
     cases = ", ".join(finding.cases[:_MAX_LISTED_CASES]) + (f" and {more} more" if more > 0 else "")
-    lines = [
-        finding.message,
-        subject(finding),
-        finding.details,
-        finding.hint and f"Fix: {finding.hint}",
-        cases and f"In {cases}",
-    ]
+    lines = [*description(finding), cases and f"In {cases}"]
     message = printable_lines("\n".join(filter(None, lines))).translate(_IN_MESSAGE)
     return f"::{finding.severity} {','.join(properties)}::{message}"

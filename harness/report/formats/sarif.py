@@ -6,44 +6,64 @@ from urllib.parse import quote
 
 from harness import __version__
 from harness.model import Finding, Json
-from harness.report.places import repository_path
+from harness.report.places import Place, description, place_in_repository, place_of
 from harness.report.results import Report
-from harness.report.wording import subject
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
 def write(report: Report) -> str:
     from harness.rules.registry import all_rules
 
     known = all_rules()
-    ids = sorted({finding.rule for finding in report.findings})
+    hints = {finding.rule: finding.hint for finding in report.findings}
+    ids = sorted(hints)
     rules = [
-        {"id": id_, "shortDescription": {"text": rule.summary}, "help": {"text": rule.remedy}}
+        _rule(id_, rule.summary, rule.remedy)
         if (rule := known.get(id_))
-        else {"id": id_}
+        else _rule(id_, id_, hints[id_] or id_)
         for id_ in ids
     ]
     run = {
         "tool": {"driver": {"name": "helm-harness", "version": __version__, "rules": rules}},
         "results": [_result(finding, ids.index(finding.rule)) for finding in report.findings],
     }
-    document = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    document = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
     return json.dumps(document, indent=2) + "\n"
 
 
+def _rule(rule_id: str, summary: str, remedy: str) -> Json:
+    return {
+        "id": rule_id,
+        "shortDescription": _text(summary),
+        "fullDescription": _text(summary),
+        "help": _text(remedy),
+    }
+
+
 def _result(finding: Finding, rule_index: int) -> Json:
-    text = "\n".join(filter(None, [finding.message, subject(finding), finding.hint]))
     result: Json = {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity,
-        # In SARIF's plain text, [a](b) is a link and {0} a placeholder.
-        "message": {"text": text.replace("](", "\\](").replace("{", "{{").replace("}", "}}")},
+        "message": _text("\n".join(description(finding))),
         "properties": {"cases": finding.cases},
     }
-    if file := repository_path(finding):
-        uri = Path(file).as_uri() if Path(file).is_absolute() else quote(file, errors="surrogateescape")
-        place: Json = {"artifactLocation": {"uri": uri}}
-        if finding.file and finding.line:
-            place["region"] = {"startLine": finding.line}
-        result["locations"] = [{"physicalLocation": place}]
+    if place := place_of(finding):
+        result["locations"] = [_location(place)]
+    if (origin := finding.value_origin) and origin.file:
+        value = _location(place_in_repository(origin.file, origin.line))
+        result["relatedLocations"] = [value | {"message": _text(origin.key)}]
     return result
+
+
+def _location(place: Place) -> Json:
+    path = Path(place.file)
+    uri = path.as_uri() if path.is_absolute() else quote(place.file, errors="surrogateescape")
+    region = {"region": {"startLine": place.line}} if place.line else {}
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, **region}}
+
+
+def _text(text: str) -> Json:
+    """In SARIF's plain text, [a](b) is a link and {0} a placeholder."""
+    return {"text": text.replace("](", "\\](").replace("{", "{{").replace("}", "}}")}

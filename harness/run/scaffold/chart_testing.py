@@ -12,7 +12,7 @@ _SCHEMA = {
     "type": "object",
     "properties": dict.fromkeys(_KEYS, _LIST) | {"target-branch": {"type": "string"}},
 }
-_PLACES = ("ct.y*ml", ".ct.y*ml", ".ct/ct.y*ml", ".github/**/ct.y*ml", ".github/**/ct[-_]*.y*ml")
+_PLACES = ("ct.y*ml", ".ct.y*ml", ".ct/ct.y*ml", ".github/**/ct.y*ml", ".github/**/ct[-_]*.y*ml", "*/ct.y*ml")
 
 
 class ChartTesting(NamedTuple):

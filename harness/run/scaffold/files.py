@@ -44,6 +44,8 @@ def initialise(folder: Path) -> Iterator[str]:
     yield f"Found {len(charts)} chart{'s' * (len(charts) > 1)}" + (
         f", and read {testing.file}." if testing else "."
     )
+    if testing and testing.excluded:
+        yield f"Left out, as there: {', '.join(testing.excluded)}."
     config = next(
         (folder / name for name in CONFIG_NAMES if (folder / name).exists()), folder / CONFIG_NAMES[0]
     )
@@ -72,10 +74,9 @@ def _fill(name: str, facts: dict[str, object]) -> str:
 
 
 def _scalar(text: str) -> str:
+    """Quoted unless it is a plain name, too long for YAML to read as a bool or null."""
     return (
-        text
-        if re.fullmatch(r"[A-Za-z][\w./-]{5,}(://[\w./-]+)?", text, re.ASCII)
-        else json.dumps(text, ensure_ascii=False)
+        text if re.fullmatch(r"[A-Za-z][\w./-]{5,}", text, re.ASCII) else json.dumps(text, ensure_ascii=False)
     )
 
 
