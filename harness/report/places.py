@@ -31,7 +31,7 @@ def place_in_repository(name: str, line: int | None) -> Place:
 def description(finding: Finding) -> list[str]:
     """What a host's own display of file and line leaves out."""
     moved = finding.file and _holder(absolute(Path(finding.file)))
-    lines = [finding.message, "  ".join(filter(None, [moved and location(finding), subject(finding)]))]
+    lines = [finding.message, "  ".join(filter(None, [location(finding) if moved else "", subject(finding)]))]
     if origin := finding.value_origin:
         written = ":".join(str(part) for part in (origin.file, origin.line) if part)
         lines.append(f"Value: {origin.key} ({written})" if written else f"Value: {origin.key}")

@@ -150,6 +150,12 @@ def test_changing_an_object_affects_no_other_test(helm_harness, web):
     assert helm_harness.render(web).find("Deployment")["spec"]["replicas"] == 1
 
 
+def test_a_chart_that_the_test_edits_is_read_again(helm_harness, web):
+    assert helm_harness.render(web).find("Deployment")["spec"]["replicas"] == 1
+    (web / "values.yaml").write_text("replicas: 7")
+    assert helm_harness.render(web).find("Deployment")["spec"]["replicas"] == 7
+
+
 def test_a_render_that_must_fail(helm_harness, web):
     helm_harness.assert_render_fails(web, "can't be negative", set={"replicas": -1})
     with pytest.raises(AssertionError, match="but it succeeded"):
