@@ -42,6 +42,15 @@ charts:
       missing-workload:
         set: {services.cart.calls: [payments]}
         expect: [scheduler-plugins/appgroup-workload]
+      old-role-group:
+        set: {rbac.domain: diktyo.k8s.io}
+        expect: [rbac/unknown-group]
+      missing-account:
+        set: {rbac.exampleAccount: true}
+        expect: [rbac/missing-account]
+      duplicate-deployment:
+        set: {services.cart.name: frontend}
+        expect: [ref/duplicate]
       impossible-configmap:
         set: {topology.configMapName: netperfMetrics}
         expect: [scheduler-plugins/network-topology-configmap]

@@ -29,37 +29,28 @@
       - kube-version: 1.30
         pod: {spec: {containers: [{image: kube-scheduler:v1.31.0}, {image: kube-apiserver:v1.31.0}]}}
 
+# rbac/unknown-group finds the groups that are wrong in every version: *.diktyo.k8s.io, scheduling.sigs.x-k8s.io.
 - id: role-api-group
-  summary: A role names an outdated or mistaken API group of scheduler-plugins, so it grants nothing.
+  summary: A role names the API group that scheduler-plugins left in v0.25, so it grants nothing.
   match:
     kinds: [Role, ClusterRole]
-    fields: {"rules[*].apiGroups[*]": ["*.diktyo.k8s.io", scheduling.sigs.x-k8s.io, scheduling.sigs.k8s.io]}
+    fields: {"rules[*].apiGroups[*]": scheduling.sigs.k8s.io}
   each: rules[*].apiGroups[*]
-  let:
-    right: 'item.endsWith(".diktyo.k8s.io") ? item.replace(".k8s.io", ".x-k8s.io") : "scheduling.x-k8s.io"'
-    renamed: >-
-      release.containers.exists(other, [parseImage(string(other.?image.orValue("")))].exists(used,
-      used.name.contains("/scheduler-plugins/") && used.major == 0 && used.minor >= 25))
-  # With a CRD of either group at hand, the rbac/ rules can tell by themselves.
   when: >-
-    type(item) == string
-    && (item.endsWith(".diktyo.k8s.io") || item == "scheduling.sigs.x-k8s.io" || item == "scheduling.sigs.k8s.io" && renamed)
-    && !(item in release.crdGroups) && !(right in release.crdGroups)
-  require: object.rules.exists(rule, right in rule.?apiGroups.orValue([]))
-  message: no CRD is in the API group ${item}, so this rule grants nothing; the group is ${right}
-  hint: >-
-    name appgroup.diktyo.x-k8s.io, networktopology.diktyo.x-k8s.io or scheduling.x-k8s.io
-    (scheduling.sigs.k8s.io up to scheduler-plugins v0.24)
+    item == "scheduling.sigs.k8s.io" && !(item in release.crdGroups)
+    && ("scheduling.x-k8s.io" in release.crdGroups
+    || release.containers.exists(other, [parseImage(string(other.?image.orValue("")))].exists(used,
+    used.name.contains("/scheduler-plugins/") && used.major == 0 && used.minor >= 25)))
+  require: object.rules.exists(rule, "scheduling.x-k8s.io" in rule.?apiGroups.orValue([]))
+  message: scheduler-plugins used the API group ${item} only up to v0.24, so this rule grants nothing
+  hint: name the group scheduling.x-k8s.io
   examples:
     fail:
-      - objects: [{kind: ClusterRole, rules: [{apiGroups: [appgroup.diktyo.k8s.io], resources: [appgroups]}]}]
-      - objects: [{kind: Role, rules: [{apiGroups: ["", networktopology.diktyo.k8s.io]}]}]
-      - objects: [{kind: Role, rules: [{apiGroups: [scheduling.sigs.x-k8s.io]}]}]
       - objects: [{kind: Role, rules: [{apiGroups: [scheduling.sigs.k8s.io]}]}]
         container: {image: registry.k8s.io/scheduler-plugins/controller:v0.25.12}
     pass:
-      - objects: [{kind: Role, rules: [{apiGroups: [appgroup.diktyo.x-k8s.io, scheduling.x-k8s.io]}]}]
-      - objects: [{kind: Role, rules: [{apiGroups: [appgroup.diktyo.k8s.io, appgroup.diktyo.x-k8s.io]}]}]
+      - objects: [{kind: Role, rules: [{apiGroups: [scheduling.sigs.k8s.io, scheduling.x-k8s.io]}]}]
+        container: {image: registry.k8s.io/scheduler-plugins/controller:v0.25.12}
       - objects: [{kind: Role, rules: [{apiGroups: [scheduling.sigs.k8s.io]}]}]
         container: {image: registry.k8s.io/scheduler-plugins/controller:v0.24.9}
 

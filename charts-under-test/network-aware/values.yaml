@@ -8,8 +8,8 @@ scheduler:
 rbac:
   # The domain of the AppGroup and NetworkTopology API groups.
   domain: diktyo.x-k8s.io
-  # The account that may read them; the scheduler's own if empty.
-  account: ""
+  # Whether the role goes to my-scheduler, as in examples that circulate, and not to the chart's account.
+  exampleAccount: false
 
 topology:
   configMapName: netperf-metrics

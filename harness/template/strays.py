@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 from harness.kube.yaml import YamlError, lines_by_path, load
@@ -11,6 +11,7 @@ from harness.model import ChartSource
 from harness.model.paths import dig, dig_map, leaves
 from harness.model.spelling import closest
 from harness.system.memo import SizedMemo
+from harness.template.conditions import EACH
 from harness.template.reads import ReadKey, descend, read_keys
 from harness.template.schema import ValuesSchema
 from harness.template.usage import analyse
@@ -18,7 +19,10 @@ from harness.template.usage import analyse
 _ANCHORED_KEY = re.compile(r"^[ -]*[\"']?([^\s#:\"']+)[\"']?:\s+&\S", re.MULTILINE)
 _TEMPLATED_READ = re.compile(r"\{\{[^{}]{0,200}?\.Values\.([\w.]+)")
 _WORD = re.compile(r"[\w-]+")
+_COMMENTED_KEY = re.compile(r"^[ \t]*#[ \t#-]*([\w-]+):", re.MULTILINE)
+_READ_STEP = re.compile(r"\.(\w+)")
 _SMALLEST_GROUP = 3
+_NEAR = 120
 
 Keys = tuple[str, ...]
 
@@ -32,10 +36,21 @@ class Stray(NamedTuple):
         return ", ".join(".".join(path) for path in self.paths)
 
 
+class BlindRead(NamedTuple):
+    """A template's read of a key that neither values.yaml nor the schema has."""
+
+    path: Keys
+    siblings: list[str]
+    """The keys of the same map that values.yaml has and that are read, but not beside this read."""
+    file: str
+    line: int
+
+
 class ChartKeys:
     def __init__(self, source: ChartSource) -> None:
         usage = analyse(source)
         self._source = source
+        self._uses = usage.uses
         self._defaults = usage.defaults
         self._root = read_keys(usage)
         self._read = sorted({use.path for use in usage.uses})
@@ -56,6 +71,38 @@ class ChartKeys:
         lines = _lines(text) if strays else {}
         return [(stray, lines.get(stray.paths[0])) for stray in strays]
 
+    @cached_property
+    def blind_reads(self) -> list[BlindRead]:
+        """The first read of each such key in each of the chart's own templates."""
+        absent = {path: self._first_absent(path) for path in self._read}
+        suggested = set(_COMMENTED_KEY.findall(self._source.text("values.yaml")))
+        found: dict[tuple[Keys, str], BlindRead] = {}
+        for use in self._uses:
+            path, (chart, name) = absent[use.path], use.site.frame.file
+            own = chart.label == self._source.label and name.startswith("templates/")
+            if path and own and path[-1] not in suggested and (path, name) not in found:
+                text, start = chart.text(name), use.site.tag.start
+                # Two spellings side by side are an old name and its successor.
+                beside = set(_READ_STEP.findall(text[max(start - _NEAR, 0) : start + _NEAR]))
+                keys = dig_map(self._defaults, *path[:-1])
+                siblings = [key for key in keys if key not in beside and self._is_read((*path[:-1], key))]
+                line = text.count("\n", 0, start) + 1
+                found[path, name] = BlindRead(path, siblings, chart.label_of(name), line)
+        return list(found.values())
+
+    def _first_absent(self, path: Keys) -> Keys | None:
+        value = self._defaults
+        for depth, key in enumerate(path, 1):
+            if key == EACH or not isinstance(value, dict) or not value:
+                return None
+            if key not in value:
+                return None if self._in_schema(path[:depth]) else path[:depth]
+            value = value[key]
+        return None
+
+    def _is_read(self, path: Keys) -> bool:
+        return bool(reduce(descend, path, [self._root]))
+
     def unknown(self, values: Any, texts: Collection[str]) -> Iterator[Stray]:
         for stray in self._strays(values, texts):
             for path in self._undeclared(stray, dig(values, *stray)):
@@ -64,7 +111,7 @@ class ChartKeys:
     def _undeclared(self, path: Keys, value: Any) -> Iterator[Keys]:
         """What values.yaml or a schema has is the chart's to answer for, read or not."""
         declared = path[-1] in dig_map(self._defaults, *path[:-1])
-        if value is None or any(schema.at(path[len(scope) :]) for scope, schema in self._schemas_over(path)):
+        if value is None or self._in_schema(path):
             return
         if not declared:
             yield path
@@ -72,8 +119,10 @@ class ChartKeys:
             for key, item in value.items():
                 yield from self._undeclared((*path, key), item)
 
-    def _schemas_over(self, path: Keys) -> Iterator[tuple[Keys, ValuesSchema]]:
-        return ((scope, schema) for scope, schema in self._schemas if path[: len(scope)] == scope)
+    def _in_schema(self, path: Keys) -> bool:
+        return any(
+            path[: len(scope)] == scope and schema.at(path[len(scope) :]) for scope, schema in self._schemas
+        )
 
     def _strays(self, values: Any, texts: Collection[str]) -> list[Keys]:
         found = list(_unreached(values, (), [self._root]))

@@ -83,14 +83,11 @@ def test_a_cpu_manager_change_is_seen_through_a_renamed_configmap():
 
 
 def test_an_old_group_is_fine_where_its_crd_is_installed():
-    role = "{kind: Role, rules: [{apiGroups: [appgroup.diktyo.k8s.io]}]}"
-    crd = """
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-spec: {group: appgroup.diktyo.k8s.io, names: {kind: AppGroup}}
-"""
-    assert len(messages(role)) == 1
-    assert messages(f"{role}\n---{crd}") == []
+    role = "{kind: Role, rules: [{apiGroups: [scheduling.sigs.k8s.io]}]}"
+    crd = "\n---\n{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {{group: {}, names: {{kind: A}}}}}}"
+    old, new = crd.format("scheduling.sigs.k8s.io"), crd.format("scheduling.x-k8s.io")
+    assert len(messages(role + new)) == 1
+    assert messages(role + old + new) == messages(role) == []
 
 
 def replaced(value, path, new):

@@ -38,5 +38,5 @@ roleRef:
   name: {{ .Release.Name }}-network
 subjects:
   - kind: ServiceAccount
-    name: {{ .Values.rbac.account | default (printf "%s-scheduler" .Release.Name) }}
+    name: {{ ternary "my" .Release.Name .Values.rbac.exampleAccount }}-scheduler
     namespace: {{ .Release.Namespace }}

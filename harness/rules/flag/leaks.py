@@ -38,7 +38,7 @@ class _Leak(NamedTuple):
 _LEAKS = (
     _Leak(re.compile(r"%![a-zA-Z]\((?:<nil>|MISSING)\)"), "printf was given no value"),
     _Leak(
-        re.compile(r"(%![a-zA-Z]?\((?:EXTRA )?)[\w.\[\] {}*<>]{1,40}[=)]"),
+        re.compile(r"%![a-zA-Z]?\((?:EXTRA )?[\w.\[\] {}*<>]{1,40}[=)]"),
         "printf was given the wrong argument",
     ),
     _Leak(re.compile(r"<no value>"), "a value is missing"),
@@ -46,14 +46,16 @@ _LEAKS = (
     _Leak(re.compile(r"(?<![\w.$\]])(map\[)(?:\](?![\w\[])|[\w./-]{1,253}:)"), "a map was printed as it is"),
     _Leak(re.compile(r"\A--?[\w.-]+(=\[)[\w./:-]+(?: [\w./:-]+)+\]\Z"), "a list was printed as it is", False),
     _Leak(
-        re.compile(r"(?:\A|=|= )\d(?:\.\d+)?(e\+(?:0[6-9]|1\d))(?:[a-zA-Z]{0,2}$|,)", re.MULTILINE),
+        re.compile(r"(?:\A|=|= )(\d(?:\.\d+)?e\+(?:0[6-9]|1\d))(?:[a-zA-Z]{0,2}$|,)", re.MULTILINE),
         "a large number was printed as a float, which most programs don't read as an integer",
         False,
     ),
 )
 _HELM_ACTION = re.compile(r"\{\{-?\s*(?:tpl |toYaml )?\(?(\$?\.(?:Values|Release|Chart)\.|include \")")
 _MARKS = ("%!", "<n", "map[", "=[", "e+", "{{")
-_CODE = re.compile(r"\b(?:if|eq|ne|grep|sed|test)\b|[=!]=|\|[=~]|[=!]~|^\s*(?:#|//)")
+_CODE = re.compile(r"\b(?:if|eq|ne|grep|sed|test|replace)\b|[=!]=|\|[=~]|[=!]~|^\s*(?:#|//)")
+# A longer line is a whole document, such as a dashboard, in which any text may be meant.
+_LONGEST_VALUE = 500
 # Quantities may have an exponent.
 _QUANTITIES = ("resources", "hard", "limits", "sizeLimit", "averageValue", "target", "capacity")
 
@@ -90,7 +92,9 @@ def _go_leak(manifest: Manifest, path: FieldPath, text: str) -> Iterator[Finding
         if _CODE.search(text[start : match.start()]) and "%!" not in match[0]:
             continue
         shown = match[match.lastindex or 0]
-        certain = leak.certain and ("%!" in shown or "\n" not in text.strip())
+        certain = leak.certain and (
+            "%!" in shown or ("\n" not in text.strip() and len(text) < _LONGEST_VALUE)
+        )
         message = f"{_name(manifest, path)} holds `{shown}`: {leak.cause}"
         yield GO_LEAK.finding(manifest, path, message, severity=None if certain else Severity.WARNING)
         return

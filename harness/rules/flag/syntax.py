@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 
 from harness.kube.flags import Flag, Word
+from harness.kube.images import parse_image
+from harness.kube.pods import Container
 from harness.model import Finding, Manifest, Severity
+from harness.model.paths import dig_text
 from harness.rules.flag.lines import command_lines
 from harness.rules.rule import Rule, object_check
 
@@ -44,21 +47,33 @@ _NEVER_QUOTED = re.compile(r"/[\w./-]*|[\w.\[\]:-]*:\d+|\w+://[^\s,]+|\d[\d.]*[a
 _SECOND_FLAG = re.compile(r"[^\s'\"]*\s+(?:- )?--[a-zA-Z][\w.-]*(?:=\S*)?(?:\s.*)?", re.DOTALL)
 _BAD_DASHES = re.compile(r"(?:-{3,}|-?[\u2010-\u2015\u2212]+-?)([a-z][\w.-]*)(?:=.*)?", re.DOTALL)
 _INCOMPLETE = re.compile(r"https?://(?:[\w.-]*:)?(?:/.*)?|(?:[\d.]+|localhost|[\w.-]+\.(?:svc|local))?:")
+# These join their arguments and parse the text anew, or skip the space after a short option.
+_SPLITS_AGAIN = re.compile(
+    r"(?:redis|valkey|keydb)(?:-stack)?(?:-server|-sentinel)?|memcached|(?:cmd|powershell|pwsh)(?:\.exe)?"
+)
 _ADDRESS_NAME = re.compile(r"addr|url|listen|host|endpoint|server|upstream|peer", re.IGNORECASE)
 
 
 @object_check(QUOTES, SPACES, DASHES, EMPTY_ADDRESS_PART)
 def flag_syntax(manifest: Manifest, minor: int) -> Iterator[Finding]:
     for container, line in command_lines(manifest):
+        program = _program(container)
         for flag in line.flags:
-            if not flag.word.in_script:
-                yield from _spaces(manifest, flag, bool(container.body.get("command")))
+            if not flag.word.in_script and not _SPLITS_AGAIN.fullmatch(program):
+                runs_directly = bool(container.body.get("command")) and not program.endswith(".sh")
+                yield from _spaces(manifest, flag, runs_directly)
                 yield from _quotes(manifest, flag)
             if _ADDRESS_NAME.search(flag.name) and flag.known and _INCOMPLETE.fullmatch(flag.value or ""):
                 message = f"the address in {_shown(flag)} lacks its host, or the port after its colon"
                 yield EMPTY_ADDRESS_PART.finding(manifest, flag.path, message)
         for command in line.commands:
             yield from (finding for word in command for finding in _dashes(manifest, word))
+
+
+def _program(container: Container) -> str:
+    """The file name of the command, or else the last part of the image's name."""
+    name = dig_text(container.body, "command", 0) or parse_image(dig_text(container.body, "image")).repository
+    return re.split(r"[/\\]", name)[-1].lower()
 
 
 def _shown(flag: Flag) -> str:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from harness.kube.flags import command_line, references
 from harness.kube.pods import Container, Pod
-from harness.model import FieldPath, Finding, Release, Severity
-from harness.model.paths import dig_list, dig_text
+from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.model.paths import dig_list, dig_text, select
+from harness.rules.flag.lines import containers_of
 from harness.rules.ref.container_ports import gets_sidecar
 from harness.rules.ref.inventory import Inventory
 from harness.rules.ref.keys import keys_of
 from harness.rules.ref.spelling import typo_of
 from harness.rules.ref.workloads import Workloads, container_texts
-from harness.rules.rule import Rule, check
+from harness.rules.rule import Rule, check, object_check
 
 UNDEFINED = Rule(
     "flag/undefined-variable",
@@ -29,6 +30,14 @@ SHELL_VARIABLE = Rule(
     "write `$(NAME)`, which the kubelet expands",
     "command: [/app, --advertise=${POD_IP}]",
 )
+DUPLICATE = Rule(
+    "flag/duplicate-variable",
+    Severity.WARNING,
+    "A container's `env` defines one name twice. The last hides the first, and server-side apply, which "
+    "Helm 4 uses, refuses the object.",
+    "define it once; let the value that adds the second replace the first",
+    "env:\n  - {name: LOG_LEVEL, value: info}\n  - {name: LOG_LEVEL, value: debug}",
+)
 
 # `$(date)` is for a shell, and the kubelet adds variables for each Service.
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9_]*")
@@ -43,6 +52,17 @@ def variables(release: Release) -> Iterator[Finding]:
             if texts := [(path, text) for path, text in container_texts(container) if "$" in text]:
                 yield from _undefined(release, pod, container, texts)
                 yield from _shell_style(pod, container)
+
+
+@object_check(DUPLICATE)
+def duplicate_variables(manifest: Manifest, minor: int) -> Iterator[Finding]:
+    for container in containers_of(manifest):
+        seen: dict[str, FieldPath] = {}
+        for path, name in select(container.body, "env", "*", "name", at=container.path):
+            if isinstance(name, str) and name and (first := seen.setdefault(name, path)) != path:
+                yield DUPLICATE.finding(
+                    manifest, path, f"{name} is defined again, which hides env[{first[-2]}]"
+                )
 
 
 def _undefined(

@@ -15,7 +15,7 @@ UNMET_EXPECTATION = Rule(
     Severity.ERROR,
     "A case lists a rule under `expect` that was not found.",
     "if the fault is fixed, remove it from `expect`; if not, the case no longer reaches it",
-    "cases:\n  broken: {set: {image.tag: ''}, expect: [flag/invalid-image]}",
+    "cases:\n  broken: {set: {image.tag: ''}, expect: [flag/image]}",
 )
 STALE_IGNORE = Rule(
     "lint/stale-ignore",

@@ -1,8 +1,11 @@
 """Values keys that have no effect."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
-from harness.model import Finding, Release, Severity
+from harness.model import ChartSource, Finding, Release, Severity
+from harness.rules.ref.spelling import typo_of
 from harness.rules.rule import Rule, check
 
 UNKNOWN_VALUE = Rule(
@@ -19,6 +22,17 @@ UNUSED_VALUE = Rule(
     "read the key in a template, or remove it from values.yaml",
     "# values.yaml has serviceLabels\n{{- with .Values.serviceLables }}",
 )
+MISSPELT_VALUE = Rule(
+    "lint/misspelt-value",
+    Severity.WARNING,
+    "A template reads a key that is one slip away from a key of values.yaml or of `.Release`, and so "
+    "gets nothing.",
+    "correct the key in the template; if it is meant, add it to values.yaml",
+    "# values.yaml has persistence.enabled\n{{- if .Values.persistence.enable }}",
+)
+
+_RELEASE_READ = re.compile(r"\{\{(?!-? ?/\*)[^{}]{0,200}?\.Release\.(\w+)")
+_RELEASE_KEYS = ("Name", "Namespace", "IsInstall", "IsUpgrade", "Revision", "Service")
 
 
 @check(UNKNOWN_VALUE)
@@ -50,3 +64,30 @@ def unused_values(release: Release) -> Iterator[Finding]:
         if stray.meant:
             message += f"; a template reads {stray.meant}, which values.yaml does not have"
         yield UNUSED_VALUE.finding(None, None, message, file=file, line=line)
+
+
+@check(MISSPELT_VALUE)
+def misspelt_values(release: Release) -> Iterable[Finding]:
+    return _misspelt_reads(release.source) if release.source else ()
+
+
+@lru_cache(maxsize=4)
+def _misspelt_reads(source: ChartSource) -> list[Finding]:
+    from harness.template.strays import keys_of
+
+    found = []
+    for path, siblings, file, line in keys_of(source).blind_reads if source.values else ():
+        # `host` and `hosts` are usually two settings.
+        if meant := typo_of(path[-1], (key for key in siblings if key.rstrip("s") != path[-1].rstrip("s"))):
+            message = f"values.yaml has no {'.'.join(path)}; did you mean {'.'.join((*path[:-1], meant))}?"
+            found.append(MISSPELT_VALUE.finding(None, None, message, file=file, line=line))
+    for name in source.templates:
+        text = source.text(name)
+        for read in _RELEASE_READ.finditer(text):
+            if read[1] not in _RELEASE_KEYS and (meant := typo_of(read[1], _RELEASE_KEYS)):
+                message = f"there is no .Release.{read[1]}; did you mean .Release.{meant}?"
+                line = text.count("\n", 0, read.end()) + 1
+                found.append(
+                    MISSPELT_VALUE.finding(None, None, message, file=source.label_of(name), line=line)
+                )
+    return found

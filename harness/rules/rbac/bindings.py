@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from harness.model import Finding, Release, Severity
+from harness.rules.rbac.grants import Grants
 from harness.rules.ref.inventory import Inventory
 from harness.rules.ref.known import COMMON_SYSTEM_ROLES, IN_ONE_NAMESPACE
 from harness.rules.ref.missing import belongs_to, explain_absence, is_absent, is_unused
@@ -35,6 +36,13 @@ UNUSED_ACCOUNT = Rule(
     "A workload's own ServiceAccount is given roles, but its pods run as another account that has none.",
     "use the same helper for `serviceAccountName`, the ServiceAccount and the binding's subject",
     "kind: Deployment   # has no serviceAccountName, so its pods run as `default`",
+)
+UNBOUND_ROLE = Rule(
+    "rbac/unbound-role",
+    Severity.WARNING,
+    "A role is named after a workload, but no binding gives it to anyone, and the workload has no other.",
+    "render the binding under the same condition as the role",
+    "{{- if .Values.serviceAccount.create }}   # the role needs only rbac.create\nkind: RoleBinding",
 )
 
 
@@ -97,3 +105,16 @@ def unused_accounts(release: Release) -> Iterator[Finding]:
         if own := [account for account in accounts if account in idle and belongs_to(account, pod.owner)]:
             message = f"the roles are bound to {own[0].ref}, but the pods run as {used!r}, which has none"
             yield UNUSED_ACCOUNT.finding(pod.owner, (*pod.path, "spec", "serviceAccountName"), message)
+
+
+@check(UNBOUND_ROLE)
+def unbound_roles(release: Release) -> Iterator[Finding]:
+    grants = release.derived(Grants)
+    bound = {reference.name for reference in release.derived(references) if reference.path[0] == "roleRef"}
+    for pod in release.derived(Workloads).lasting:
+        if pod.owner.name in bound or grants.bindings_of(pod):
+            continue
+        for role in release.derived(Inventory).named(pod.owner.name):
+            if grants.roles.get(role) and not any("aggregate-to" in label for label in role.labels):
+                message = f"no binding gives {role.ref} to {account_of(pod)!r}, which {pod.owner.ref} runs as"
+                yield UNBOUND_ROLE.finding(role, ("metadata", "name"), message)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.rules.rbac import known
@@ -14,8 +15,8 @@ from harness.rules.rule import Rule, check
 GROUP = Rule(
     "rbac/unknown-group",
     Severity.ERROR,
-    "A role names an API group that is a near miss of a known one, so the rule grants nothing. "
-    "A third-party group that resembles no known one is left alone.",
+    "A role names an API group that is a near miss of a known one, so the rule grants nothing. It is a "
+    "warning if another rule grants the same. A third-party group that resembles no known one is left alone.",
     'use the group as the resource\'s apiVersion spells it, without the version; the core group is ""',
     "- apiGroups: [storageclasses.k8s.io]   # storage.k8s.io\n  resources: [storageclasses]",
 )
@@ -66,6 +67,12 @@ def webhook_resources(release: Release) -> Iterator[Finding]:
             yield replace(finding, rule=WEBHOOK_RESOURCE.id)
 
 
+@cache
+def _all_subresources() -> frozenset[str]:
+    resources = (resource for held in built_in_resources().values() for resource in held.values())
+    return frozenset(name for resource in resources for name in resource.subresources)
+
+
 class _Judge:
     def __init__(self, release: Release, manifest: Manifest, rules: list[PolicyRule], effect: str) -> None:
         self.api = release.derived(Api)
@@ -89,19 +96,19 @@ class _Judge:
         plural, _, subresource = resource.partition("/")
         if holders := [group for group in rule.groups if self.serves(group, plural)]:
             return self.wrong_subresource(holders, plural, subresource, path)
-        if self.also_listed(resource, self.api.homes(plural)):
-            return None
         foreign = [group for group in rule.groups if group not in self.api.groups]
-        meant = {group: self.group_meant(group, plural) for group in foreign}
-        for group, right in meant.items():
-            if right is not None and right not in rule.groups and not self.also_listed(resource, [right]):
+        for group in foreign:
+            right = self.group_meant(group, plural)
+            if right is not None and right not in rule.groups:
                 message = (
                     f"there is no API group {group!r}, so {resource!r} {self.effect}; did you mean {right!r}?"
                 )
+                at = (*rule.path, "apiGroups", rule.groups.index(group))
+                harmless = self.also_listed(resource, [right])
                 return GROUP.finding(
-                    self.manifest, (*rule.path, "apiGroups", rule.groups.index(group)), message
+                    self.manifest, at, message, severity=Severity.WARNING if harmless else None
                 )
-        if foreign or plural == "*":
+        if foreign or plural == "*" or self.also_listed(resource, self.api.homes(plural)):
             return None
         return self.wrong_resource(rule.groups, resource, path)
 
@@ -121,14 +128,18 @@ class _Judge:
 
     def group_meant(self, written: str, plural: str) -> str | None:
         homes = self.api.homes(plural)
-        if similar := [group for group in homes if resembles(written, group)]:
-            return similar[0]
+        unlisted = [group for group in sorted(self.api.groups) if plural == "*" or not self.is_listed(group)]
+        similar = [group for group in (*homes, *unlisted) if resembles(written, group)]
         # Only Kubernetes' own groups have no dot, and its resources are not repeated under k8s.io.
         bare = "." not in written.partition("/")[0]
-        if homes and (bare or written.removesuffix(".k8s.io") == plural):
+        if homes and not similar and (bare or written.removesuffix(".k8s.io") == plural):
             return homes[0]
-        unlisted = (group for group in sorted(self.api.groups) if plural == "*" or not self.is_listed(group))
-        return next((group for group in unlisted if resembles(written, group)), None)
+
+        def likelihood(group: str) -> tuple[bool, bool]:
+            has_crd = group in homes and group in self.api.custom_kinds
+            return has_crd, group.endswith(".x-k8s.io") == written.endswith(".x-k8s.io")
+
+        return max(similar, key=likelihood, default=None)
 
     def is_listed(self, group: str) -> bool:
         """Whether we know all the resources of a group."""
@@ -187,6 +198,8 @@ class _Judge:
         right = next((other for other in names if is_typo(name, other) or name == f"{other}s"), None)
         if right and self.also_listed(f"{plural}/{right}", groups):
             return None
+        if not right and name != "*" and name not in _all_subresources():
+            return None  # An authorizing proxy may ask about a subresource that it made up.
         advice = f"did you mean '{plural}/{right}'?" if right else f"it has {listing(names, 12)}"
         message = f"there is no subresource '{plural}/{name}', so that entry {self.effect}; {advice}"
         return RESOURCE.finding(self.manifest, path, message, severity=None if right else Severity.WARNING)

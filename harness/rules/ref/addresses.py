@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from harness.kube.flags import command_line
-from harness.model import FieldPath, Finding, Manifest, Release, Severity
-from harness.model.paths import dig, dig_list, dig_map
+from harness.kube.selectors import map_selector
+from harness.model import FieldPath, Finding, Key, Manifest, Release, Severity
+from harness.model.paths import dig, dig_list, dig_map, dig_text
 from harness.rules.ref.container_ports import mentions_port
 from harness.rules.ref.inventory import Inventory, kind_of
 from harness.rules.ref.passed import passed_names
@@ -30,12 +31,21 @@ LISTEN_PORT = Rule(
     "take the flag and `containerPort` from the same value",
     "args: [--listen-address=:9100]\nports: [{name: http, containerPort: 9101}]",
 )
+POD_NAME = Rule(
+    "ref/pod-name",
+    Severity.WARNING,
+    "A selector or an address means one pod of a StatefulSet, but that is not the pod's name.",
+    "the pods are named STATEFULSET-0 and so on, and resolve as STATEFULSET-0.SERVICENAME",
+    "args: [--peer=db-0:9094]   # db-0.db-headless:9094",
+)
 
+_POD_NAME_LABEL = "statefulset.kubernetes.io/pod-name"
 _LABEL = r"[a-z0-9][a-z0-9-]{0,62}+"
 _ADDRESS = re.compile(
     rf"(?<![\w$}})%-])({_LABEL})\.({_LABEL})\.svc(?:\.cluster\.local\.?)?(?![\w.-])(?::(\d{{1,5}})\b)?"
     rf"|(?:(?<=//)|(?<==)|^)({_LABEL}):(\d{{1,5}})\b"
 )
+_POD_ADDRESS = re.compile(rf"(?<![\w.-])([a-z0-9][a-z0-9-]{{0,51}})-(\d{{1,3}})(?:\.({_LABEL})|(?=:\d))")
 # A bare `--port` may be that of a server which the program connects to.
 _LISTEN_FLAG = re.compile(r"(?:(?:web|http|server)[.-])?listen(?:[._-]?(?:address|addr|port))?")
 _PUBLIC_PORT = re.compile(r"(?:(?:0\.0\.0\.0|\[::\])?:)?(\d{1,5})", re.ASCII)
@@ -45,30 +55,28 @@ _PUBLIC_PORT = re.compile(r"(?:(?:0\.0\.0\.0|\[::\])?:)?(\d{1,5})", re.ASCII)
 def service_addresses(release: Release) -> Iterator[Finding]:
     if not release.derived(Inventory).rendered("Service"):
         return
-    for source, path, text in _texts(release):
+    for source, path, text in release.derived(_texts):
         for name, namespace, port, short_name, short_port in dict.fromkeys(_ADDRESS.findall(text)):
             place = namespace or release.namespace_of(source)
             if message := _fault(release, name or short_name, place, port or short_port, bool(namespace)):
                 yield ADDRESS.finding(source, path, message)
 
 
-def _texts(release: Release) -> Iterator[tuple[Manifest, FieldPath, str]]:
-    for pod in release.derived(Workloads).pods:
-        for container in pod.containers:
-            yield from (
-                (pod.owner, path, text)
-                for path, text in container_texts(container)
-                if ":" in text or ".svc" in text
-            )
+def _texts(release: Release) -> list[tuple[Manifest, FieldPath, str]]:
+    """The arguments, variables and lines of ConfigMaps that may hold an address."""
+    texts = [
+        (pod.owner, path, text)
+        for pod in release.derived(Workloads).pods
+        for container in pod.containers
+        for path, text in container_texts(container)
+        if ":" in text or ".svc" in text
+    ]
     for config in release.derived(Inventory).rendered("ConfigMap"):
         for key, text in dig_map(config.body, "data").items():
-            lines = str(text).splitlines()
-            live = (
-                line
-                for line in lines
-                if (".svc" in line or "//" in line) and not line.lstrip().startswith("#")
-            )
-            yield config, ("data", key), "\n".join(live)
+            lines = (line for line in str(text).splitlines() if ".svc" in line or "//" in line)
+            live = (line for line in lines if not line.lstrip().startswith("#"))
+            texts.append((config, ("data", key), "\n".join(live)))
+    return texts
 
 
 def _fault(release: Release, name: str, namespace: str, port: str, qualified: bool) -> str | None:
@@ -98,6 +106,36 @@ def _fault(release: Release, name: str, namespace: str, port: str, qualified: bo
         if is_typo(name, other.name) or differs_by_prefix(name, other.name):
             return f"the address {name}.{namespace}.svc names no Service; did you mean {other.name!r}?"
     return None
+
+
+@check(POD_NAME)
+def pod_names(release: Release) -> Iterator[Finding]:
+    inventory = release.derived(Inventory)
+    if not inventory.rendered("StatefulSet"):
+        return
+    for service in inventory.rendered("Service"):
+        path = ("spec", "selector", Key(_POD_NAME_LABEL))
+        name = dig_text(service.body, *path)
+        selector = map_selector(dig(service.body, "spec", "selector"))
+        pods = release.derived(Workloads).selected(selector, release.namespace_of(service)) if name else []
+        owners = [pod.owner for pod in pods if pod.owner.kind == "StatefulSet"]
+        if owners and name.rpartition("-")[0] not in (owner.name for owner in owners):
+            message = f"no pod is named {name!r}; those of {owners[0].ref} are {owners[0].name}-0 and so on"
+            yield POD_NAME.finding(service, path, message)
+    for source, path, text in release.derived(_texts):
+        namespace = release.namespace_of(source)
+        for name, ordinal, domain in dict.fromkeys(_POD_ADDRESS.findall(text)):
+            owner = inventory.find("StatefulSet", namespace, name)
+            governing = dig_text(owner and owner.body, "spec", "serviceName")
+            if (
+                owner
+                and domain != governing
+                and not inventory.find("Service", namespace, f"{name}-{ordinal}")
+            ):
+                written = f"{name}-{ordinal}.{domain}".rstrip(".")
+                if domain in ("", name) or inventory.find("Service", namespace, domain):
+                    message = f"{written} does not resolve: the serviceName of {owner.ref} is {governing!r}"
+                    yield POD_NAME.finding(source, path, message)
 
 
 @check(LISTEN_PORT)

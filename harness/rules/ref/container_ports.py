@@ -16,6 +16,7 @@ from harness.rules.ref.workloads import (
     container_texts,
     declared_ports,
     has_port,
+    is_lasting,
     port_listing,
     target_of,
 )
@@ -67,6 +68,13 @@ def gets_sidecar(pod: Pod) -> bool:
     return any(_INJECTED.search(key) and value not in ("false", "disabled") for key, value in marks.items())
 
 
+def are_all_seen(release: Release, pods: list[Pod]) -> bool:
+    """False if a webhook may add ports to these pods, or an operator may start others like them."""
+    if any(map(gets_sidecar, pods)):
+        return False
+    return not release.derived(Inventory).operated or any(map(is_lasting, pods))
+
+
 @check(TARGET_PORT)
 def target_ports(release: Release) -> Iterator[Finding]:
     workloads = release.derived(Workloads)
@@ -86,7 +94,7 @@ def target_ports(release: Release) -> Iterator[Finding]:
             )
             if _is_name(target):
                 certain = all(_is_name(target_of(other)) for _, other in dead) and len(dead) == len(ports)
-                severity = None if certain and not any(map(gets_sidecar, pods)) else Severity.WARNING
+                severity = None if certain and are_all_seen(release, pods) else Severity.WARNING
                 yield TARGET_PORT.finding(service, (*path, "targetPort"), message, severity=severity)
             elif isinstance(target, int) and _is_unlikely(
                 release, service, pods, target, len(dead) == len(ports)

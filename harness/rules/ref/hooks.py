@@ -35,7 +35,8 @@ def hook_order(release: Release) -> Iterator[Finding]:
             m for m in inventory.named(target.name) if (m.kind, inventory.namespace_of(m), m.name) == identity
         ]
         causes = [_cause(source, version) for version in versions]
-        if causes and all(causes) and identity not in release.derived(_declared):
+        exists = identity in release.derived(_declared) or inventory.provided(*identity)
+        if causes and all(causes) and not exists:
             reported.add((source, target))
             yield HOOK_ORDER.finding(source, reference.path, f"{reference} {causes[0]}")
 

@@ -90,6 +90,10 @@ class Inventory:
                     makers[kind, str(name)].append(maker)
             if maker.kind in known.SERVICES_OF_OPERATORS:
                 makers["Service", known.SERVICES_OF_OPERATORS[maker.kind]].append(maker)
+            if not known.CERTIFICATE_REQUESTS.isdisjoint(maker.annotations):
+                for field in known.TLS_SECRET_FIELDS:
+                    for _, name in select(maker.body, *field):
+                        makers["Secret", str(name)].append(maker)
             if maker.kind == "StatefulSet":
                 for _, claim in select(maker.body, "spec", "volumeClaimTemplates", "*", "metadata", "name"):
                     makers["PersistentVolumeClaim", f"{claim}-{maker.name}-N"].append(maker)

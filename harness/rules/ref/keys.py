@@ -9,9 +9,10 @@ from harness.kube.pods import Container, Pod
 from harness.model import Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list, dig_map, dig_text, select
 from harness.rules.rbac.grants import Grants
-from harness.rules.ref.inventory import Inventory
+from harness.rules.ref.inventory import Inventory, kind_of
+from harness.rules.ref.known import CERTIFICATE_KEYS
 from harness.rules.ref.missing import names_written
-from harness.rules.ref.references import resolved
+from harness.rules.ref.references import Reference, references, resolved
 from harness.rules.ref.spelling import listing
 from harness.rules.ref.workloads import Workloads, container_texts
 from harness.rules.rule import Rule, check
@@ -45,6 +46,9 @@ _FILLED_BY_CONTROLLERS = ("inject", "replicat", "reflect", "secret-generator")
 
 def keys_of(release: Release, target: Manifest) -> list[str] | None:
     """None if more keys may appear on the cluster, or a declared object is only a stub."""
+    if target.kind == "Certificate":
+        more = dig(target.body, "spec", "keystores") or dig(target.body, "spec", "additionalOutputFormats")
+        return None if more else list(CERTIFICATE_KEYS)
     keys = [key for field in ("data", "stringData", "binaryData") for key in dig_map(target.body, field)]
     marks = " ".join((*target.annotations, *target.labels))
     inventory = release.derived(Inventory)
@@ -52,21 +56,21 @@ def keys_of(release: Release, target: Manifest) -> list[str] | None:
         dig(target.body, "type") == "kubernetes.io/service-account-token"
         or any(mark in marks for mark in _FILLED_BY_CONTROLLERS)
         or (target.kind, target.name) in inventory.makers
-        or (not keys and (target in inventory.declared or _may_be_changed(release, target)))
+        or (not keys and (target in inventory.declared or _may_be_changed(release, target.kind)))
     ):
         return None
     return keys
 
 
-def _may_be_changed(release: Release, target: Manifest) -> bool:
-    resource = f"{target.kind.lower()}s"
+def _may_be_changed(release: Release, kind: str) -> bool:
+    resource = f"{kind.lower()}s"
     return any(release.derived(Grants).anyone_may(verb, resource) for verb in ("update", "patch"))
 
 
 @check(KEY)
 def missing_keys(release: Release) -> Iterator[Finding]:
     known: dict[Manifest, dict[str, None] | None] = {}
-    for reference, target in release.derived(resolved):
+    for reference, target in (*release.derived(resolved), *_issued(release)):
         if reference.kind not in ("ConfigMap", "Secret") or reference.optional:
             continue
         at = reference.path[:-1]
@@ -80,12 +84,22 @@ def missing_keys(release: Release) -> Iterator[Finding]:
             present = known[target]
             if present is None or not isinstance(key, str) or not key or key in present:
                 continue
-            if target.name not in release.derived(names_written)[target.kind]:
+            if reference.name not in release.derived(names_written)[reference.kind]:
                 message = f"{reference} has no key {key!r}; it has {listing(present)}"
-                doubt = _may_be_changed(release, target)
+                doubt = _may_be_changed(release, reference.kind)
                 yield KEY.finding(
                     reference.source, path, message, severity=Severity.WARNING if doubt else None
                 )
+
+
+def _issued(release: Release) -> Iterator[tuple[Reference, Manifest]]:
+    """References to a Secret that only a Certificate creates, each with that Certificate."""
+    inventory = release.derived(Inventory)
+    for reference in release.derived(references) if inventory.rendered("Certificate") else ():
+        for maker in inventory.makers.get((reference.kind, reference.name), ()):
+            nearby = kind_of(maker) == "Certificate" and inventory.namespace_of(maker) == reference.namespace
+            if nearby and not inventory.find(reference.kind, reference.namespace, reference.name):
+                yield reference, maker
 
 
 @check(SUB_PATH, MOUNTED_FILE)

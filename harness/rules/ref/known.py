@@ -86,6 +86,16 @@ CREATED_FROM_FIELD: dict[str, tuple[tuple[str, FieldPath], ...]] = {
     ),
 }
 
+# With one of these annotations on an Ingress or a Gateway, cert-manager creates its TLS Secrets.
+CERTIFICATE_REQUESTS = frozenset(
+    ("cert-manager.io/issuer", "cert-manager.io/cluster-issuer", "kubernetes.io/tls-acme")
+)
+TLS_SECRET_FIELDS = (
+    ("spec", "tls", "*", "secretName"),
+    ("spec", "listeners", "*", "tls", "certificateRefs", "*", "name"),
+)
+CERTIFICATE_KEYS = ("ca.crt", "tls.crt", "tls.key")
+
 SERVICES_OF_OPERATORS = {
     "Prometheus": "prometheus-operated",
     "PrometheusAgent": "prometheus-agent-operated",

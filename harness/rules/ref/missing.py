@@ -8,7 +8,7 @@ from harness.model.paths import dig, dig_map, select
 from harness.rules.rbac.grants import Grants
 from harness.rules.ref import known
 from harness.rules.ref.inventory import Inventory, kind_of
-from harness.rules.ref.namespaces import NAMESPACE, wrong_namespace
+from harness.rules.ref.namespaces import misplaced, wrong_namespace
 from harness.rules.ref.passed import default_names, passed_names
 from harness.rules.ref.references import Reference, resolved
 from harness.rules.ref.spelling import differs_by_prefix, is_typo, is_variant, words_in
@@ -21,6 +21,7 @@ _EASILY_CONFUSED = (
     {"Issuer", "ClusterIssuer"},
     {"Deployment", "StatefulSet", "DaemonSet", "Rollout"},
 )
+_WRITTEN_KINDS = ("Secret", "ConfigMap", "Service", "PersistentVolumeClaim")
 
 
 def is_absent(release: Release, reference: Reference) -> bool:
@@ -37,8 +38,9 @@ def explain_absence(release: Release, reference: Reference, rule: Rule, effect: 
     namesakes = [other for other in inventory.named(name) if kind_of(other) == kind]
     if home := known.IN_ONE_NAMESPACE.get((kind, name)):
         message = f"the built-in {reference} exists only in namespace {home!r}, not in {namespace!r}"
-        hint = f"use the namespace {home}"
-        yield NAMESPACE.finding(source, namespace_path or ("metadata", "namespace"), message, hint=hint)
+        yield misplaced(
+            release, source, namespace_path or ("metadata", "namespace"), message, namespace, home
+        )
     elif _made_at_run_time(release, reference):
         return
     elif namesakes := namesakes or inventory.makers.get((kind, name), []):
@@ -97,7 +99,7 @@ def _under_another_name(release: Release, reference: Reference, rule: Rule, effe
     proofs = [other for other in neighbours if is_typo(name, other.name) and other in idle]
     if reference.kind == "ServiceAccount":
         proofs += [other for other in idle if belongs_to(other, source) and source.kind[-7:] != "Binding"]
-    if name not in release.derived(default_names):
+    if name not in release.derived(default_names) and not reference.often_external:
         proofs += [other for other in idle if differs_by_prefix(name, other.name)]
     if proofs:
         message = f"there is no {reference}, {effect}; the release names it {proofs[0].name!r}"
@@ -109,6 +111,9 @@ def _under_another_name(release: Release, reference: Reference, rule: Rule, effe
             yield rule.finding(source, reference.path, message, hint=hint, severity=Severity.ERROR)
     elif not reference.often_external:
         similar = [other.name for other in (*idle, *neighbours) if is_variant(name, other.name)]
+        # A Secret that the chart's values name, and that resembles nothing here, is the user's to bring.
+        if reference.kind == "Secret" and not similar and name in release.derived(default_names):
+            return
         message = f"the release has no {reference}, {effect} unless something else creates it"
         message += f"; did you mean {similar[0]!r}?" if similar else ""
         yield rule.finding(source, reference.path, message, severity=Severity.WARNING)
@@ -117,11 +122,14 @@ def _under_another_name(release: Release, reference: Reference, rule: Rule, effe
 def _made_at_run_time(release: Release, reference: Reference) -> bool:
     """Whether an operator, a Job or a controller of the release appears to create the target."""
     inventory = release.derived(Inventory)
-    if reference.kind not in ("Secret", "ConfigMap", "Service", "PersistentVolumeClaim"):
+    if reference.kind in ("Deployment", "StatefulSet", "DaemonSet"):
+        return any(f"-{name}-" in f"-{reference.name}-" for name in inventory.operated_names)
+    if reference.kind not in _WRITTEN_KINDS:
         return False
     # Operators name what they create after the resource, or as one of its fields says.
     stems = (reference.name[:end] for end, mark in enumerate(f"{reference.name}-") if mark == "-")
-    if reference.name in inventory.operated_strings or not inventory.operated_names.isdisjoint(stems):
+    asked_for = reference.name in inventory.operated_strings and reference.source not in inventory.operated
+    if asked_for or not inventory.operated_names.isdisjoint(stems):
         return True
     return reference.name in release.derived(names_written)[reference.kind]
 
@@ -130,7 +138,7 @@ def names_written(release: Release) -> dict[str, frozenset[str]]:
     """By kind, the names that the release's own programs are told about and have the right to write."""
     grants, workloads = release.derived(Grants), release.derived(Workloads)
     names = {}
-    for kind in ("Secret", "ConfigMap", "Service", "PersistentVolumeClaim"):
+    for kind in _WRITTEN_KINDS:
         resource = f"{kind.lower()}s"
         found = set(grants.names_in(resource)) if grants.anyone_may("create", resource) else set()
         for pod in workloads.pods:

@@ -9,7 +9,8 @@ from harness.rules.rule import Rule
 NAMESPACE = Rule(
     "ref/namespace",
     Severity.ERROR,
-    "An object is looked for in one namespace, but lies in another.",
+    "An object is looked for in one namespace, but lies in another. It is a warning if installing the "
+    "release into another namespace would mend it.",
     "take both namespaces from the same helper or value",
     "kind: Deployment      # metadata.namespace: {{ .Values.namespaceOverride }}\n"
     "---\n"
@@ -46,7 +47,19 @@ def wrong_namespace(
             yield NAMESPACE.finding(
                 source, namespace_path or _OWN_NAMESPACE, message, severity=Severity.WARNING
             )
-    elif actual == release.namespace and not (namespace_path and target.namespace):
-        yield NAMESPACE.finding(target, _OWN_NAMESPACE, message)
     else:
-        yield NAMESPACE.finding(source, namespace_path or _OWN_NAMESPACE, message)
+        moves = actual == release.namespace and not (namespace_path and target.namespace)
+        stray, at = (target, _OWN_NAMESPACE) if moves else (source, namespace_path or _OWN_NAMESPACE)
+        yield misplaced(release, stray, at, message, wanted, actual)
+
+
+def misplaced(release: Release, stray: Manifest, path: FieldPath, message: str, *ends: str) -> Finding:
+    """Only a warning if the chart fixes one of the two namespaces, and may be meant for that one."""
+    fixed = [end for end in ends if end != release.namespace]
+    unchosen = release.name is not None and release.namespace == "default"
+    if unchosen and len(fixed) == 1 and fixed[0] not in release.derived(passed_names):
+        hint = (
+            f"{NAMESPACE.remedy}; if the chart is only for {fixed[0]}, check it with --namespace {fixed[0]}"
+        )
+        return NAMESPACE.finding(stray, path, message, hint=hint, severity=Severity.WARNING)
+    return NAMESPACE.finding(stray, path, message)

@@ -1,9 +1,11 @@
 """The names that the user passed in values: such an object is presumed to exist already."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
-from harness.model import FieldPath, Release
+from harness.model import ChartSource, FieldPath, Release
 from harness.model.paths import dig, leaves
 from harness.rules.ref.spelling import words_in
 
@@ -30,23 +32,36 @@ def passed_names(release: Release) -> Passed:
     for path, value in leaves(release.values):
         if not isinstance(value, str | int) or isinstance(value, bool):
             continue
-        if path[-1:] == ("name",) and _creates(release, path[:-1]):
+        if path[-1:] == ("name",) and _creates(release, path[:-1]) is True:
             to_create.add(str(value))
         else:
             words.update((str(value), *words_in(_ACTION.sub(_HOLE, str(value)))))
+    words.update(_prerequisites(release))
     holed = (word.split(_HOLE) for word in words if _HOLE in word)
     patterns = {(parts[0], parts[-1]) for parts in holed if parts[0] or parts[-1]}
     return Passed(frozenset(words - to_create), tuple(patterns), frozenset(to_create))
 
 
-def _creates(release: Release, section: FieldPath) -> bool:
+def _creates(release: Release, section: FieldPath) -> object:
     chosen = dig(release.values, *section, "create")
-    if chosen is None and release.source:
-        chosen = dig(release.source.values, *section, "create")
-    return chosen is True
+    return dig(release.source.values, *section, "create") if chosen is None and release.source else chosen
+
+
+def _prerequisites(release: Release) -> Iterator[str]:
+    """Default names that the chart itself says it won't create: beside `create: false`, or `existing...`."""
+    for path, value in _texts_of(release.source) if release.source else ():
+        if str(path[-1]).startswith("existing") or (
+            path[-1] == "name" and _creates(release, path[:-1]) is False
+        ):
+            yield value
+
+
+@lru_cache(maxsize=16)
+def _texts_of(chart: ChartSource) -> list[tuple[FieldPath, str]]:
+    return [(path, value) for path, value in leaves(chart.values) if value and isinstance(value, str)]
 
 
 def default_names(release: Release) -> frozenset[str]:
     """The strings in the chart's own values: a name there may be a documented prerequisite."""
     charts = release.source.family() if release.source else ()
-    return frozenset(value for chart in charts for _, value in leaves(chart.values) if isinstance(value, str))
+    return frozenset(value for chart in charts for _, value in _texts_of(chart))

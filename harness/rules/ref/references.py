@@ -96,7 +96,12 @@ _FIELDS: dict[str, tuple[_Field, ...]] = {
     ),
     "Certificate": _fields("Issuer", "spec.issuerRef.name", often_external=True),
     "Issuer": _fields("Secret", "spec.ca.secretName"),
-    **dict.fromkeys(("Prometheus", "Alertmanager"), _fields("ServiceAccount", "spec.serviceAccountName")),
+    "Alertmanager": _fields("ServiceAccount", "spec.serviceAccountName"),
+    "Prometheus": (
+        *_fields("ServiceAccount", "spec.serviceAccountName"),
+        *_fields("Service", "spec.alerting.alertmanagers.*.name"),
+        *_fields("Secret", "spec.additionalScrapeConfigs.name", "spec.additionalAlertManagerConfigs.name"),
+    ),
     "RoleBinding": _BINDING_FIELDS,
     "ClusterRoleBinding": _BINDING_FIELDS,
 }

@@ -118,20 +118,13 @@ def _unmatched(
     nearest = max(candidates, key=lambda other: _likeness(source, selector, other), default=None)
     unmet = selector.unmet(nearest.labels if nearest else {})
     values = {value for requirement in unmet for value in requirement.values}
-    if values and all(value in release.derived(passed_names) for value in values - {release.name}):
-        if (
-            not nearest
-            or not _is_counterpart(source, nearest.manifest)
-            or len(unmet) == len(selector.requirements)
-        ):
-            return
-        certain = False
-    else:
-        certain = bool(
-            nearest and _is_counterpart(source, nearest.manifest) and _likeness(source, selector, nearest)[0]
-        )
+    paired = nearest is not None and _is_counterpart(source, nearest.manifest)
+    passed = bool(values) and all(value in release.derived(passed_names) for value in values - {release.name})
+    if passed and not (paired and len(unmet) < len(selector.requirements)):
+        return
+    certain = paired and not passed and nearest is not None and _likeness(source, selector, nearest)[0] > 0
     if release.derived(Inventory).operated:
-        if not certain:
+        if not (certain or _is_about_own_service(release, source, selector, values)):
             return
         certain = False
     if nearest and noun == "pod" and _labelled_at_run_time(release, selector, nearest):
@@ -142,6 +135,13 @@ def _unmatched(
         message += f"; the nearest, {nearest.manifest.ref}, has {has}"
     at = (*path, "matchLabels") if dig_map(source.body, *path, "matchLabels") else path
     yield SELECTOR.finding(source, at, message, severity=None if certain else Severity.WARNING)
+
+
+def _is_about_own_service(release: Release, source: Manifest, selector: Selector, unmet: set[str]) -> bool:
+    """An operator's Service has the release's name for a label only if a custom resource asks for that."""
+    ours = any(release.name in requirement.values for requirement in selector.requirements)
+    asked_for = not release.derived(Inventory).operated_strings.isdisjoint(unmet)
+    return source.kind == "ServiceMonitor" and ours and release.name not in unmet and not asked_for
 
 
 def _candidates(release: Release, source: Manifest) -> list[Labelled]:

@@ -6,7 +6,8 @@ from typing import Any
 from harness.kube.pods import Pod
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list, select
-from harness.rules.ref.container_ports import gets_sidecar
+from harness.rules.ref.container_ports import are_all_seen
+from harness.rules.ref.inventory import Inventory
 from harness.rules.ref.references import Reference, resolved
 from harness.rules.ref.selectors import Selection, selections
 from harness.rules.ref.spelling import MOST_CANDIDATES, listing
@@ -75,13 +76,15 @@ def _ports_asked(reference: Reference) -> list[tuple[FieldPath, Any]]:
 def monitor_ports(release: Release) -> Iterator[Finding]:
     for selection in release.derived(selections):
         monitor = selection.source
-        if not monitor.kind.endswith("Monitor") or not selection.matched:
+        # A declared object may be a stub that lists no ports.
+        declared = not release.derived(Inventory).declared.isdisjoint(selection.matched)
+        if not monitor.kind.endswith("Monitor") or not selection.matched or declared:
             continue
         field = "endpoints" if monitor.kind == "ServiceMonitor" else "podMetricsEndpoints"
         endpoints = list(select(monitor.body, "spec", field, "*"))
         pods = _scraped_pods(release, selection)
         faults = [fault for path, endpoint in endpoints for fault in _faults(selection, pods, path, endpoint)]
-        certain = len(faults) == len(endpoints) and not any(map(gets_sidecar, pods))
+        certain = len(faults) == len(endpoints) and are_all_seen(release, pods)
         for path, message in faults:
             yield MONITOR_PORT.finding(monitor, path, message, severity=None if certain else Severity.WARNING)
 

@@ -1,8 +1,11 @@
 helm-harness-snapshot: 1  # written by `helm-harness update`
 cases:
   defaults: ["1.30"]
+  duplicate-deployment: ["1.30"]
   impossible-configmap: ["1.30"]
+  missing-account: ["1.30"]
   missing-workload: ["1.30"]
+  old-role-group: ["1.30"]
   removed-config-version: ["1.30"]
   unlabelled-pods: ["1.30"]
 files:

@@ -2,8 +2,11 @@ helm-harness-snapshot: 1  # written by `helm-harness update`
 ---
 cases:
   defaults: all
+  duplicate-deployment: all
   impossible-configmap: all
+  missing-account: all
   missing-workload: all
+  old-role-group: all
   unlabelled-pods: all
 object:
   apiVersion: v1

@@ -3,7 +3,9 @@ helm-harness-snapshot: 1  # written by `helm-harness update`
 cases:
   defaults: all
   impossible-configmap: all
+  missing-account: all
   missing-workload: all
+  old-role-group: all
   removed-config-version: all
 object:
   apiVersion: apps/v1

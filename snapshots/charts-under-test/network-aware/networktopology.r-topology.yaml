@@ -2,7 +2,10 @@ helm-harness-snapshot: 1  # written by `helm-harness update`
 ---
 cases:
   defaults: all
+  duplicate-deployment: all
+  missing-account: all
   missing-workload: all
+  old-role-group: all
   removed-config-version: all
   unlabelled-pods: all
 object:

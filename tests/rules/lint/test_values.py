@@ -92,3 +92,35 @@ def test_known_keys(passed):
     schema = {"values.schema.json": json.dumps({"properties": {"inSchema": {"type": "integer"}}})}
     template = "{{ toYaml .Values.labels }}{{ .Values.undocumented }}"
     assert unknown(template, "labels: {}\ndocumented: 1", passed, files=schema) == []
+
+
+def misspelt(template, values, **parts):
+    return findings("", "lint/misspelt-value", source=source(template, values, **parts))
+
+
+RIGHT_READ = "{{ .Values.disk.enabled }}{{ .Values.disk.hosts }}" + "\n" * 200
+DISK = "disk: {enabled: true, hosts: []}"
+
+
+def test_a_misspelt_read_of_a_key_that_is_read_elsewhere():
+    (found,) = misspelt(RIGHT_READ + "{{ if .Values.disk.enable }}{{ end }}", DISK)
+    assert (found.line, found.message) == (201, "values.yaml has no disk.enable; did you mean disk.enabled?")
+    (found,) = misspelt("a\n{{ .Release.namespace }}", "")
+    assert (found.line, found.message) == (
+        2,
+        "there is no .Release.namespace; did you mean .Release.Namespace?",
+    )
+
+
+@pytest.mark.parametrize(
+    ("read", "values"),
+    [
+        ("{{ .Values.disk.size }}", DISK),
+        ("{{ .Values.disk.host }}", DISK),
+        ("{{ .Values.disk.enable }}", DISK + "\n# enable: true"),
+        ("{{ .Values.disk.enable | default .Values.disk.enabled }}", DISK),
+        ("{{/* .Release.namespace */}}{{ .Release.Time }}", DISK),
+    ],
+)
+def test_a_key_that_is_meant_to_be_absent(read, values):
+    assert misspelt(RIGHT_READ + read, values) == []
