@@ -39,7 +39,7 @@ POD_NAME = Rule(
     "args: [--peer=db-0:9094]   # db-0.db-headless:9094",
 )
 
-_POD_NAME_LABEL = "statefulset.kubernetes.io/pod-name"
+_POD_NAME_SELECTOR = ("spec", "selector", Key("statefulset.kubernetes.io/pod-name"))
 _LABEL = r"[a-z0-9][a-z0-9-]{0,62}+"
 _ADDRESS = re.compile(
     rf"(?<![\w$}})%-])({_LABEL})\.({_LABEL})\.svc(?:\.cluster\.local\.?)?(?![\w.-])(?::(\d{{1,5}})\b)?"
@@ -109,19 +109,22 @@ def _fault(release: Release, name: str, namespace: str, port: str, qualified: bo
 
 
 @check(POD_NAME)
-def pod_names(release: Release) -> Iterator[Finding]:
-    inventory = release.derived(Inventory)
-    if not inventory.rendered("StatefulSet"):
-        return
-    for service in inventory.rendered("Service"):
-        path = ("spec", "selector", Key(_POD_NAME_LABEL))
-        name = dig_text(service.body, *path)
+def pod_name_selectors(release: Release) -> Iterator[Finding]:
+    for service in release.derived(Inventory).rendered("Service"):
+        name = dig_text(service.body, *_POD_NAME_SELECTOR)
         selector = map_selector(dig(service.body, "spec", "selector"))
         pods = release.derived(Workloads).selected(selector, release.namespace_of(service)) if name else []
         owners = [pod.owner for pod in pods if pod.owner.kind == "StatefulSet"]
         if owners and name.rpartition("-")[0] not in (owner.name for owner in owners):
             message = f"no pod is named {name!r}; those of {owners[0].ref} are {owners[0].name}-0 and so on"
-            yield POD_NAME.finding(service, path, message)
+            yield POD_NAME.finding(service, _POD_NAME_SELECTOR, message)
+
+
+@check(POD_NAME)
+def pod_addresses(release: Release) -> Iterator[Finding]:
+    inventory = release.derived(Inventory)
+    if not inventory.rendered("StatefulSet"):
+        return
     for source, path, text in release.derived(_texts):
         namespace = release.namespace_of(source)
         for name, ordinal, domain in dict.fromkeys(_POD_ADDRESS.findall(text)):
