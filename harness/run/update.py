@@ -1,5 +1,6 @@
 """Writes snapshots, in two halves: any process records a case, and one of them writes what all recorded."""
 
+import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from harness.model import Case, HarnessError
 from harness.model.patterns import matches
+from harness.plan.config import Mask
 from harness.render.dependencies.declared import MissingDependency
 from harness.render.output import Rendered
 from harness.render.values import BadValues
@@ -21,6 +23,7 @@ from harness.run.verdicts import Verdicts
 from harness.run.workers import Workers
 from harness.snapshot.fields import canonical
 from harness.snapshot.layout import CaseKey, Snapshot, from_files, stray_files, to_files
+from harness.snapshot.masks import idle_masks
 from harness.snapshot.redaction import redactor
 from harness.snapshot.store import opened
 from harness.system.files import absolute, label
@@ -40,6 +43,8 @@ class Written(NamedTuple):
     written: list[str]
     removed: list[str]
     failures: list[Recorded]
+    idle_masks: list[Mask]
+    """Known only after a run of every case."""
 
 
 def require_snapshots(session: Session) -> None:
@@ -127,7 +132,14 @@ def write_snapshots(session: Session, recorded: Iterable[Recorded]) -> Written:
         [label(folder / name) for name, data in changes.items() if (data is None) is gone]
         for gone in (False, True)
     )
-    return Written(sum(map(len, fresh.values())), written, removed, failures)
+    return Written(sum(map(len, fresh.values())), written, removed, failures, _idle(session, scope, fresh))
+
+
+def _idle(session: Session, scope: Scope, fresh: dict[str, Snapshot]) -> list[Mask]:
+    if not all(keys <= fresh.get(chart, {}).keys() for chart, keys in scope.declared.items()):
+        return []
+    texts = {text for snapshot in fresh.values() for objects in snapshot.values() for text in objects}
+    return idle_masks(map(json.loads, texts), session.config.masks)
 
 
 def _refuse_way_out(session: Session) -> None:

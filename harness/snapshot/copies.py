@@ -15,6 +15,7 @@ CREDENTIAL_KEY = re.compile(r"pass|pwd|token|secret|key|auth|credential", re.IGN
 LONG_WORD = 8
 UNMISTAKABLE = 16
 _SHORTEST = 4
+_SHORTEST_IN_BASE64 = 6
 _KEY_LINE = re.compile(r"^\s*([A-Za-z0-9+/]{40,}+=*)\s*$", re.MULTILINE)
 _MARKS = re.compile(f"({MARK.pattern})")
 
@@ -55,6 +56,8 @@ def _forms(key: str, value: str, names: str) -> Iterator[tuple[str, re.Pattern[s
     # Hiding a word that is in plain sight anyway would only point at it.
     if core in names or core.lower() in (key.lower(), "true", "false", "null", "none"):
         return
+    if len(core) >= _SHORTEST_IN_BASE64:
+        yield from ((form, None) for form in _within_base64(raw_bytes(core)))
     ordinary = core.isalpha() or core.isdigit()
     if len(core) >= UNMISTAKABLE or (len(core) >= LONG_WORD - 1 and not ordinary):
         yield from ((form, None) for form in _escaped(core))
@@ -76,3 +79,10 @@ def _escaped(text: str) -> Iterator[str]:
     yield from (text.replace("'", "''"), text.replace("'", "'\"'\"'"))
     if "\n" not in text:
         yield from (quote(raw_bytes(text), safe=""), quote_plus(raw_bytes(text)))
+
+
+def _within_base64(data: bytes) -> Iterator[str]:
+    """As in a Basic header: the characters that depend on these bytes alone, at each of three offsets."""
+    for offset in range(3):
+        text = base64.b64encode(bytes(offset) + data).decode()
+        yield text[(offset * 8 + 5) // 6 : (offset + len(data)) * 8 // 6]

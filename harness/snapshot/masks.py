@@ -1,7 +1,7 @@
 """Turns rendered objects into what a snapshot holds: no nulls, no Secret data, nothing that varies."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -27,9 +27,16 @@ def masked(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] 
     hide = secrets_hider(bodies)
     results = [hide(_secrets_hidden(_steady(body, twin))) for body, twin in zip(bodies, twins, strict=True)]
     for mask in masks:
-        steps = [bracketed or plain for bracketed, plain in _STEP.findall(mask.path)]
-        results = [_masked_at(body, steps, "") if _applies(mask, body) else body for body in results]
+        results = [_with_mask(body, mask, MASKED) for body in results]
     return results
+
+
+def idle_masks(bodies: Iterable[Json], masks: Sequence[Mask]) -> list[Mask]:
+    """Those that reach no field of these objects, which are masked already."""
+    idle = list(masks)
+    for body in bodies if masks else ():
+        idle = [mask for mask in idle if _with_mask(body, mask, "") == body]
+    return idle
 
 
 def secrets_hider(bodies: Sequence[Json]) -> Callable[[Json], Json]:
@@ -95,24 +102,26 @@ def _each_text(value: Any, change: Callable[[str], str]) -> Any:
     return change(value) if isinstance(value, str) else value
 
 
-def _applies(mask: Mask, body: Json) -> bool:
+def _with_mask(body: Json, mask: Mask, mark: str) -> Any:
     kind, name = dig_text(body, "kind"), dig_text(body, "metadata", "name")
-    pattern = mask.object or "*"
-    return matches(pattern, f"{kind}/{name}") or kind == pattern
+    if not (matches(mask.object or "*", f"{kind}/{name}") or kind == mask.object):
+        return body
+    return _masked_at(body, [bracketed or plain for bracketed, plain in _STEP.findall(mask.path)], "", mark)
 
 
-def _masked_at(value: Any, steps: list[str], field: str) -> Any:
+def _masked_at(value: Any, steps: list[str], field: str, mark: str) -> Any:
     if not steps:
-        return MASKED
+        return mark
     step, rest = steps[0], steps[1:]
     if isinstance(value, dict):
         return {
-            key: _masked_at(item, rest, key) if matches(step, key) else item for key, item in value.items()
+            key: _masked_at(item, rest, key, mark) if matches(step, key) else item
+            for key, item in value.items()
         }
     if isinstance(value, list):
         names = [[str(index) for index in range(len(value))], *(each[0] for each in namings(field, value))]
         return [
-            _masked_at(item, rest, "") if any(matches(step, each[index]) for each in names) else item
+            _masked_at(item, rest, "", mark) if any(matches(step, each[index]) for each in names) else item
             for index, item in enumerate(value)
         ]
     return value

@@ -63,7 +63,11 @@ class Store:
             raise HarnessError(cause, label(self.folder)) from None
         finally:
             _discard(draft)
-        self.finish_update()
+        try:
+            self.finish_update()
+        except KeyboardInterrupt:
+            self.finish_update()  # It takes a moment, and half of it might be committed to git.
+            raise
 
     def finish_update(self) -> None:
         final = self.folder / _FINAL

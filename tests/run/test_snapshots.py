@@ -179,3 +179,10 @@ def test_snapshots_inside_a_chart_at_the_top_of_its_repository(workspace):
         "web/secret.web.yaml",
     ]
     assert workspace.findings() == []
+
+
+def test_a_whole_update_warns_of_a_mask_that_matches_nothing(repo):
+    repo.write("harness.yaml", CONFIG + "mask: [{path: spec.replicas}, {path: spec.replica}]\n")
+    warnings = [line for line in repo.run("update")[1].splitlines() if line.startswith("warning")]
+    assert warnings == ["warning  the mask for spec.replica matches nothing"]
+    assert "warning" not in repo.run("update", "--case=defaults")[1]

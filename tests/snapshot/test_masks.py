@@ -144,3 +144,11 @@ def test_a_custom_kind_named_secret_keeps_its_spec():
 def test_a_value_that_a_message_cut_short_is_redacted_and_one_that_only_begins_alike_is_not():
     redact = redactor(release(json.dumps(secret(token="0123456789abcdefghijklmnop"))))
     assert redact('"0123456789abcd..." 0123456789abXY') == '"<secret>..." 0123456789abXY'
+
+
+@pytest.mark.parametrize("user", ["a", "ab", "abc"])
+def test_a_password_is_hidden_inside_longer_base64(user):
+    header = {"kind": "Pod", "spec": f"Basic {b64(f'{user}:A7ERGdgwLHnY')}"}
+    before, after = re.split("<secret:.*>", alone(secret(password="A7ERGdgwLHnY"), header)[1]["spec"])
+    assert len(before) <= len(f"Basic {b64(f'{user}:').rstrip('=')}")
+    assert len(after.rstrip("=")) <= 1

@@ -68,6 +68,21 @@ def test_a_full_disk_changes_nothing(tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["web"]
 
 
+def test_ctrl_c_while_files_are_moved_leaves_the_update_finished(tmp_path, monkeypatch):
+    commit(tmp_path, files("old"))
+    move = Path.replace
+
+    def interrupt_once(path, target):
+        move(path, target)
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupt_once)
+    with pytest.raises(KeyboardInterrupt):
+        commit(tmp_path, files("new"))
+    assert {path.name: path.read_bytes() for path in tmp_path.rglob("*.yaml")} == files("new")
+
+
 def test_runs_at_once_never_see_a_mixture(tmp_path):
     def turn(value):
         commit(tmp_path, files(value))

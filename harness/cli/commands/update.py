@@ -47,6 +47,10 @@ def _summary(done: Written) -> str:
         *(f"{paint('wrote  ', 'green')}  {printable(name)}" for name in done.written),
         *(f"{paint('removed', 'yellow')}  {printable(name)}" for name in done.removed),
         *(f"{paint('FAIL   ', 'red')}  {printable(f'{one.case}: {one.failure}')}" for one in done.failures),
+        *(
+            f"{paint('warning', 'yellow')}  {printable(f'the mask for {mask.path} matches nothing')}"
+            for mask in done.idle_masks
+        ),
         f"{count(done.cases, 'case')} stored: "
         f"{count(len(done.written), 'file')} written, {len(done.removed)} removed.",
     ]
