@@ -22,7 +22,7 @@ class _Spot(NamedTuple):
 
 class Collector:
     def __init__(self, base: str) -> None:
-        self._base = base
+        self._base = shlex.quote(base)
         self._cases: dict[str, CaseResult] = {}
         self._findings: dict[Topic, dict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
         self._effects: dict[tuple[Topic, str], list[_Spot]] = defaultdict(list)
@@ -34,11 +34,9 @@ class Collector:
         self._cases |= {case.id: case for case in cases}
 
     def finding(self, case: Case, topic: Topic, finding: Finding) -> None:
-        command = finding.reproduce
-        if topic is Topic.FIXED:
-            command = None
-        elif command and finding.rule.startswith("upgrade/"):  # Only the base shows it.
-            command = command.replace(" check ", f" diff --base {shlex.quote(self._base)} ", 1)
+        # `check` alone can't show a finding that takes the base to see.
+        command = finding.reproduce and finding.reproduce.replace("check", f"diff --base {self._base}", 1)
+        command = None if topic is Topic.FIXED else command
         self._findings[topic][case.id].append(replace(finding, chart=case.chart.label, reproduce=command))
 
     def effect(self, case: Case, topic: Topic, ref: ObjectRef, text: str) -> None:
