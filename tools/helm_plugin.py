@@ -24,6 +24,7 @@ def install() -> None:
                 "helm-harness: could not install; it needs Python 3.11 or newer, with venv", file=sys.stderr
             )
             sys.exit(2)
+    (ENVIRONMENT / ".gitignore").write_text("*\n")
 
 
 def find_program() -> "str | None":

@@ -13,6 +13,7 @@ from harness.render.lines.origins import field_lines
 
 _INDENT = re.compile(r"[ \t]*")
 _INDENT_AND_DASHES = re.compile(r"[ \t]*(?:-[ \t]+(?=\S))*")
+_KEY = re.compile(r".*?:(?=\s|$)")
 # The parser notices these only later, so the place where the token began says more.
 _BLAME_THE_START = ("while scanning a simple key", "while scanning a quoted scalar", "while parsing a flow")
 
@@ -24,8 +25,8 @@ class Target(NamedTuple):
     end: int | None = None
     """Where the field's text ends, if it is worth asking which value filled it."""
     value: Any = None
-    clashes_with: int | None = None
-    """The offset of other text that this is wrong only in view of."""
+    partner: int | None = None
+    """The offset of text that this clashes or belongs with: the line to name is the one that joins them."""
 
 
 def _offset(text: str, line: int, skip: re.Pattern[str] = _INDENT_AND_DASHES) -> int:
@@ -39,10 +40,10 @@ def _line_end(text: str, offset: int) -> int:
     return len(text) if end < 0 else end
 
 
-def _target(text: str, offset: int, end: int | None, value: Any, clash: int | None) -> Target | None:
+def _target(text: str, offset: int, end: int | None, value: Any, partner: int | None) -> Target | None:
     for first, last in documents(text):
         if first <= offset < last:
-            other = clash - first if clash is not None and clash >= first else None
+            other = partner - first if partner is not None and partner >= first else None
             return Target(text[first:last], offset - first, end and min(end, last) - first, value, other)
     return None
 
@@ -63,12 +64,14 @@ def at_field(manifest: Manifest, path: FieldPath) -> Target | None:
     line = lines.get(field) or lines.get(manifest.prefix, 1)
     offset = _offset(text, line, _INDENT if isinstance(field[-1], int) else _INDENT_AND_DASHES)
     outside = [at for other, at in lines.items() if at >= line and other[: len(field)] != field[: len(other)]]
+    # A helper that supplies only the key's name did not write the field.
+    colon = key.end() - 1 if isinstance(field[-1], str) and (key := _KEY.match(text, offset)) else None
     if not path or line in outside:
-        return _target(text, offset, None, None, None)
+        return _target(text, offset, None, None, colon)
     end = _offset(text, min(outside), _INDENT) if outside else len(text)
     # Keep the spaces after the last word: an empty value stands there.
     end = _line_end(text, len(text[:end].rstrip()))
-    return _target(text, offset, end, dig(manifest.body, *path), None)
+    return _target(text, offset, end, dig(manifest.body, *path), colon)
 
 
 def at_fault(output: str) -> Target | None:

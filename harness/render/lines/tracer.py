@@ -71,7 +71,7 @@ class Tracer:
         piece = alignment.piece_at(target.offset)
         if not piece or not (site := piece.site) or not site.line:
             return None
-        if target.clashes_with is not None and (other := alignment.piece_at(target.clashes_with)):
+        if target.partner is not None and (other := alignment.piece_at(target.partner)):
             site = where_they_meet(site, other.site)
         site = editable(site, self._source)
         origin = _origin(alignment, target, piece)

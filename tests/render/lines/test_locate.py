@@ -235,6 +235,12 @@ def test_the_cluster_decides_between_arms(bench):
     assert [chart.locate("data", key).line for chart in (old, new) for key in ("k0", "k1")] == [9, 14, 7, 12]
 
 
+def test_a_helper_that_only_names_the_key_did_not_write_the_field(bench):
+    helper = '{{ define "key" }}app.ini{{ end }}'
+    chart = bench({"templates/_h.tpl": helper, "templates/a.yaml": HEAD + '  {{ include "key" . }}: x'})
+    assert place(chart.locate("data", "app.ini")) == ("web/templates/a.yaml", 6, None)
+
+
 def test_a_key_written_twice_is_the_fault_of_the_template_that_joined_them(bench):
     helper = '{{ define "keys" }}\n  a: x\n{{- end }}'
     chart = bench({"templates/_h.tpl": helper, "templates/a.yaml": HEAD + '  a: z\n{{- include "keys" . }}'})
