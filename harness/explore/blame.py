@@ -14,20 +14,26 @@ from harness.model.paths import dig, leaves
 
 _SHORTEST_TELLTALE = 4
 _ABOUT_THE_INPUT = ("render/empty", "render/values-dropped", "lint/unknown-value", "schema/unchecked")
+_MAY_EXIST_ALREADY = ("ref/secret", "ref/config-map", "ref/service-account", "ref/volume-claim")
 
 
 def is_echo(finding: Finding, probe: Iterable[Setting]) -> bool:
     """Whether the finding is about the content of a value that we passed and the chart merely copied."""
-    return any(
-        setting.trust < Trust.LEGAL and _echoes(finding, setting)
-        for setting in probe
-        if setting.path[0] != OUTSIDE
-    )
+    values = [setting for setting in probe if setting.path[0] != OUTSIDE]
+    if finding.rule == "lint/duplicate-key" and sum(_has_key(finding, setting) for setting in values) > 1:
+        return True
+    return any(setting.trust < Trust.LEGAL and _echoes(finding, setting) for setting in values)
 
 
 def is_our_doing(finding: Finding, needed: Probe) -> bool:
     """The same question, once the fault has been shrunk to the settings that it needs."""
     if needed and finding.rule in _ABOUT_THE_INPUT:
+        return True
+    if (
+        finding.rule in _MAY_EXIST_ALREADY
+        and finding.severity is Severity.WARNING
+        and any(map(_opts_out, needed))
+    ):
         return True
     chosen = [setting for setting in needed if setting.trust < Trust.SWITCH]
     if any(setting.trust is Trust.DOUBTFUL for setting in chosen):
@@ -38,11 +44,18 @@ def is_our_doing(finding: Finding, needed: Probe) -> bool:
         return True
     if finding.rule.startswith("render/") and any(_breaks_render(finding, setting) for setting in chosen):
         return True
+    if finding.rule.startswith("config/") and any(setting.trust is Trust.GUESSED for setting in chosen):
+        return True
     if finding.rule.startswith("api/") and any(_conflicts(finding, setting) for setting in chosen):
         return True
     if finding.rule == "lint/duplicate-key" and any(_repeats_a_key(finding, setting) for setting in chosen):
         return True
     return _collide(chosen) or is_echo(finding, needed)
+
+
+def _opts_out(setting: Setting) -> bool:
+    """By convention `create: false` says that the user brings the object."""
+    return setting.value is False and setting.path[-1].startswith("create")
 
 
 def _echoes(finding: Finding, setting: Setting) -> bool:
@@ -58,8 +71,8 @@ def _echoes(finding: Finding, setting: Setting) -> bool:
     found = dig(body, *path)
     if finding.rule.startswith("api/") and isinstance(found, str) and json.dumps(found) in setting.text:
         return True
-    # Where a whole map or list is at fault, a guess that happens to lie within it says nothing.
-    own_field = isinstance(found, str) or finding.rule == "schema/type"
+    # Where a whole map, list or file is at fault, a guess that happens to lie within it says nothing.
+    own_field = (isinstance(found, str) and "\n" not in found) or finding.rule == "schema/type"
     if (
         setting.trust <= Trust.GUESSED
         and own_field
@@ -73,7 +86,8 @@ def _echoes(finding: Finding, setting: Setting) -> bool:
     if finding.rule == "schema/unknown-field":
         return _is_newer_field(finding)
     if finding.rule.startswith("ref/") and not isinstance(found, list | dict):
-        return False
+        # An option that is nothing but this reference may well point at what the chart can't know of.
+        return finding.severity is Severity.WARNING and setting.path[-1] == path[-1]
     return "duplicate" not in finding.rule or finding.rule.startswith("api/")
 
 
@@ -127,8 +141,11 @@ def _is_too_new(finding: Finding) -> bool:
 
 def _repeats_a_key(finding: Finding, setting: Setting) -> bool:
     """Our map has a key that the chart writes too, as opposed to the chart writing our map twice."""
-    key = (finding.path or ("",))[-1]
-    return isinstance(setting.value, dict) and key in setting.value and not _telltales({key: None})
+    return _has_key(finding, setting) and not _telltales(list(finding.path or ())[-1:])
+
+
+def _has_key(finding: Finding, setting: Setting) -> bool:
+    return isinstance(setting.value, dict) and (finding.path or ("",))[-1] in setting.value
 
 
 def _collide(settings: list[Setting]) -> bool:

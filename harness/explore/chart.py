@@ -8,6 +8,7 @@ from harness.explore.options import Options
 from harness.explore.packing import Packer
 from harness.explore.search import Search
 from harness.explore.settings import (
+    NAMESPACE,
     RELEASE_NAME,
     Probe,
     ordered,
@@ -66,6 +67,7 @@ class Exploration:
                 cluster, version=allowed_version(start.chart, cluster.version) or cluster.version
             ),
             release_name=value_at(chosen, RELEASE_NAME) or start.release_name,
+            namespace=value_at(chosen, NAMESPACE) or start.namespace,
         )
 
     def entry_for(self, probe: Probe) -> Json:
@@ -77,6 +79,7 @@ class Exploration:
             "kube-versions": [str(case.cluster.version)] if case.cluster.minor != start.cluster.minor else [],
             "api-versions": list(case.cluster.api_versions[len(start.cluster.api_versions) :]),
             "release-name": case.release_name if case.release_name != start.release_name else None,
+            "namespace": case.namespace if case.namespace != start.namespace else None,
         }
         return {key: value for key, value in entry.items() if value}
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from harness.explore.settings import KUBE_MINOR, Probe, Setting, Trust, related, with_value
 from harness.explore.world import World
-from harness.template.conditions import Condition, Fact, Junction, Not, ValuePath
+from harness.template.conditions import Condition, Fact, Junction, Not, ValuePath, terms
 
 
 class Constraint(NamedTuple):
@@ -89,7 +89,8 @@ class Draft:
         if not isinstance(condition, Junction):
             return condition is wanted
         if condition.every is wanted:
-            return all(self._meet(part, wanted) for part in condition.parts)
+            # What leaves no choice goes first, so that no choice stands in its way.
+            return all(self._meet(*term) for term in terms(condition, wanted))
         effort = {wanted: 0, not wanted: 1, None: 2}
         before = self._save()
         for part in sorted(condition.parts, key=lambda part: effort[self.holds(part)]):

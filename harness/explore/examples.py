@@ -14,6 +14,8 @@ from harness.template.conditions import ValuePath
 _MARK = re.compile(r"^( *)#+ ?")
 _YAML = re.compile(r""" *(- +\S|["']?[\w./-]+["']?:( |$))""")
 _PROSE = re.compile(r" *(?i:refs?|see|notes?|e\.?g\.?|examples?|default|todo|docs?|warning|info|usage):")
+# `# key: What the key is for` documents an option; it is no example.
+_SENTENCE = re.compile(r"[\w.-]+: [A-Za-z]+( [\w(`'][^ ]*){3}")
 _PLACEHOLDER = re.compile(r"<[\w -]+>|\.\.\.")
 
 
@@ -64,7 +66,7 @@ def _snippets(comments: list[str]) -> Iterator[Any]:
     """Each stretch of a comment that is YAML."""
     stretch: list[str] = []
     for line in [*(_MARK.sub(r"\1", comment) for comment in comments), "."]:
-        looks_right = _YAML.match(line) and not _PROSE.match(line)
+        looks_right = _YAML.match(line) and not _PROSE.match(line) and not _SENTENCE.match(line.lstrip())
         depth = _depth(line) - _depth(stretch[0]) if stretch else 0
         if stretch and (depth > 0 or (looks_right and depth == 0)):
             stretch.append(line)

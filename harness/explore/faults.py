@@ -75,15 +75,23 @@ class Faults:
 
     def settle_one(self) -> None:
         """Shrink one open lead, errors first, and decide who is to blame."""
-        leads = [(lead, min(probes, key=len)) for lead in self._leads.values() if (probes := lead.open())]
-        lead, probe = min(leads, key=lambda entry: entry[0].sightings[entry[1]].severity)
+        leads = (lead for lead in self._leads.values() if lead.open())
+        self._settle(min(leads, key=lambda lead: lead.sightings[lead.open()[0]].severity))
+
+    def _settle(self, lead: _Lead) -> None:
+        probe = min(lead.open(), key=len)
 
         def shown(settings: Probe) -> Finding | None:
             self._render(self.base | settings)
             return lead.sightings.get(self.base | settings)
 
         needed = self._needed(probe - self.base, shown, frozenset.intersection(*lead.open()))
-        lead.fault = self._judged(needed, shown)
+        key = identity(lead.sightings[probe])
+
+        def cures(settings: Probe) -> bool:
+            return key not in map(identity, self._render(self.base | settings).findings)
+
+        lead.fault = self._judged(needed, shown, cures)
         if not lead.fault:
             lead.dismissed.append(needed)
 
@@ -97,7 +105,7 @@ class Faults:
             return blocker if _place(blocker) == _place(outcome.blocker) else None
 
         needed = self._needed(probe - self.base, shown, probe)
-        if not outcome.refused and (fault := self._judged(needed, shown)):
+        if not outcome.refused and (fault := self._judged(needed, shown, lambda more: not shown(more))):
             self.blockers.append(fault)
         return needed
 
@@ -128,12 +136,15 @@ class Faults:
         self._culprits.update(setting.path for setting in needed)
         return needed
 
-    def _judged(self, needed: Probe, shown: Shown) -> Fault | None:
+    def _judged(self, needed: Probe, shown: Shown, cures: Callable[[Probe], bool]) -> Fault | None:
         """None if the input is to blame."""
         finding = shown(needed)
         if not finding or is_our_doing(finding, needed) or self._omissions.is_half_filled(finding, needed):
             return None
-        if (blanks := self.blanks(finding, needed)) and not shown(self._omissions.filled(needed, blanks)):
+        if (blanks := self.blanks(finding, needed)) and cures(self._omissions.filled(needed, blanks)):
+            return None
+        twins = self._omissions.twins(finding, self._suspects.uses_in(finding.file), needed)
+        if cures(needed | twins):
             return None
         for setting in ordered(needed):
             shorter = needed - {setting} | {first_entry(setting)}

@@ -1,6 +1,7 @@
 """Turns the faults of an exploration into findings with a line, values and a command."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,13 +10,15 @@ from harness.explore.faults import Fault, identity
 from harness.explore.saving import as_yaml
 from harness.explore.settings import Probe
 from harness.model import Case, Finding
+from harness.render.output import Rendered
 from harness.run.case import examine
 from harness.run.inspection import published
 from harness.run.locating import located
 from harness.run.reproduce import reproduce_command
 from harness.run.session import Session
 
-_MAX_NAMED_OBJECTS = 3
+_MAX_NAMED = 12
+_LONG_TEXT = re.compile(r'"[^" ]{24,}"')
 
 
 def findings_of(session: Session, exploration: Exploration) -> list[tuple[Finding, Probe]]:
@@ -27,16 +30,25 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
     by_probe: dict[Probe, list[Fault]] = {}
     for fault in sorted(faults, key=lambda fault: len(fault.probe)):
         by_probe.setdefault(fault.probe, []).append(fault)
-    # A line in a named template, or in a loop, is one fault however many objects it spoils.
-    by_line: dict[object, list[tuple[Finding, Probe]]] = {}
+    by_cause: dict[object, list[tuple[Finding, Probe]]] = {}
+    causes: dict[object, object] = {}
     for probe, its_faults in by_probe.items():
         for finding in _with_values(session, exploration, its_faults):
-            place = (finding.rule, finding.file, finding.line) if finding.line else identity(finding)
-            by_line.setdefault(place, []).append((finding, probe))
+            marks = list(_marks(finding))
+            cause = next((causes[mark] for mark in marks if mark in causes), marks[0])
+            causes |= dict.fromkeys(marks, cause)
+            by_cause.setdefault(cause, []).append((finding, probe))
     return [
         (replace(first, details="\n".join(filter(None, [_elsewhere(first, others), first.details]))), probe)
-        for (first, probe), *others in by_line.values()
+        for (first, probe), *others in by_cause.values()
     ]
+
+
+def _marks(finding: Finding) -> Iterator[object]:
+    """Findings that share one are one fault: a line that spoils many objects, or a bad name used often."""
+    yield (finding.rule, finding.file, finding.line) if finding.line else identity(finding)
+    if finding.rule.startswith("api/") and (text := _LONG_TEXT.search(finding.message)):
+        yield finding.rule, finding.message[text.start() :]
 
 
 def _with_values(session: Session, exploration: Exploration, faults: list[Fault]) -> Iterator[Finding]:
@@ -48,9 +60,8 @@ def _with_values(session: Session, exploration: Exploration, faults: list[Fault]
     shown = [finding for finding in result.findings if release is None or identity(finding) in wanted]
     values = exploration.values_of(probe)
     command = _command(session, exploration, case, json.dumps(values, separators=(",", ":")))
-    result = published(
-        replace(result, findings=tuple(located(session, case, shown, release))), release, command
-    )
+    result = replace(result, findings=tuple(located(session, case, shown, release)))
+    result = published(result, release or session.release(case, Rendered()), command)
     for finding in result.findings:
         details = [finding.details, _when(exploration, faults[0])]
         yield replace(
@@ -63,9 +74,14 @@ def _with_values(session: Session, exploration: Exploration, faults: list[Fault]
 
 
 def _elsewhere(first: Finding, others: list[tuple[Finding, Probe]]) -> str | None:
-    names = list(dict.fromkeys(str(f.object) for f, _ in others if f.object not in (None, first.object)))
-    more = f" and {len(names) - _MAX_NAMED_OBJECTS} more" if len(names) > _MAX_NAMED_OBJECTS else ""
-    return f"also in {', '.join(names[:_MAX_NAMED_OBJECTS])}{more}" if names else None
+    def place(finding: Finding) -> str:
+        same_line = (finding.file, finding.line) == (first.file, first.line)
+        line = f":{finding.line}" if finding.line else ""
+        return str(finding.object or "") if same_line else f"{finding.file}{line}"
+
+    names = [name for name in dict.fromkeys(place(f) for f, _ in others) if name not in ("", place(first))]
+    more = [f"and {len(names) - _MAX_NAMED} more"] * (len(names) > _MAX_NAMED)
+    return "\n  ".join(["also in:", *names[:_MAX_NAMED], *more]) if names else None
 
 
 def _when(exploration: Exploration, fault: Fault) -> str:
@@ -88,5 +104,6 @@ def _command(session: Session, exploration: Exploration, case: Case, values: str
         set_json=(*selection.set_json, values),
         api_versions=(*selection.api_versions, *case.cluster.api_versions[len(start.cluster.api_versions) :]),
         release_name=selection.release_name if case.release_name == start.release_name else case.release_name,
+        namespace=selection.namespace if case.namespace == start.namespace else case.namespace,
     )
     return reproduce_command(case, replace(session.plan, selection=selection), session.options)

@@ -1,12 +1,13 @@
 """What is worth trying on a chart, and what the chart demands in return."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.explore.draft import Constraint
 from harness.explore.options import Options
 from harness.explore.samples import Samples
-from harness.explore.settings import RELEASE_NAME, Setting, Trust
+from harness.explore.settings import NAMESPACE, RELEASE_NAME, Setting, Trust
 from harness.model.coverage import BranchId
 from harness.model.paths import dig_list
 from harness.template.conditions import EACH, Condition, Fact, ValuePath, any_of, negate
@@ -14,7 +15,8 @@ from harness.template.records import How
 from harness.template.usage import Usage
 
 LONGEST_RELEASE_NAME = "a-release-name-of-fifty-three-characters-as-helm-lets"
-_SITES_PER_OPTION = 6
+_RELEASE_NAME = re.compile(r"[a-z][a-z0-9-]{0,51}[a-z0-9]")
+_SITES_PER_OPTION = 12
 _IDENTITY_KEYS = ("nameoverride", "fullnameoverride", "namespaceoverride", "forcenamespace")
 
 
@@ -33,25 +35,32 @@ def branch_goals(usage: Usage) -> list[Goal]:
 
 
 def value_goals(options: Options, samples: Samples) -> list[Goal]:
-    """Each sample of each option, where the option is used: the best sample in every file that uses it."""
+    """Each sample of each option, where the option is used: the best sample in every such place."""
     goals: list[Goal] = []
     for path, option in list(options.known.items()):
-        uses = [use for use in option.uses if use.how is not How.TESTED and use.site.guard is not False]
-        by_file: dict[str, list[Condition]] = {}
-        for use in uses:
-            by_file.setdefault(use.site.frame.file.label, []).append(use.site.guard)
-        places = [any_of(guards) for guards in by_file.values()][:_SITES_PER_OPTION]
+        guards = {
+            (use.site.frame.file.label, use.site.local_guard): use.site.guard
+            for use in option.uses
+            if use.how is not How.TESTED
+        }
+        places = [guard for guard in guards.values() if guard is not False][:_SITES_PER_OPTION]
         for rank, sample in enumerate(samples.of(path) if places and path[-1:] not in ((), (EACH,)) else ()):
             goals += [Goal(place, sample) for place in (places if rank == 0 else places[:2])]
     return goals
 
 
-def identity_settings(options: Options, samples: Samples) -> list[Setting]:
+def identity_settings(chart_name: str, options: Options, samples: Samples) -> list[Setting]:
     """What renames or moves every object at once, and so must be seen with every object."""
     paths = [path for path in options.known if 0 < len(path) < 3 and path[-1].lower() in _IDENTITY_KEYS]
     broad = [path for path in paths if len(path) == 1 or path[0] == "global"]
     names = [sample for path in broad for sample in samples.of(path)[:1]]
-    return [*names, Setting.of(RELEASE_NAME, LONGEST_RELEASE_NAME, Trust.LEGAL)]
+    # Most charts shorten their objects' names when the release is named after the chart.
+    releases = [LONGEST_RELEASE_NAME, *filter(_RELEASE_NAME.fullmatch, [chart_name])]
+    return [
+        *names,
+        *(Setting.of(RELEASE_NAME, name, Trust.LEGAL) for name in releases),
+        Setting.of(NAMESPACE, "release-namespace", Trust.LEGAL),
+    ]
 
 
 def demands(usage: Usage, options: Options) -> list[Constraint]:

@@ -4,10 +4,10 @@ import re
 
 from harness.explore.draft import Draft
 from harness.explore.samples import AS_TEXT
-from harness.explore.settings import OUTSIDE, Probe, ordered, value_at
+from harness.explore.settings import OUTSIDE, Probe, Setting, Trust, ordered, value_at
 from harness.explore.world import World
-from harness.model import Finding, Json
-from harness.model.paths import dig_map
+from harness.model import Finding, Json, Severity
+from harness.model.paths import dig_map, leaves
 from harness.template.conditions import EACH, Fact, ValuePath
 from harness.template.records import How, Use
 from harness.template.usage import Usage
@@ -23,13 +23,41 @@ class Omissions:
         """Options that values.yaml offers and leaves empty, and that only `needed` makes the file print."""
         before, after = (Draft(self._world, (), ordered(probe)) for probe in (base, base | needed))
         counted = AS_TEXT if finding.rule.startswith("render/") else {*AS_TEXT, How.RANGED}
+        defaults = self._world.options.defaults
+        # Such as the `key` beside the `name` of a Secret.
+        begun = {s.path[:-1] for s in needed if s.path[1:] and value_at(defaults, s.path) == ""}
         return list(
             dict.fromkeys(
                 Fact("true", use.path)
                 for use in uses
                 if use.how in counted and self._is_blank(use.path, after.values)
-                if after.holds(use.site.guard) and not before.holds(use.site.guard)
+                if (after.holds(use.site.guard) and not before.holds(use.site.guard))
+                or (use.path[:-1] in begun and finding.rule == "api/required")
             )
+        )
+
+    def twins(self, finding: Finding, uses: list[Use], needed: Probe) -> Probe:
+        """Where values.yaml gives one name or port twice, whoever changes the one changes the other."""
+        if not finding.rule.startswith("ref/"):
+            return frozenset()
+        defaults = self._world.options.defaults
+        renamed = {
+            old: setting
+            for setting in ordered(needed)
+            if setting.trust < Trust.SWITCH and type(old := value_at(defaults, setting.path)) in (str, int)
+            if old
+        }
+        # Only what the user writes as Kubernetes reads it: elsewhere the template may read the wrong twin.
+        field = (finding.path or ())[-1:] if finding.severity is Severity.WARNING else None
+        verbatim = {
+            use.path for use in uses if use.path and (use.how is How.DUMPED or use.path[-1:] == field)
+        }
+        return frozenset(
+            Setting.of(path, renamed[leaf].value, renamed[leaf].trust)
+            for used in verbatim
+            for below, leaf in leaves(value_at(defaults, used))
+            if type(leaf) in (str, int) and leaf in renamed
+            if (path := (*used, *(step if isinstance(step, str) else EACH for step in below)))
         )
 
     def is_half_filled(self, finding: Finding, needed: Probe) -> bool:

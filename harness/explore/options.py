@@ -59,8 +59,10 @@ class Options:
     def _add_example(self, path: ValuePath, value: Any) -> None:
         if path not in self.known or not value:
             return
-        option = self.known[path]
-        if value not in option.examples and value != value_at(self.defaults, path):
+        option, default = self.known[path], value_at(self.defaults, path)
+        if isinstance(default, dict | list) and not isinstance(value, dict | list):
+            return
+        if value not in option.examples and value != default:
             option.examples.append(value)
         for child in option.children:
             self._add_example((*path, child), value_at(value, (child,)))

@@ -1,6 +1,7 @@
 """Decides what to render next: goals that don't get in each other's way share a probe."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from random import Random
 
 from harness.explore.draft import Constraint, Draft
@@ -12,17 +13,21 @@ from harness.template.usage import Usage
 
 _FEWEST_SETTINGS = 24
 _PROBES_FOR_VALUES = 14
+_PROBES_FOR_OFF = 6
 _MISSES_BEFORE_CLOSING = 150
 
 
+@dataclass
 class Round:
     """Goals that are yet to be rendered, and what may be set to meet them."""
 
-    def __init__(self, goals: Iterable[Goal], floor: Trust, size: int, *, versions: bool = False) -> None:
-        self.waiting = list(goals)
-        self.floor = floor
-        self.size = size
-        self.versions = versions
+    waiting: list[Goal]
+    floor: Trust
+    size: int
+    """A probe is full with this many settings."""
+    versions: bool = False
+    besides: Sequence[Goal] = ()
+    """Added to each probe, as far as they fit."""
 
 
 class Packer:
@@ -34,6 +39,7 @@ class Packer:
         self._versions = [Setting.of(KUBE_MINOR, minor, Trust.SWITCH) for minor in minors]
         self.base: Probe = frozenset()
         self._world = world
+        self._identities = identity_settings(usage.members[0].chart.name, world.options, world.samples)
         self._found_switches: dict[Probe, Goal] | None = None
         self._random = Random(seed)
         self._branches = branch_goals(usage)
@@ -62,10 +68,10 @@ class Packer:
             return [goal for goal in self._branches if not is_reached(goal.branch)]
 
         _, switching_on = self._switches()
-        yield Round(switching_on, Trust.SWITCH, self._size)
+        yield Round([*switching_on], Trust.SWITCH, self._size)
         yield Round([*missed(), *values(Trust.SWITCH)], Trust.SWITCH, self._size)
         yield Round([*values(Trust.TYPICAL), *missed()], Trust.TYPICAL, self._size)
-        for setting in (*identity_settings(self._world.options, self._world.samples), *self._versions):
+        for setting in (*self._identities, *self._versions):
             yield Round(
                 [Goal(goal.condition, setting) for goal in (Goal(True), *switching_on)], Trust.LEGAL, 999
             )
@@ -74,6 +80,20 @@ class Packer:
         yield Round(missed(), Trust.SWITCH, self._size, versions=True)
         yield Round(missed(), Trust.DOUBTFUL, self._size, versions=True)
         yield Round(self._shuffled(missed()), Trust.DOUBTFUL, self._size // 4, versions=True)
+
+    def combinations(self, renders: int) -> Iterator[Round]:
+        """For faults that one option brings out in another, or hides. Takes about `renders` at most."""
+        switches, switching_on = self._switches()
+        settings = dict.fromkeys(goal.setting for goal in self._values if goal.setting)
+        trusted = [
+            Goal(True, s) for s in settings if s.trust >= Trust.TYPICAL and not isinstance(s.value, bool)
+        ]
+        switching_off = [goal for goal in switches if goal not in switching_on]
+        yield Round(trusted, Trust.TYPICAL, 2 * self._size, besides=switching_on)
+        yield Round(
+            switching_off, Trust.SWITCH, len(switching_off) // _PROBES_FOR_OFF + 1, besides=switching_on
+        )
+        yield Round(self._shuffled(switches), Trust.SWITCH, len(switches) // max(renders, 1) + 1)
 
     def mix(self) -> Probe:
         """Switches and values at random, for faults that take two options that have nothing in common."""
@@ -106,6 +126,9 @@ class Packer:
             elif met:
                 later.append(goal)
         round.waiting = later
+        draft.floor = Trust.SWITCH
+        for goal in round.besides if met else ():
+            draft.add(goal.condition)
         return (draft.probe, met) if met else None
 
     def _switches(self) -> tuple[list[Goal], list[Goal]]:

@@ -132,7 +132,7 @@ def _record(session: Session, exploration: Exploration, explored: Explored) -> N
         if exploration.search.obstacle and not trials.stopped_by
         else f"stopped by {trials.stopped_by}"
         if trials.stopped_by
-        else "nothing was left to try"
+        else "stopped when further tries brought nothing new"
     )
     tally = f"{count(len(new), 'new fault')}, {len(result.findings) - len(new)} in the defaults"
     explored.notes.append(f"{start.chart.label}: {tally}; {count(len(trials.outcomes), 'render')}, {ending}.")

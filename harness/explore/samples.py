@@ -1,12 +1,12 @@
 """The values worth giving each option."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from harness.explore.options import Option, Options
+from harness.explore.saving import as_yaml
 from harness.explore.settings import Setting, Trust, value_at
 from harness.explore.typical import second, typical, word_for
 from harness.template.conditions import EACH, ValuePath
@@ -43,6 +43,8 @@ class Samples:
     def _candidates(self, path: ValuePath, default: Any) -> Iterator[Setting]:
         option = self._known[path]
         choices = [choice for choice in self._options.schema_lists(path, "enum") if choice]
+        # It is another sort of Service altogether: a chart that supports it has a branch for it.
+        choices = [choice for choice in choices if choice != "ExternalName"]
         choices += _SERVICE_TYPES if default in _SERVICE_TYPES else ()
         choices += (True, False) if self._options.is_switch(path) else ()
         yield from (Setting.of(path, choice, Trust.SWITCH) for choice in choices)
@@ -81,9 +83,11 @@ class Samples:
         for field in landings:
             if found := typical(field, path, lambda value: _fits(value, default, option, item)):
                 return found if isinstance(found[0].value, list | dict) else [_guess(found[0])]
-        if option.hows & AS_TEXT and not option.children:
-            blocks = _filling(landings, path, None)[:1]
-            return [Setting.of(path, json.dumps(block.value), Trust.DOUBTFUL) for block in blocks]
+        if not option.children and any(use.how in AS_TEXT and not is_inline(use.site) for use in option.uses):
+            # YAML given as text, mostly for `tpl`.
+            by_field, by_name = (_filling(names, path, None)[:1] for names in (landings, [path[-1]]))
+            trust = Trust.GUESSED if default == "" and by_field and by_field == by_name else Trust.DOUBTFUL
+            return [Setting.of(path, as_yaml(block.value), trust) for block in by_field or by_name]
         return []
 
     def _invented(self, path: ValuePath, default: Any) -> Setting:

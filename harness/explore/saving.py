@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from textwrap import dedent
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
@@ -52,7 +53,7 @@ def save_cases(config: Config, cases: Iterable[NewCase]) -> tuple[Path, list[str
 def as_yaml(value: Any) -> str:
     output = io.StringIO()
     _editor("").dump(_quoted(value), output)
-    return output.getvalue().rstrip("\n")
+    return dedent(output.getvalue()).rstrip("\n")
 
 
 def _editor(text: str) -> YAML:

@@ -16,7 +16,8 @@ from harness.template.conditions import all_of, any_of, negate
 
 # Fixed, so that the number of jobs does not change what is tried.
 _BATCH = 4
-_QUIET_MIXES = 24
+# Random mixes end when this share of the budget has brought nothing new.
+_PATIENCE = 0.08
 _RENDERS_TO_SHRINK = 7
 
 
@@ -47,6 +48,9 @@ class Search:
                 self._work_off(goals)
             for sample in self._samples:
                 self._try([self._packer.draft(extra=sample).probe])
+            self._settle()
+            for goals in self._packer.combinations(self._trials.left // 3):
+                self._work_off(goals)
             self._settle()
             self._mix()
 
@@ -84,7 +88,7 @@ class Search:
 
     def _mix(self) -> None:
         quiet = 0
-        while quiet < _QUIET_MIXES:
+        while quiet < _PATIENCE * self._trials.budget:
             before = len(self.faults), len(self._trials.reached)
             self._try([self._packer.mix() for _ in range(_BATCH)])
             self._settle()

@@ -13,6 +13,7 @@ from harness.template.conditions import EACH, ValuePath
 # Choices outside the values have paths too, so that they are packed and shrunk like the rest.
 OUTSIDE = "\0"
 RELEASE_NAME = (OUTSIDE, "release")
+NAMESPACE = (OUTSIDE, "namespace")
 KUBE_MINOR = (OUTSIDE, "minor")
 API = (OUTSIDE, "api")
 

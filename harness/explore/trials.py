@@ -48,6 +48,7 @@ class Trials:
         self.outcomes: dict[Probe, Outcome] = {}
         self.reached: set[BranchId] = set()
         self.stopped_by: str | None = None
+        self.budget = allowance.renders
         self._workers = workers
         self._verdicts = verdicts
         self._case_for = case_for
@@ -55,7 +56,7 @@ class Trials:
 
     @property
     def left(self) -> int:
-        return self._allowance.renders - len(self.outcomes)
+        return self.budget - len(self.outcomes)
 
     def run(self, probes: Sequence[Probe], observe: Callable[[Probe, Outcome], None]) -> None:
         """Raises OutOfBudget after running as many as there was room for."""

@@ -52,7 +52,7 @@ def second(item: Any, key: str = "") -> Any:
     """Another entry like this one, with other names and ports."""
     if isinstance(item, dict):
         return {name: second(value, name) if _tells_apart(name) else value for name, value in item.items()}
-    if isinstance(item, bool) or not isinstance(item, str | int):
+    if item == "" or isinstance(item, bool) or not isinstance(item, str | int):
         return item
     if isinstance(item, int):
         return item + 1

@@ -83,6 +83,10 @@
   typical: [[cpu, memory]]
 - name: accessmodes
   typical: [[ReadWriteOnce]]
+- name: namespaceselector
+  guessed: [{matchNames: [ID]}, [ID]]
+- name: ^(additional|extra)?rules
+  doubtful: [[{alert: UPPER, expr: up == 0}]]
 - name: selector
   guessed: [{matchLabels: {ID: blue}}]
 - name: (extra|additional)(objects|manifests|deploy|resources)
@@ -184,5 +188,5 @@
   legal: ["#ID"]
 - name: namespaces
   guessed: [[ID-a, ID-b], "ID-a,ID-b"]
-- name: ^name|(port|account|secret|class|scheduler|configmap|claim|service|container)name|storageclass
+- name: ^name|^namespace|(port|account|secret|class|scheduler|configmap|claim|service|container)name|storageclass
   typical: [ID]

@@ -9,6 +9,7 @@ from harness.report.results import Report
 from harness.report.terminal import paint, printable
 
 _MAX_CODE = 70
+_MAX_GUARD = 120
 _MAX_LISTED = 20
 _MIN_LISTED_A_CHART = 3
 
@@ -28,10 +29,16 @@ def headline(coverage: Coverage) -> str:
 
 def describe(branch: Branch) -> str:
     """What never happened, and the values that would make it happen."""
-    code = branch.code if len(branch.code) <= _MAX_CODE else branch.code[: _MAX_CODE - 1] + "…"
+    code = _cut(branch.code, _MAX_CODE)
     outcome = "never ran" if branch.id.taken else "was never false"
-    needs = f"; needs {', '.join(branch.guards)}" if branch.guards else ""
+    needs = (
+        f"; needs {', '.join(_cut(guard, _MAX_GUARD) for guard in branch.guards)}" if branch.guards else ""
+    )
     return f"`{f'{branch.keyword} {code}'.strip()}` {outcome}{needs}"
+
+
+def _cut(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def coverage_lines(report: Report) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 ValuePath: TypeAlias = tuple[str, ...]
@@ -95,6 +96,48 @@ def facts(condition: Condition, wanted: bool = True) -> Iterator[tuple[Fact, boo
             yield from facts(part, wanted)
 
 
+@lru_cache(maxsize=1 << 14)
+def terms(junction: Junction, wanted: bool) -> tuple[tuple[Fact | Junction, bool], ...]:
+    """A junction's parts, each with its wanted answer: nested ones opened, the most specific first."""
+    found: dict[tuple[Fact | Junction, bool], None] = {}
+    for part in junction.parts:
+        answer = wanted
+        while isinstance(part, Not):
+            part, answer = part.part, not answer
+        if isinstance(part, Junction) and (part.every is answer) == (junction.every is wanted):
+            found |= dict.fromkeys(terms(part, answer))
+        elif not isinstance(part, bool):
+            found[part, answer] = None
+    return tuple(sorted(found, key=lambda term: _leeway(term[0])))
+
+
+def _leeway(term: Fact | Junction) -> int:
+    return 2 if isinstance(term, Junction) else term.operator not in ("kind", "holds")
+
+
+def simplified(condition: Condition) -> Condition:
+    """The same condition, without the questions that those beside or around them have settled."""
+    # What is left of a part may be a plain fact, which settles more.
+    return _simplified(_simplified(condition, True, {}), True, {})
+
+
+def _simplified(condition: Condition, wanted: bool, settled: dict[Fact, bool]) -> Condition:
+    if isinstance(condition, bool):
+        return condition is wanted
+    if isinstance(condition, Not):
+        return _simplified(condition.part, not wanted, settled)
+    if isinstance(condition, Fact):
+        if condition in settled:
+            return settled[condition] is wanted
+        return condition if wanted else negate(condition)
+    every, settled, parts = condition.every is wanted, dict(settled), []
+    for part, answer in terms(condition, wanted):
+        parts.append(_simplified(part, answer, settled))
+        if isinstance(part, Fact) and part is not UNKNOWN:
+            settled.setdefault(part, answer is every)
+    return _join(every, parts)
+
+
 def dotted(path: ValuePath) -> str:
     """A path as `--set` spells it, with `[]` for any item."""
     steps = ("[]" if step == EACH else "." + step.replace(".", "\\.") for step in path)
@@ -116,7 +159,7 @@ _WORDING = {
 
 def describe(condition: Condition) -> list[str]:
     """The known requirements of a condition, each once, in words: `ingress.enabled`, `mode = "ha"`."""
-    return list(dict.fromkeys(_requirements(condition, True)))
+    return list(dict.fromkeys(_requirements(simplified(condition), True)))
 
 
 def _requirements(condition: Condition, wanted: bool) -> Iterator[str]:

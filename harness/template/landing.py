@@ -43,8 +43,12 @@ def _lists_at(above: list[str], indent: int) -> bool:
 
 def _ends(above: list[str], line: str) -> bool:
     """A key with something nested below it is finished; only a bare key or a list can take more items."""
-    written = [text for text in above[-40:] if text.strip() and not text.lstrip().startswith(("{{", "#"))]
+    written = [text for text in above[-40:] if _writes(text)]
     return line.lstrip().startswith("-") or written[-1:] == [line]
+
+
+def _writes(line: str) -> bool:
+    return bool(_INDENT.search(line) or (line.strip() and not line.lstrip().startswith(("{{", "#"))))
 
 
 def is_inline(site: Site) -> bool:
