@@ -13,6 +13,7 @@ from harness.model.spelling import closest
 from harness.system.memo import SizedMemo
 from harness.template.conditions import EACH
 from harness.template.reads import ReadKey, descend, read_keys
+from harness.template.records import How
 from harness.template.schema import ValuesSchema
 from harness.template.usage import analyse
 
@@ -51,6 +52,7 @@ class ChartKeys:
         usage = analyse(source)
         self._source = source
         self._uses = usage.uses
+        self._failing = {demand.site.frame for demand in usage.demands if demand.needs is False}
         self._defaults = usage.defaults
         self._root = read_keys(usage)
         self._read = sorted({use.path for use in usage.uses})
@@ -80,7 +82,9 @@ class ChartKeys:
         for use in self._uses:
             path, (chart, name) = absent[use.path], use.site.frame.file
             own = chart.label == self._source.label and name.startswith("templates/")
-            if path and own and path[-1] not in suggested and (path, name) not in found:
+            # A template that refuses an old key has to test for it.
+            refusing = use.how is How.TESTED and use.site.frame in self._failing
+            if path and own and not refusing and path[-1] not in suggested and (path, name) not in found:
                 text, start = chart.text(name), use.site.tag.start
                 # Two spellings side by side are an old name and its successor.
                 beside = set(_READ_STEP.findall(text[max(start - _NEAR, 0) : start + _NEAR]))

@@ -49,6 +49,9 @@ def embedded_syntax(release: Release) -> Iterator[Finding]:
 
 
 def _mounted_format(file: EmbeddedFile, release: Release) -> str | None:
+    """The format that the mounted file's name shows, unless the key has an extension of its own."""
+    if "." in file.key:
+        return None
     return next(filter(None, (format_of(mount.location) for mount in mounts_of(file, release))), None)
 
 

@@ -22,7 +22,8 @@ QUOTES = Rule(
 SPACES = Rule(
     "flag/spaces",
     Severity.ERROR,
-    "One argument has spaces around its `=`, or holds a flag and its value, or several flags.",
+    "One argument has a space before its `=`. A space after it, or a flag and its value or several flags "
+    "in one argument, is a warning.",
     "write `--name=value`, and give each flag its own list item",
     "args:\n  - --retention = 24h",
 )
@@ -47,9 +48,9 @@ _NEVER_QUOTED = re.compile(r"/[\w./-]*|[\w.\[\]:-]*:\d+|\w+://[^\s,]+|\d[\d.]*[a
 _SECOND_FLAG = re.compile(r"[^\s'\"]*\s+(?:- )?--[a-zA-Z][\w.-]*(?:=\S*)?(?:\s.*)?", re.DOTALL)
 _BAD_DASHES = re.compile(r"(?:-{3,}|-?[\u2010-\u2015\u2212]+-?)([a-z][\w.-]*)(?:=.*)?", re.DOTALL)
 _INCOMPLETE = re.compile(r"https?://(?:[\w.-]*:)?(?:/.*)?|(?:[\d.]+|localhost|[\w.-]+\.(?:svc|local))?:")
-# These join their arguments and parse the text anew, or skip the space after a short option.
+# These join their arguments and parse the text anew, or accept a space before an option's value.
 _SPLITS_AGAIN = re.compile(
-    r"(?:redis|valkey|keydb)(?:-stack)?(?:-server|-sentinel)?|memcached|(?:cmd|powershell|pwsh)(?:\.exe)?"
+    r"(?:redis|valkey|keydb)(?:-stack)?(?:-server|-sentinel)?|memcached|envoy|(?:cmd|powershell|pwsh)(?:\.exe)?"
 )
 _ADDRESS_NAME = re.compile(r"addr|url|listen|host|endpoint|server|upstream|peer", re.IGNORECASE)
 
@@ -57,11 +58,10 @@ _ADDRESS_NAME = re.compile(r"addr|url|listen|host|endpoint|server|upstream|peer"
 @object_check(QUOTES, SPACES, DASHES, EMPTY_ADDRESS_PART)
 def flag_syntax(manifest: Manifest, minor: int) -> Iterator[Finding]:
     for container, line in command_lines(manifest):
-        program = _program(container)
+        splits_again = _SPLITS_AGAIN.fullmatch(_program(container))
         for flag in line.flags:
-            if not flag.word.in_script and not _SPLITS_AGAIN.fullmatch(program):
-                runs_directly = bool(container.body.get("command")) and not program.endswith(".sh")
-                yield from _spaces(manifest, flag, runs_directly)
+            if not flag.word.in_script and not splits_again:
+                yield from _spaces(manifest, flag)
                 yield from _quotes(manifest, flag)
             if _ADDRESS_NAME.search(flag.name) and flag.known and _INCOMPLETE.fullmatch(flag.value or ""):
                 message = f"the address in {_shown(flag)} lacks its host, or the port after its colon"
@@ -81,19 +81,16 @@ def _shown(flag: Flag) -> str:
     return flag.word.text[: flag.word.text.index(flag.name)] + flag.name.split()[0]
 
 
-def _spaces(manifest: Manifest, flag: Flag, runs_directly: bool) -> Iterator[Finding]:
+def _spaces(manifest: Manifest, flag: Flag) -> Iterator[Finding]:
     name, value = flag.name.split()[0], flag.value or ""
     if not _NAME.fullmatch(name):
         return
     if flag.joined and flag.name != name == flag.name.rstrip():
         yield SPACES.finding(manifest, flag.path, f"{_shown(flag)} has a space before its `=`")
     elif flag.name.rstrip() != name:
-        # An image's entry point may be a script that splits its arguments again.
-        severity = None if runs_directly and flag.word.text.startswith("--") else Severity.WARNING
+        # Some parsers, and scripts that pass their arguments on unquoted, split it again.
         message = f"{_shown(flag)} and the text after its space reach the program as one argument"
-        yield SPACES.finding(
-            manifest, flag.path, message, severity=Severity.WARNING if _wraps(flag) else severity
-        )
+        yield SPACES.finding(manifest, flag.path, message, severity=Severity.WARNING)
     elif flag.joined and value[:1] == " " and value.strip():
         message = f"{_shown(flag)} has a space after its `=`, which becomes part of the value"
         yield SPACES.finding(manifest, flag.path, message, severity=Severity.WARNING)

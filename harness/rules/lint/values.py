@@ -31,8 +31,10 @@ MISSPELT_VALUE = Rule(
     "# values.yaml has persistence.enabled\n{{- if .Values.persistence.enable }}",
 )
 
-_RELEASE_READ = re.compile(r"\{\{(?!-? ?/\*)[^{}]{0,200}?\.Release\.(\w+)")
 _RELEASE_KEYS = ("Name", "Namespace", "IsInstall", "IsUpgrade", "Revision", "Service")
+_OTHER_RELEASE_KEY = re.compile(rf"\.Release\.(?!(?:{'|'.join(_RELEASE_KEYS)})\b)(\w+)")
+_OPEN_ACTION = re.compile(r"\{\{(?!-? ?/\*)[^{}]*\Z")
+_LONGEST_ACTION = 300
 
 
 @check(UNKNOWN_VALUE)
@@ -83,8 +85,9 @@ def _misspelt_reads(source: ChartSource) -> list[Finding]:
             found.append(MISSPELT_VALUE.finding(None, None, message, file=file, line=line))
     for name in source.templates:
         text = source.text(name)
-        for read in _RELEASE_READ.finditer(text):
-            if read[1] not in _RELEASE_KEYS and (meant := typo_of(read[1], _RELEASE_KEYS)):
+        for read in _OTHER_RELEASE_KEY.finditer(text):
+            in_action = _OPEN_ACTION.search(text, max(read.start() - _LONGEST_ACTION, 0), read.start())
+            if in_action and (meant := typo_of(read[1], _RELEASE_KEYS)):
                 message = f"there is no .Release.{read[1]}; did you mean .Release.{meant}?"
                 line = text.count("\n", 0, read.end()) + 1
                 found.append(

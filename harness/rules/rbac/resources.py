@@ -170,6 +170,11 @@ class _Judge:
         if not built_in and not self.api.installed_groups.issuperset(set(groups) - set(built_in_resources())):
             return None
         if not homes and not built_in:
+            if any(
+                rule.allows("create", "apiextensions.k8s.io", "customresourcedefinitions")
+                for rule in self.rules
+            ):
+                return None  # An operator may define more kinds when it starts.
             moved = f"; its known CRDs define {listing(self.api.kinds_by_plural(max(groups, key=len)), 12)}"
         certain = built_in and bool(homes)
         return RESOURCE.finding(

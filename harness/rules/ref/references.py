@@ -138,7 +138,16 @@ def _of_pod(pod: Pod, namespace: str) -> Iterator[Reference]:
     field = "serviceAccountName" if pod.spec.get("serviceAccountName") else "serviceAccount"
     if pod.spec.get(field):
         yield Reference(pod.owner, (*at, field), None, "ServiceAccount", account_of(pod), namespace)
-    yield from _read(pod.owner, pod.spec, at, _POD_FIELDS, namespace)
+    # A StatefulSet's claim template replaces the volume of its name.
+    claims = [
+        name for _, name in select(pod.owner.body, "spec", "volumeClaimTemplates", "*", "metadata", "name")
+    ]
+    replaced = [
+        path for path, volume in select(pod.spec, "volumes", "*", at=at) if dig(volume, "name") in claims
+    ]
+    for reference in _read(pod.owner, pod.spec, at, _POD_FIELDS, namespace):
+        if reference.path[: len(at) + 2] not in replaced:
+            yield reference
     for container in pod.containers:
         yield from _read(pod.owner, container.body, container.path, _CONTAINER_FIELDS, namespace)
 

@@ -85,6 +85,7 @@ spec:
 """
     assert verdicts("settings", "a = b\n") == []
     assert verdicts("settings", "a = b\n", more=pod) == [("config/syntax", "error")]
+    assert verdicts("app.ini", "a = b\n", more=pod.replace("settings", "app.ini")) == []
 
 
 def test_a_finding_shows_the_line():

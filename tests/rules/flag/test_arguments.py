@@ -16,7 +16,7 @@ def runs(*arguments, command="/app", more=""):
         ("error flag/literal-quotes", ["-path='/metrics'"]),
         ("warning flag/literal-quotes", ['--name="web"']),
         ("error flag/spaces", ["--retention = 24h"]),
-        ("error flag/spaces", ["--retention 24h"]),
+        ("warning flag/spaces", ["--retention 24h"]),
         ("warning flag/spaces", ["--retention= 24h"]),
         ("warning flag/spaces", ["--a=1 --b=2"]),
         ("error flag/dashes", ["---verbose"]),
@@ -63,11 +63,7 @@ def test_a_shell_reads_its_script():
 def test_programs_that_may_split_their_arguments_again():
     assert verdicts(runs("--appendonly yes", command="/usr/bin/redis-server")) == []
     assert verdicts(workload("image: 'memcached:1', args: ['-m 64']")) == []
-    assert (
-        verdicts(runs("--a b", command="/start.sh"))
-        == verdicts(workload("args: ['--a b']"))
-        == ["warning flag/spaces"]
-    )
+    assert verdicts(workload("args: ['-m 64']")) == ["warning flag/spaces"]
 
 
 def test_a_message_does_not_show_the_value():

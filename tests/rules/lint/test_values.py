@@ -117,6 +117,7 @@ def test_a_misspelt_read_of_a_key_that_is_read_elsewhere():
     [
         ("{{ .Values.disk.size }}", DISK),
         ("{{ .Values.disk.host }}", DISK),
+        ("{{ if .Values.disk.enable }}{{ fail `renamed` }}{{ end }}", DISK),
         ("{{ .Values.disk.enable }}", DISK + "\n# enable: true"),
         ("{{ .Values.disk.enable | default .Values.disk.enabled }}", DISK),
         ("{{/* .Release.namespace */}}{{ .Release.Time }}", DISK),

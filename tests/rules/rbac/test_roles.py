@@ -83,6 +83,11 @@ def test_unknown_resources(severity, group, resource, ending):
     assert only(f"{severity} rbac/unknown-resource", CRD, role(rule(group, resource))).endswith(ending)
 
 
+def test_an_operator_may_define_its_own_kinds():
+    defines = rule("apiextensions.k8s.io", "customresourcedefinitions", "create")
+    assert verdicts(CRD, role(rule("shop.example.com", "gadgets"), defines)) == []
+
+
 def test_a_removed_resource():
     old = rule("extensions", "ingresses")
     report = only("warning rbac/removed-resource", role(old), version="1.22")

@@ -189,6 +189,17 @@ def test_an_account_that_ignores_its_name_in_the_values():
             {},
             id="claim template",
         ),
+        pytest.param(
+            [
+                workload(
+                    pod="volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]",
+                    kind="StatefulSet",
+                    spec="volumeClaimTemplates: [{metadata: {name: data}}]",
+                )
+            ],
+            {},
+            id="volume that a claim template replaces",
+        ),
     ],
 )
 def test_exemptions(objects, options):
