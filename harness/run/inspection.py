@@ -16,15 +16,17 @@ from harness.snapshot.redaction import redactor, without_credentials
 def inspect(session: Session, release: Release, blank: CaseResult) -> CaseResult:
     """`blank` with the findings, which are not yet located, and the counts."""
     findings = run_checks(release, session.checks)
+    unchecked = unchecked_objects(release)
     if session.servers:
-        from harness.run.server_check import server_findings
+        from harness.run.server_check import beyond_the_server, with_server_findings
 
-        findings += server_findings(session.servers, release, findings)
+        findings = with_server_findings(session.servers, release, findings)
+        unchecked = beyond_the_server(unchecked, release)
     result = replace(
         blank,
         findings=tuple(_placed(finding, release) for finding in findings),
         objects=len(release.manifests),
-        unchecked=tuple(f"{found.api_version} {found.kind}" for found in unchecked_objects(release)),
+        unchecked=tuple(f"{found.api_version} {found.kind}" for found in unchecked),
     )
     return apply_annotations(result, release)
 

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from harness.kube.crds import known_crds
+from harness.kube.crds import installed_crds
 from harness.kube.upgrades import upgrade_of
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.rules.api.server import SERVER_CREATE, SERVER_SCHEMA, SERVER_UPDATE
 from harness.rules.rule import Rule
+from harness.rules.schema.admissions import ONLY_WHEN_NEW
+from harness.rules.schema.custom import UNCHECKED
 from harness.server.fields import field_path
 from harness.server.judge import Judge
 from harness.server.pool import ServerPool
@@ -23,11 +25,15 @@ _LONGEST_MESSAGE = 500
 _creations: SizedMemo[tuple[str, FieldPath, str, int], Verdict] = SizedMemo(8 * 2**20)
 
 
-def server_findings(servers: ServerPool, release: Release, offline: Sequence[Finding]) -> list[Finding]:
+def with_server_findings(servers: ServerPool, release: Release, offline: Sequence[Finding]) -> list[Finding]:
     """`offline` holds the rules' findings on the release, before any is ignored or loses its manifest."""
     judge = servers.judge(release.cluster.minor)
     previous = {change.new: change.old for change in upgrade_of(release).changed}
-    found = []
+    found = [
+        finding
+        for finding in offline
+        if not (finding.rule == UNCHECKED.id and finding.manifest and _crd_of(finding.manifest, release))
+    ]
     for manifest in release.manifests:
         if refusals := list(_refusals(judge, release, manifest, previous.get(manifest))):
             said = [finding for finding in offline if finding.manifest is manifest]
@@ -35,8 +41,17 @@ def server_findings(servers: ServerPool, release: Release, offline: Sequence[Fin
     return found
 
 
+def beyond_the_server(unchecked: list[Manifest], release: Release) -> list[Manifest]:
+    return [manifest for manifest in unchecked if not _crd_of(manifest, release)]
+
+
+def _crd_of(manifest: Manifest, release: Release) -> Manifest | None:
+    """Not one that another chart ships: the cluster's may differ, and an error must be true."""
+    return installed_crds(release).get((manifest.group, manifest.kind))
+
+
 def _refusals(judge: Judge, release: Release, manifest: Manifest, old: Manifest | None) -> Iterator[Finding]:
-    crd = known_crds(release).get((manifest.group, manifest.kind))
+    crd = _crd_of(manifest, release)
     crds = [crd.body] if crd else []
 
     def create() -> Verdict:
@@ -68,6 +83,8 @@ def _finding(rule: Rule, manifest: Manifest, cause: Cause) -> Finding:
 
 def _not_yet_said(refusals: list[Finding], said: list[Finding]) -> list[Finding]:
     errors = [f for f in said if f.severity is Severity.ERROR and f.rule.startswith(_REFUSALS)]
+    # An old object that today's CRD refuses can't be stored here, so the server was asked about a new one.
+    excused = [finding for finding in said if ONLY_WHEN_NEW in finding.message]
     # An error that the server places elsewhere could be any of its causes.
     if any(not any(_overlap(error, refusal) for refusal in refusals) for error in errors):
         return []
@@ -76,7 +93,7 @@ def _not_yet_said(refusals: list[Finding], said: list[Finding]) -> list[Finding]
     return [
         refusal
         for refusal in refusals
-        if not any(_overlap(refusal, error) for error in errors)
+        if not any(_overlap(refusal, error) for error in errors + excused)
         and not (doubts and refusal.rule == SERVER_UPDATE.id)
     ]
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 
 def keep(folder: Path, commands: list[list[str]]) -> None:
-    released = threading.Event()
+    released, parent = threading.Event(), os.getppid()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
 
     def wait_for_parent() -> None:
@@ -31,7 +31,8 @@ def keep(folder: Path, commands: list[list[str]]) -> None:
                     command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
                 )
                 children.append(child)
-            while not released.wait(0.1):
+            # The parent's forked workers may outlive it, and hold the pipe open.
+            while not released.wait(0.1) and os.getppid() == parent:
                 if any(child.poll() is not None for child in children):
                     print((folder / "log").read_text(errors="replace")[-2000:], flush=True)
                     return

@@ -23,11 +23,11 @@ _COMPARISONS = frozenset({"_==_", "_!=_", "_<_", "_<=_", "_>_", "_>=_"})
 _REGEX = frozenset({".matches", ".find", ".findAll"})
 _LIST_SCANS = frozenset({".isSorted", ".sum", ".min", ".max", ".indexOf", ".lastIndexOf"})
 _PARSERS = frozenset({"ip", "isIP", "cidr", "isCIDR", "quantity", "isQuantity", "semver", "isSemver"})
-_PARSERS_PRICED_SINCE = 32
+_PARSERS_PRICED_SINCE = 30
 _FORMAT_PATTERN_UNITS = 32
 _UNBOUNDED = 2**64
 # Where the server is known to take the size of some computed strings for unbounded.
-_COMPARED = range(29, 35)
+_COMPARED = range(25, 35)
 _STRING_PASSES = {
     **dict.fromkeys((".lowerAscii", ".upperAscii", ".substring", ".trim", "url"), 1),
     **dict.fromkeys((".split", ".replace"), 2),

@@ -8,6 +8,7 @@ from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node
 
 _ALWAYS = NEWEST_MINOR + 1
+_STATEFUL_SETS_CHECKED_SINCE = 34
 # Before it, the server drops such a volume and its mounts unseen.
 _IMAGE_VOLUMES_SINCE = 35
 
@@ -23,13 +24,13 @@ class _Gap(NamedTuple):
 
 
 _GAPS = (
-    _Gap("StatefulSet", "spec.template.metadata", 33, "pods"),
-    _Gap("StatefulSet", "spec.template.spec", 33, "pods"),
+    _Gap("StatefulSet", "spec.template.metadata", _STATEFUL_SETS_CHECKED_SINCE, "pods"),
+    _Gap("StatefulSet", "spec.template.spec", _STATEFUL_SETS_CHECKED_SINCE, "pods"),
     # The controller sets these two itself.
     _Gap("StatefulSet", "template.spec.hostname", _ALWAYS, None),
     _Gap("StatefulSet", "template.spec.subdomain", _ALWAYS, None),
-    _Gap("StatefulSet", "volumeClaimTemplates.spec", 33, "claims"),
-    _Gap("StatefulSet", "volumeClaimTemplates.metadata.name", 33, "pods"),
+    _Gap("StatefulSet", "volumeClaimTemplates.spec", _STATEFUL_SETS_CHECKED_SINCE, "claims"),
+    _Gap("StatefulSet", "volumeClaimTemplates.metadata.name", _STATEFUL_SETS_CHECKED_SINCE, "pods"),
     _Gap("StatefulSet", "volumeClaimTemplates.metadata.labels", _ALWAYS, "claims"),
     _Gap("StatefulSet", "volumeClaimTemplates.metadata.annotations", _ALWAYS, "claims"),
     _Gap("CronJob", "jobTemplate.metadata", _ALWAYS, "jobs"),

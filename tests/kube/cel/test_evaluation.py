@@ -4,7 +4,7 @@ import pytest
 
 from harness.kube.cel.evaluation import Evaluator
 from harness.kube.cel.syntax import parse
-from harness.kube.cel.values import Unsupported
+from harness.kube.cel.values import EvaluationError, Unsupported
 from harness.model import format_path
 from tests.custom_resources import crd, refusals, ruled, stream, widget
 from tests.real_server import verdict
@@ -26,13 +26,14 @@ properties:
   day: {type: string, format: date}
   raw: {type: string, format: byte, maxLength: 8}
   list: {type: array, maxItems: 5, items: {type: integer}}
+  odd: {type: string, format: byte, maxLength: 8}
   words: {type: array, maxItems: 5, items: {type: string, maxLength: 5}}
   set: {type: array, maxItems: 5, items: {type: integer}, x-kubernetes-list-type: set}
   map: {type: object, maxProperties: 5, additionalProperties: {type: integer}}
 """
 VALUE = """
 {i: 7, f: 2, s: héllo World, nil: null, port: 80, a-b.c: 1, namespace: 2, span: 2d, raw: YWJj,
- day: 2024-03-01, at: "2024-03-01T01:30:00+02:00", list: [3, 1, 3], words: [b, a], set: [2, 1],
+ day: 2024-03-01, at: "2024-03-01T01:30:00+02:00", list: [3, 1, 3], odd: +/+/, words: [b, a], set: [2, 1],
  map: {a: 1, b: 2}}
 """
 # One expression a line. Each is compared with the server as it is, and negated, so errors are told apart.
@@ -106,3 +107,23 @@ def test_a_rule_that_we_cannot_evaluate_is_reported_as_unchecked():
 def test_work_and_memory_are_bounded(expression):
     with pytest.raises(Unsupported):
         Evaluator(steps=50_000).evaluate(parse(expression), {})
+
+
+def test_a_type_that_doubles_with_each_step_is_given_up_on():
+    rule = "[1]" + ".map(x, {x: x})" * 40 + " == []"
+    (finding,) = findings(stream(crd(ruled("{type: integer}", rule)), widget("1")), ("schema/", "api/"))
+    assert "nested too deeply" in finding.message
+
+
+def test_a_match_that_costs_more_than_the_server_allows_is_refused():
+    definition = crd(ruled("{type: string, maxLength: 60000}", f"self.matches('^[{'a' * 1000}]*$')"))
+    assert refusals(stream(definition, widget("a" * 50_000))) == ["schema/cel"]
+    assert refusals(stream(definition, widget("a" * 30_000))) == []
+
+
+def test_a_match_that_would_take_long_is_not_tried():
+    scope = {"self": "a" * 200_000}
+    with pytest.raises(Unsupported, match="costs too much"):
+        Evaluator().evaluate(parse("self.matches('(a?){1000}b')"), scope)
+    with pytest.raises(EvaluationError, match="server's limit"):
+        Evaluator().evaluate(parse("self.matches(self)"), scope)

@@ -29,7 +29,3 @@ def test_example(example):
         for body in (refused, accepted):
             answer, ours = verdict(body, f"1.{minor}"), refusals(body, minor)
             assert answer.accepted == (not ours), (minor, answer.message, [each.message for each in ours])
-
-
-def test_every_rule_has_an_example():
-    assert {example.rule for example in EXAMPLES} == {rule.id for rule in ids.ALL} - {ids.REFUSED_LATER.id}

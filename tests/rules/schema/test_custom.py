@@ -30,6 +30,8 @@ CASES = [
     ("type", "{type: array, items: {x-kubernetes-int-or-string: true}}", "[null]", "[1, a]"),
     ("type", "{type: object, additionalProperties: {type: string}}", "{a: 1}", "{a: null}"),
     ("type", EMBEDDED, "{apiVersion: v1, kind: A, metadata: {labels: {a: 1}}}", "{apiVersion: v1, kind: A}"),
+    ("format", EMBEDDED, "{apiVersion: v1, kind: A, metadata: {finalizers: [a b]}}", "{apiVersion: v1, kind: A, metadata: {finalizers: [a]}}"),
+    ("format", EMBEDDED, "{apiVersion: v1, kind: A, metadata: {generateName: a/}}", "{apiVersion: v1, kind: A, metadata: {generateName: .}}"),
     ("unknown-field", OBJECT, "{b: null}", "{a: null}"),
     ("unknown-field", "{type: object}", "{a: 1}", "{}"),
     ("unknown-field", f"{{type: object, {OPEN}, properties: {{o: {OBJECT}}}}}", "{o: {b: 1}}", "{p: {b: 1}}"),
@@ -234,3 +236,13 @@ def test_defaults_that_multiply_are_given_up_on():
         schema = {"type": "array", "default": [None] * 10, "items": schema}
     (finding,) = findings(stream(crd(schema), widget("null")), "schema/")
     assert (finding.rule, finding.severity) == ("schema/unchecked", "warning")
+
+
+def test_a_pattern_that_would_backtrack_is_matched_in_linear_time():
+    assert refusals(stream(crd("{type: string, pattern: '^(a+)+$'}"), widget("a" * 5000 + "b"))) == ["schema/constraint"]
+
+
+def test_a_pattern_that_would_take_long_is_reported_as_unchecked():
+    text = stream(crd("{type: string, pattern: '(a?){1000}b'}"), widget("a" * 200_000))
+    (finding,) = findings(text, "schema/")
+    assert (finding.rule, "costs too much" in finding.message) == ("schema/unchecked", True)

@@ -129,6 +129,7 @@ PersistentVolume/remote:
 StorageClass/fast:
   - {new: {provisioner: example.com/other}, at: provisioner}
   - {new: {parameters.type: hdd}, at: "parameters[type]"}
+  - {old: {parameters: {}}, new: {allowVolumeExpansion: false}, at: parameters}
   - {new: {reclaimPolicy: Retain}, at: reclaimPolicy}
   - {new: {volumeBindingMode: null}, at: volumeBindingMode}
   - {new: {reclaimPolicy: null, allowVolumeExpansion: false, allowedTopologies: null}}

@@ -8,6 +8,7 @@ import pytest
 from harness.kube.yaml import load
 from harness.model import format_path
 from tests.real_server import judge, verdict
+from tests.rules.api.examples import build
 from tests.support import findings
 from tools.differential.seeds import load_seeds
 
@@ -108,6 +109,7 @@ def test_rarer_kinds(api_version, kind, fields, path):
     [
         ("Job/migrate", {"spec.template.spec.containers.0.image": "other"}, "the Job is gone by then"),
         ("Service/shop", {"spec.clusterIP": "10.96.0.9"}, "the one which the cluster gave it"),
+        ("Service/shop", {"spec.ipFamilies": ["IPv6"]}, "the cluster's first family"),
         ("PersistentVolumeClaim/plain", {"spec.storageClassName": "fast"}, "the cluster's default class"),
         ("PersistentVolumeClaim/plain", {"spec.volumeName": "disk"}, "bound to that volume"),
     ],
@@ -116,6 +118,13 @@ def test_what_depends_on_the_cluster_is_a_warning(name, edit, unless):
     (found,) = upgrade(*sides(name, {"new": edit}))
     assert found.severity == "warning"
     assert unless in found.message
+
+
+def test_a_patch_to_on_delete_keeps_the_default_rolling_update():
+    old = build("StatefulSet", "")
+    for rolling_update, accepted in ({}, False), ({"rollingUpdate": None}, True):
+        new = edited(old, {"spec.updateStrategy": {"type": "OnDelete", **rolling_update}})
+        assert verdict(new, old=old).accepted == accepted == (not upgrade(old, new))
 
 
 def test_hooks_are_exempt():

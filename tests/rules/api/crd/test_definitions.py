@@ -202,7 +202,7 @@ def test_the_status_subresource_limits_the_root():
 
 
 FIELDS = f"""{{type: object, properties: {{i: {{type: integer}}, s: {{type: string, maxLength: 9}},
-  free: {{{OPEN}}},
+  free: {{{OPEN}}}, namespace: {{type: integer}},
   long: {{type: array, items: {{type: string}}}}, numbers: {{type: array, items: {{type: integer}}}},
   few: {{type: array, maxItems: 9, items: {{type: object, properties: {{a: {{type: integer}}}}}}}}}}}}"""
 
@@ -218,6 +218,15 @@ FIELDS = f"""{{type: object, properties: {{i: {{type: integer}}, s: {{type: stri
         ("self.few.filter(x, true)[0].b > 0", "self.few.filter(x, true)[0].a > 0"),
         ("has(self.free)", "has(self.s)"),
         ("has(self)", "has(self.i)"),
+        ("self.s != null", "self.few[0] != null"),
+        ("self.i in [1, 'a']", "'%d %s'.format([1, 'a']) != ''"),
+        ("self.s + string(self.i) == 'a'", "self.s + self.s == 'a'"),
+        ("['a', 'b'].join() == 'a'", "self.s.split(',').all(x, x.matches('^a'))"),
+        ("self.long.isSorted()", "self.numbers.isSorted()"),
+        ("self.long.all(x, isIP(x))", "isIP(self.long[0])"),
+        ("sets.contains(self.long, self.long)", "sets.contains(self.long, ['a'])"),
+        ({"rule": "true", "messageExpression": "'is ' + string(self.i)"}, {"rule": "true", "messageExpression": "'is %d'.format([self.i])"}),
+        ({"rule": "true", "messageExpression": " "}, {"rule": "true", "messageExpression": ""}),
         ("self.s == 1", "self.s == string(1)"),
         ("null.size() > 0", "null.getHours() > 0"),
         ("self.i == 1.0", "self.i < 1.5"),
@@ -251,6 +260,15 @@ def test_a_rule_costs_as_often_as_its_value_can_occur():
     check("api/crd-cel", crd(items), crd({**items, "maxItems": 999}))
 
 
+def test_a_rule_needs_a_schema_with_a_type():
+    check("api/crd-cel", crd(ruled(f"{{{OPEN}}}", "true")), crd(ruled(f"{{type: object, {OPEN}}}", "true")))
+
+
+def test_a_default_is_its_own_old_self():
+    schema = "{type: string, default: a}"
+    check("api/crd-schema", crd(ruled(schema, "self != oldSelf")), crd(ruled(schema, "self == oldSelf")))
+
+
 def test_old_self_needs_a_list_with_keys():
     items = ruled("{type: object, required: [k], properties: {k: {type: integer}}}", "self.k == oldSelf.k")
     plain = {"type": "array", "maxItems": 9, "items": items}
@@ -258,7 +276,7 @@ def test_old_self_needs_a_list_with_keys():
     check("api/crd-cel", crd(plain), crd(keyed))
 
 
-@pytest.mark.parametrize("rule", ["isIP(self.s)", "sets.contains([1], [1])", "self.few.all(at, x, true)"])
+@pytest.mark.parametrize("rule", ["isIP(self.s)", "sets.contains([1], [1])", "self.few.all(at, x, true)", "self.few.first().hasValue()", "self.namespace > 0"])
 def test_a_function_of_a_later_version(rule):
     text = stream(crd(ruled(FIELDS, rule)))
     assert [refusals(text, version) for version in ("1.24", "1.29", "1.34")] == [[], ["api/crd-cel"], []]
