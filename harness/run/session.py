@@ -13,6 +13,7 @@ from harness.model import Case, Chart, HarnessError, Manifest, Release
 from harness.plan.planner import Plan
 from harness.render.dependencies.build import build
 from harness.render.dependencies.built import Built
+from harness.render.dependencies.download import Downloader
 from harness.render.helm import Helm, find_helm
 from harness.render.output import Rendered
 from harness.render.renderer import Renderer
@@ -88,7 +89,8 @@ class Session:
 
     def build(self, chart: Chart) -> Built:
         """Raises MissingDependency."""
-        return build(chart, self.helm.path, self.plan.charts, self.config.repositories, self.options.offline)
+        downloader = Downloader(self.helm.path, self.config.repositories, self.options.offline, self.scratch)
+        return build(chart, self.plan.charts, downloader)
 
     @cached_property
     def python_checks(self) -> tuple[Check, ...]:

@@ -1,7 +1,7 @@
 """Finds each missing dependency: on disk, in its repository, or among the repository's other charts."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,30 +21,30 @@ from harness.render.dependencies.declared import (
     place_of,
     version_of,
 )
-from harness.render.dependencies.download import Downloader, announce
+from harness.render.dependencies.download import Downloader
 from harness.system.files import label
 
 _LOCAL = "file://"
 _MAX_DEPTH = 15
 
 
-def build(
-    chart: Chart, helm: Path, siblings: Sequence[Chart], repositories: Mapping[str, str], offline: bool
-) -> Built:
-    """The chart's files, and those of the dependencies that it lacks. Raises MissingDependency.
-
-    `repositories` gives the URLs of those that charts name as `@name`.
-    """
+def build(chart: Chart, siblings: Sequence[Chart], downloader: Downloader) -> Built:
+    """The chart's files, and those of the dependencies that it lacks. Raises MissingDependency."""
     files = read_chart_files(chart.path)
     if is_complete(files, chart.metadata):
         return Built(files, {})
-    return _Builder(Downloader(helm, repositories, offline), siblings).build(chart.path, files, ())
+    builder = _Builder(downloader, siblings)
+    built = builder.build(chart.path, files, ())
+    for note in builder.stand_ins:
+        downloader.announce(note)
+    return built
 
 
 @dataclass
 class _Builder:
     downloader: Downloader
     siblings: Sequence[Chart]
+    stand_ins: list[str] = field(default_factory=list, init=False)
     _bytes: int = field(default=0, init=False)
     _files: int = field(default=0, init=False)
 
@@ -85,7 +85,7 @@ class _Builder:
             sibling = self._sibling(dependency, folder, above)
             if sibling is None:
                 raise
-            announce(f"using {sibling.label} as {dependency}, since {failure.cause}")
+            self.stand_ins.append(f"using {sibling.label} as {dependency}, since {failure.cause}")
             return sibling.path, True
 
     def _sibling(self, dependency: Dependency, folder: Path, above: tuple[Path, ...]) -> Chart | None:

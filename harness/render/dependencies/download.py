@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from harness.kube import yaml
@@ -35,17 +35,19 @@ _BUILD_IT = "run `helm dependency build` in the chart, or run once with a networ
 _failures: dict[object, tuple[float, Unavailable]] = {}
 
 
-@cache
-def announce(text: str) -> None:
-    """Said once in a process."""
-    print(f"helm-harness: {text}", file=sys.stderr, flush=True)
-
-
 class Downloader:
-    def __init__(self, helm: Path, repositories: Mapping[str, str], offline: bool) -> None:
+    def __init__(self, helm: Path, repositories: Mapping[str, str], offline: bool, scratch: Path) -> None:
+        """`repositories` gives the URLs of those that charts name as `@name`; a run's workers share `scratch`."""
         self._helm = Helm(helm, "")
         self._repositories = repositories
         self._offline = offline
+        self._scratch = scratch
+
+    def announce(self, text: str) -> None:
+        """Once in a run, although each of its processes builds the chart."""
+        with suppress(FileExistsError):
+            (self._scratch / f"said-{digest(text)}").touch(exist_ok=False)
+            print(f"helm-harness: {text if text.isprintable() else ascii(text)}", file=sys.stderr, flush=True)
 
     def archive(self, dependency: Dependency) -> Path:
         """An exact version is fetched once; the newest in a range, once a day. Raises Unavailable."""
@@ -100,7 +102,7 @@ class Downloader:
     def _pull(self, dependency: Dependency, url: str, folder: Path) -> bytes:
         if not dependency.has_plain_name:
             raise Unavailable("that is not a chart's name", "correct the dependency's name")
-        announce(f"downloading {dependency} from {_shown(url)}")
+        self.announce(f"downloading {dependency} from {_shown(url)}")
         with tempfile.TemporaryDirectory(prefix="helm-harness-") as temporary:
             work = Path(temporary)
             pull = ["pull", f"--version={dependency.wanted}"]

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.render.dependencies.charts import chart, only_finding, render
@@ -28,6 +30,13 @@ def test_a_fault_in_a_dependency_shows_at_once_and_names_its_real_file(tmp_path)
     )
     (finding,) = json_report("check", "app", cwd=tmp_path)["findings"]
     assert (finding["rule"], finding["file"]) == ("schema/unknown-field", "db/templates/new.yaml")
+
+
+def test_two_dependencies_whose_folders_have_one_name(tmp_path):
+    app = chart(tmp_path / "app", ("db", "", "file://../db/chart"), ("ui", "", "file://../ui/chart"))
+    for name in "db", "ui":
+        chart(tmp_path / name / "chart", name=name)
+    assert render(app)[0] == ["app-1.0.0", "db-1.0.0", "ui-1.0.0"]
 
 
 def test_an_example_chart_can_depend_on_the_chart_that_holds_it(tmp_path):
@@ -81,13 +90,15 @@ def test_offline_a_sibling_stands_in_and_the_other_charts_go_on(tmp_path):
     lock = "dependencies: [{name: db, version: 1.1.0}]"
     chart(tmp_path / "newest", ("db", "1.x", REMOTE))
     chart(tmp_path / "locked", ("db", "1.x", REMOTE), files={"Chart.lock": lock})
-    chart(tmp_path / "stuck", ("db", "3.x", REMOTE), ("ui", "1.x", REMOTE))
+    chart(tmp_path / "stuck", ("db", "3.x", REMOTE), ("ui", "1.x", REMOTE), ("db", "2.x", REMOTE, "b"))
     for version in "1.1.0", "1.10.0", "2.0.0":
         chart(tmp_path / version / "db", version=version)
     done = cli("render", "--offline", "--case=newest*", "--case=locked*", cwd=tmp_path)
     assert "using 1.10.0/db as db 1.x" in done.stderr
     assert "using 1.1.0/db as db 1.1.0" in done.stderr
-    report = json_report("check", "--offline", cwd=tmp_path)
+    done = cli("check", "--offline", "--jobs=2", "--format=json", cwd=tmp_path)
+    assert done.stderr.count("using ") == 2
+    report = json.loads(done.stdout)
     (finding,) = report["findings"]
     assert finding["chart"] == "stuck"
     assert "needs db 3.x" in finding["message"] and "needs ui 1.x" in finding["message"]
