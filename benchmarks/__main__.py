@@ -20,7 +20,7 @@ from harness.render.helm import find_helm
 BIN = Path(sys.executable).parent
 VERSIONS = ["1.30", "1.31", "1.32", "1.33", "1.34"]
 ONE_VERSION = ["--kube-version", VERSIONS[-1]]
-COPIES_A_MEGABYTE = 520
+PANELS, COPIES_A_MEGABYTE = 100, 110
 
 
 class Row(NamedTuple):
@@ -126,7 +126,7 @@ def growth_rows(_: Path, work: Path) -> Iterator[Row]:
     makers: dict[str, Callable[[int], Path]] = {
         "300 charts against 30": lambda n: write_repository(work / f"many{n}", 30 * n),
         "a 50 MB render against 5 MB": lambda n: write_chart(
-            work / f"big{n}", copies=5 * n * COPIES_A_MEGABYTE
+            work / f"big{n}", copies=5 * n * COPIES_A_MEGABYTE, panels=PANELS
         ),
     }
     for what, make in makers.items():

@@ -56,6 +56,10 @@ kind: ConfigMap
 data:
   config.yaml: |
     level: {{ .Values.level }}
+    panels:
+    {{- range $panel := until (int .Values.panels) }}
+      - {title: "Panel {{ $panel }} of {{ $.Chart.Name }}", query: "rate(requests_total[5m])"}
+    {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -81,11 +85,16 @@ _COPIES = """\
 OBJECTS_A_COPY = 5
 
 
-def write_chart(folder: Path, *, asks_cluster: bool = False, copies: int | None = None) -> Path:
-    """Five objects and four cases; or, with `copies`, one case with that many times the objects."""
+def write_chart(
+    folder: Path, *, asks_cluster: bool = False, copies: int | None = None, panels: int = 0
+) -> Path:
+    """Five objects and four cases; or, with `copies`, one case with that many times the objects.
+
+    Big public renders are mostly dashboards and schemas, so `panels` lengthens each ConfigMap.
+    """
     files = {
         "Chart.yaml": f"apiVersion: v2\nname: {folder.name}\nversion: 1.0.0\nappVersion: '1.0'\n",
-        "values.yaml": "replicas: 1\nlevel: info\nresources: {requests: {cpu: 100m}}\n",
+        "values.yaml": f"replicas: 1\nlevel: info\npanels: {panels}\nresources: {{requests: {{cpu: 100m}}}}\n",
         "templates/_helpers.tpl": _HELPERS,
     }
     if copies is None:

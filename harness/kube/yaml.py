@@ -64,12 +64,23 @@ def read(text: str) -> Document:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = min(mark.line + 1, text.rstrip("\n").count("\n") + 1) if mark else 1
-        raise YamlError(error.problem or "not valid YAML", line) from None
+        raise YamlError(_cause(error, text), line) from None
     except yaml.reader.ReaderError as error:
         line = text.encode(errors="replace").count(b"\n", 0, error.position) + 1
         raise YamlError(str(error.reason), line) from None
     except UnicodeError:
         raise YamlError("not valid Unicode text", 1) from None
+
+
+def _cause(error: yaml.MarkedYAMLError, text: str) -> str:
+    """libyaml doesn't say which character it means."""
+    cause, mark = error.problem or "not valid YAML", error.problem_mark
+    if mark is None or "cannot start any token" not in cause:
+        return cause
+    character = "".join(text.split("\n")[mark.line : mark.line + 1])[mark.column : mark.column + 1]
+    if character == "\t":
+        return "a tab can't indent YAML: use spaces"
+    return f"a value can't start with {character!r} unless it is quoted" if character else cause
 
 
 def _events(text: str) -> Callable[[], Any]:

@@ -1,6 +1,7 @@
 """Reads a YAML file that people write, against a JSON Schema, keeping the line of everything in it."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from harness.model import FieldPath, HarnessError, Json, format_path
 from harness.system.bundled import bundled
 from harness.system.files import label, read_text
 
+_NO_BREAK_SPACE = re.compile(r"^[ -]*\xa0|:\xa0", re.MULTILINE)
 _QUOTING_HINT = " (a value that starts with * must be quoted)"
 
 
@@ -48,12 +50,20 @@ def parse_located(text: str, file: str, schema: Json, *, validate: bool = True) 
     Several documents are read as one: their lists are joined, and their maps must not share a key.
     """
     reader = _Reader(file, schema)
-    located = Located(reader.value(_root_node(text, file), schema, ()), file, reader.lines)
-    if validate:
-        from harness.plan.schema_errors import first_problem
+    try:
+        located = Located(reader.value(_root_node(text, file), schema, ()), file, reader.lines)
+        if validate:
+            from harness.plan.schema_errors import first_problem
 
-        if problem := first_problem(located, schema):
-            raise problem
+            if problem := first_problem(located, schema):
+                raise problem
+    except HarnessError as error:
+        # Text that is pasted from a web page brings these, and no editor shows them.
+        if pasted := _NO_BREAK_SPACE.search(text):
+            line = text.count("\n", 0, pasted.start()) + 1
+            cause = f"{error.cause} (line {line} has a no-break space, which YAML reads as a letter)"
+            raise HarnessError(cause, error.file, error.line) from None
+        raise
     return located
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ _HEADER = (
 )
 # `update` settles snapshots; the others say that a chart was not checked at all, this time.
 _NEVER_ACCEPTED = ("snapshot/", "render/stopped", "lint/check-crashed")
+_QUOTED = re.compile(r"(?<!\w)'([^'\n]{1,200})'(?!\w)")
 
 
 class Entry(NamedTuple):
@@ -28,6 +30,8 @@ class Entry(NamedTuple):
     object: str = ""
     path: str = ""
     file: str = ""
+    about: str = ""
+    """The chart's own word that the finding turns on, so that a new fault can't take a mended one's place."""
 
 
 class Allowance(NamedTuple):
@@ -37,12 +41,15 @@ class Allowance(NamedTuple):
 
 
 def entry_of(finding: Finding, baseline: Path) -> Entry:
+    entry = Entry(chart_name(finding.chart or "", baseline), finding.rule)
     if finding.object:
         path = format_path(without_indices(finding.path or ()))
-        return Entry(chart_name(finding.chart or "", baseline), finding.rule, str(finding.object), path)
+        quoted = _QUOTED.search(finding.message)
+        return entry._replace(object=str(finding.object), path=path, about=quoted[1] if quoted else "")
     file = (finding.file or "").removeprefix(f"{finding.chart}/")
     inside = finding.chart == "." or file != finding.file
-    return Entry(chart_name(finding.chart or "", baseline), finding.rule, file=file if inside else "")
+    key = (finding.source_line or "").partition(":")[0].strip()
+    return entry._replace(file=file if inside else "", about=key)
 
 
 def chart_name(chart: str, baseline: Path) -> str:
@@ -81,6 +88,9 @@ def write_baseline(path: Path, results: Sequence[CaseResult], whole_charts: Iter
         )
         for entry, times in sorted(counts.items())
     ]
-    listing = "".join(f"\n  - {line}" for line in lines) or " []"
-    write_atomically(path, f"{_HEADER}findings:{listing}\n".encode())
+    if path.suffix == ".json":
+        text = '{"version": 1, "findings": [' + ",".join(f"\n  {line}" for line in lines) + "\n]}\n"
+    else:
+        text = _HEADER + "findings:" + ("".join(f"\n  - {line}" for line in lines) or " []") + "\n"
+    write_atomically(path, text.encode())
     return len(lines)

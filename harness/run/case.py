@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from harness.model import Case, Finding, Release
+from harness.model import Case, Finding, Release, Severity
 from harness.render.dependencies.declared import MissingDependency
 from harness.render.output import Rendered
 from harness.render.values import BadValues
@@ -48,6 +48,7 @@ def check_case(session: Session, case: Case, previous: Release | None = None) ->
 
         result = replace(result, coverage=measure(case, session.renderer, rendered))
     findings = located(session, case, findings, release)
+    result = replace(result, idle_annotations=tuple(located(session, case, result.idle_annotations, release)))
     release = release or session.release(case, Rendered())  # Its values still tell what to redact.
     return published(replace(result, findings=tuple(findings)), release, reproduce)
 
@@ -84,4 +85,5 @@ def _lint(session: Session, case: Case, said: list[Finding]) -> list[Finding]:
     try:
         return list(lint_findings(session.renderer.lint(case), session.renderer.source(case.chart), said))
     except ProcessStopped as stopped:
-        return [failures.STOPPED.finding(None, None, f"`helm lint` {stopped}")]
+        # The chart did render, so this proves no fault in it.
+        return [failures.STOPPED.finding(None, None, f"`helm lint` {stopped}", severity=Severity.WARNING)]

@@ -93,7 +93,7 @@ class Verdicts:
             charts = None if seen is None else {chart_name(chart, baseline) for chart in seen}
             for entry, allowed in self._accepted.items():
                 if entry not in used and (charts is None or entry.chart in charts):
-                    message = f"the baseline's {entry.rule} in {entry.chart} is no longer found"
+                    message = f"the baseline's {entry.rule} in {entry.chart} accepts nothing now"
                     hint = "rewrite the baseline with `helm-harness update --baseline`"
                     yield STALE_IGNORE.finding(
                         None, None, message, hint=hint, file=label(baseline), line=allowed.line

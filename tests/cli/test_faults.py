@@ -67,6 +67,12 @@ def test_a_helm_that_is_killed_is_a_finding(tmp_path, helm_with):
     assert (finding["rule"], finding["message"]) == ("render/stopped", "Helm was killed by signal 9")
 
 
+def test_a_lint_that_is_stopped_is_only_a_warning(tmp_path, helm_with):
+    settings_chart(tmp_path / "web")
+    [finding] = json_report("check", "web", cwd=tmp_path, env=helm_with("kill -9 $$", "lint"))["findings"]
+    assert (finding["severity"], finding["message"]) == ("warning", "`helm lint` was killed by signal 9")
+
+
 def test_warnings_from_helm_change_nothing(tmp_path, helm_with):
     settings_chart(tmp_path / "web")
     noisy = helm_with("echo 'WARNING: old plugin' >&2; echo 'Pulled: x'")

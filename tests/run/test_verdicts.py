@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.charts import CONFIG_MAP, rules_of, settings_chart
@@ -94,3 +96,21 @@ def test_a_baseline_fails_only_on_new_findings_and_reports_fixed_ones(repository
     write_files(repository, {"web/ci/number.yaml": "level: fine"})
     [stale] = json_report("check", "--baseline", "known.yaml", cwd=repository)["findings"]
     assert (stale["rule"], stale["file"], stale["line"]) == ("lint/stale-ignore", "known.yaml", 4)
+
+
+def test_a_new_fault_can_t_take_a_mended_one_s_place_in_the_baseline(tmp_path):
+    role = "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: a}\nrules: [{apiGroups: [''], verbs: [get], resources: [%s]}]"
+
+    def write(resource, unread):
+        files = {"templates/role.yaml": role % resource, "values.yaml": f"level: info\n{unread}: 1"}
+        return settings_chart(tmp_path / "web", files)
+
+    folder = write("configmap", "old")
+    before = json_report("check", cwd=folder)["findings"]
+    assert cli("update", "--baseline", "../known.json", cwd=folder).returncode == 0
+    accepted = json.loads((tmp_path / "known.json").read_text())["findings"]
+    assert {"configmap", "old"} <= {entry.get("about") for entry in accepted}
+    write("secret", "new")
+    after = json_report("check", "--baseline", "../known.json", cwd=folder)["findings"]
+    assert sum("'secret'" in f["message"] or "reads new" in f["message"] for f in after) == 2
+    assert sum("'configmap'" in f["message"] or "reads old" in f["message"] for f in before) == 2
