@@ -94,7 +94,7 @@ def write_chart(
     """
     files = {
         "Chart.yaml": f"apiVersion: v2\nname: {folder.name}\nversion: 1.0.0\nappVersion: '1.0'\n",
-        "values.yaml": f"replicas: 1\nlevel: info\npanels: {panels}\nresources: {{requests: {{cpu: 100m}}}}\n",
+        "values.yaml": f"replicas: 1\nlevel: info\npanels: {panels}\nresources: {{requests: {{cpu: 1}}}}\n",
         "templates/_helpers.tpl": _HELPERS,
     }
     if copies is None:

@@ -21,11 +21,13 @@ _ISOLATION = {
     # A path that can't be a folder: no plugin is loaded, and no discovery answer is cached.
     "HELM_PLUGINS": f"{os.devnull}/none",
     "KUBECACHEDIR": f"{os.devnull}/none",
+    "NO_COLOR": "1",
+    "TZ": "UTC",
+}
+_LOCAL_WORK = {
     # Helm 4 opens these for every command, and stops if the home folder is unusable.
     "HELM_REGISTRY_CONFIG": f"{os.sep}nonexistent{os.sep}config.json",
     "DOCKER_CONFIG": f"{os.sep}nonexistent",
-    "NO_COLOR": "1",
-    "TZ": "UTC",
     # A render is short, and we run one on each core: collecting garbage and spinning threads cost a third.
     "GOGC": "off",
     "GOMEMLIMIT": "512MiB",
@@ -47,7 +49,10 @@ class Helm:
         self, arguments: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None
     ) -> processes.Finished:
         """Raises ProcessStopped past a limit."""
-        return _run(self.path, arguments, cwd, env)
+        return _run(self.path, arguments, cwd, {**_LOCAL_WORK, **(env or {})})
+
+    def run_with_credentials(self, arguments: Sequence[str], cwd: Path) -> processes.Finished:
+        return _run(self.path, arguments, cwd, {})
 
 
 def find_helm(wanted: str | None = None, *, offline: bool = False, store: Store | None = None) -> Helm:
@@ -76,7 +81,7 @@ def _identify(path: Path, store: Store | None) -> Helm:
 
 def _ask_version(path: Path) -> str:
     try:
-        done = _run(path, ["version", "--short"], None, None)
+        done = _run(path, ["version", "--short"], None, _LOCAL_WORK)
     except processes.ProcessStopped as stopped:
         raise HarnessError(f"`{path} version` {stopped}") from None
     version = re.search(r"^v?[34]\.\d+\S*", done.stdout, re.MULTILINE)
@@ -91,12 +96,10 @@ def _numbers(version: str) -> tuple[int, ...]:
 
 
 def _run(
-    path: Path, arguments: Sequence[str | Path], cwd: Path | None, env: Mapping[str, str] | None
+    path: Path, arguments: Sequence[str | Path], cwd: Path | None, env: Mapping[str, str]
 ) -> processes.Finished:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(_CLUSTER_VARIABLES)}
-    return processes.run(
-        [path, *arguments], env={**inherited, **_ISOLATION, **(env or {})}, cwd=cwd, limits=limits()
-    )
+    return processes.run([path, *arguments], env={**inherited, **_ISOLATION, **env}, cwd=cwd, limits=limits())
 
 
 def limits() -> processes.Limits:

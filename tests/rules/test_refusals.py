@@ -43,7 +43,9 @@ EXAMPLES = {
     "api/crd-cel": ([crd(ruled(INTEGER, "self"))], [crd(ruled("{type: boolean}", "self"))]),
     "api/not-served": each_of("any", BUDGET + "v1beta1", BUDGET + "v1"),
     "api/deprecated": each_of("any", FLOW + "v1beta3", FLOW + "v1"),
-    "api/refused-later": each_of("StatefulSet", "template: {spec: {dnsPolicy: Any}}", "template: {spec: {dnsPolicy: Default}}"),
+    "api/refused-later": each_of(
+        "StatefulSet", "template: {spec: {dnsPolicy: Any}}", "template: {spec: {dnsPolicy: Default}}"
+    ),
     "schema/unknown-field": each_of("ConfigMap", "stringData: {}", "binaryData: {}"),
     "schema/type": each_of("ConfigMap", "data: {a: yes}", "data: {a: 'yes'}"),
     "schema/format": each_of("Secret", "data: {a: YQ}", "data: {a: YQ==}"),
@@ -65,11 +67,16 @@ VERSION = "1.29"
 def test_example_and_near_miss(rule):
     fires, near_miss, *previous = EXAMPLES[rule]
     before = previous[0] if previous else []
+    version = "1.34" if rule == "schema/unchecked" else VERSION  # 1.29 has no `format`
     for bodies, expected in (fires, [rule]), (near_miss, []):
-        found = findings(stream(*bodies), REFUSALS, VERSION, previous=stream(*before) or None)
+        found = findings(stream(*bodies), REFUSALS, version, previous=stream(*before) or None)
         assert [finding.rule for finding in found] == expected
-        is_update = before and before[-1]["metadata"] == bodies[-1]["metadata"] and before[-1]["kind"] == bodies[-1]["kind"]
-        answer = verdict(bodies, VERSION, old=before if is_update else None)
+        is_update = (
+            before
+            and before[-1]["metadata"] == bodies[-1]["metadata"]
+            and before[-1]["kind"] == bodies[-1]["kind"]
+        )
+        answer = verdict(bodies, version, old=before if is_update else None)
         assert answer.accepted == all(finding.severity == "warning" for finding in found), answer.message
 
 

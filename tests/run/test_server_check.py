@@ -15,7 +15,9 @@ BEYOND_US = "'%x'.format([self]) == '61'"
 def found(*bodies, previous=(), offline=True, **fields):
     subject = release(stream(*bodies), previous=stream(*previous) or None, **fields)
     servers = ServerPool(running=[judge("1.34").client.address])
-    findings = with_server_findings(servers, subject, run_checks(subject, builtin_checks()) if offline else [])
+    findings = with_server_findings(
+        servers, subject, run_checks(subject, builtin_checks()) if offline else []
+    )
     servers.close()
     return [finding for finding in findings if finding.rule.startswith(REFUSALS)]
 
@@ -53,8 +55,13 @@ def test_what_an_upgrade_lets_pass_stays_a_warning():
     new = build("Service", "ports: [{port: 80, nodePort: 30080}]")
     assert rules(new, previous=[old]) == [("api/conflicting-fields", "warning")]
 
-    strict, relabelled = crd("{type: integer, minimum: 5}"), widget("1", metadata={"name": "w", "labels": {"a": "b"}})
-    assert rules(strict, relabelled, previous=[crd("{type: integer}"), widget("1")]) == [("schema/constraint", "warning")]
+    strict, relabelled = (
+        crd("{type: integer, minimum: 5}"),
+        widget("1", metadata={"name": "w", "labels": {"a": "b"}}),
+    )
+    assert rules(strict, relabelled, previous=[crd("{type: integer}"), widget("1")]) == [
+        ("schema/constraint", "warning")
+    ]
 
 
 def test_another_charts_crd_gives_no_error():

@@ -144,7 +144,9 @@ def test_a_server_that_does_not_start_says_why(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("minor", "nearest"), [(37, "1.34"), (27, "1.25 or 1.29"), (16, "1.17")])
-def test_a_version_with_no_build_names_the_nearest_before_anything_starts(minor, nearest, tmp_path, monkeypatch):
+def test_a_version_with_no_build_names_the_nearest_before_anything_starts(
+    minor, nearest, tmp_path, monkeypatch
+):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     with pytest.raises(HarnessError, match=rf"no kube-apiserver 1\.{minor}; the nearest is {nearest} "):
         ServerPool().start([24, minor])

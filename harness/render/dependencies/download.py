@@ -37,7 +37,7 @@ _failures: dict[object, tuple[float, Unavailable]] = {}
 
 class Downloader:
     def __init__(self, helm: Path, repositories: Mapping[str, str], offline: bool, scratch: Path) -> None:
-        """`repositories` gives the URLs of those that charts name as `@name`; a run's workers share `scratch`."""
+        """`repositories` has the URLs of those that charts name as `@name`. Workers share `scratch`."""
         self._helm = Helm(helm, "")
         self._repositories = repositories
         self._offline = offline
@@ -150,7 +150,7 @@ class Downloader:
 
     def _run(self, arguments: list[str], url: str, work: Path) -> None:
         try:
-            done = self._helm.run(arguments, work, {"GOGC": "100"})
+            done = self._helm.run_with_credentials(arguments, work)
         except ProcessStopped as stopped:
             raise Unavailable(f"Helm {stopped} on {_shown(url)}", _BUILD_IT) from None
         # Helm 3 succeeds when it fails to update a repository.

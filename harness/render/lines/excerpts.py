@@ -22,7 +22,10 @@ def source_line(finding: Finding, template: str | None, release: Release) -> str
     line = lines[finding.line - 1].rstrip() if finding.line <= len(lines) else ""
     if is_values:
         # Any value may feed a Secret in some case, and a mistyped key's value was meant to.
-        shown = bool(_HOLDS_NO_VALUE.fullmatch(line))
+        key = re.match(rf"{_KEY}(?= )", line)
+        if key and not _HOLDS_NO_VALUE.fullmatch(line):
+            line = f"{key[0]} …"
+        shown = bool(key or _HOLDS_NO_VALUE.fullmatch(line))
     else:
         shown = not _about_secret_data(finding, template, release) or bool(
             _HOLDS_NO_VALUE.fullmatch(line) or _ONLY_REFERS.fullmatch(line)

@@ -110,7 +110,7 @@ def test_work_and_memory_are_bounded(expression):
 
 
 def test_a_type_that_doubles_with_each_step_is_given_up_on():
-    rule = "[1]" + ".map(x, {x: x})" * 40 + " == []"
+    rule = "[1]" + ".map(x, {x: x})" * 24 + " == []"
     (finding,) = findings(stream(crd(ruled("{type: integer}", rule)), widget("1")), ("schema/", "api/"))
     assert "nested too deeply" in finding.message
 

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from harness.model import format_path
-from harness.rules.api import ids
 from tests.real_server import verdict
 from tests.rules.api.examples import build, read_examples
 from tests.support import findings

@@ -15,7 +15,9 @@ CLASSES = "apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {ingressClassN
 
 
 def severities(new, old):
-    return {finding.severity for finding in findings(json.dumps(new), "api/", previous=old and json.dumps(old))}
+    return {
+        finding.severity for finding in findings(json.dumps(new), "api/", previous=old and json.dumps(old))
+    }
 
 
 @pytest.mark.parametrize(

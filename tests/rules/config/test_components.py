@@ -37,22 +37,22 @@ def kubelet(fields, cluster="1.34", version="v1beta1", kind="ConfigMap"):
 
 
 def verdicts(found):
-    return [(finding.rule.removeprefix("config/"), finding.severity) for finding in found]
+    return [(finding.rule, finding.severity) for finding in found]
 
 
 @pytest.mark.parametrize(
     ("image", "version", "expected"),
     [
         (f"{PLUGINS}:v0.25.12", "v1beta3", []),
-        (f"{PLUGINS}:v0.26.7", "v1beta3", [("deprecated-api-version", "warning")]),
-        (f"{PLUGINS}:v0.28.9", "v1beta3", [("deprecated-api-version", "warning")]),
-        (f"{PLUGINS}:v0.29.7", "v1beta3", [("api-version", "error")]),
-        ("registry.k8s.io/kube-scheduler:v1.28.0", "v1beta2", [("api-version", "error")]),
-        (f"{PLUGINS}:v0.24.9", "v1", [("api-version", "error")]),
+        (f"{PLUGINS}:v0.26.7", "v1beta3", [("config/deprecated-api-version", "warning")]),
+        (f"{PLUGINS}:v0.28.9", "v1beta3", [("config/deprecated-api-version", "warning")]),
+        (f"{PLUGINS}:v0.29.7", "v1beta3", [("config/api-version", "error")]),
+        ("registry.k8s.io/kube-scheduler:v1.28.0", "v1beta2", [("config/api-version", "error")]),
+        (f"{PLUGINS}:v0.24.9", "v1", [("config/api-version", "error")]),
         (f"{PLUGINS}:v0.29.7", "v1", []),
         (f"{PLUGINS}:latest", "v1beta3", []),
         ("example.com/my-scheduler:v0.30.0", "v1beta3", []),
-        ("example.com/my-scheduler:v0.30.0", "v1beta9", [("api-version", "warning")]),
+        ("example.com/my-scheduler:v0.30.0", "v1beta9", [("config/api-version", "warning")]),
     ],
 )
 @pytest.mark.parametrize("cluster", ["1.24", "1.34"])
@@ -123,7 +123,7 @@ def test_a_field_is_judged_by_the_readers_version():
     fields = "delayCacheUntilActive: true"
     assert scheduler(f"{PLUGINS}:v0.28.9", fields=fields) == []
     assert "it came with 1.28" in scheduler(f"{PLUGINS}:v0.27.8", fields=fields)[0].message
-    assert verdicts(scheduler("custom:1", fields="typo: 1")) == [("unknown-field", "warning")]
+    assert verdicts(scheduler("custom:1", fields="typo: 1")) == [("config/unknown-field", "warning")]
 
 
 @pytest.mark.parametrize("period", ["100s", "10m", "1h0m20s", "1.5h", '"0"', "${PERIOD}"])
@@ -134,14 +134,14 @@ def test_good_durations(period):
 @pytest.mark.parametrize("period", ["1d", "10", '"10"', "10 s", '""', "true"])
 def test_bad_durations(period):
     [finding] = kubelet(f"cpuManagerReconcilePeriod: {period}")
-    assert verdicts([finding]) == [("value", "error")]
+    assert verdicts([finding]) == [("config/value", "error")]
     assert "cpuManagerReconcilePeriod" in finding.message
 
 
 def test_a_kubelet_ignores_an_unknown_field_but_not_a_wrong_type_or_version():
-    assert verdicts(kubelet("maxPod: 110")) == [("unknown-field", "warning")]
-    assert verdicts(kubelet("maxPods: '110'")) == [("value", "error")]
-    assert verdicts(kubelet("maxPods: 110", version="v1")) == [("api-version", "error")]
+    assert verdicts(kubelet("maxPod: 110")) == [("config/unknown-field", "warning")]
+    assert verdicts(kubelet("maxPods: '110'")) == [("config/value", "error")]
+    assert verdicts(kubelet("maxPods: 110", version="v1")) == [("config/api-version", "error")]
     assert kubelet("maxPods: ${PODS}\nfeatureGates: {A: true}\nlogging: {flushFrequency: 5s}") == []
 
 

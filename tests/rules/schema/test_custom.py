@@ -30,8 +30,18 @@ CASES = [
     ("type", "{type: array, items: {x-kubernetes-int-or-string: true}}", "[null]", "[1, a]"),
     ("type", "{type: object, additionalProperties: {type: string}}", "{a: 1}", "{a: null}"),
     ("type", EMBEDDED, "{apiVersion: v1, kind: A, metadata: {labels: {a: 1}}}", "{apiVersion: v1, kind: A}"),
-    ("format", EMBEDDED, "{apiVersion: v1, kind: A, metadata: {finalizers: [a b]}}", "{apiVersion: v1, kind: A, metadata: {finalizers: [a]}}"),
-    ("format", EMBEDDED, "{apiVersion: v1, kind: A, metadata: {generateName: a/}}", "{apiVersion: v1, kind: A, metadata: {generateName: .}}"),
+    (
+        "format",
+        EMBEDDED,
+        "{apiVersion: v1, kind: A, metadata: {finalizers: [a b]}}",
+        "{apiVersion: v1, kind: A, metadata: {finalizers: [a]}}",
+    ),
+    (
+        "format",
+        EMBEDDED,
+        "{apiVersion: v1, kind: A, metadata: {generateName: a/}}",
+        "{apiVersion: v1, kind: A, metadata: {generateName: .}}",
+    ),
     ("unknown-field", OBJECT, "{b: null}", "{a: null}"),
     ("unknown-field", "{type: object}", "{a: 1}", "{}"),
     ("unknown-field", f"{{type: object, {OPEN}, properties: {{o: {OBJECT}}}}}", "{o: {b: 1}}", "{p: {b: 1}}"),
@@ -239,7 +249,9 @@ def test_defaults_that_multiply_are_given_up_on():
 
 
 def test_a_pattern_that_would_backtrack_is_matched_in_linear_time():
-    assert refusals(stream(crd("{type: string, pattern: '^(a+)+$'}"), widget("a" * 5000 + "b"))) == ["schema/constraint"]
+    assert refusals(stream(crd("{type: string, pattern: '^(a+)+$'}"), widget("a" * 5000 + "b"))) == [
+        "schema/constraint"
+    ]
 
 
 def test_a_pattern_that_would_take_long_is_reported_as_unchecked():

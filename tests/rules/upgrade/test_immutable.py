@@ -115,7 +115,8 @@ def test_rarer_kinds(api_version, kind, fields, path):
     ],
 )
 def test_what_depends_on_the_cluster_is_a_warning(name, edit, unless):
-    (found,) = upgrade(*sides(name, {"new": edit}))
+    unset = {"spec.ipFamilies": None} if "spec.ipFamilies" in edit else {}
+    (found,) = upgrade(*sides(name, {"old": unset, "new": edit}))
     assert found.severity == "warning"
     assert unless in found.message
 

@@ -225,7 +225,10 @@ FIELDS = f"""{{type: object, properties: {{i: {{type: integer}}, s: {{type: stri
         ("self.long.isSorted()", "self.numbers.isSorted()"),
         ("self.long.all(x, isIP(x))", "isIP(self.long[0])"),
         ("sets.contains(self.long, self.long)", "sets.contains(self.long, ['a'])"),
-        ({"rule": "true", "messageExpression": "'is ' + string(self.i)"}, {"rule": "true", "messageExpression": "'is %d'.format([self.i])"}),
+        (
+            {"rule": "true", "messageExpression": "'is ' + string(self.i)"},
+            {"rule": "true", "messageExpression": "'is %d'.format([self.i])"},
+        ),
         ({"rule": "true", "messageExpression": " "}, {"rule": "true", "messageExpression": ""}),
         ("self.s == 1", "self.s == string(1)"),
         ("null.size() > 0", "null.getHours() > 0"),
@@ -276,7 +279,16 @@ def test_old_self_needs_a_list_with_keys():
     check("api/crd-cel", crd(plain), crd(keyed))
 
 
-@pytest.mark.parametrize("rule", ["isIP(self.s)", "sets.contains([1], [1])", "self.few.all(at, x, true)", "self.few.first().hasValue()", "self.namespace > 0"])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "isIP(self.s)",
+        "sets.contains([1], [1])",
+        "self.few.all(at, x, true)",
+        "self.few.first().hasValue()",
+        "self.namespace > 0",
+    ],
+)
 def test_a_function_of_a_later_version(rule):
     text = stream(crd(ruled(FIELDS, rule)))
     assert [refusals(text, version) for version in ("1.24", "1.29", "1.34")] == [[], ["api/crd-cel"], []]
