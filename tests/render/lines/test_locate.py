@@ -290,4 +290,4 @@ def test_no_secret_value_is_shown(bench):
     places = [("mine.yaml", 1), ("mine.yaml", 2), ("mine.yaml", 3), ("web/templates/a.yaml", 6)]
     findings = [Finding("a/b", Severity.ERROR, "wrong", file=file, line=line) for file, line in places]
     shown = [found.source_line for found in located(chart.session, chart.case, findings, None)]
-    assert shown == [None, "nested:", None, None]
+    assert shown == ["b: …", "nested:", "  pin: …", None]
