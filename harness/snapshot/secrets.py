@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
+from harness.kube.crds import CRD_KIND
 from harness.model import Json
-from harness.model.paths import dig_text
+from harness.model.paths import dig_text, leaves
 
 MARK = re.compile(r"<(?:secret(?::[0-9a-f]+)?|varies|masked)>")
 FINGERPRINT = re.compile(r"<secret:[0-9a-f]+>")
@@ -27,6 +28,7 @@ _OPEN_FIELDS = ("apiVersion", "kind", "metadata", "type", "immutable")
 _SETTING = re.compile(
     rf"""({CREDENTIAL_NAME})["']?[ \t]*[:=][ \t]*["']?([^\s"'$/{{<|>][^\s"',;&]*)""", re.IGNORECASE
 )
+_AUTHORIZATION = re.compile(r"(?:Basic|Bearer) (\S+)")
 _IN_URL = re.compile(r"://[^\s:/@]*:([^\s/@${<][^\s/@]*)@")
 
 
@@ -44,8 +46,10 @@ def secret_fields(body: Json) -> list[str]:
 
 
 def secret_values(bodies: Iterable[Json]) -> Iterator[tuple[str, str]]:
-    """Each key and value of each Secret, decoded, and the credentials within those values."""
+    """Each key and value of each Secret, decoded, the credentials within those, and those of probes."""
     for body in bodies:
+        if dig_text(body, "kind") != CRD_KIND:
+            yield from _in_headers(body)
         for field in secret_fields(body):
             entries = body[field]
             for key, value in entries.items() if isinstance(entries, dict) else [(field, entries)]:
@@ -55,6 +59,13 @@ def secret_values(bodies: Iterable[Json]) -> Iterator[tuple[str, str]]:
                 text = as_text(value) if plain is None else plain
                 yield key, text
                 yield from credentials_in(text)
+
+
+def _in_headers(body: Json) -> Iterator[tuple[str, str]]:
+    """A probe can't refer to a Secret, so a chart that stores only a password's hash spells it out here."""
+    for path, value in leaves(body.get("spec")):
+        if "httpHeaders" in path and isinstance(value, str) and (header := _AUTHORIZATION.fullmatch(value)):
+            yield "authorization", header[1]
 
 
 def credentials_in(text: str) -> Iterator[tuple[str, str]]:

@@ -146,6 +146,14 @@ def test_a_value_that_a_message_cut_short_is_redacted_and_one_that_only_begins_a
     assert redact('"0123456789abcd..." 0123456789abXY') == '"<secret>..." 0123456789abXY'
 
 
+def test_a_probes_credentials_are_hidden_although_no_secret_holds_them():
+    headers = [{"value": f"Basic {b64('job:A7ERGdgwLHnY')}"}, {"value": "Basic health check"}]
+    [pod] = alone({"kind": "Pod", "spec": {"httpGet": {"httpHeaders": headers}}})
+    hidden, plain = (header["value"] for header in pod["spec"]["httpGet"]["httpHeaders"])
+    assert re.fullmatch("Basic <secret:[0-9a-f]{6}>", hidden)
+    assert plain == "Basic health check"
+
+
 @pytest.mark.parametrize("user", ["a", "ab", "abc"])
 def test_a_password_is_hidden_inside_longer_base64(user):
     header = {"kind": "Pod", "spec": f"Basic {b64(f'{user}:A7ERGdgwLHnY')}"}

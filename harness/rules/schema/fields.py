@@ -1,6 +1,7 @@
 """Objects of built-in kinds, and the metadata of any object, against the types of their version."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from harness.kube.decoding import Fault, Undecodable, undecodable
@@ -47,6 +48,8 @@ EXPECTED = {
     "time": "a timestamp",
     "microtime": "a timestamp",
 }
+# Before it, even strict validation lets a custom resource's unknown metadata pass.
+_STRICT_CUSTOM_METADATA_SINCE = 25
 _FOUND = {
     dict: "a map",
     list: "a list",
@@ -69,7 +72,9 @@ def builtin_types(manifest: Manifest, minor: int) -> Iterator[Finding]:
     if root := root_type(minor, manifest.api_version, manifest.kind):
         yield from decoding_findings(manifest, root, ())
     elif manifest.api_version and manifest.kind:
-        yield from decoding_findings(manifest, type_for(minor, "meta.v1.ObjectMeta"), ("metadata",))
+        for finding in decoding_findings(manifest, type_for(minor, "meta.v1.ObjectMeta"), ("metadata",)):
+            dropped = finding.rule == UNKNOWN_FIELD.id and minor < _STRICT_CUSTOM_METADATA_SINCE
+            yield replace(finding, severity=Severity.WARNING) if dropped else finding
 
 
 def decoding_findings(manifest: Manifest, expected: Type, at: FieldPath) -> Iterator[Finding]:

@@ -2,6 +2,7 @@ import pytest
 
 from harness.model import format_path
 from tests.custom_resources import crd, refusals, ruled, stream, widget
+from tests.real_server import verdict
 from tests.support import findings, manifests
 
 STRING = "{type: string}"
@@ -258,3 +259,11 @@ def test_a_pattern_that_would_take_long_is_reported_as_unchecked():
     text = stream(crd("{type: string, pattern: '(a?){1000}b'}"), widget("a" * 200_000))
     (finding,) = findings(text, "schema/")
     assert (finding.rule, "costs too much" in finding.message) == ("schema/unchecked", True)
+
+
+@pytest.mark.parametrize(("version", "severity"), [("1.24", "warning"), ("1.29", "error")])
+def test_unknown_metadata_is_refused_only_by_newer_servers(version, severity):
+    bodies = [crd(STRING), {**widget("a"), "metadata": {"name": "w", "Name": "w"}}]
+    (finding,) = findings(stream(*bodies), "schema/", version)
+    assert finding.severity == severity
+    assert verdict(bodies, version).accepted == (severity == "warning")

@@ -7,7 +7,7 @@ from harness.kube.selectors import label_selector, map_selector
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node, listed, quoted
 from harness.rules.api.relations import never_when, only_when, requires
-from harness.rules.api.table import at, before, is_, later, of, since, when
+from harness.rules.api.table import at, before, is_, kind_is, later, of, since, when
 from harness.rules.api.tables.metadata import final_name
 from harness.rules.api.values import (
     at_most_100_percent,
@@ -28,10 +28,12 @@ _LONGEST_STATEFUL_SET_NAME = 52
 _SERVICE_NAME_CHECKED_SINCE = 33
 _ROLLING = is_("type", "RollingUpdate")
 _BOUNDED_SHARE = count_or_percent, at_most_100_percent
+# What all selectors must hold from 1.26 on. Until then, a DaemonSet with such a one is merely left idle.
+_invalid_selector_values = before(26, at("selector.matchExpressions.*.values.*", label_value))
 
 
 def selects_template(spec: Node) -> Iterator[Fault]:
-    if not spec["selector"]:
+    if not spec["selector"] or (spec.kind == "DaemonSet" and any(_invalid_selector_values(spec))):
         return
     read = map_selector if spec.kind == "ReplicationController" else label_selector
     labels = spec["template.metadata.labels"]
@@ -48,10 +50,6 @@ def selects_template(spec: Node) -> Iterator[Fault]:
             f"the selector asks for {listed(unmet, 'and')}, but the pod template has {listed(found, 'and')}"
         )
         yield labels.fault(ids.SELECTOR_MISMATCH, message)
-
-
-# What other selectors must hold only from 1.26 on.
-valid_selector_values = before(26, at("selector.matchExpressions.*.values.*", label_value))
 
 
 def _not_empty(selector: Node) -> Iterator[Fault]:
@@ -107,7 +105,8 @@ TABLE = (
         "apps.DeploymentSpec apps.DaemonSetSpec apps.ReplicaSetSpec apps.StatefulSetSpec "
         "core.ReplicationControllerSpec",
         selects_template,
-        valid_selector_values,
+        when(kind_is("Deployment", "ReplicaSet", "StatefulSet"), _invalid_selector_values),
+        when(kind_is("DaemonSet"), later("pods", _invalid_selector_values)),
         at("template.spec.restartPolicy", one_of("Always", where="outside Jobs and Pods")),
         at("template.spec.activeDeadlineSeconds", forbidden("outside Jobs and Pods")),
         selector=(required, _not_empty),
