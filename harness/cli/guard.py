@@ -1,5 +1,6 @@
 """Ends every command with an exit status and at most one message, never a traceback."""
 
+import atexit
 import gc
 import io
 import os
@@ -14,8 +15,9 @@ CANNOT_RUN = 2
 
 
 def guarded(command: Callable[[], int]) -> int:
-    # Parsed YAML is many small objects and no cycles.
+    # Parsed YAML is many small objects and no cycles, so collect seldom, and not at all on the way out.
     gc.set_threshold(100_000, 20, 100)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
