@@ -1,6 +1,6 @@
 """Keeps the cores busy with Helm while the cases wait for something. The results wait in the store."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -30,10 +30,11 @@ def index_crds(session: Session, leads: list[Case]) -> Iterator[CrdIndex]:
     return iter(done[: len(leads)])
 
 
-def render_while_loading_rules(session: Session, cases: Iterable[Case]) -> None:
-    """Most of the wait after an edit to one chart is these two."""
+def render_ahead(session: Session, cases: Iterable[Case], meanwhile: Callable[[], None]) -> None:
+    """Most of the wait after an edit to one chart is Helm and loading the rules, so they overlap."""
     jobs = session.options.jobs
     if jobs < 2 or not FORKING:
+        meanwhile()
         return
     steps: list[_Step] = []
     # The versions of one variant mostly share a render.
@@ -43,7 +44,7 @@ def render_while_loading_rules(session: Session, cases: Iterable[Case]) -> None:
     batches = [steps[start::jobs][:_STEPS_A_WORKER] for start in range(min(jobs, len(steps)))]
     session.prepare(checking=False)
     with Workers(session) as workers:
-        list(workers.as_completed(_take, batches, meanwhile=session.prepare))
+        list(workers.as_completed(_take, batches, meanwhile))
 
 
 def _take(session: Session, steps: list[_Step]) -> CrdIndex:

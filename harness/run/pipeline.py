@@ -1,16 +1,18 @@
 """Checks every case of a plan, and makes the report."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
 from itertools import groupby
 
+from harness.model import Case
 from harness.model.coverage import Coverage
 from harness.plan.planner import Plan
 from harness.report.grouping import merge_findings
 from harness.report.results import CaseResult, Report, SkippedCase
 from harness.report.snapshot_grouping import merge_differences
 from harness.run.cached import ResultCache
-from harness.run.head_start import index_crds, render_while_loading_rules
+from harness.run.head_start import index_crds, render_ahead
 from harness.run.repository_crds import crd_index
 from harness.run.session import Session
 from harness.run.stored import unused
@@ -71,17 +73,38 @@ def check_cases(session: Session, progress: Progress) -> list[CaseResult]:
         return []
     crd_index(session, lambda leads: index_crds(session, leads))
     cache = ResultCache(session)
-    results = {index: found for index, case in enumerate(cases) if (found := cache.get(case))}
+    results = _look_up(session, cache)
     progress(len(results))
     if tasks := _tasks(session, [index for index in range(len(cases)) if index not in results]):
-        render_while_loading_rules(session, (cases[index] for task in tasks for index in task))
-        session.prepare()
         session.start_servers(case.cluster.minor for case in cases)
         with Workers(session) as workers:
             for task, checked in workers.as_completed(_check_some, [(cache.shared, task) for task in tasks]):
                 results.update(zip(tasks[task], checked, strict=True))
                 progress(len(checked))
     return [results[index] for index in range(len(cases))]
+
+
+def _look_up(session: Session, cache: ResultCache) -> dict[int, CaseResult]:
+    """The results that the cache has. For the other cases, Helm is started and the rules are loaded."""
+    cases = session.plan.cases
+    results: dict[int, CaseResult] = {}
+
+    def missing(indices: Iterable[int]) -> list[Case]:
+        found = {index: cache.get(cases[index]) for index in indices if index not in results}
+        results.update((index, result) for index, result in found.items() if result)
+        return [cases[index] for index in found if index not in results]
+
+    def prepare() -> None:
+        missing(range(len(cases)))
+        session.prepare()
+        import_module("harness.run.case")  # Once here, or else in every worker.
+
+    # One case tells whether a chart changed, so Helm need not wait for the others to be looked up.
+    one_of_each = {case.chart.path: index for index, case in enumerate(cases)}
+    changed = {case.chart.path for case in missing(one_of_each.values())}
+    if stale := missing(i for i, case in enumerate(cases) if not changed or case.chart.path in changed):
+        render_ahead(session, stale, meanwhile=prepare)
+    return results
 
 
 def _check_some(session: Session, task: tuple[str, list[int]]) -> list[CaseResult]:
