@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from harness.kube.cel.types import DYN
 from harness.model import FieldPath, Json
 from harness.policy.expressions import ExpressionError, type_of
-from harness.policy.variables import declared
+from harness.policy.variables import declared, scope_with
 
 CONDITIONS = ("when", "require", "error-if")
 # `${...}` may hold one level of braces, for a map; `$${` is a literal `${`.
@@ -18,7 +18,7 @@ def compile_errors(entry: Json, scope: str) -> Iterator[tuple[FieldPath, str]]:
     for path, text in _expressions(entry):
         name = path[-1]
         try:
-            found = type_of(text, variables)
+            found = type_of(text, variables, scope_with)
         except ExpressionError as error:
             yield path, f"the CEL in {name!r} does not compile: {error}"
             return

@@ -33,23 +33,26 @@ class Group(NamedTuple):
     compute: Callable[[str], Any]
 
 
-def type_of(text: str, variables: Mapping[str, CelType]) -> CelType:
-    """Raises ExpressionError if the expression does not compile."""
+def type_of(text: str, variables: Mapping[str, CelType], scope_with: Callable[[str], str | None]) -> CelType:
+    """Raises ExpressionError if it does not compile. `scope_with` tells where a missing variable exists."""
     try:
-        return _Checker(variables).check(parse(text), variables)
+        return _Checker(variables, scope_with).check(parse(text), variables)
     except (CompileError, Unsupported, UnknownField) as error:
         raise ExpressionError(str(error)) from None
 
 
 class _Checker(Checker):
-    def __init__(self, variables: Mapping[str, CelType]) -> None:
+    def __init__(self, variables: Mapping[str, CelType], scope_with: Callable[[str], str | None]) -> None:
         super().__init__(LAST_COMPARED_MINOR)
         self.variables = variables
+        self.scope_with = scope_with
 
     def _need(self, since: int, feature: str) -> None:
         """No server runs a policy, so every function is there."""
 
     def _undeclared(self, name: str) -> Exception:
+        if scope := self.scope_with(name):
+            return CompileError(f"{name!r} is not defined here: it needs `scope: {scope}` in the match")
         known = [each.lstrip(".") for each in (*self.variables, *FUNCTIONS, *library.FUNCTIONS)]
         return CompileError(f"{name!r} is not defined here{did_you_mean(name, set(known) - {name})}")
 

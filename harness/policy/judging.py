@@ -29,6 +29,10 @@ class Breach(NamedTuple):
     """Why there is no verdict, if there is none."""
 
 
+class _NoCondition(ExpressionError):
+    pass
+
+
 def judge(entry: Json, scope: str, selected: list[Subject], release: Release) -> Iterator[Breach]:
     machine = Machine()
     for subject in selected:
@@ -45,7 +49,8 @@ def judge(entry: Json, scope: str, selected: list[Subject], release: Release) ->
                         subject.manifest, _place(entry, subject, inner), *texts, trial.holds("error-if")
                     )
             except ExpressionError as error:
-                yield Breach(subject.manifest, _place(entry, subject, inner), cause=str(error))
+                hint = "compare the value with something" if isinstance(error, _NoCondition) else ""
+                yield Breach(subject.manifest, _place(entry, subject, inner), hint=hint, cause=str(error))
 
 
 def _items(entry: Json, subject: Subject) -> Iterator[tuple[FieldPath, Json]]:
@@ -84,7 +89,7 @@ class _Trial(NamedTuple):
         except ExpressionError as error:
             raise ExpressionError(f"{key}: {error}") from None
         if not isinstance(value, bool):
-            raise ExpressionError(f"{key}: its value is of type {type_name(value)}, not true or false")
+            raise _NoCondition(f"{key}: its value is of type {type_name(value)}, not true or false")
         return value
 
     def fill(self, key: str) -> str:

@@ -76,6 +76,12 @@ def _bundled(names: list[str], trusted: bool) -> Iterator[Policy]:
             yield from _policies(name, source, trusted)
 
 
+def check_pack_names(config: Located) -> None:
+    for index, name in enumerate(config.data.get("packs", ())):
+        if name not in bundled_packs():
+            raise config.error(_unknown_pack(name), "packs", index)
+
+
 def _unknown_pack(name: str) -> str:
     known = bundled_packs()
     return f"unknown pack {name!r}{did_you_mean(name, known) or '; the packs are ' + ', '.join(known)}"

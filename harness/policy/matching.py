@@ -1,15 +1,19 @@
 """The `match` of a policy or an assertion. It needs no CEL, so a policy costs nothing until it matches."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
+from harness.kube.catalog import history
+from harness.kube.crds import crds_by_kind
 from harness.kube.images import parse_image
 from harness.kube.scalars import as_key
 from harness.model import FieldPath, Json, Key, Release
 from harness.model.paths import dig_map, dig_text, select
 from harness.model.patterns import matches
 from harness.policy.subjects import Subject, subjects
+from harness.rules.ref.spelling import typo_of
 
 _STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
 _SCOPE_OF_KEY = {"config": "config", "file": "file", "image": "container", "container": "container"}
@@ -47,6 +51,25 @@ class Match:
             elif key != "scope":
                 found = [subject for subject in found if _holds(key, wanted, subject, release)]
         return found
+
+    def misspelt_kinds(self, release: Release) -> Iterator[tuple[str, str]]:
+        """Each kind that exists nowhere, with the kind of the release that is one slip away from it."""
+        for written in _texts(as_list(self.conditions.get("kinds"))):
+            present = release.derived(_kinds)
+            if written not in present and "*" not in written and (meant := _meant(written, present)):
+                crds = (*crds_by_kind((*release.manifests, *release.cluster.crds)), *release.repository_crds)
+                if all(kind != written for _, kind in crds):
+                    yield written, meant
+
+
+def _kinds(release: Release) -> frozenset[str]:
+    return frozenset(manifest.kind for manifest in release.manifests)
+
+
+@lru_cache(maxsize=4096)
+def _meant(written: str, present: frozenset[str]) -> str | None:
+    meant = typo_of(written, sorted(present))
+    return None if not meant or any(entry.resource.kind == written for entry in history()) else meant
 
 
 def _holds(key: str, wanted: Any, subject: Subject, release: Release) -> bool:

@@ -11,7 +11,7 @@ from harness.rules.rule import Check, Rule
 NOT_EVALUATED = Rule(
     "lint/policy-not-evaluated",
     Severity.WARNING,
-    "A policy's CEL has no value for something that the policy selected, so that went unchecked.",
+    "A policy's CEL has no value for what it selected, or it misspells a kind, so that went unchecked.",
     "guard a field that may be absent with has() or `.?field.orValue(default)`, or narrow the match",
     "require: object.spec.replicas > 1    # on a Deployment that leaves replicas out",
 )
@@ -30,10 +30,19 @@ class Policy:
         return Check((self.rule, NOT_EVALUATED), self.run)
 
     def run(self, release: Release) -> Iterator[Finding]:
+        for written, meant in self.requirement.match.misspelt_kinds(release):
+            yield NOT_EVALUATED.finding(
+                None,
+                None,
+                f"{self.rule.id} matches the unknown kind {written!r}; did you mean {meant!r}?",
+                hint="spell the kind as the objects do",
+                file=self.source.file,
+                line=self.source.line(self.index, "match"),
+            )
         for breach in self.requirement.breaches(release):
             if breach.cause:
                 message = f"{self.rule.id} could not be evaluated: {breach.cause}"
-                yield NOT_EVALUATED.finding(breach.manifest, breach.path, message)
+                yield NOT_EVALUATED.finding(breach.manifest, breach.path, message, hint=breach.hint or None)
             else:
                 severity = None if breach.certain else Severity.WARNING
                 yield self.rule.finding(

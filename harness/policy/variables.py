@@ -108,6 +108,10 @@ _IN_SCOPE = {
 _GROUPS = ("release", "cluster", "previous")
 
 
+def scope_with(variable: str) -> str | None:
+    return next((scope for scope, names in _IN_SCOPE.items() if variable in names), None)
+
+
 def declared(scope: str) -> dict[str, CelType]:
     own = {name: _OF_SUBJECT[name][0] for name in _IN_SCOPE[scope]}
     groups = {"release": {}, "cluster": {}, "previous": {"exists": BOOL, **own}}

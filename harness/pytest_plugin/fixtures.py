@@ -29,7 +29,8 @@ def parametrize_over_cases(metafunc: pytest.Metafunc) -> None:
         plan = plan_for(metafunc.config, file)
         for pattern in patterns:
             if not any(matches(pattern, case.id) for case in (*plan.declared.values(), *plan.cases)):
-                raise HarnessError(f"harness_cases: no case matches {pattern!r}")
+                advice = "`helm-harness list` shows the ids"
+                raise HarnessError(f"harness_cases: no case matches {pattern!r}; {advice}")
     cases = [case for case in plan.cases if _renders(case) and any(matches(p, case.id) for p in patterns)]
     metafunc.parametrize("harness_release", cases, ids=[case.id for case in cases], indirect=True)
 

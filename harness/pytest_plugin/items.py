@@ -1,6 +1,9 @@
 """One test for each case of a harness.yaml."""
 
+import re
+import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,8 @@ from harness.pytest_plugin.pipelines import pipeline_for, without_traceback
 from harness.pytest_plugin.relay import OUTCOME
 from harness.report.findings_text import plain_findings
 from harness.report.terminal import printable
+
+_KEYWORD = re.compile(r"[\w.:+/\[\]-]+")
 
 
 class ConfigFile(pytest.File):
@@ -45,7 +50,14 @@ class CaseItem(pytest.Item):
             outcome = pipeline.run(self.case)
         self.stash[OUTCOME] = outcome
         if outcome.result.fails(pipeline.session.options.fail_on):
-            pytest.fail(plain_findings(outcome.result.findings), pytrace=False)
+            # The command line doesn't load a conftest.py, so only pytest can show its findings again.
+            own = {rule.id for check in pipeline.session.options.python_checks for rule in check.rules}
+            again = shlex.join(["pytest", "-k", " and ".join(_KEYWORD.findall(self.name))])
+            findings = [
+                replace(found, reproduce=again) if found.rule in own else found
+                for found in outcome.result.findings
+            ]
+            pytest.fail(plain_findings(findings), pytrace=False)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, pytest.fail.Exception):

@@ -16,9 +16,9 @@ DEBUG_VARIABLE = "HELM_HARNESS_DEBUG"
 CHECK_CRASHED = Rule(
     "lint/check-crashed",
     Severity.WARNING,
-    "A check stopped with an exception, so its rules were not applied to this release.",
+    "A check stopped with an exception, so its rules were not applied; an error if it is your own.",
     f"set {DEBUG_VARIABLE}=1 to see the traceback, and report it to the check's author",
-    "A Python rule that reads `manifest.body['spec']` on an object with no `spec`.",
+    "A Python rule that reads `release.objects[0]['spec']` on an object with no `spec`.",
 )
 
 

@@ -43,7 +43,7 @@ def check_case(session: Session, case: Case, previous: Release | None = None) ->
     findings = [*result.findings, *(compare(session, case, release) if release else ())]
     if session.plan.leads.get(case.chart.path) is case and not rendered.stopped:
         findings += _lint(session, case, findings)
-    if session.options.coverage:
+    if session.covering:
         from harness.render.coverage.measure import measure
 
         result = replace(result, coverage=measure(case, session.renderer, rendered))

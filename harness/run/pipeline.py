@@ -37,7 +37,7 @@ def conclude(session: Session, verdicts: Verdicts, results: Sequence[CaseResult]
     plan = session.plan
     others = verdicts.conclude(results, unused(session, plan), whole_charts(plan, results))
     minimum = session.options.min_coverage
-    if minimum is None and session.options.coverage:
+    if minimum is None and session.covering:
         minimum = session.config.min_coverage
     since = plan.selection.changed_since
     return Report(
@@ -45,9 +45,7 @@ def conclude(session: Session, verdicts: Verdicts, results: Sequence[CaseResult]
         findings=merge_differences(merge_findings(results, others)),
         skipped=tuple(SkippedCase(case.id, case.chart.label, case.reason) for case in plan.skipped),
         fail_on=session.options.fail_on,
-        coverage=Coverage.merged(r.coverage for r in results if r.coverage)
-        if session.options.coverage
-        else None,
+        coverage=Coverage.merged(r.coverage for r in results if r.coverage) if session.covering else None,
         min_coverage=minimum,
         notes=()
         if plan.cases

@@ -67,6 +67,13 @@ class Session:
         return other
 
     @cached_property
+    def covering(self) -> bool:
+        """The config's threshold is for all of its cases together, so a partial run is spared it."""
+        if self.options.coverage or self.config.min_coverage is None:
+            return self.options.coverage
+        return self.plan.declared.keys() <= {case.id for case in self.plan.cases}
+
+    @cached_property
     def helm(self) -> Helm:
         wanted = self.options.helm_version or self.config.helm_version
         return find_helm(wanted, offline=self.options.offline, store=self.store)
@@ -99,12 +106,13 @@ class Session:
     @cached_property
     def checks(self) -> tuple[Check, ...]:
         from harness.policy.assertions import ASSERTIONS, compile_assertion
-        from harness.policy.loading import load_policies
+        from harness.policy.loading import check_pack_names, load_policies
         from harness.rules.registry import builtin_checks
 
         for case in self.plan.cases:
             for assertion in case.assertions:
                 compile_assertion(assertion)
+        check_pack_names(self.config.document)
         policies = load_policies(self.config.policies, self.config.packs)
         return (*builtin_checks(), *policies, ASSERTIONS, *self.python_checks)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from harness.model import Case, Finding, Severity, format_path
 from harness.model.patterns import matches
@@ -24,13 +25,14 @@ class Verdicts:
         self._baseline = config.baseline if use_baseline else None
         self._accepted = read_baseline(self._baseline) if self._baseline else {}
         self._charts = {chart.label: chart for chart in session.plan.charts}
+        self._variants = {case.id: case.variant for case in session.plan.cases}
         for pattern in config.severity:
-            if not any(matches(pattern, rule) for rule in self._rule_ids()):
+            if not any(matches(pattern, rule) for rule in self._rule_ids()) and not self._in_pytest(pattern):
                 cause = f"no rule is called {pattern!r}{did_you_mean(pattern, self._rule_ids())}"
                 raise config.document.error(cause, "severity", pattern)
 
     def settle(self, result: CaseResult, case: Case | None = None) -> CaseResult:
-        expect = case.expect if case else ()
+        expect = [rule for rule in (case.expect if case else ()) if not self._in_pytest(rule)]
         expected = [found for found in result.findings if any(matches(rule, found.rule) for rule in expect)]
         findings = self.rated(found for found in result.findings if found not in expected)
         used: set[object] = set(result.used_silencers)
@@ -76,7 +78,7 @@ class Verdicts:
             if key not in used and (whole is None or found.chart in whole)
         )
         for ignore in self._config.ignores if whole is None else ():
-            if ignore not in used:
+            if ignore not in used and not self._in_pytest(ignore.rule):
                 known = any(matches(ignore.rule, rule) for rule in self._rule_ids())
                 advice = (
                     ""
@@ -114,10 +116,17 @@ class Verdicts:
             (ignore.rule, finding.rule),
             (ignore.object, str(finding.object or "")),
             (ignore.path, format_path(finding.path or ())),
-            (ignore.case, next(iter(finding.cases), "")),
         ]
-        return all(pattern is None or matches(pattern, text) for pattern, text in fields) and (
-            ignore.chart is None or (chart is not None and names_chart(ignore.chart, chart, self._config))
+        case = next(iter(finding.cases), "")
+        return (
+            all(pattern is None or matches(pattern, text) for pattern, text in fields)
+            and (
+                ignore.case is None
+                or any(matches(ignore.case, n) for n in (case, self._variants.get(case, "")))
+            )
+            and (
+                ignore.chart is None or (chart is not None and names_chart(ignore.chart, chart, self._config))
+            )
         )
 
     def _beyond_baseline(self, findings: list[Finding], used: set[object]) -> list[Finding]:
@@ -140,6 +149,16 @@ class Verdicts:
         message = f"{rule} is expected, but was not found{advice}"
         finding = UNMET_EXPECTATION.finding(None, None, message, file=file, line=line)
         return replace(finding, chart=case.chart.label, cases=(case.id,))
+
+    def _in_pytest(self, pattern: str) -> bool:
+        """Whether it may name a rule of the conftest.py, which only pytest loads."""
+        folder = self._config.folder
+        if self._session.options.python_checks or not any(
+            chain(folder.glob("conftest.py"), folder.glob("*/conftest.py"))
+        ):
+            return False
+        family, slash, _ = pattern.partition("/")
+        return bool(slash) and not any(matches(f"{family}/*", rule) for rule in self._rule_ids())
 
     def _rule_ids(self) -> list[str]:
         from harness.rules.registry import all_rules

@@ -175,7 +175,10 @@ def _requirements(condition: Condition, wanted: bool) -> Iterator[str]:
     elif isinstance(condition, Junction):
         ways = (" and ".join(dict.fromkeys(_requirements(part, wanted))) for part in condition.parts)
         known = sorted(dict.fromkeys(ways), key=len)
-        # A way of which nothing is known needs none of the others.
-        if known[0]:
+        opposites = (
+            {*_requirements(fact, True), *_requirements(fact, False)} for fact, _ in facts(condition)
+        )
+        # A way of which nothing is known needs none of the others, and nor does "a or not a".
+        if known[0] and not any(pair and pair.issubset(known) for pair in opposites):
             listed = " or ".join([*known[:MAX_WAYS_TOLD], *["..."] * (len(known) > MAX_WAYS_TOLD)])
             yield known[0] if len(known) == 1 else f"({listed})"

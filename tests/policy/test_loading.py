@@ -23,7 +23,7 @@ def ids(folders, packs=()):
         ("require: container.flag('a').valeu == ''", "did you mean 'value'?"),
         ("require: container.flag(1).present", "'flag' takes"),
         ("require: cluster.verison == ''", "did you mean 'version'?"),
-        ("require: config.kind == ''", "'config' is not defined here"),
+        ("require: config.kind == ''", "'config' is not defined here: it needs `scope: config`"),
         ("require: item == 1", "'item' is not defined here"),
         ("require: image.tag", "must be true or false, but its type is string"),
         ("require: image.tag.matches('(')", "not a valid regular expression"),

@@ -177,3 +177,31 @@ NAMES = st.text("abc-", min_size=1)
 @given(st.lists(NAMES | st.integers(0, 99) | st.text("ab./", min_size=1).map(Key)))
 def test_a_path_reads_back(path):
     assert parse_path(format_path(path)) == tuple(path)
+
+
+@pytest.mark.parametrize("kind", ["deployment", "Deployments", "Deploymnet"])
+def test_a_misspelt_kind_does_not_pass_in_silence(apply, kind):
+    objects = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}}"
+    (found,) = apply(f"match: {{kinds: [{kind}]}}, require: 'false'", objects)
+    assert (found.rule, found.line) == ("lint/policy-not-evaluated", 1)
+    assert found.message == f"team/p matches the unknown kind {kind!r}; did you mean 'Deployment'?"
+
+
+def test_a_kind_that_exists_or_is_far_from_any_is_no_misspelling(apply):
+    objects = """
+        {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: a}}
+        ---
+        {apiVersion: acme.io/v1, kind: Endpoint, metadata: {name: a}}
+        ---
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: clusterrules.acme.io}
+        spec: {group: acme.io, names: {kind: ClusterRule, plural: clusterrules}}
+    """
+    assert apply("match: {kinds: [ClusterRule, Endpoints, Certificate]}, require: 'false'", objects) == []
+
+
+def test_a_field_that_is_no_condition_gets_its_own_hint(apply):
+    objects = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {replicas: 1}}"
+    (found,) = apply("match: {kinds: [Deployment]}, require: object.spec.replicas", objects)
+    assert found.hint == "compare the value with something"

@@ -72,6 +72,19 @@ def test_the_threshold_fails_the_run(check):
     assert "50% of the template branches were reached, below the minimum of 50.1%." in done.stdout
 
 
+def test_the_config_s_threshold_holds_for_a_whole_run_with_no_flag(check, tmp_path):
+    (tmp_path / "harness.yaml").write_text("min-coverage: 51")
+    assert "below the minimum of 51%" in check().stdout
+    assert [check(*flags).returncode for flags in ([], ["--shard=1/2"], ["--min-coverage=50"])] == [1, 0, 0]
+
+
+def test_a_guard_that_always_holds_is_not_named(check, tmp_path):
+    guard = "{{ if contains (default .Chart.Name .Values.name) .Release.Name }}# same{{ end }}"
+    (tmp_path / "web/templates/a.yaml").write_text(guard)
+    (missed,) = json.loads(check("--coverage", "--format=json").stdout)["coverage"]["missed"]
+    assert missed["needs"] == []
+
+
 def test_a_threshold_must_be_a_percentage(check):
     done = check("--min-coverage=nan")
     assert done.returncode == 2

@@ -39,6 +39,8 @@ def test_a_case_passes_only_if_what_it_expects_is_found(repository):
     ("scope", "silenced"),
     [
         ("object: ConfigMap/r-*, chart: web, case: 'web[ci/*', path: 'data*'", True),
+        ("case: ci/number", True),
+        ("case: defaults", False),
         ("object: Secret/*", False),
         ("chart: other", False),
         ("case: 'web[defaults-*'", False),
@@ -114,3 +116,8 @@ def test_a_new_fault_can_t_take_a_mended_one_s_place_in_the_baseline(tmp_path):
     after = json_report("check", "--baseline", "../known.json", cwd=folder)["findings"]
     assert sum("'secret'" in f["message"] or "reads new" in f["message"] for f in after) == 2
     assert sum("'configmap'" in f["message"] or "reads old" in f["message"] for f in before) == 2
+
+
+def test_an_unknown_pack_is_refused_with_its_line(repository):
+    write_files(repository, {"harness.yaml": "packs:\n  - baseline\n  - prodution"})
+    assert "harness.yaml:3: unknown pack 'prodution'; did you mean" in cli("check", cwd=repository).stderr

@@ -1,9 +1,12 @@
 """Rules written in Python."""
 
+import shlex
+
 import pytest
 
 from harness.testing import rule
 from tests.charts import settings_chart
+from tests.support import cli
 
 RULES = '''
     from harness.testing import rule
@@ -47,6 +50,8 @@ def test_a_rule_in_conftest_applies_to_every_case(repository, run_pytest, file):
     assert run.verdicts == VERDICTS
     for line in "error acme/no-debug: it logs too much", "at web/templates/settings.yaml:6", "fix: log less":
         assert line in run.text
+    again = shlex.split(run.text.partition("again: pytest ")[2].splitlines()[0])
+    assert list(run_pytest(*again).verdicts.values()) == ["failed"]
 
 
 def test_the_config_and_hand_written_tests_know_it(repository, run_pytest):
@@ -59,6 +64,16 @@ def test_the_config_and_hand_written_tests_know_it(repository, run_pytest):
         """
     repository.write("test_it.py", test)
     assert list(run_pytest().verdicts.values()) == ["passed"] * 3
+
+
+def test_check_passes_over_the_config_s_entries_for_it(repository):
+    entries = "severity: {acme/no-debug: warning}\nignore: [{rule: acme/no-debug, reason: known}]"
+    repository.write("harness.yaml", CONFIG + entries)
+    assert "no rule is called 'acme/no-debug'" in cli("check", cwd=repository.folder).stderr
+    repository.write("conftest.py", RULES)
+    assert "0 errors, 0 warnings" in cli("check", cwd=repository.folder).stdout
+    repository.write("harness.yaml", CONFIG + "severity: {ref/secrte: warning}")
+    assert "did you mean 'ref/secret'?" in cli("check", cwd=repository.folder).stderr
 
 
 def test_a_neighbour_s_conftest_does_not_apply(workspace, run_pytest):
