@@ -141,15 +141,16 @@ class Faults:
         finding = shown(needed)
         if not finding or is_our_doing(finding, needed) or self._omissions.is_half_filled(finding, needed):
             return None
+        # First, since a blank is filled in only the first entry of a list.
+        for setting in ordered(needed):
+            shorter = needed - {setting} | {first_entry(setting)}
+            if shorter != needed and (again := shown(shorter)):
+                needed, finding = shorter, again
         if (blanks := self.blanks(finding, needed)) and cures(self._omissions.filled(needed, blanks)):
             return None
         twins = self._omissions.twins(finding, self._suspects.uses_in(finding.file), needed)
         if cures(needed | twins):
             return None
-        for setting in ordered(needed):
-            shorter = needed - {setting} | {first_entry(setting)}
-            if shorter != needed and (again := shown(shorter)):
-                needed, finding = shorter, again
         return Fault(finding, self.base | needed)
 
 

@@ -193,6 +193,31 @@ def test_what_the_schema_requires_is_supplied(tmp_path, helm_env):
     assert found["values"] == {"a": True, "tier": "gold"}
 
 
+def test_a_field_that_our_own_list_items_lack_is_no_fault(tmp_path, helm_env):
+    pod = """
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web}
+        spec:
+          containers:
+            - name: web
+              image: web:1
+              volumeMounts:
+                {{- range .Values.hostVolumeMounts }}
+                - {name: {{ .name }}, mountPath: {{ .mountPath }} }
+                {{- end }}
+          volumes:
+            {{- range .Values.hostVolumeMounts }}
+            - name: {{ .name }}
+              hostPath:
+                path: {{ .hostPath }}
+            {{- end }}
+    """
+    write_chart(tmp_path / "web", {"templates/pod.yaml": pod, "values.yaml": "hostVolumeMounts: []"})
+    report = json_report("explore", "web", cwd=tmp_path, env=helm_env)
+    assert (report["findings"], report["coverage"]["missed"]) == ([], [])
+
+
 def test_a_long_release_name_and_the_declared_versions_are_tried(tmp_path, helm_env):
     service = SERVICE.replace("web", "{{ .Release.Name }}-a-rather-long-suffix")
     job = "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: a}, spec: {}}"
