@@ -14,7 +14,14 @@ from harness.model.paths import dig, leaves
 
 _SHORTEST_TELLTALE = 4
 _ABOUT_THE_INPUT = ("render/empty", "render/values-dropped", "lint/unknown-value", "schema/unchecked")
-_MAY_EXIST_ALREADY = ("ref/secret", "ref/config-map", "ref/service-account", "ref/volume-claim")
+# For each rule, the usual key of the object that it misses.
+_MAY_EXIST_ALREADY = {
+    "ref/secret": "secret",
+    "ref/config-map": "configmap",
+    "ref/service-account": "serviceaccount",
+    "ref/volume-claim": "pvc",
+    "ref/selector": "service",
+}
 
 
 def is_echo(finding: Finding, probe: Iterable[Setting]) -> bool:
@@ -32,7 +39,7 @@ def is_our_doing(finding: Finding, needed: Probe) -> bool:
     if (
         finding.rule in _MAY_EXIST_ALREADY
         and finding.severity is Severity.WARNING
-        and any(map(_opts_out, needed))
+        and any(_opts_out(setting, _MAY_EXIST_ALREADY[finding.rule]) for setting in needed)
     ):
         return True
     chosen = [setting for setting in needed if setting.trust < Trust.SWITCH]
@@ -53,9 +60,10 @@ def is_our_doing(finding: Finding, needed: Probe) -> bool:
     return _collide(chosen) or is_echo(finding, needed)
 
 
-def _opts_out(setting: Setting) -> bool:
-    """By convention `create: false` says that the user brings the object."""
-    return setting.value is False and setting.path[-1].startswith("create")
+def _opts_out(setting: Setting, key: str) -> bool:
+    """By convention `create: false`, or the object's own switch, says that the user brings the object."""
+    own_switch = re.search(rf"(^|\.){key}\.?enabled?$", ".".join(setting.path).lower())
+    return setting.value is False and (setting.path[-1].startswith("create") or bool(own_switch))
 
 
 def _echoes(finding: Finding, setting: Setting) -> bool:

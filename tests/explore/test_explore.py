@@ -218,6 +218,25 @@ def test_a_field_that_our_own_list_items_lack_is_no_fault(tmp_path, helm_env):
     assert (report["findings"], report["coverage"]["missed"]) == ([], [])
 
 
+@pytest.mark.parametrize(("key", "rules"), [("configMap", []), ("metrics", ["ref/config-map"])])
+def test_an_object_s_own_switch_leaves_it_to_the_user(tmp_path, helm_env, key, rules):
+    objects = """
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web}
+        spec:
+          containers: [{name: web, image: "web:1", envFrom: [{configMapRef: {name: web}}]}]
+        {{- if .Values.KEY.enabled }}
+        ---
+        {apiVersion: v1, kind: ConfigMap, metadata: {name: web}}
+        {{- end }}
+    """
+    files = {"templates/all.yaml": objects.replace("KEY", key), "values.yaml": f"{key}: {{enabled: true}}"}
+    write_chart(tmp_path / "web", files)
+    report = json_report("explore", "web", cwd=tmp_path, env=helm_env)
+    assert [found["rule"] for found in report["findings"]] == rules
+
+
 def test_a_long_release_name_and_the_declared_versions_are_tried(tmp_path, helm_env):
     service = SERVICE.replace("web", "{{ .Release.Name }}-a-rather-long-suffix")
     job = "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: a}, spec: {}}"
