@@ -100,8 +100,11 @@ def edit_rows(_: Path, work: Path) -> Iterator[Row]:
             template.write("# edited\n")
         ours(charts, "check", *ONE_VERSION)
 
-    floor = seconds(helm_alone(charts / "app0", VERSIONS[-1:]), 7)
-    yield against("one template of 100 charts edited", seconds(edit_and_check, 7), floor, 3)
+    # In turns, since a machine's speed drifts by more than these short times can bear.
+    alone = helm_alone(charts / "app0", VERSIONS[-1:])
+    turns = [(seconds(edit_and_check, 1), seconds(alone, 1)) for _ in range(21)]
+    taken, floor = map(statistics.median, zip(*turns, strict=True))
+    yield against("one template of 100 charts edited", taken, floor, 3)
 
 
 def validate_rows(_: Path, work: Path) -> Iterator[Row]:

@@ -51,7 +51,8 @@ class ResultCache:
 
     def _chart_digest(self, chart: Chart) -> str | None:
         try:
-            return self._session.build(chart).digest
+            own = self._session.survey(chart)
+            return own.digest if own.complete else self._session.build(chart).digest
         except HarnessError:
             return None  # Checking the case will say why.
 

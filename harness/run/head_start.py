@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from importlib import import_module
 from typing import NamedTuple
 
 from harness.model import Case, HarnessError
@@ -39,12 +40,23 @@ def render_ahead(session: Session, cases: Iterable[Case], meanwhile: Callable[[]
     steps: list[_Step] = []
     # The versions of one variant mostly share a render.
     for case in {(case.chart, case.variant): case for case in cases}.values():
-        steps += [_Step("lint", case.id)] * (session.plan.leads.get(case.chart.path) is case)
         steps.append(_Step("render", case.id))
+        # Lint takes longest, so it goes second: the first worker is the one that gets a step more.
+        steps += [_Step("lint", case.id)] * (session.plan.leads.get(case.chart.path) is case)
     batches = [steps[start::jobs][:_STEPS_A_WORKER] for start in range(min(jobs, len(steps)))]
     session.prepare(checking=False)
     with Workers(session) as workers:
         list(workers.as_completed(_take, batches, meanwhile))
+
+
+def load_for_checking(session: Session) -> None:
+    """Once, while Helm runs, or else in every worker after it."""
+    from harness.kube.schemas import root_type
+
+    session.prepare()
+    for module in ("run.case", "render.lines.locate", "template.strays"):
+        import_module(f"harness.{module}")
+    root_type(session.plan.cases[0].cluster.minor, "v1", "Pod")
 
 
 def _take(session: Session, steps: list[_Step]) -> CrdIndex:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
 from itertools import groupby
 
 from harness.model import Case
@@ -12,7 +11,7 @@ from harness.report.grouping import merge_findings
 from harness.report.results import CaseResult, Report, SkippedCase
 from harness.report.snapshot_grouping import merge_differences
 from harness.run.cached import ResultCache
-from harness.run.head_start import index_crds, render_ahead
+from harness.run.head_start import index_crds, load_for_checking, render_ahead
 from harness.run.repository_crds import crd_index
 from harness.run.session import Session
 from harness.run.stored import unused
@@ -94,8 +93,7 @@ def _look_up(session: Session, cache: ResultCache) -> dict[int, CaseResult]:
 
     def prepare() -> None:
         missing(range(len(cases)))
-        session.prepare()
-        import_module("harness.run.case")  # Once here, or else in every worker.
+        load_for_checking(session)
 
     # One case tells whether a chart changed, so Helm need not wait for the others to be looked up.
     one_of_each = {case.chart.path: index for index, case in enumerate(cases)}

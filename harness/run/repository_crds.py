@@ -1,6 +1,5 @@
 """The CRDs that a repository's charts ship, as schemas for one another's objects."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,16 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from harness.kube.crds import GroupKind, crds_by_kind
 from harness.kube.manifests import parse_manifests
 from harness.model import Case, HarnessError, Manifest
-from harness.plan.chart_files import files_digest, read_chart_files
 from harness.plan.source import load_source
 from harness.run.fingerprints import case_digest, product_digest
+from harness.run.survey import Survey, survey
 from harness.system.memo import SizedMemo
 from harness.system.store import digest
 
 if TYPE_CHECKING:
     from harness.run.session import Session
-
-_CRD = re.compile(rb"""^kind: *["']?CustomResourceDefinition""", re.MULTILINE)
 
 
 class Shipped(NamedTuple):
@@ -62,7 +59,7 @@ def crd_index(
     """Made once. `index_each` may spread the charts that aren't cached over workers."""
     if session.crd_index is None:
         leads = list(session.plan.leads.values()) if len(session.plan.leads) > 1 else []
-        keys = {case: key for case in leads if (key := _index_key(session, case))}
+        keys = {case: key for case in leads if (key := _index_key(session, case, session.survey(case.chart)))}
         parts: dict[Case, CrdIndex | None] = {case: session.store.get(key) for case, key in keys.items()}
         if missing := [case for case, part in parts.items() if part is None]:
             made = index_each(missing) if index_each else (index_chart(session, case) for case in missing)
@@ -75,23 +72,22 @@ def crd_index(
     return session.crd_index
 
 
-def _index_key(session: "Session", case: Case) -> str | None:
+def _index_key(session: "Session", case: Case, chart: Survey) -> str | None:
     """None for a chart with no CRD."""
-    files = read_chart_files(case.chart.path)
-    if not any(b"CustomResourceDefinition" in data and _CRD.search(data) for data in files.values()):
+    if not chart.ships_crds:
         return None
-    return digest("CRDs", product_digest(), session.helm.version, files_digest(files), case_digest(case))
+    return digest("CRDs", product_digest(), session.helm.version, chart.digest, case_digest(case))
 
 
 def index_chart(session: "Session", case: Case) -> CrdIndex:
-    key = _index_key(session, case)
+    key = _index_key(session, case, survey(case.chart))
     index: CrdIndex = {}
     for kind, crd in _shipped_crds(session, case).items():
         index[kind] = Shipped(
             len(crd.text), digest(product_digest(), crd.file, crd.prefix, crd.text.encode()), case.id
         )
         session.store.put(index[kind].key, crd)
-    if index and key and key == _index_key(session, case):
+    if index and key and key == _index_key(session, case, survey(case.chart)):
         session.store.put(key, index)
     return index
 

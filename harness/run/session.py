@@ -22,6 +22,7 @@ from harness.rules.rule import Check
 from harness.run.extensions import installed_checks
 from harness.run.fingerprints import product_digest
 from harness.run.options import Options
+from harness.run.survey import Survey, survey
 from harness.system.folders import writable_cache_folder
 from harness.system.stamps import stamp
 from harness.system.store import Store
@@ -51,6 +52,7 @@ class Session:
         self.store = Store(writable_cache_folder("results") if options.cache else scratch / "results")
         self.crd_index: CrdIndex | None = None
         self.servers: ServerPool | None = None
+        self._surveys: dict[Path, Survey] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """Where workers can't be forked, they make their own functions and locks."""
@@ -93,6 +95,12 @@ class Session:
         """If they are asked for. Call it before starting workers, which then share them."""
         if self.servers:
             self.servers.start(sorted(set(minors)))
+
+    def survey(self, chart: Chart) -> Survey:
+        """As the chart was when first asked about. It finds what is stored; never store under it."""
+        if chart.path not in self._surveys:
+            self._surveys[chart.path] = survey(chart)
+        return self._surveys[chart.path]
 
     def build(self, chart: Chart) -> Built:
         """Raises MissingDependency."""
