@@ -1,12 +1,12 @@
 """Custom resources against the schema of their CRD."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from harness.kube import names
 from harness.kube.custom.admission import Admission
 from harness.kube.custom.constraints import Violation
 from harness.kube.custom.schema import Place
-from harness.kube.schemas import type_for
 from harness.model import Finding, Json, Manifest, Release, Severity
 from harness.model.paths import dig_list, dig_map, dig_text
 from harness.rules.rule import Rule, check
@@ -15,7 +15,7 @@ from harness.rules.schema.fields import (
     BAD_FORMAT,
     UNKNOWN_FIELD,
     WRONG_TYPE,
-    decoding_findings,
+    custom_metadata_findings,
     type_mismatch,
 )
 from harness.rules.schema.misplaced import suggestion
@@ -58,6 +58,7 @@ _EXPECTED = {
     "number": "a number",
 }
 _RULES = {"required": REQUIRED, "format": BAD_FORMAT}
+_LIST_TYPES_CHECKED_SINCE = 18
 
 
 @check(UNKNOWN_FIELD, WRONG_TYPE, BAD_FORMAT, REQUIRED, CONSTRAINT, CEL_RULE, UNCHECKED)
@@ -83,8 +84,12 @@ def _findings(manifest: Manifest, admission: Admission, minor: int) -> Iterator[
         )
     for violation in admission.violations:
         # The metadata's own types are checked for every object, CRD or not.
-        if not (violation.keyword == "type" and violation.path[:1] == ("metadata",)):
-            yield ratcheted(_violation(manifest, violation), violation.place)
+        if violation.keyword == "type" and violation.path[:1] == ("metadata",):
+            continue
+        finding = _violation(manifest, violation)
+        if violation.keyword == "list-type" and minor < _LIST_TYPES_CHECKED_SINCE:
+            finding = replace(finding, severity=Severity.WARNING)
+        yield ratcheted(finding, violation.place)
     for place in admission.embedded:
         yield from _embedded(manifest, place, minor)
     for outcome in admission.outcomes:
@@ -124,7 +129,7 @@ def _embedded(manifest: Manifest, place: Place, minor: int) -> Iterator[Finding]
         elif not is_valid:
             yield BAD_FORMAT.finding(manifest, (*place.path, field), f"{text!r} is not a valid {field}")
     at = (*place.path, "metadata")
-    yield from decoding_findings(manifest, type_for(minor, "meta.v1.ObjectMeta"), at)
+    yield from custom_metadata_findings(manifest, minor, at)
     for field, name, syntax in _named(dig_map(place.value, "metadata")):
         if isinstance(name, str) and name and (why := syntax.problem(name)):
             yield BAD_FORMAT.finding(manifest, (*at, field), f"{name!r} {why}")

@@ -72,9 +72,13 @@ def builtin_types(manifest: Manifest, minor: int) -> Iterator[Finding]:
     if root := root_type(minor, manifest.api_version, manifest.kind):
         yield from decoding_findings(manifest, root, ())
     elif manifest.api_version and manifest.kind:
-        for finding in decoding_findings(manifest, type_for(minor, "meta.v1.ObjectMeta"), ("metadata",)):
-            dropped = finding.rule == UNKNOWN_FIELD.id and minor < _STRICT_CUSTOM_METADATA_SINCE
-            yield replace(finding, severity=Severity.WARNING) if dropped else finding
+        yield from custom_metadata_findings(manifest, minor, ("metadata",))
+
+
+def custom_metadata_findings(manifest: Manifest, minor: int, at: FieldPath) -> Iterator[Finding]:
+    for finding in decoding_findings(manifest, type_for(minor, "meta.v1.ObjectMeta"), at):
+        dropped = finding.rule == UNKNOWN_FIELD.id and minor < _STRICT_CUSTOM_METADATA_SINCE
+        yield replace(finding, severity=Severity.WARNING) if dropped else finding
 
 
 def decoding_findings(manifest: Manifest, expected: Type, at: FieldPath) -> Iterator[Finding]:

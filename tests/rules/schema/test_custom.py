@@ -267,3 +267,19 @@ def test_unknown_metadata_is_refused_only_by_newer_servers(version, severity):
     (finding,) = findings(stream(*bodies), "schema/", version)
     assert finding.severity == severity
     assert verdict(bodies, version).accepted == (severity == "warning")
+
+
+@pytest.mark.parametrize(("version", "severity"), [("1.24", "warning"), ("1.29", "error")])
+def test_so_is_that_of_an_embedded_object(version, severity):
+    bodies = [crd(EMBEDDED), widget("{apiVersion: v1, kind: Pod, metadata: {type: a}}")]
+    (finding,) = findings(stream(*bodies), "schema/", version)
+    assert finding.severity == severity
+    assert verdict(bodies, version).accepted == (severity == "warning")
+
+
+@pytest.mark.parametrize(("version", "severity"), [("1.17", "warning"), ("1.24", "error")])
+def test_repeated_keys_are_refused_only_by_newer_servers(version, severity):
+    bodies = [crd(KEYED), widget("[{k: 1}, {k: 1}]")]
+    (finding,) = findings(stream(*bodies), "schema/", version)
+    assert finding.severity == severity
+    assert verdict(bodies, version).accepted == (severity == "warning")

@@ -49,11 +49,20 @@ def overhead(node: Node) -> Iterator[Fault]:
     yield from _pages_need_company(node)
 
 
+def _inherits_requests(resources: Node) -> bool:
+    """A Pod with limits of its own gets its containers' cpu and memory as requests. A template doesn't."""
+    if resources.kind != "Pod" or not resources["limits"].value:
+        return False
+    asked = resources.up.each("containers.*.resources.*", "initContainers.*.resources.*")
+    return any(entry.step in ("cpu", "memory") for bounds in asked for entry in bounds)
+
+
 def _requirements(resources: Node) -> Iterator[Fault]:
     limits, requests = resources["limits"], resources["requests"]
     for bounds in filter(None, (limits, requests)):
         yield from _list(bounds)
-    yield from _pages_need_company(limits, requests)
+    if not _inherits_requests(resources):
+        yield from _pages_need_company(limits, requests)
     for request in requests:
         name = str(request.step)
         limit = limits.entry(name)
