@@ -84,3 +84,8 @@ is_path_segment = Syntax(
 is_c_identifier = Syntax(
     "a C identifier", r"[A-Za-z_][A-Za-z0-9_]*", "use letters, digits and '_', not starting with a digit"
 )
+
+
+def generated_name(prefix: str) -> str:
+    """One like those that the server makes from a `generateName`."""
+    return prefix[:58] + "x" * 5

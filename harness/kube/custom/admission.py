@@ -9,6 +9,7 @@ from harness.kube.crds import crd_versions
 from harness.kube.custom.coercion import defaulted, unknown_fields
 from harness.kube.custom.constraints import Violation, violations
 from harness.kube.custom.schema import RESOURCE_FIELDS, Place, Schema
+from harness.kube.names import generated_name
 from harness.model import FieldPath, Json, Manifest
 from harness.model.paths import dig, dig_text
 
@@ -87,6 +88,8 @@ def _prepared(body: Json, definition: Definition, minor: int) -> Json:
     drop_nulls = definition.prunes and minor >= _NULLS_DROPPED_SINCE
     value: Json = defaulted(body, definition.schema, drop_nulls=drop_nulls)
     value.update({name: body[name] for name in RESOURCE_FIELDS if body.get(name) is not None})
+    if (prefix := dig_text(body, "metadata", "generateName")) and not dig(body, "metadata", "name"):
+        value["metadata"] = {**body["metadata"], "name": generated_name(prefix)}
     if definition.subresources.get("status") is not None:
         value.pop("status", None)
     return value

@@ -55,6 +55,14 @@ EMPTY_IS_SET = {
     "storage.StorageClass": "reclaimPolicy volumeBindingMode",
 }
 
+_DISKS = [
+    *(
+        f"core.{name}VolumeSource"
+        for name in ("AWSElasticBlockStore", "GCEPersistentDisk", "NFS", "Portworx", "Quobyte")
+    ),
+    *(f"core.{name}PersistentVolumeSource" for name in ("AzureFile", "CSI", "CephFS", "Cinder", "Flex")),
+    *(f"core.{name}PersistentVolumeSource" for name in ("Glusterfs", "ISCSI", "RBD", "ScaleIO", "StorageOS")),
+]
 # Mostly 0 and false are values. These fields are no pointers: there they mean "unset".
 ZERO_IS_UNSET = {
     "apiregistration.APIServiceSpec": "insecureSkipTLSVerify",
@@ -62,10 +70,10 @@ ZERO_IS_UNSET = {
     "apps.DeploymentSpec": "minReadySeconds paused",
     "apps.ReplicaSetSpec": "minReadySeconds",
     "apps.StatefulSetSpec": "minReadySeconds",
-    "core.CSIPersistentVolumeSource": "readOnly",
+    **dict.fromkeys(_DISKS, "readOnly partition lun chapAuthDiscovery chapAuthSession sslEnabled"),
     "core.Container": "stdin stdinOnce tty",
     "core.ContainerPort": "hostPort",
-    "core.NFSVolumeSource": "readOnly",
+    "core.FCVolumeSource": "readOnly",
     "core.PersistentVolumeClaimVolumeSource": "readOnly",
     "core.PodSpec": "hostIPC hostNetwork hostPID",
     "core.Probe": "failureThreshold initialDelaySeconds periodSeconds successThreshold timeoutSeconds",

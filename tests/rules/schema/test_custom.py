@@ -283,3 +283,9 @@ def test_repeated_keys_are_refused_only_by_newer_servers(version, severity):
     (finding,) = findings(stream(*bodies), "schema/", version)
     assert finding.severity == severity
     assert verdict(bodies, version).accepted == (severity == "warning")
+
+
+@pytest.mark.parametrize(("prefix", "rules"), [("web", []), ("webs", ["schema/cel"])])
+def test_a_rule_sees_the_generated_name(prefix, rules):
+    definition = crd(STRING, root={"x-kubernetes-validations": [{"rule": "self.metadata.name.size() <= 8"}]})
+    assert refusals(stream(definition, widget("a", metadata={"generateName": prefix}))) == rules

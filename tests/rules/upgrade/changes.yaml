@@ -124,6 +124,8 @@ PersistentVolume/local:
   - {old: {spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key: beta.kubernetes.io/arch}, new: {spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key: kubernetes.io/arch}}
   - {new: {spec.capacity.storage: 1Gi}}
 PersistentVolume/remote:
+  - {old: &iscsi {spec.csi: null, spec.iscsi: {targetPortal: "192.0.2.1:3260", iqn: "iqn.2020-01.com.example:a"}}, new: {spec.iscsi.lun: 0, spec.iscsi.chapAuthDiscovery: false}}
+  - {old: *iscsi, new: {spec.iscsi.lun: 1}, at: spec.iscsi.lun}
   - {new: {spec.csi.controllerExpandSecretRef: {name: a, namespace: b}, spec.csi.readOnly: false}}
   - {new: {spec.nodeAffinity.required.nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}
 StorageClass/fast:

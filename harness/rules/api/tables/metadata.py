@@ -12,7 +12,6 @@ from harness.rules.api.table import Condition, at, each, first_faults, keys, of,
 from harness.rules.api.values import as_prefix, byte_length, form, labels, must, qualified_name
 
 _MOST_ANNOTATION_BYTES = 256 * 1024
-_LONGEST_GENERATED_PREFIX = 58
 _STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
 _ANY_NAME = """
     APIService CertificateSigningRequest ClusterRole ClusterRoleBinding ClusterTrustBundle Event IPAddress
@@ -45,7 +44,7 @@ def _name_syntax(node: Node) -> Syntax:
 def final_name(root: Node) -> Node:
     """The object's name, or one like those that `generateName` gives."""
     name, prefix = root["metadata.name"], root["metadata.generateName"]
-    return prefix.holding(prefix.value[:_LONGEST_GENERATED_PREFIX] + "x" * 5) if prefix and not name else name
+    return prefix.holding(names.generated_name(prefix.value)) if prefix and not name else name
 
 
 def _name(metadata: Node) -> Iterator[Fault]:
