@@ -99,6 +99,8 @@ ON_BY_DEFAULT_SINCE: dict[str, dict[str, int]] = {
     "policy.PodDisruptionBudgetSpec": {"unhealthyPodEvictionPolicy": 27},
     "policy.PodSecurityPolicySpec": {"allowedProcMountTypes": _NOT_YET},
     "resource.DeviceConstraint": {"distinctAttribute": 36},
+    "resource.DeviceSubRequest": {"capacity": 36},
+    "resource.ExactDeviceRequest": {"capacity": 36},
     "scheduling.PriorityClass": {"preemptionPolicy": 19},
     "storage.CSIDriverSpec": {
         "fsGroupPolicy": 20,

@@ -170,3 +170,7 @@ CustomResourceDefinition/pools.example.com:
   - {new: {spec.versions.1.name: v2}, at: spec.versions}
   - {new: {spec.versions.0.name: v1beta1, spec.names.shortNames: [po]}}
   - {new: {spec.versions.0.storage: true, spec.versions.1.storage: false}}
+ResourceClaimTemplate/gpu:
+  - {new: {spec.spec.devices.requests.0.exactly.allocationMode: null, spec.spec.devices.requests.1.firstAvailable.0.count: 1}}
+  - {new: {spec.spec.devices.requests.0.exactly.capacity: {requests: {memory: 1Gi}}}}
+  - {new: {spec.spec.devices.requests.0.exactly.count: 3}, at: "spec.spec.devices.requests[0].exactly.count"}
