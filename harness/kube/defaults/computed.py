@@ -187,8 +187,7 @@ def _network_policy(spec: Json, minor: int) -> None:
     spec.setdefault("policyTypes", ["Ingress", "Egress"] if "egress" in spec else ["Ingress"])
 
 
-@_fills("resource.ExactDeviceRequest")
-@_fills("resource.DeviceSubRequest")
+@_fills("resource.ExactDeviceRequest", "resource.DeviceSubRequest")
 def _device_request(request: Json, minor: int) -> None:
     if request.setdefault("allocationMode", "ExactCount") == "ExactCount":
         request.setdefault("count", 1)
