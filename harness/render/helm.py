@@ -15,6 +15,8 @@ from harness.system.store import Store, digest
 
 TIMEOUT_VARIABLE = "HELM_HARNESS_TIMEOUT"
 _SMALLEST_HELM_BYTES = 30 * 2**20
+_GO_CRASHED = 2
+_OUT_OF_MEMORY = re.compile(r"^fatal error: .*(out of|allocate) memory", re.MULTILINE)
 _CLUSTER_VARIABLES = ("KUBE", "HELM_KUBE", "HELM_NAMESPACE", "HELM_DRIVER", "HELM_DEBUG", "HELM_COLOR")
 _ISOLATION = {
     "KUBECONFIG": os.devnull,
@@ -99,7 +101,10 @@ def _run(
     path: Path, arguments: Sequence[str | Path], cwd: Path | None, env: Mapping[str, str]
 ) -> processes.Finished:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(_CLUSTER_VARIABLES)}
-    return processes.run([path, *arguments], env={**inherited, **_ISOLATION, **env}, cwd=cwd, limits=limits())
+    done = processes.run([path, *arguments], env={**inherited, **_ISOLATION, **env}, cwd=cwd, limits=limits())
+    if done.status == _GO_CRASHED and _OUT_OF_MEMORY.search(done.stderr):
+        raise processes.ProcessStopped("ran out of memory")
+    return done
 
 
 def limits() -> processes.Limits:
