@@ -70,7 +70,8 @@ def test_a_helm_that_is_killed_is_a_finding(tmp_path, helm_with):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory that is enforced")
 def test_a_helm_that_runs_out_of_memory_shows_no_go_traceback(tmp_path, helm_with):
     write_chart(tmp_path / "web", {"templates/a.yaml": '{{ repeat 2000000000 "x" }}'})
-    [finding] = json_report("check", "web", cwd=tmp_path, env=helm_with("ulimit -d 1000000"))["findings"]
+    env = helm_with("ulimit -d 1000000", "template|lint")
+    [finding] = json_report("check", "web", cwd=tmp_path, env=env)["findings"]
     assert (finding["rule"], finding["message"]) == ("render/stopped", "Helm ran out of memory")
 
 
