@@ -25,8 +25,8 @@ MAX_DEPTH = 200
 MAX_ALIASED_NODES = 1_000_000
 
 Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-# A code point that Unicode sets aside for a program's own use.
-_MARK, _MARK_ESCAPE = "\ufdd0", r"\uFDD0"
+# Code points that Unicode sets aside for a program's own use.
+_MARKS = range(0xFDD0, 0xFDF0)
 _TAG = "tag:yaml.org,2002:"
 _RESOLVED_TAGS: dict[str | None, tuple[type, ...]] = {
     None: (object,),
@@ -87,17 +87,17 @@ def _events(text: str) -> Callable[[], Any]:
     """A source of parser events. Go takes the escape `\\'` in double quotes, which libyaml refuses."""
     if "\\'" not in text:
         return cast(Callable[[], Any], Loader(text).get_event)
-    marked = re.sub(r"\\[\\']", lambda escape: _MARK_ESCAPE + "'" if escape[0][1] == "'" else escape[0], text)
+    upper = text.upper()
+    code = next((code for code in _MARKS if chr(code) not in text and f"{code:X}" not in upper), _MARKS[0])
+    mark, escaped = chr(code), f"\\u{code:X}"
+    marked = re.sub(r"\\[\\']", lambda escape: escaped + "'" if escape[0][1] == "'" else escape[0], text)
     get_event = Loader(marked).get_event
 
     def next_event() -> Any:
         event = get_event()
         if type(event) is ScalarEvent:
-            event.value = (
-                event.value.replace(_MARK, "")
-                if event.style == '"'
-                else event.value.replace(_MARK_ESCAPE, "\\")
-            )
+            value = event.value
+            event.value = value.replace(mark, "") if event.style == '"' else value.replace(escaped, "\\")
         return event
 
     return next_event

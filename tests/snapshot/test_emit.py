@@ -1,6 +1,6 @@
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from harness.kube.yaml import load
@@ -31,6 +31,8 @@ bodies = st.dictionaries(texts | st.just("kind"), values, max_size=3)
 
 
 @given(st.dictionaries(texts, values, max_size=4))
+@example({"\\'": "\ufdd0\t", "\\uFDD1": None})
+@example({"\\'": None, "\\uFDD0": None})
 def test_what_is_written_reads_back_the_same_in_go_and_in_python(value):
     text = to_yaml(value)
     assert canonical(load(text)) == canonical(value)
