@@ -23,19 +23,21 @@ def keep(folder: Path, commands: list[list[str]]) -> None:
         released.set()
 
     threading.Thread(target=wait_for_parent, daemon=True).start()
-    children: list[subprocess.Popen[bytes]] = []
+    children: dict[subprocess.Popen[bytes], Path] = {}
     try:
-        with (folder / "log").open("wb") as log:
-            for command in commands:
+        for index, command in enumerate(commands):
+            # A log each, so that the last words of the one that ends are its own.
+            file = folder / f"log{index}"
+            with file.open("wb") as log:
                 child = subprocess.Popen(
                     command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
                 )
-                children.append(child)
-            # The parent's forked workers may outlive it, and hold the pipe open.
-            while not released.wait(0.1) and os.getppid() == parent:
-                if any(child.poll() is not None for child in children):
-                    print((folder / "log").read_text(errors="replace")[-2000:], flush=True)
-                    return
+                children[child] = file
+        # The parent's forked workers may outlive it, and hold the pipe open.
+        while not released.wait(0.1) and os.getppid() == parent:
+            if ended := [file for child, file in children.items() if child.poll() is not None]:
+                print(ended[0].read_text(errors="replace")[-2000:], flush=True)
+                return
     except OSError as error:
         print(error, flush=True)
     finally:

@@ -143,6 +143,19 @@ def test_a_server_that_does_not_start_says_why(tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_what_etcd_writes_later_does_not_hide_why(monkeypatch):
+    # The real programs, with the server's end held back until etcd has written after it.
+    etcd, apiserver = builds.etcd_command, builds.apiserver_command
+    late = 'until [ -e ended ]; do sleep 0.05; done; "$@" --version; touch written; exec "$@"'
+    early = '"$@" --no-such-flag; touch ended; until [ -e written ]; do sleep 0.05; done'
+    monkeypatch.setattr(builds, "etcd_command", lambda *given: ["/bin/sh", "-c", late, "-", *etcd(*given)])
+    monkeypatch.setattr(
+        builds, "apiserver_command", lambda *given: ["/bin/sh", "-c", early, "-", *apiserver(*given)]
+    )
+    with pytest.raises(HarnessError, match=r"1\.34 did not start: .*no-such-flag"):
+        Server(34)
+
+
 @pytest.mark.parametrize(("minor", "nearest"), [(37, "1.34"), (27, "1.25 or 1.29"), (16, "1.17")])
 def test_a_version_with_no_build_names_the_nearest_before_anything_starts(
     minor, nearest, tmp_path, monkeypatch
