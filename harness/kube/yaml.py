@@ -19,6 +19,7 @@ from yaml.events import (
 
 from harness.kube.scalars import as_key, resolve
 from harness.model import FieldPath
+from harness.model.errors import LineError
 from harness.model.manifest import DuplicateKey
 
 MAX_DEPTH = 200
@@ -37,14 +38,8 @@ _RESOLVED_TAGS: dict[str | None, tuple[type, ...]] = {
 }
 
 
-class YamlError(ValueError):
-    def __init__(self, cause: str, line: int) -> None:
-        super().__init__(cause, line)
-        self.cause = cause
-        self.line = line
-
-    def __str__(self) -> str:
-        return f"line {self.line}: {self.cause}"
+class YamlError(LineError):
+    pass
 
 
 class Document(NamedTuple):

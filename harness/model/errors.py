@@ -14,3 +14,15 @@ class HarnessError(Exception):
         if self.file is None:
             return self.cause
         return f"{self.file}:{self.line}: {self.cause}" if self.line else f"{self.file}: {self.cause}"
+
+
+class LineError(ValueError):
+    """A text can't be parsed. Only the caller knows its file."""
+
+    def __init__(self, cause: str, line: int) -> None:
+        super().__init__(cause, line)
+        self.cause = cause
+        self.line = line
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.cause}"

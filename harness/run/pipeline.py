@@ -84,12 +84,12 @@ def check_cases(session: Session, progress: Progress) -> list[CaseResult]:
 def _look_up(session: Session, cache: ResultCache) -> dict[int, CaseResult]:
     """The results that the cache has. For the other cases, Helm is started and the rules are loaded."""
     cases = session.plan.cases
-    results: dict[int, CaseResult] = {}
+    found: dict[int, CaseResult | None] = {}
 
     def missing(indices: Iterable[int]) -> list[Case]:
-        found = {index: cache.get(cases[index]) for index in indices if index not in results}
-        results.update((index, result) for index, result in found.items() if result)
-        return [cases[index] for index in found if index not in results]
+        wanted = list(indices)
+        found.update({index: cache.get(cases[index]) for index in wanted if index not in found})
+        return [cases[index] for index in wanted if not found[index]]
 
     def prepare() -> None:
         missing(range(len(cases)))
@@ -100,7 +100,7 @@ def _look_up(session: Session, cache: ResultCache) -> dict[int, CaseResult]:
     changed = {case.chart.path for case in missing(one_of_each.values())}
     if stale := missing(i for i, case in enumerate(cases) if not changed or case.chart.path in changed):
         render_ahead(session, stale, meanwhile=prepare)
-    return results
+    return {index: result for index, result in found.items() if result}
 
 
 def _check_some(session: Session, task: tuple[str, list[int]]) -> list[CaseResult]:

@@ -27,12 +27,12 @@ class Verdicts:
         self._charts = {chart.label: chart for chart in session.plan.charts}
         self._variants = {case.id: case.variant for case in session.plan.cases}
         for pattern in config.severity:
-            if not any(matches(pattern, rule) for rule in self._rule_ids()) and not self._in_pytest(pattern):
+            if not self._is_known(pattern) and not self._in_pytest(pattern):
                 cause = f"no rule is called {pattern!r}{did_you_mean(pattern, self._rule_ids())}"
                 raise config.document.error(cause, "severity", pattern)
 
     def settle(self, result: CaseResult, case: Case | None = None) -> CaseResult:
-        expect = [rule for rule in (case.expect if case else ()) if not self._in_pytest(rule)]
+        expect = case.expect if case else ()
         expected = [found for found in result.findings if any(matches(rule, found.rule) for rule in expect)]
         findings = self.rated(found for found in result.findings if found not in expected)
         used: set[object] = set(result.used_silencers)
@@ -40,7 +40,10 @@ class Verdicts:
         unmet = [rule for rule in expect if not any(matches(rule, found.rule) for found in expected)]
         return replace(
             result,
-            findings=(*kept, *(self._unmet(rule, case) for rule in unmet if case)),
+            findings=(
+                *kept,
+                *(self._unmet(rule, case) for rule in unmet if case and not self._in_pytest(rule)),
+            ),
             expected=tuple(expected),
             silenced=result.silenced + len(findings) - len(kept),
             used_silencers=frozenset(used),
@@ -79,12 +82,7 @@ class Verdicts:
         )
         for ignore in self._config.ignores if whole is None else ():
             if ignore not in used and not self._in_pytest(ignore.rule):
-                known = any(matches(ignore.rule, rule) for rule in self._rule_ids())
-                advice = (
-                    ""
-                    if known
-                    else f", and there is no such rule{did_you_mean(ignore.rule, self._rule_ids())}"
-                )
+                advice = self._no_such_rule(ignore.rule, ", and ")
                 message = f"the ignore entry for {ignore.rule} silences nothing{advice}"
                 yield STALE_IGNORE.finding(
                     None, None, message, file=self._config.document.file, line=ignore.line
@@ -143,8 +141,7 @@ class Verdicts:
         return [finding for finding, entry in zip(findings, entries, strict=True) if entry not in covered]
 
     def _unmet(self, rule: str, case: Case) -> Finding:
-        known = any(matches(rule, other) for other in self._rule_ids())
-        advice = "" if known else f": there is no such rule{did_you_mean(rule, self._rule_ids())}"
+        advice = self._no_such_rule(rule, ": ")
         file, line = case.declared_at or (None, None)
         message = f"{rule} is expected, but was not found{advice}"
         finding = UNMET_EXPECTATION.finding(None, None, message, file=file, line=line)
@@ -152,13 +149,19 @@ class Verdicts:
 
     def _in_pytest(self, pattern: str) -> bool:
         """Whether it may name a rule of the conftest.py, which only pytest loads."""
-        folder = self._config.folder
-        if self._session.options.python_checks or not any(
-            chain(folder.glob("conftest.py"), folder.glob("*/conftest.py"))
-        ):
-            return False
         family, slash, _ = pattern.partition("/")
-        return bool(slash) and not any(matches(f"{family}/*", rule) for rule in self._rule_ids())
+        if self._session.options.python_checks or not slash or self._is_known(f"{family}/*"):
+            return False
+        folder = self._config.folder
+        return any(chain(folder.glob("conftest.py"), folder.glob("*/conftest.py")))
+
+    def _no_such_rule(self, pattern: str, lead: str) -> str:
+        if self._is_known(pattern):
+            return ""
+        return f"{lead}there is no such rule{did_you_mean(pattern, self._rule_ids())}"
+
+    def _is_known(self, pattern: str) -> bool:
+        return any(matches(pattern, rule) for rule in self._rule_ids())
 
     def _rule_ids(self) -> list[str]:
         from harness.rules.registry import all_rules

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from harness.model.errors import LineError
 from harness.system.memo import SizedMemo
 from harness.template.pipelines import MAX_NESTING, QUOTED, Pipeline, parse_pipeline, unquote
 
@@ -24,14 +25,8 @@ _NAME = re.compile(QUOTED)
 _TRIM_RIGHT = tuple(f"{space}-}}}}" for space in _SPACE)
 
 
-class TemplateSyntaxError(ValueError):
-    def __init__(self, cause: str, line: int) -> None:
-        super().__init__(cause, line)
-        self.cause = cause
-        self.line = line
-
-    def __str__(self) -> str:
-        return f"line {self.line}: {self.cause}"
+class TemplateSyntaxError(LineError):
+    pass
 
 
 @dataclass(slots=True, eq=False)

@@ -261,28 +261,21 @@ def test_a_pattern_that_would_take_long_is_reported_as_unchecked():
     assert (finding.rule, "costs too much" in finding.message) == ("schema/unchecked", True)
 
 
-@pytest.mark.parametrize(("version", "severity"), [("1.24", "warning"), ("1.29", "error")])
-def test_unknown_metadata_is_refused_only_by_newer_servers(version, severity):
-    bodies = [crd(STRING), {**widget("a"), "metadata": {"name": "w", "Name": "w"}}]
-    (finding,) = findings(stream(*bodies), "schema/", version)
-    assert finding.severity == severity
-    assert verdict(bodies, version).accepted == (severity == "warning")
-
-
-@pytest.mark.parametrize(("version", "severity"), [("1.24", "warning"), ("1.29", "error")])
-def test_so_is_that_of_an_embedded_object(version, severity):
-    bodies = [crd(EMBEDDED), widget("{apiVersion: v1, kind: Pod, metadata: {type: a}}")]
-    (finding,) = findings(stream(*bodies), "schema/", version)
-    assert finding.severity == severity
-    assert verdict(bodies, version).accepted == (severity == "warning")
-
-
-@pytest.mark.parametrize(("version", "severity"), [("1.17", "warning"), ("1.24", "error")])
-def test_repeated_keys_are_refused_only_by_newer_servers(version, severity):
-    bodies = [crd(KEYED), widget("[{k: 1}, {k: 1}]")]
-    (finding,) = findings(stream(*bodies), "schema/", version)
-    assert finding.severity == severity
-    assert verdict(bodies, version).accepted == (severity == "warning")
+@pytest.mark.parametrize(
+    ("schema", "resource", "older", "newer"),
+    [
+        (STRING, widget("a", metadata={"name": "w", "Name": "w"}), "1.24", "1.29"),
+        (EMBEDDED, widget("{apiVersion: v1, kind: Pod, metadata: {type: a}}"), "1.24", "1.29"),
+        (KEYED, widget("[{k: 1}, {k: 1}]"), "1.17", "1.24"),
+    ],
+    ids=["unknown metadata", "unknown embedded metadata", "repeated keys"],
+)
+def test_what_only_newer_servers_refuse_is_a_warning_before(schema, resource, older, newer):
+    bodies = [crd(schema), resource]
+    for version, severity in (older, "warning"), (newer, "error"):
+        (finding,) = findings(stream(*bodies), "schema/", version)
+        assert finding.severity == severity
+        assert verdict(bodies, version).accepted == (severity == "warning")
 
 
 @pytest.mark.parametrize(("prefix", "rules"), [("web", []), ("webs", ["schema/cel"])])
