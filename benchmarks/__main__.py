@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.charts import OBJECTS_A_COPY, write_chart, write_repository
-from harness.plan.discovery import ci_values_files, find_charts, is_library
-from harness.render.helm import find_helm
+from harness.chart.discovery import ci_values_files, find_charts, is_library
+from harness.helm.program import find_helm
 
 BIN = Path(sys.executable).parent
 VERSIONS = ["1.30", "1.31", "1.32", "1.33", "1.34"]

@@ -2,7 +2,7 @@
 
 import json
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from tests.real_server import verdict
 from tests.support import findings
 

@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from harness.cli.selecting import parsed_by, selection_from
+from harness.engine.options import Options, usable_cores
+from harness.engine.session import Session, open_session
 from harness.model import Severity
 from harness.plan.planner import make_plan
-from harness.run.options import Options, usable_cores
-from harness.run.session import Session, open_session
 
 
 def add_run_arguments(parser: argparse.ArgumentParser, *, rendering: bool = True) -> None:

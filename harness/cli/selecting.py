@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from harness.chart.set_values import apply_json_argument, apply_set_argument
 from harness.model import HarnessError, KubeVersion
-from harness.plan.dotted import apply_json_argument, apply_set_argument
 from harness.plan.selection import Selection, parse_shard
 
 T = TypeVar("T")

@@ -1,1 +1,1 @@
-"""What Kubernetes 1.N serves and how it reads: API catalog, schemas, YAML, quantities, CEL."""
+"""What a Kubernetes version serves, defaults and stores."""

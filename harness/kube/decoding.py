@@ -5,9 +5,9 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from harness.kube.quantity import parse_quantity
+from harness.gocompat.quantity import parse_quantity
+from harness.gocompat.times import parse_time
 from harness.kube.schemas import Type, type_for
-from harness.kube.times import parse_time
 from harness.model import FieldPath, Key
 
 

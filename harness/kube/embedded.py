@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from harness.gocompat.yaml import YamlError, read
 from harness.kube.manifests import output_line, split_documents
 from harness.kube.pods import Container, Pod, pods_in
-from harness.kube.yaml import YamlError, read
 from harness.model import FieldPath, Key, Manifest, Release
 from harness.model.manifest import DuplicateKey
 from harness.model.paths import dig_list, dig_map, dig_text, select

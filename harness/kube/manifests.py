@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from harness.kube.yaml import Document, YamlError, line_of, read
+from harness.gocompat.yaml import Document, YamlError, line_of, read
 from harness.model import FieldPath, Manifest, Unreadable
 from harness.system.memo import SizedMemo
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from harness.kube.scalars import as_key
+from harness.gocompat.scalars import as_key
 from harness.model.paths import dig, dig_list, dig_map, dig_text
 
 T = TypeVar("T")

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from harness.gocompat.semver import satisfies
 from harness.model import Case, Chart, Cluster, KubeVersion
 from harness.model.cluster import NEWEST_MINOR, OLDEST_MINOR
 from harness.model.paths import dig_text
-from harness.plan.semver import satisfies
 from harness.plan.variants import Variant
 
 _MAX_PATCH = 40

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from harness.chart.discovery import is_chart, load_chart
+from harness.chart.files import read_chart_files
 from harness.model import Case, Chart
 from harness.model.paths import dig_list, dig_text
-from harness.plan.chart_files import read_chart_files
 from harness.plan.clusters import cluster_paths
 from harness.plan.config import Config
-from harness.plan.discovery import is_chart, load_chart
 from harness.system.files import read_bytes
 
 _CRD_GROUP = re.compile(rb"^ {2,4}group: *[\"']?([\w.-]+)", re.MULTILINE)

@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
-from harness.kube import yaml as go_yaml
+from harness.gocompat import yaml as go_yaml
+from harness.gocompat.scalars import resolve
 from harness.kube.manifests import split_documents
-from harness.kube.scalars import resolve
 from harness.model import FieldPath, HarnessError, Json, format_path
 from harness.system.bundled import bundled
 from harness.system.files import label, read_text

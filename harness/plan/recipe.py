@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from harness.chart.set_values import assign
 from harness.model import Assertion, FieldPath, Json, KubeVersion
 from harness.model.paths import dig_list, dig_map, merged
 from harness.model.spelling import did_you_mean
 from harness.plan.config import Config, existing_paths, kube_version
-from harness.plan.dotted import assign
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.chart.discovery import find_charts, is_chart, is_library, load_chart
 from harness.model import Chart, FieldPath
 from harness.model.paths import dig_list, dig_map
 from harness.model.patterns import matches
 from harness.plan.config import Config, existing_paths
-from harness.plan.discovery import find_charts, is_chart, is_library, load_chart
 from harness.system.files import absolute, label
 
 _NO_ENTRY: FieldPath = ("charts", "")

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness.chart.set_values import apply_json_argument
 from harness.model import Json, KubeVersion
-from harness.plan.dotted import apply_json_argument
 from harness.plan.recipe import Recipe
 
 

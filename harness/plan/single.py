@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from harness.chart.discovery import is_chart, load_chart
 from harness.model import Case, HarnessError, KubeVersion
 from harness.model.spelling import did_you_mean
 from harness.plan.cases import Skipped, cases_of
-from harness.plan.discovery import is_chart, load_chart
 from harness.plan.planner import Plan
 from harness.plan.recipe import Recipe
 from harness.plan.repository import entry_of

@@ -8,11 +8,11 @@ from math import prod
 from operator import or_
 from typing import NamedTuple
 
+from harness.chart.discovery import ci_values_files
 from harness.model import Chart, FieldPath, KubeVersion
 from harness.model.paths import dig, dig_list, dig_map
 from harness.model.spelling import did_you_mean
 from harness.plan.config import Config, kube_version
-from harness.plan.discovery import ci_values_files
 from harness.plan.pairwise import Row, pairwise
 from harness.plan.recipe import Recipe, cluster_name, read_recipe
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from harness.kube.cel.types import DYN
+from harness.cel.types import DYN
 from harness.model import FieldPath, Json
 from harness.policy.expressions import ExpressionError, type_of
 from harness.policy.variables import declared, scope_with

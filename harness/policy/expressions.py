@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from harness.kube.cel import library
-from harness.kube.cel.checking import LAST_COMPARED_MINOR, Checker
-from harness.kube.cel.evaluation import Evaluator
-from harness.kube.cel.syntax import Call, Name, Node, Select, parse
-from harness.kube.cel.types import CelType, bind
-from harness.kube.cel.values import CompileError, EvaluationError, Unsupported, type_name
+from harness.cel import library
+from harness.cel.checking import LAST_COMPARED_MINOR, Checker
+from harness.cel.evaluation import Evaluator
+from harness.cel.syntax import Call, Name, Node, Select, parse
+from harness.cel.types import CelType, bind
+from harness.cel.values import CompileError, EvaluationError, Unsupported, type_name
 from harness.model.spelling import did_you_mean
 from harness.policy.functions import FUNCTIONS, UnknownField
 

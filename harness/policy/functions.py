@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from harness.kube.cel.types import BOOL, DYN, CelType
-from harness.kube.cel.values import EvaluationError
+from harness.cel.types import BOOL, DYN, CelType
+from harness.cel.values import EvaluationError
+from harness.gocompat.semver import satisfies
 from harness.kube.flags import comma_items, command_line, enables, environment, feature_gates
 from harness.kube.images import parse_image
 from harness.kube.pods import Container
 from harness.model import Json
 from harness.model.spelling import did_you_mean
-from harness.plan.semver import satisfies
 
 TEXT = CelType("string")
 INT = CelType("int")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from harness.kube.cel.syntax import parse
-from harness.kube.cel.values import type_name
+from harness.cel.syntax import parse
+from harness.cel.values import type_name
 from harness.kube.flags import command_line
 from harness.model import FieldPath, Json, Manifest, Release
 from harness.model.paths import dig, select

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
+from harness.gocompat.scalars import as_key
 from harness.kube.catalog import history
 from harness.kube.crds import crds_by_kind
 from harness.kube.images import parse_image
-from harness.kube.scalars import as_key
 from harness.model import FieldPath, Json, Key, Release
 from harness.model.paths import dig_map, dig_text, select
 from harness.model.patterns import matches

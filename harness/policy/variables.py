@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+from harness.cel.types import BOOL, DYN, CelType
+from harness.cel.values import EvaluationError
 from harness.kube.catalog import served
-from harness.kube.cel.types import BOOL, DYN, CelType
-from harness.kube.cel.values import EvaluationError
 from harness.kube.crds import crd_resources, installed_crds, known_crds
 from harness.model import Json, Release
 from harness.model.paths import dig_map, dig_text, merged

@@ -7,19 +7,19 @@ from pathlib import Path
 
 import pytest
 
+from harness.commands.runner import Outcome
+from harness.engine.single_snapshots import settle_files
 from harness.model import Finding, HarnessError
 from harness.model.coverage import Coverage
+from harness.model.results import Report, any_fails
 from harness.plan.config import find_config
 from harness.pytest_plugin.parcels import Parcel, unpack
 from harness.pytest_plugin.pipelines import pipeline_for
 from harness.report.coverage import coverage_lines
 from harness.report.findings_text import plain_findings
-from harness.report.results import Report, any_fails
 from harness.report.terminal import printable, printable_lines, without_colour
 from harness.report.wording import count, location, totals
 from harness.report.writing import formatted, save
-from harness.run.piecemeal import Outcome
-from harness.run.single_snapshots import settle_files
 from harness.system.files import absolute
 
 # These leave tests out without deselecting them.

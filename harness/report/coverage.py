@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harness.model import Json
 from harness.model.coverage import Branch, Coverage, Tally
-from harness.report.results import Report
+from harness.model.results import Report
 from harness.report.terminal import paint, printable
 
 _MAX_CODE = 70

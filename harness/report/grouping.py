@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from harness.model import Finding, Severity
 from harness.model.paths import without_indices
-from harness.report.results import CaseResult
+from harness.model.results import CaseResult
 
 _MAX_LISTED = 3
 

@@ -1,7 +1,7 @@
 """Phrases that several formats share."""
 
 from harness.model import Finding, format_path
-from harness.report.results import Report
+from harness.model.results import Report
 
 
 def count(number: int, noun: str) -> str:

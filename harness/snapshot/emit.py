@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from harness.kube.scalars import resolve
+from harness.gocompat.scalars import resolve
 
 _FIRST_KEYS = {"apiVersion": 0, "kind": 1, "metadata": 2, "name": 3}
 # Control characters, what some parser takes for a line break, and what reorders the text around it.

@@ -9,8 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+from harness.gocompat.yaml import YamlError, load
 from harness.kube.manifests import split_documents
-from harness.kube.yaml import YamlError, load
 from harness.model import HarnessError, Json
 from harness.model.paths import dig_list, dig_text
 from harness.snapshot.emit import to_yaml

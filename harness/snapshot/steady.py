@@ -10,12 +10,12 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from harness.kube.yaml import YamlError, load
+from harness.gocompat.yaml import YamlError, load
 from harness.model import ChartSource, Json
 from harness.model.paths import dig_list, dig_map, dig_text, leaves
 from harness.snapshot.emit import to_yaml
-from harness.template.pipelines import QUOTED
-from harness.template.syntax import Comment, Tag, TemplateSyntaxError, parse, walk
+from harness.template.syntax.pipelines import QUOTED
+from harness.template.syntax.tree import Comment, Tag, TemplateSyntaxError, parse, walk
 
 PINNED_VERSION = "0.0.0-pinned"
 

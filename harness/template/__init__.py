@@ -1,1 +1,1 @@
-"""Go templates as Helm reads them: syntax, and which values they use."""
+"""Go templates: their syntax, the values that they use, source maps and coverage."""

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar, Unpack
 
 from harness import model
-from harness.plan.dotted import assign
+from harness.chart.dependencies import MissingDependency
+from harness.chart.set_values import assign
+from harness.commands.runner import Piecemeal
+from harness.engine.failures import failure_finding
+from harness.engine.locating import located
+from harness.engine.single_snapshots import SingleSnapshots
 from harness.plan.recipe import Recipe
 from harness.plan.single import single_case
-from harness.render.dependencies.declared import MissingDependency
 from harness.report.findings_text import plain_findings
 from harness.report.terminal import printable_lines
-from harness.run.failures import failure_finding
-from harness.run.locating import located
-from harness.run.piecemeal import Piecemeal
-from harness.run.single_snapshots import SingleSnapshots
 from harness.testing.release import Release
 
 __tracebackhide__ = True

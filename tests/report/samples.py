@@ -1,7 +1,7 @@
 """A report and a review in which every text from a chart is one that the test chooses."""
 
 from harness.model import Finding, KubeVersion, ObjectRef, Severity
-from harness.report.results import CaseResult, Report, SkippedCase
+from harness.model.results import CaseResult, Report, SkippedCase
 from harness.report.review.model import CaseState, ChartState, Entry, Highlight, Place, Review, Topic
 from harness.snapshot.changes import Change
 

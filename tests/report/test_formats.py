@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 import pytest
 
 from harness.model import Finding, KubeVersion, ObjectRef, Severity, ValueOrigin
+from harness.model.results import CaseResult, Report, SkippedCase
 from harness.report.formats import github, junit, sarif, text
 from harness.report.formats import json as json_format
 from harness.report.grouping import describe_cases, merge_findings
-from harness.report.results import CaseResult, Report, SkippedCase
 from harness.report.terminal import without_colour
 from tests.support import write_chart
 

@@ -2,7 +2,7 @@
 
 import json
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from harness.model import format_path
 from harness.rules.registry import builtin_checks
 from tests.support import manifests, release

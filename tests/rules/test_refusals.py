@@ -5,7 +5,7 @@ import ssl
 
 import pytest
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from harness.rules.api import server
 from harness.rules.registry import all_rules
 from harness.server.builds import CERTIFICATE_FILE

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from harness.model import format_path
 from harness.server.fields import field_path
 from harness.server.pool import ServerPool

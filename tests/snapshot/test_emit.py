@@ -3,7 +3,7 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from harness.snapshot.emit import to_yaml
 from harness.snapshot.fields import canonical
 from harness.snapshot.layout import CaseKey, from_files, to_files

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from harness.snapshot.fields import canonical, field_changes
 from harness.snapshot.objects import compare_objects
 

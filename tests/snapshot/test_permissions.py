@@ -1,6 +1,6 @@
 import pytest
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from harness.model import Manifest
 from harness.snapshot.permissions import widened
 

@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from harness.model import ChartSource
 
 

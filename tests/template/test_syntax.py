@@ -2,8 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.template.pipelines import Field, Function, Group, Literal, Pipeline, Variable, parse_pipeline
-from harness.template.syntax import Action, Call, Comment, Jump, TemplateSyntaxError, Text, parse, walk
+from harness.template.syntax.pipelines import (
+    Field,
+    Function,
+    Group,
+    Literal,
+    Pipeline,
+    Variable,
+    parse_pipeline,
+)
+from harness.template.syntax.tree import Action, Call, Comment, Jump, TemplateSyntaxError, Text, parse, walk
 
 
 def test_trim_markers_shorten_text_and_keep_its_position():

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.template.conditions import describe, dotted
-from harness.template.landing import fields_of
-from harness.template.records import How
-from harness.template.usage import analyse
+from harness.template.analysis.conditions import describe, dotted
+from harness.template.analysis.landing import fields_of
+from harness.template.analysis.records import How
+from harness.template.analysis.usage import analyse
 from tests.template.sources import source
 
 
@@ -126,7 +126,7 @@ def test_where_a_value_lands():
 
 
 def test_an_explosion_of_calls_is_given_up(monkeypatch):
-    monkeypatch.setattr("harness.template.usage.MAX_STEPS", 5000)
+    monkeypatch.setattr("harness.template.analysis.usage.MAX_STEPS", 5000)
     call = '{{{{ include "t{0}" (dict "a" .) }}}}'
     defines = (f'{{{{ define "t{n}" }}}}{call.format(n + 1) * 9}{{{{ end }}}}' for n in range(11))
     assert not analyse(source("".join(defines) + call.format(0))).complete

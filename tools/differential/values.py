@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from harness.model import FieldPath
 from harness.server.verdict import Verdict
 from tools.differential.seeds import AnyType, Seed

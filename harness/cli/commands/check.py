@@ -9,8 +9,8 @@ from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
 from harness.cli.running import add_judging_arguments, add_run_arguments, session_from
 from harness.cli.selecting import add_selection_arguments, selection_from
+from harness.commands.check import check
 from harness.model import HarnessError
-from harness.run.pipeline import check
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _watch(arguments: argparse.Namespace) -> NoReturn:
-    from harness.run.watching import Watcher
+    from harness.commands.watch import Watcher
 
     selection = selection_from(arguments)
     while True:

@@ -5,9 +5,9 @@ from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
 from harness.cli.running import add_judging_arguments, add_run_arguments, options_from
 from harness.cli.selecting import add_selection_arguments, selection_from
+from harness.commands.diff.pipeline import review
+from harness.model.results import any_fails
 from harness.plan.planner import make_plan
-from harness.report.results import any_fails
-from harness.run.review.pipeline import review
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from harness.explore.run import Request, explore, save
+    from harness.commands.explore.run import Request, explore, save
 
     destinations(arguments)  # A mistake in them should not wait for the end of a long search.
     request = Request(arguments.budget, arguments.seed, arguments.time_limit, arguments.propose)

@@ -1,8 +1,8 @@
 import argparse
 from pathlib import Path
 
+from harness.commands.init.files import initialise
 from harness.report.terminal import printable
-from harness.run.scaffold.files import initialise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import sys
 from harness.cli.guard import complain
 from harness.cli.running import add_run_arguments, session_from
 from harness.cli.selecting import add_selection_arguments
+from harness.commands.render import render_cases
 from harness.report.terminal import printable, printable_lines
-from harness.run.rendering import render_cases
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from harness.cli.output import show
 from harness.cli.selecting import selection_from
+from harness.commands.rules import described_rules, tested_examples
 from harness.plan.planner import plan_without_charts
 from harness.report.rule_reference import example_results, explanation, listing, markdown_reference
-from harness.run.catalog import described_rules, tested_examples
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,9 @@ from harness.cli.output import show
 from harness.cli.progress import progress_bar
 from harness.cli.running import add_run_arguments, session_from
 from harness.cli.selecting import add_selection_arguments
+from harness.commands.update import Written, update, update_baseline
 from harness.report.terminal import paint, printable
 from harness.report.wording import count
-from harness.run.update import Written, update, update_baseline
 from harness.system.files import label
 
 _CONFIGURED = object()

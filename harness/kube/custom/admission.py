@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from harness.gocompat.names import generated_name
 from harness.kube.crds import crd_versions
 from harness.kube.custom.coercion import defaulted, unknown_fields
 from harness.kube.custom.constraints import Violation, violations
 from harness.kube.custom.schema import RESOURCE_FIELDS, Place, Schema
-from harness.kube.names import generated_name
 from harness.model import FieldPath, Json, Manifest
 from harness.model.paths import dig, dig_text
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from harness.kube.cel.checking import Checker
-from harness.kube.cel.cost import least_estimate
-from harness.kube.cel.evaluation import Evaluator, Scope
-from harness.kube.cel.syntax import Node, parse
-from harness.kube.cel.types import CelType
-from harness.kube.cel.values import NONE, CompileError, EvaluationError, Unsupported, some
+from harness.cel.checking import Checker
+from harness.cel.cost import least_estimate
+from harness.cel.evaluation import Evaluator, Scope
+from harness.cel.syntax import Node, parse
+from harness.cel.types import CelType
+from harness.cel.values import NONE, CompileError, EvaluationError, Unsupported, some
 from harness.kube.custom.cel_view import cel_type, cel_value
 from harness.kube.custom.schema import Place, Schema
 from harness.model import FieldPath, Json

@@ -5,13 +5,13 @@ import re
 from functools import partial
 from typing import Any
 
-from harness.kube.cel.syntax import RESERVED_WORDS
-from harness.kube.cel.types import DYN, CelType
-from harness.kube.cel.values import EvaluationError, Opaque, Unordered, Unsupported
+from harness.cel.syntax import RESERVED_WORDS
+from harness.cel.types import DYN, CelType
+from harness.cel.values import EvaluationError, Opaque, Unordered, Unsupported
+from harness.gocompat.formats import parse_schema_duration
+from harness.gocompat.times import parse_time
 from harness.kube.custom.schema import Schema
 from harness.kube.decoding import is_base64
-from harness.kube.formats import parse_schema_duration
-from harness.kube.times import parse_time
 
 MAX_REQUEST_BYTES = 3 * 2**20
 _ROOM = MAX_REQUEST_BYTES - 2

@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from harness.gocompat.formats import has_format, is_format
+from harness.gocompat.regex import BadRegex, affordable_regex
 from harness.kube.custom.schema import Place, Schema, key_of
-from harness.kube.formats import has_format, is_format
-from harness.kube.regex import BadRegex, affordable_regex
 from harness.model import FieldPath, format_path
 from harness.model.spelling import did_you_mean
 

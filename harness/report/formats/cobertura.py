@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from harness import __version__
 from harness.model import HarnessError
 from harness.model.coverage import Coverage, Tally
-from harness.report.results import Report
+from harness.model.results import Report
 from harness.report.terminal import printable
 
 

@@ -1,9 +1,9 @@
 """GitHub Actions workflow commands, which annotate the lines of a pull request."""
 
 from harness.model import Finding
+from harness.model.results import Report
 from harness.report.coverage import shortfall
 from harness.report.places import description, place_of
-from harness.report.results import Report
 from harness.report.terminal import printable, printable_lines
 from harness.report.wording import totals
 

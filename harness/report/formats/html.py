@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from harness.model import Finding, Severity
 from harness.model.coverage import Coverage
+from harness.model.results import CaseResult, Report
 from harness.report.coverage import describe, shortfall
 from harness.report.coverage import headline as coverage_headline
 from harness.report.grouping import describe_cases
 from harness.report.page.content import Cell, Grid, Item, Look, Page, Section
 from harness.report.page.render import render
-from harness.report.results import CaseResult, Report
 from harness.report.review.model import Tone
 from harness.report.snapshot_grouping import by_section
 from harness.report.wording import totals

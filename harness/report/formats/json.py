@@ -2,9 +2,9 @@
 
 import json
 
+from harness.model.results import Report
 from harness.report.coverage import coverage_json
 from harness.report.findings_json import finding_json
-from harness.report.results import Report
 
 
 def write(report: Report) -> str:

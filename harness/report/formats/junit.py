@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from harness.model import Finding
+from harness.model.results import Report, any_fails
 from harness.report.coverage import shortfall
 from harness.report.findings_text import plain_findings
-from harness.report.results import Report, any_fails
 from harness.report.terminal import printable
 
 _RUN = "helm-harness"

@@ -1,11 +1,11 @@
 """For a pull-request comment or a job summary."""
 
 from harness.model import Finding, Severity
+from harness.model.results import CaseResult, Report
 from harness.report.coverage import headline, shortfall
 from harness.report.findings_markdown import finding_block
 from harness.report.grouping import describe_cases
 from harness.report.markup import Part, code, fitted, prose, table
-from harness.report.results import CaseResult, Report
 from harness.report.snapshot_grouping import by_section
 from harness.report.wording import count, totals
 

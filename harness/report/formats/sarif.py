@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from harness import __version__
 from harness.model import Finding, Json
+from harness.model.results import Report
 from harness.report.places import Place, description, place_in_repository, place_of
-from harness.report.results import Report
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 

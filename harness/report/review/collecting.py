@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from harness.model import Case, Finding, ObjectRef
+from harness.model.results import CaseResult
 from harness.report.grouping import describe_cases, merge_findings
-from harness.report.results import CaseResult
 from harness.report.review.model import Entry, Highlight, Place, Topic
 from harness.snapshot.changes import Change, bundled
 from harness.snapshot.objects import ObjectChange, Status, reading_order

@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection, Iterator
 from fractions import Fraction
 
-from harness.kube import names
-from harness.kube.quantity import parse_quantity
+from harness.gocompat import names
+from harness.gocompat.quantity import parse_quantity
 from harness.model.spelling import did_you_mean
 from harness.rules.api import ids
 from harness.rules.api.node import Check, Fault, Node, listed, quoted

@@ -8,7 +8,7 @@ from harness.rules.api import ids
 from harness.rules.api.node import Check, Fault, Node, listed
 
 if TYPE_CHECKING:
-    from harness.kube.cel.types import CelType
+    from harness.cel.types import CelType
 
 _UNTYPED = ("object", "oldObject", "params")
 _REQUEST_FIELDS = (
@@ -20,9 +20,9 @@ _REQUEST_FIELDS = (
 def _compile(
     node: Node, scope: Mapping[str, "CelType"], results: tuple[str, ...], *, typed: bool = True
 ) -> Iterator[Fault]:
-    from harness.kube.cel.checking import LAST_COMPARED_MINOR, Checker
-    from harness.kube.cel.syntax import parse
-    from harness.kube.cel.values import CompileError, Unsupported
+    from harness.cel.checking import LAST_COMPARED_MINOR, Checker
+    from harness.cel.syntax import parse
+    from harness.cel.values import CompileError, Unsupported
 
     try:
         tree = parse(node.value.strip())
@@ -44,7 +44,7 @@ def _compile(
 
 def admission_expression(*results: str) -> Check:
     def check(node: Node) -> Iterator[Fault]:
-        from harness.kube.cel.types import DYN, CelType
+        from harness.cel.types import DYN, CelType
 
         declared = {name.value: DYN for name in node.root.each("spec.variables.*.name")}
         scope = {

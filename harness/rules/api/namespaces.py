@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from harness.gocompat.names import is_dns_label
 from harness.kube.catalog import entry_for
 from harness.kube.crds import known_crds
-from harness.kube.names import is_dns_label
 from harness.model import Finding, Manifest, Release, Severity
 from harness.model.paths import dig
 from harness.rules.api.ids import INVALID_NAME

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from harness.kube import names
-from harness.kube.names import Syntax
-from harness.kube.quantity import parse_quantity
+from harness.gocompat import names
+from harness.gocompat.names import Syntax
+from harness.gocompat.quantity import parse_quantity
 from harness.model.spelling import did_you_mean
 from harness.rules.api import ids
 from harness.rules.api.node import Check, Fault, Node, listed, quoted

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from harness.gocompat.durations import parse_duration
+from harness.gocompat.yaml import line_of
 from harness.kube.components import DURATION, config_type, config_versions
 from harness.kube.decoding import Fault, Undecodable, undecodable
-from harness.kube.durations import parse_duration
 from harness.kube.embedded import EmbeddedFile, embedded_files
 from harness.kube.schemas import Type
-from harness.kube.yaml import line_of
 from harness.model import FieldPath, Finding, Json, Key, Release, Severity, format_path
 from harness.model.cluster import NEWEST_MINOR, OLDEST_MINOR
 from harness.model.paths import dig_text, leaves, select

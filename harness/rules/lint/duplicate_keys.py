@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from harness.kube.yaml import YamlError, read
+from harness.gocompat.yaml import YamlError, read
 from harness.model import Finding, Release, Severity, format_path
 from harness.model.manifest import DuplicateKey
 from harness.rules.rule import Rule, check

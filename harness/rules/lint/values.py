@@ -41,7 +41,7 @@ _LONGEST_ACTION = 300
 def unknown_values(release: Release) -> Iterator[Finding]:
     if release.source is None or not release.values:
         return
-    from harness.template.strays import keys_of, place_of
+    from harness.template.analysis.unused import keys_of, place_of
 
     keys = keys_of(release.source)
     for stray in keys.unknown(release.values, release.values_texts.values()):
@@ -58,7 +58,7 @@ def unknown_values(release: Release) -> Iterator[Finding]:
 def unused_values(release: Release) -> Iterator[Finding]:
     if release.source is None or not release.source.values:
         return
-    from harness.template.strays import keys_of
+    from harness.template.analysis.unused import keys_of
 
     file = release.source.label_of("values.yaml")
     for stray, line in keys_of(release.source).unread:
@@ -75,7 +75,7 @@ def misspelt_values(release: Release) -> Iterable[Finding]:
 
 @lru_cache(maxsize=4)
 def _misspelt_reads(source: ChartSource) -> list[Finding]:
-    from harness.template.strays import keys_of
+    from harness.template.analysis.unused import keys_of
 
     found = []
     for path, siblings, file, line in keys_of(source).blind_reads if source.values else ():

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from harness.gocompat.regex import RegexTooLarge
 from harness.kube.catalog import entry_for
 from harness.kube.crds import installed_crds, known_crds
 from harness.kube.custom.admission import Admission, admit, definition_in
 from harness.kube.custom.coercion import TooManyDefaults
-from harness.kube.regex import RegexTooLarge
 from harness.kube.upgrades import upgrade_of
 from harness.model import Finding, Json, Manifest, Release, Severity
 

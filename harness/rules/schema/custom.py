@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harness.kube import names
+from harness.gocompat import names
 from harness.kube.custom.admission import Admission
 from harness.kube.custom.constraints import Violation
 from harness.kube.custom.schema import Place

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from harness.gocompat.quantity import parse_quantity
 from harness.kube.defaults import with_defaults
-from harness.kube.quantity import parse_quantity
 from harness.kube.schemas import Type
 from harness.kube.upgrades import Change, as_applied, patched
 from harness.model import FieldPath, Json, Key, Manifest

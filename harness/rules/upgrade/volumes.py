@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from harness.kube.quantity import parse_quantity
+from harness.gocompat.quantity import parse_quantity
 from harness.model import Json, Key
 from harness.model.paths import dig, dig_map
 from harness.rules.upgrade.compare import Refusal, Update

@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from harness.model.paths import merged
 
 FOLDER = Path(__file__).with_name("cases")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from tests.support import findings
 from tests.template.sources import source
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness.gocompat.yaml import load
 from harness.kube.decoding import Fault, undecodable
 from harness.kube.schemas import type_for
-from harness.kube.yaml import load
 from harness.model import format_path
 from harness.model.paths import merged
 from tests.custom_resources import refusals, stream

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from harness.model import format_path
 from tests.real_server import judge, verdict
 from tests.rules.api.examples import build

@@ -1,7 +1,7 @@
 """How a CRD converts between its versions."""
 
-from harness.kube.names import is_dns1035_label, is_dns_subdomain
-from harness.kube.urls import parse_request_uri
+from harness.gocompat.names import is_dns1035_label, is_dns_subdomain
+from harness.gocompat.urls import parse_request_uri
 from harness.model import FieldPath, Json
 from harness.model.paths import dig, dig_list, dig_map, dig_text
 from harness.rules.api.crd import Faults

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
+from harness.gocompat.regex import RegexTooLarge
 from harness.kube.custom.admission import CEL_SINCE
 from harness.kube.custom.coercion import unknown_fields
 from harness.kube.custom.constraints import Violation, violations
 from harness.kube.custom.schema import RESOURCE_FIELDS, Place
-from harness.kube.regex import RegexTooLarge
 from harness.model import format_path
 from harness.model.paths import dig
 from harness.rules.api.crd import Faults

@@ -19,7 +19,7 @@ def expression_faults(tree: Tree) -> Faults:
     ruled = [node for node in tree.nodes if node.raw.get(VALIDATIONS)]
     if tree.minor < CEL_SINCE or not ruled:
         return
-    from harness.kube.cel.cost import RULE_LIMIT, SCHEMA_LIMIT
+    from harness.cel.cost import RULE_LIMIT, SCHEMA_LIMIT
 
     total = 0
     for node in ruled:
@@ -69,8 +69,8 @@ def _compiled(
     rule: Json, path: FieldPath, node: Node, schema: Schema, minor: int
 ) -> Generator[tuple[FieldPath, str], None, int]:
     """Yields the faults of a rule's expressions, and returns its least cost in one object."""
-    from harness.kube.cel.cost import RULE_LIMIT
-    from harness.kube.cel.values import CompileError, Unsupported
+    from harness.cel.cost import RULE_LIMIT
+    from harness.cel.values import CompileError, Unsupported
     from harness.kube.custom.cel_rules import compile_expression
 
     cost = 0

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from harness.gocompat.regex import BadRegex, RegexTooLarge, compile_regex
 from harness.kube.custom.constraints import JSON_TYPES
-from harness.kube.regex import BadRegex, RegexTooLarge, compile_regex
 from harness.model import Json, Key
 from harness.model.paths import dig, dig_list, dig_map, dig_text
 from harness.rules.api.crd import Faults

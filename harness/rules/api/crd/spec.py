@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from harness.gocompat.names import is_dns1035_label, is_dns_subdomain
+from harness.gocompat.urls import parse_request_uri
 from harness.kube.crds import crd_versions
 from harness.kube.custom.schema import Schema
-from harness.kube.names import is_dns1035_label, is_dns_subdomain
-from harness.kube.urls import parse_request_uri
 from harness.model import FieldPath, Json, Manifest
 from harness.model.paths import dig, dig_list, dig_map, dig_text, select
 from harness.rules.api.crd import Faults

@@ -1,7 +1,7 @@
 """Admission policies and their bindings."""
 
-from harness.kube import names
-from harness.kube.names import Syntax
+from harness.gocompat import names
+from harness.gocompat.names import Syntax
 from harness.rules.api import ids
 from harness.rules.api.expressions import admission_expression
 from harness.rules.api.relations import at_least_one, distinct, exactly_one, requires, unique

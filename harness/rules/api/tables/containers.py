@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.kube.names import Syntax
+from harness.gocompat.names import Syntax
 from harness.rules.api.node import Fault, Node
 from harness.rules.api.relations import exactly_one, needs, only_when, unique
 from harness.rules.api.table import Condition, at, before, has, in_pods, is_, of, since, when

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from harness.kube.cron import schedule_problem
-from harness.kube.time_zones import is_time_zone
+from harness.gocompat.cron import schedule_problem
+from harness.gocompat.time_zones import is_time_zone
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node
 from harness.rules.api.table import at, of

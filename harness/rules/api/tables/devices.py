@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from harness.kube import names
-from harness.kube.names import Syntax
+from harness.gocompat import names
+from harness.gocompat.names import Syntax
 from harness.rules.api import ids
 from harness.rules.api.expressions import device_expression
 from harness.rules.api.node import Fault, Node

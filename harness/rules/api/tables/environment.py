@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
-from harness.kube import names
-from harness.kube.names import Syntax
-from harness.kube.quantity import parse_quantity
+from harness.gocompat import names
+from harness.gocompat.names import Syntax
+from harness.gocompat.quantity import parse_quantity
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node, listed
 from harness.rules.api.relations import at_most_one, exactly_one

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from harness.kube.names import Syntax
+from harness.gocompat.names import Syntax
 from harness.rules.api import ids
 from harness.rules.api.node import Check, Fault, Node
 from harness.rules.api.relations import alone, at_least_one, needs, not_above, only_when

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.kube import names
+from harness.gocompat import names
 from harness.rules.api import ids
 from harness.rules.api.addresses import parse_ip
 from harness.rules.api.node import Fault, Node, quoted

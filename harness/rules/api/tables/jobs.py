@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from harness.kube import names
+from harness.gocompat import names
 from harness.kube.selectors import label_selector
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node, quoted

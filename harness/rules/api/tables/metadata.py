@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from harness.kube import names
+from harness.gocompat import names
+from harness.gocompat.names import Syntax
 from harness.kube.catalog import entry_for
-from harness.kube.names import Syntax
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node
 from harness.rules.api.relations import requires

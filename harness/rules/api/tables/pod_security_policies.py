@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.kube.names import Syntax
+from harness.gocompat.names import Syntax
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node
 from harness.rules.api.relations import alone, distinct, needs, never_when, not_above

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from harness.kube import names
-from harness.kube.names import Syntax
+from harness.gocompat import names
+from harness.gocompat.names import Syntax
 from harness.rules.api import ids
 from harness.rules.api.addresses import ip
 from harness.rules.api.node import Fault, Node

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from harness.kube.quantity import parse_quantity
+from harness.gocompat.quantity import parse_quantity
 from harness.rules.api import ids
 from harness.rules.api.amounts import (
     HUGE_PAGES,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.kube import names
+from harness.gocompat import names
 from harness.kube.defaults.computed import is_externally_accessible
 from harness.rules.api import ids
 from harness.rules.api.addresses import cidr, ip, parse_ip, routable_ip

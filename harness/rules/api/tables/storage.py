@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from harness.kube import names
+from harness.gocompat import names
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node
 from harness.rules.api.relations import at_least_one, at_most_one, needs, repeats, requires

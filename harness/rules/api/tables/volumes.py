@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.kube import names
+from harness.gocompat import names
 from harness.model.spelling import did_you_mean
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node, quoted

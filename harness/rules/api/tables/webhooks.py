@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from harness.kube import names
-from harness.kube.names import Syntax
+from harness.gocompat import names
+from harness.gocompat.names import Syntax
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node, quoted
 from harness.rules.api.relations import alone, distinct, exactly_one, never_when, only_when, unique

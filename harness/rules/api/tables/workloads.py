@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.kube import names
+from harness.gocompat import names
 from harness.kube.selectors import label_selector, map_selector
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node, listed, quoted

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.kube.yaml import load
+from harness.gocompat.yaml import load
 from harness.model.paths import merged
 from tests.custom_resources import crd, refusals, ruled, stream
 from tests.support import findings

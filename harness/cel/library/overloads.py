@@ -1,0 +1,53 @@
+"""How a table of functions is written."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from harness.cel.types import CelType, read_types
+from harness.cel.values import EvaluationError, Unsupported
+
+T = TypeVar("T")
+Implementation = Callable[..., Any]
+MAX_VALUE_SIZE = 4 * 2**20
+
+
+@dataclass(frozen=True)
+class Overload:
+    function: str
+    signature: str
+    run: Implementation | None
+    """None for a function that we can type but not evaluate."""
+    since: int
+    """The first minor version that accepts it in a new CRD."""
+
+    @cached_property
+    def types(self) -> tuple[CelType, ...]:
+        """Of the parameters, then of the result."""
+        return read_types(self.signature)
+
+
+def table(rows: Mapping[str, Implementation | None], since: int = 0) -> list[Overload]:
+    """Rows such as `.split(string, string) list<string>`; a leading dot marks a method."""
+    return [Overload(row.partition("(")[0], row.partition("(")[2], run, since) for row, run in rows.items()]
+
+
+def required(value: T | None, cause: str) -> T:
+    if value is None:
+        raise EvaluationError(cause)
+    return value
+
+
+def parsers(name: str, test: str, parse: Callable[[str], Any]) -> dict[str, Implementation | None]:
+    """A type's constructor and its test, such as `url(text)` and `isURL(text)`."""
+    return {
+        f"{name}(string) {name}": lambda text: required(parse(text), f"the string is not a valid {name}"),
+        f"{test}(string) bool": lambda text: parse(text) is not None,
+    }
+
+
+def reserve(size: int) -> None:
+    """Refuse, before building it, a value that would exhaust memory."""
+    if size > MAX_VALUE_SIZE:
+        raise Unsupported("it builds a value that is too large")

@@ -1,0 +1,1 @@
+"""A chart as Helm loads it: its files, values, dependencies and subcharts."""

@@ -1,0 +1,102 @@
+"""The merge base, written out beside the checkout and planned as the working tree was."""
+
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from harness.chart.discovery import is_chart
+from harness.model import Chart, HarnessError
+from harness.plan.planner import Plan, make_plan
+from harness.plan.selection import Selection
+from harness.system import processes
+from harness.system.files import absolute, label
+from harness.system.git import merge_base, top_folder
+
+
+class Base:
+    def __init__(self, head: Plan, ref: str, folder: Path) -> None:
+        start = head.cases[0].chart.path if head.cases else head.config.folder
+        self.top = top_folder(start if start.is_dir() else start.parent).resolve()
+        self.commit = merge_base(self.top, ref)
+        self.tree = folder.resolve() / "base" / self.top.name
+        self._export(folder / "base.index")
+        # Working here, the base's charts and files have the labels that they have in the checkout.
+        self.working_folder = self.twin(Path.cwd()) or self.tree
+        self.working_folder.mkdir(parents=True, exist_ok=True)
+        paths = head.selection.paths
+        self._asked = [self.twin(path.parent if path.name == "Chart.yaml" else path) for path in paths]
+        self.selection = self._selection(head.selection)
+
+    def _export(self, index: Path) -> None:
+        """Through an index of its own: `git archive` would leave out what is marked export-ignore."""
+        env = {**os.environ, "GIT_INDEX_FILE": str(index)}
+        git = ["git", "-C", str(self.top), "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"]
+        for step in (
+            ["read-tree", self.commit],
+            ["checkout-index", "--all", f"--prefix={self.tree.as_posix()}/"],
+        ):
+            try:
+                done = processes.run([*git, *step], env=env)
+            except processes.ProcessStopped as stopped:
+                raise HarnessError(f"git {step[0]} {stopped}") from None
+            if done.status:
+                raise HarnessError(f"cannot write out {self.commit[:10]}: {done.stderr.strip()}")
+        (self.tree / ".git").mkdir(parents=True)  # The search for harness.yaml stops here.
+
+    def twin(self, path: Path) -> Path | None:
+        """Where a path of the checkout would be in the base; None if it is outside the repository."""
+        path = absolute(path)
+        top = next((folder for folder in (path, *path.parents) if folder.resolve() == self.top), None)
+        return top and self.tree / path.relative_to(top)
+
+    def asked_for(self, old: Chart) -> bool:
+        return not self._asked or any(path and old.path.is_relative_to(path) for path in self._asked)
+
+    def left_aside(self, old: Chart) -> bool:
+        """Whether a chart of the base is still in its place, and is not part of this run."""
+        return not self.asked_for(old) and is_chart(self.top / old.path.relative_to(self.tree))
+
+    def _existing(self, path: Path) -> Path | None:
+        return twin if (twin := self.twin(path)) and twin.exists() else None
+
+    def _selection(self, head: Selection) -> Selection:
+        # A chart that is not at its path may have been renamed, so look beside it.
+        paths = []
+        for path in map(absolute, head.paths):
+            if self.twin(path) is None:
+                raise HarnessError("is outside the git repository of the other charts", label(path))
+            twins = filter(None, map(self._existing, (path, *path.parents)))
+            paths += [next((twin for twin in twins if _holds_chart(twin)), self.tree)]
+        return replace(
+            unfiltered(head),
+            paths=tuple(paths),
+            config=head.config and self._existing(head.config),
+            values_files=tuple(self._existing(file) or absolute(file) for file in head.values_files),
+            baseline=None,
+        )
+
+    def plan(self) -> Plan | None:
+        """None if the base has no chart here. Call it in `working_folder`."""
+        places = self.selection.paths or [self.tree]
+        return make_plan(self.selection) if any(map(_holds_chart, places)) else None
+
+
+def unfiltered(selection: Selection) -> Selection:
+    return replace(selection, case_patterns=(), shard=None, changed_since=None)
+
+
+def borrow_dependencies(old: Chart, new: Chart) -> None:
+    """Archives in `charts/` are seldom committed. If the base wants the same, it need not fetch them."""
+    wanted = old.metadata.get("dependencies")
+    if not wanted or wanted != new.metadata.get("dependencies") or "file://" in str(wanted):
+        return
+    locks = [[path.read_bytes() for path in sorted(chart.path.glob("*.lock"))] for chart in (old, new)]
+    if old.path.is_dir() and not os.path.lexists(old.path / "charts") and locks[0] in (locks[1], []):
+        for archive in new.path.glob("charts/*.tgz"):
+            (old.path / "charts").mkdir(exist_ok=True)
+            shutil.copyfile(archive, old.path / "charts" / archive.name)
+
+
+def _holds_chart(path: Path) -> bool:
+    return is_chart(path) or path.name == "Chart.yaml" or any(path.rglob("Chart.yaml"))

@@ -1,0 +1,122 @@
+"""Compares the two sides of one chart, case by case."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from harness.commands.diff.effects import Version, beyond, object_effects, topic_of
+from harness.commands.diff.sides import Side
+from harness.engine.case import blank_result
+from harness.model import Case, Json, Manifest, ObjectRef
+from harness.report.review.collecting import Collector
+from harness.report.review.model import CaseState, State, Topic
+from harness.snapshot.masks import secrets_hider
+from harness.snapshot.objects import ObjectChange, object_change, pair_objects
+
+
+class Compared(NamedTuple):
+    """A case of the working tree that the change can affect."""
+
+    case: Case
+    side: Side
+    was: Case | None
+    base: Side
+    """Empty for a new case."""
+
+
+class ChartComparison:
+    def __init__(
+        self, cases: Sequence[Case], compared: Mapping[Case, Compared], collector: Collector
+    ) -> None:
+        """`cases` are all of the chart's selected cases."""
+        self._compared = [compared[case] for case in cases if case in compared]
+        self._collector = collector
+        collector.know_cases([blank_result(case) for case in cases])
+        # A value that is secret in any case, on either side, is hidden in all of them.
+        real = {one for each in self._compared for side in (each.base, each.side) for one in side.real or ()}
+        hide = secrets_hider([manifest.body for manifest in real])
+        self._body = cache(lambda text: hide(json.loads(text)))
+        self._changes: dict[tuple[int, int], ObjectChange] = {}
+        self._first_forms: dict[tuple[str, ObjectRef], tuple[Case, ObjectChange]] = {}
+
+    def states(self) -> Iterator[tuple[Case, CaseState]]:
+        # New cases come last, since they are shown as they differ from the others.
+        for each in sorted(self._compared, key=lambda each: each.base.real is None):
+            case, was = each.case, each.was
+            renamed = was and was.variant != case.variant
+            moved = was and was.cluster.minor != case.cluster.minor
+            state = self._compare(each)
+            old_id = was.id if was and (renamed or moved) else None
+            yield case, CaseState(case.id, case.variant, str(case.cluster.version), state, old_id)
+
+    def _compare(self, each: Compared) -> State:
+        case, side, was, base = each
+        known = base.findings if was else [found for other in self._compared for found in other.base.findings]
+        for finding in beyond(side.findings, known):
+            self._collector.finding(case, topic_of(finding), finding)
+        if side.real is None:
+            expected = case.fails_with is not None or not side.findings
+            return (
+                "failed" if not expected else "added" if not was else "changed" if base.real else "unchanged"
+            )
+        for finding in beyond(base.findings, side.findings):
+            self._collector.finding(case, Topic.FIXED, finding)
+        if base.real is None:
+            self._show_new_case(each)
+            return "changed" if was else "added"
+        bumped = was is not None and was.chart.metadata.get("version") != case.chart.metadata.get("version")
+        return "changed" if self._show(case, base, side, bumped=bumped) else "unchanged"
+
+    def _show_new_case(self, each: Compared) -> None:
+        """Not every object again, but what sets the case apart from the one that is most like it."""
+        earlier = self._compared[: self._compared.index(each)]
+        others = [
+            one for one in self._compared if one.side.real and (one.base.real is not None or one in earlier)
+        ]
+        own = set(each.side.masked)
+        nearest = min(
+            others, key=lambda other: len(own.symmetric_difference(other.side.masked)), default=None
+        )
+        self._show(
+            each.case, nearest.side if nearest else Side(), each.side, stand_in=nearest and nearest.case
+        )
+
+    def _show(
+        self, case: Case, old: Side, new: Side, *, bumped: bool = False, stand_in: Case | None = None
+    ) -> bool:
+        """Whether any object differs."""
+        (before, old_real), (after, new_real) = self._objects(old), self._objects(new)
+        differs = False
+        for one, other in pair_objects(before, after):
+            change = self._change(one, other)
+            if change.changes:
+                differs = True
+                self._show_object(case, change, stand_in)
+            if other and not stand_in:
+                was = Version(one, old_real[id(one.body)]) if one else None
+                for topic, text in object_effects(
+                    was, Version(other, new_real[id(other.body)]), bumped=bumped
+                ):
+                    self._collector.effect(case, topic, other.ref, text)
+        return differs
+
+    def _show_object(self, case: Case, change: ObjectChange, stand_in: Case | None) -> None:
+        """An object that comes or goes in several forms is shown whole in just one of them."""
+        if not (change.before and change.after) and not stand_in:
+            first_case, first = self._first_forms.setdefault((change.status, change.ref), (case, change))
+            if first.after and (rest := self._change(first.after, change.after)).changes:
+                change, stand_in = rest, first_case
+            else:
+                change = first
+        self._collector.change(case, change, stand_in.id if stand_in else None)
+
+    def _objects(self, side: Side) -> tuple[list[Json], dict[int, Manifest]]:
+        bodies = [self._body(text) for text in side.masked]
+        return bodies, dict(zip(map(id, bodies), side.real or (), strict=True))
+
+    def _change(self, one: Manifest | None, other: Manifest | None) -> ObjectChange:
+        key = id(one and one.body), id(other and other.body)
+        if key not in self._changes:
+            self._changes[key] = object_change(one, other)
+        return self._changes[key]

@@ -1,0 +1,101 @@
+"""Tells which chart and which case of the base became which in the working tree."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from harness.chart.files import read_chart_files
+from harness.chart.values import case_values
+from harness.commands.diff.base import Base
+from harness.model import Case, Chart, HarnessError
+from harness.plan.planner import Plan
+from harness.snapshot.fields import canonical
+
+T = TypeVar("T", Chart, Case)
+
+# The share of their lines that two charts need in common to count as one, renamed.
+_RENAME_LIKENESS = 0.5
+
+
+class Pairing:
+    def __init__(self, base: Base, old: Plan | None, new: Plan) -> None:
+        before, after = by_chart(old.cases if old else ()), by_chart(new.cases)
+        charts = _pair_charts(base, [chart for chart in before if not base.left_aside(chart)], list(after))
+        self.charts = {chart.path: was for chart, was in charts.items()}
+        """For the path of each chart of the working tree, the chart that it was."""
+        self.cases = {
+            case.id: old_case
+            for chart, was in charts.items()
+            for case, old_case in _pair_cases(before[was], after[chart]).items()
+        }
+        kept = set(self.cases.values())
+        self.removed = [
+            case
+            for chart, cases in before.items()
+            if chart in charts.values() or base.asked_for(chart)
+            for case in cases
+            if case not in kept
+        ]
+
+
+def by_chart(cases: Iterable[Case]) -> dict[Chart, list[Case]]:
+    charts: dict[Chart, list[Case]] = {}
+    for case in cases:
+        charts.setdefault(case.chart, []).append(case)
+    return charts
+
+
+def _pair_charts(base: Base, old: Sequence[Chart], new: Sequence[Chart]) -> dict[Chart, Chart]:
+    """For each chart of the working tree, the one that it was."""
+    pairs = _pair(old, new, lambda chart: base.twin(chart.path) or chart.path, lambda chart: chart.name)
+    gone, added = [chart for chart in old if chart not in pairs.values()], [c for c in new if c not in pairs]
+    lines = {chart: _lines(chart) for chart in (*gone, *added)} if gone and added else {}
+
+    def likeness(pair: tuple[Chart, Chart]) -> float:
+        one, other = lines[pair[0]], lines[pair[1]]
+        return len(one & other) / max(len(one | other), 1)
+
+    for before, after in sorted(
+        ((one, other) for one in gone for other in added), key=likeness, reverse=True
+    ):
+        if (
+            likeness((before, after)) >= _RENAME_LIKENESS
+            and after not in pairs
+            and before not in pairs.values()
+        ):
+            pairs[after] = before
+    return pairs
+
+
+def _pair_cases(old: Sequence[Case], new: Sequence[Case]) -> dict[Case, Case]:
+    """Within one chart: by name, by values for one that was renamed, or else across Kubernetes versions."""
+    return _pair(
+        old,
+        new,
+        lambda case: (case.variant, case.cluster.minor),
+        lambda case: (_inputs(case), case.cluster.minor),
+        lambda case: case.variant,
+    )
+
+
+def _pair(old: Sequence[T], new: Sequence[T], *identities: Callable[[T], Hashable]) -> dict[T, T]:
+    pairs: dict[T, T] = {}
+    for identity in identities:
+        taken = set(pairs.values())
+        spare = {identity(item): item for item in old if item not in taken}
+        for item in new:
+            if spare and item not in pairs and (key := identity(item)) in spare:
+                pairs[item] = spare.pop(key)
+    return pairs
+
+
+def _inputs(case: Case) -> Hashable:
+    try:
+        return canonical(case_values(case).merged), case.set_arguments, case.cluster.name
+    except HarnessError:
+        return case
+
+
+def _lines(chart: Chart) -> set[bytes]:
+    name = chart.name.encode()
+    files = read_chart_files(chart.path).values()
+    return {line.replace(name, b"").strip() for data in files for line in data.splitlines()}

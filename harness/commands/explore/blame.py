@@ -1,0 +1,176 @@
+"""Tells a fault of the chart from a finding that only repeats a value of ours."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from harness.commands.explore.settings import KUBE_MINOR, OUTSIDE, Probe, Setting, Trust
+from harness.kube.catalog import resource_for
+from harness.kube.schemas import root_type
+from harness.model import Finding, Severity
+from harness.model.cluster import NEWEST_MINOR
+from harness.model.paths import dig, leaves
+
+_SHORTEST_TELLTALE = 4
+_ABOUT_THE_INPUT = ("render/empty", "render/values-dropped", "lint/unknown-value", "schema/unchecked")
+# For each rule, the usual key of the object that it misses.
+_MAY_EXIST_ALREADY = {
+    "ref/secret": "secret",
+    "ref/config-map": "configmap",
+    "ref/service-account": "serviceaccount",
+    "ref/volume-claim": "pvc",
+    "ref/selector": "service",
+}
+
+
+def is_echo(finding: Finding, probe: Iterable[Setting]) -> bool:
+    """Whether the finding is about the content of a value that we passed and the chart merely copied."""
+    values = [setting for setting in probe if setting.path[0] != OUTSIDE]
+    if finding.rule == "lint/duplicate-key" and sum(_has_key(finding, setting) for setting in values) > 1:
+        return True
+    return any(setting.trust < Trust.LEGAL and _echoes(finding, setting) for setting in values)
+
+
+def is_our_doing(finding: Finding, needed: Probe) -> bool:
+    """The same question, once the fault has been shrunk to the settings that it needs."""
+    if needed and finding.rule in _ABOUT_THE_INPUT:
+        return True
+    if (
+        finding.rule in _MAY_EXIST_ALREADY
+        and finding.severity is Severity.WARNING
+        and any(_opts_out(setting, _MAY_EXIST_ALREADY[finding.rule]) for setting in needed)
+    ):
+        return True
+    chosen = [setting for setting in needed if setting.trust < Trust.SWITCH]
+    if any(setting.trust is Trust.DOUBTFUL for setting in chosen):
+        return True
+    # On a version that nobody asked about, only the chart's own handling of versions is on trial.
+    unasked_version = any(setting.path == KUBE_MINOR for setting in chosen)
+    if unasked_version and (len(chosen) > 1 or finding.severity != Severity.ERROR or _is_too_new(finding)):
+        return True
+    if finding.rule.startswith("render/") and any(_breaks_render(finding, setting) for setting in chosen):
+        return True
+    if finding.rule.startswith("config/") and any(setting.trust is Trust.GUESSED for setting in chosen):
+        return True
+    if finding.rule.startswith("api/") and any(_conflicts(finding, setting) for setting in chosen):
+        return True
+    if finding.rule == "lint/duplicate-key" and any(_repeats_a_key(finding, setting) for setting in chosen):
+        return True
+    return _collide(chosen) or is_echo(finding, needed)
+
+
+def _opts_out(setting: Setting, key: str) -> bool:
+    """By convention `create: false`, or the object's own switch, says that the user brings the object."""
+    own_switch = re.search(rf"(^|\.){key}\.?enabled?$", ".".join(setting.path).lower())
+    return setting.value is False and (setting.path[-1].startswith("create") or bool(own_switch))
+
+
+def _echoes(finding: Finding, setting: Setting) -> bool:
+    if setting.trust <= Trust.GUESSED and any(word in finding.message for word in _telltales(setting.value)):
+        return not finding.rule.startswith(("render/", "yaml/"))
+    if finding.object and "metadata" in setting.text and _holds_kind(setting, finding.object.kind):
+        return True
+    if finding.manifest is None or not finding.path:
+        return False
+    body, path = finding.manifest.body, finding.path
+    if any(_is_copy(dig(body, *path[:end]), setting.value) for end in range(1, len(path))):
+        return True
+    found = dig(body, *path)
+    if finding.rule.startswith("api/") and isinstance(found, str) and json.dumps(found) in setting.text:
+        return True
+    # Where a whole map, list or file is at fault, a guess that happens to lie within it says nothing.
+    own_field = (isinstance(found, str) and "\n" not in found) or finding.rule == "schema/type"
+    if (
+        setting.trust <= Trust.GUESSED
+        and own_field
+        and any(word in str(found) for word in _telltales(setting.value))
+    ):
+        return True
+    if not _is_copy(found, setting.value) and not (
+        type(found) is type(setting.value) and found == setting.value
+    ):
+        return False
+    if finding.rule == "schema/unknown-field":
+        return _is_newer_field(finding)
+    if finding.rule.startswith("ref/") and not isinstance(found, list | dict):
+        # An option that is nothing but this reference may well point at what the chart can't know of.
+        return finding.severity is Severity.WARNING and setting.path[-1] == path[-1]
+    return "duplicate" not in finding.rule or finding.rule.startswith("api/")
+
+
+def _is_copy(found: Any, ours: Any) -> bool:
+    """A list or map of ours, or an item of one, whole."""
+    if not found or not isinstance(found, list | dict):
+        return False
+    return bool(found == ours or (isinstance(ours, list) and found in ours))
+
+
+def _is_newer_field(finding: Finding) -> bool:
+    """The field is in its right place, but this version of Kubernetes does not have it yet."""
+    kind = finding.object and root_type(NEWEST_MINOR, finding.object.api_version, finding.object.kind)
+    for step in finding.path or ():
+        kind = kind and kind.child(step)
+    return kind is not None
+
+
+def _breaks_render(finding: Finding, setting: Setting) -> bool:
+    """A guess may have the wrong type, or lack a field that the chart rightly counts on."""
+    typing = re.search(
+        "wrong type|invalid value|can't evaluate|nil pointer|iterate|incompatible", finding.message
+    )
+    return setting.trust is Trust.GUESSED and bool(
+        typing or any(w in finding.message for w in _telltales(setting.value))
+    )
+
+
+def _conflicts(finding: Finding, setting: Setting) -> bool:
+    """The server refuses our value beside another of the same object, which the user would unset too."""
+    if finding.manifest is None or setting.trust is Trust.LEGAL:
+        return False
+    around = dig(finding.manifest.body, *(finding.path or ())[:-1])
+    own = setting.value if isinstance(setting.value, dict) else {setting.path[-1]: setting.value}
+    places = (around, dig(finding.manifest.body, *(finding.path or ())))
+    return any(
+        key in finding.message and dig(place, key) == value for key, value in own.items() for place in places
+    )
+
+
+def _holds_kind(setting: Setting, kind: str) -> bool:
+    """The whole object is ours, as data or as YAML text."""
+    return bool(re.search(rf'kind"?: "?{re.escape(kind)}\b', setting.text))
+
+
+def _is_too_new(finding: Finding) -> bool:
+    if finding.rule == "api/not-served" and finding.object:
+        return resource_for(NEWEST_MINOR, finding.object.api_version, finding.object.kind) is not None
+    return finding.rule == "schema/unknown-field" and _is_newer_field(finding)
+
+
+def _repeats_a_key(finding: Finding, setting: Setting) -> bool:
+    """Our map has a key that the chart writes too, as opposed to the chart writing our map twice."""
+    return _has_key(finding, setting) and not _telltales(list(finding.path or ())[-1:])
+
+
+def _has_key(finding: Finding, setting: Setting) -> bool:
+    return isinstance(setting.value, dict) and (finding.path or ("",))[-1] in setting.value
+
+
+def _collide(settings: list[Setting]) -> bool:
+    """Two of our values hold the same key or name."""
+    seen: set[str] = set()
+    for setting in settings:
+        value = setting.value
+        own = set(value) if isinstance(value, dict) else set()
+        own |= {json.dumps(dig(item, "name") or item) for item in value} if isinstance(value, list) else set()
+        if seen & own:
+            return True
+        seen |= own
+    return False
+
+
+def _telltales(value: Any) -> list[str]:
+    words = (word for path, leaf in leaves(value) for word in (*path, leaf))
+    return [
+        word for word in words if isinstance(word, str) and re.search(r"my\d{4}x", word, re.IGNORECASE)
+    ] + ([value] if isinstance(value, str) and len(value) >= _SHORTEST_TELLTALE else [])

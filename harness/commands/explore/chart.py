@@ -1,0 +1,88 @@
+"""Explores one chart, and says what came of it."""
+
+from dataclasses import replace
+
+from harness.chart.values import case_values
+from harness.commands.explore.goals import demands
+from harness.commands.explore.omissions import Omissions
+from harness.commands.explore.options import Options
+from harness.commands.explore.packing import Packer
+from harness.commands.explore.search import Search
+from harness.commands.explore.settings import (
+    NAMESPACE,
+    RELEASE_NAME,
+    Probe,
+    ordered,
+    overrides_of,
+    settings_in,
+    value_at,
+    with_value,
+)
+from harness.commands.explore.subject import Subject
+from harness.commands.explore.suspects import Suspects
+from harness.commands.explore.trials import Allowance, Trials
+from harness.commands.explore.world import World
+from harness.engine.session import Session
+from harness.engine.suppressions import Verdicts
+from harness.engine.workers import Workers
+from harness.model import Case, Json
+from harness.model.paths import merged
+from harness.plan.cases import allowed_version
+from harness.template.analysis.usage import analyse
+
+
+class Exploration:
+    def __init__(
+        self, session: Session, workers: Workers, subject: Subject, allowance: Allowance, seed: int
+    ) -> None:
+        self.subject = subject
+        self.source = session.renderer.source(subject.start.chart)
+        usage = analyse(self.source)
+        self._defaults = merged(usage.defaults, case_values(subject.start).merged)
+        samples = subject.sample_values()
+        options = Options(usage, self._defaults, samples)
+        self._world = World(options, subject.start.cluster, subject.allowed)
+        self.trials = Trials(workers, Verdicts(session, use_baseline=False), self.case_for, allowance)
+        self.search = Search(
+            Packer(usage, self._world, demands(usage, options), subject.asked, seed),
+            Suspects(usage),
+            Omissions(usage, self._world),
+            self.trials,
+            [frozenset(settings_in(values, self._defaults)) for values in samples],
+        )
+
+    def values_of(self, probe: Probe) -> Json:
+        return overrides_of(probe, self._defaults)
+
+    def case_for(self, probe: Probe) -> Case:
+        start = self.subject.start
+        chosen: Json = {}
+        for setting in ordered(probe):
+            chosen = with_value(chosen, setting.path, setting.value)
+        cluster = self._world.cluster_for(chosen)
+        return replace(
+            start,
+            overrides=merged(start.overrides, self.values_of(probe)),
+            cluster=replace(
+                cluster, version=allowed_version(start.chart, cluster.version) or cluster.version
+            ),
+            release_name=value_at(chosen, RELEASE_NAME) or start.release_name,
+            namespace=value_at(chosen, NAMESPACE) or start.namespace,
+        )
+
+    def entry_for(self, probe: Probe) -> Json:
+        """A probe as harness.yaml spells a case."""
+        start, case = self.subject.start, self.case_for(probe)
+        values = {_escaped(key): value for key, value in self.values_of(probe).items()}
+        entry = {
+            "set": values,
+            "kube-versions": [str(case.cluster.version)] if case.cluster.minor != start.cluster.minor else [],
+            "api-versions": list(case.cluster.api_versions[len(start.cluster.api_versions) :]),
+            "release-name": case.release_name if case.release_name != start.release_name else None,
+            "namespace": case.namespace if case.namespace != start.namespace else None,
+        }
+        return {key: value for key, value in entry.items() if value}
+
+
+def _escaped(key: str) -> str:
+    return "".join(f"\\{mark}" if mark in ".[\\" else mark for mark in key)

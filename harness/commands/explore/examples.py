@@ -1,0 +1,92 @@
+"""The examples that a values.yaml gives in its comments."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from textwrap import dedent
+from typing import Any
+
+from harness.gocompat.yaml import YamlError, lines_by_path, load
+from harness.model import Json
+from harness.model.paths import dig
+from harness.template.analysis.conditions import ValuePath
+
+_MARK = re.compile(r"^( *)#+ ?")
+_YAML = re.compile(r""" *(- +\S|["']?[\w./-]+["']?:( |$))""")
+_PROSE = re.compile(r" *(?i:refs?|see|notes?|e\.?g\.?|examples?|default|todo|docs?|warning|info|usage):")
+# `# key: What the key is for` documents an option; it is no example.
+_SENTENCE = re.compile(r"[\w.-]+: [A-Za-z]+( [\w(`'][^ ]*){3}")
+_PLACEHOLDER = re.compile(r"<[\w -]+>|\.\.\.")
+
+
+def commented_examples(
+    text: str, values: Json, is_read: Callable[[ValuePath], bool]
+) -> Iterator[tuple[ValuePath, Any]]:
+    try:
+        keys = {line: path for path, line in lines_by_path(text).items() if path and _of_names(path)}
+    except YamlError:
+        return
+    lines = text.split("\n")
+    before: ValuePath = ()
+    for is_comment, run in groupby(enumerate(lines, 1), lambda entry: bool(_MARK.match(entry[1]))):
+        numbered = list(run)
+        if not is_comment:
+            before = next((_names(keys[n]) for n, _ in reversed(numbered) if n in keys), before)
+            continue
+        above, below = (_names(keys.get(n, ())) for n in (numbered[0][0] - 1, numbered[-1][0] + 1))
+        for index, example in enumerate(_snippets([line for _, line in numbered])):
+            parents = [below[:-1]] * bool(below) + [before[:end] for end in range(len(before) - 1, -1, -1)]
+            owners = [path for path in (above if index == 0 else (), below) if path]
+            yield from _placed(example, parents, owners, values, is_read)
+
+
+def _placed(
+    example: Any,
+    parents: list[ValuePath],
+    owners: list[ValuePath],
+    values: Json,
+    is_read: Callable[[ValuePath], bool],
+) -> Iterator[tuple[ValuePath, Any]]:
+    """A snippet either names options itself, or is the value of the empty key beside it."""
+    empty = [path for path in owners if dig(values, *path) in (None, {}, [])]
+    if isinstance(example, dict):
+        for parent in [*empty, *parents[:2]]:
+            if all(is_read((*parent, key)) for key in example):
+                if parent in empty:
+                    yield parent, example
+                yield from (((*parent, key), value) for key, value in example.items() if value)
+                return
+    for path in empty:
+        if dig(values, *path) is None or isinstance(dig(values, *path), type(example)):
+            yield path, example
+            return
+
+
+def _snippets(comments: list[str]) -> Iterator[Any]:
+    """Each stretch of a comment that is YAML."""
+    stretch: list[str] = []
+    for line in [*(_MARK.sub(r"\1", comment) for comment in comments), "."]:
+        looks_right = _YAML.match(line) and not _PROSE.match(line) and not _SENTENCE.match(line.lstrip())
+        depth = _depth(line) - _depth(stretch[0]) if stretch else 0
+        if stretch and (depth > 0 or (looks_right and depth == 0)):
+            stretch.append(line)
+            continue
+        if stretch and not _PLACEHOLDER.search(snippet := dedent("\n".join(stretch))):
+            try:
+                if isinstance(value := load(snippet + "\n"), dict | list):
+                    yield value
+            except YamlError:
+                pass
+        stretch = [line] if looks_right else []
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _of_names(path: tuple[str | int, ...]) -> bool:
+    return all(isinstance(step, str) for step in path)
+
+
+def _names(path: tuple[str | int, ...]) -> ValuePath:
+    return tuple(map(str, path))

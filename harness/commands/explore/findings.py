@@ -1,0 +1,109 @@
+"""Turns the faults of an exploration into findings with a line, values and a command."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harness.commands.explore.chart import Exploration
+from harness.commands.explore.faults import Fault, identity
+from harness.commands.explore.saving import as_yaml
+from harness.commands.explore.settings import Probe
+from harness.engine.case import examine
+from harness.engine.inspection import published
+from harness.engine.locating import located
+from harness.engine.reproduce import reproduce_command
+from harness.engine.session import Session
+from harness.helm.output import Rendered
+from harness.model import Case, Finding
+
+_MAX_NAMED = 12
+_LONG_TEXT = re.compile(r'"[^" ]{24,}"')
+
+
+def findings_of(session: Session, exploration: Exploration) -> list[tuple[Finding, Probe]]:
+    """Each distinct fault once, with the probe that shows it."""
+    search = exploration.search
+    faults = search.faults.found()
+    if search.obstacle and search.obstacle.blocker and not faults:
+        faults = [Fault(search.obstacle.blocker, frozenset())]
+    by_probe: dict[Probe, list[Fault]] = {}
+    for fault in sorted(faults, key=lambda fault: len(fault.probe)):
+        by_probe.setdefault(fault.probe, []).append(fault)
+    by_cause: dict[object, list[tuple[Finding, Probe]]] = {}
+    causes: dict[object, object] = {}
+    for probe, its_faults in by_probe.items():
+        for finding in _with_values(session, exploration, its_faults):
+            marks = list(_marks(finding))
+            cause = next((causes[mark] for mark in marks if mark in causes), marks[0])
+            causes |= dict.fromkeys(marks, cause)
+            by_cause.setdefault(cause, []).append((finding, probe))
+    return [
+        (replace(first, details="\n".join(filter(None, [_elsewhere(first, others), first.details]))), probe)
+        for (first, probe), *others in by_cause.values()
+    ]
+
+
+def _marks(finding: Finding) -> Iterator[object]:
+    """Findings that share one are one fault: a line that spoils many objects, or a bad name used often."""
+    yield (finding.rule, finding.file, finding.line) if finding.line else identity(finding)
+    if finding.rule.startswith("api/") and (text := _LONG_TEXT.search(finding.message)):
+        yield finding.rule, finding.message[text.start() :]
+
+
+def _with_values(session: Session, exploration: Exploration, faults: list[Fault]) -> Iterator[Finding]:
+    probe = faults[0].probe
+    case = exploration.case_for(probe)
+    # The search rendered a copy that measures coverage; the user's command will render the chart itself.
+    result, release = examine(session, case, session.renderer.render(case))
+    wanted = {identity(fault.finding) for fault in faults}
+    shown = [finding for finding in result.findings if release is None or identity(finding) in wanted]
+    values = exploration.values_of(probe)
+    command = _command(session, exploration, case, json.dumps(values, separators=(",", ":")))
+    result = replace(result, findings=tuple(located(session, case, shown, release)))
+    result = published(result, release or session.release(case, Rendered()), command)
+    for finding in result.findings:
+        details = [finding.details, _when(exploration, faults[0])]
+        yield replace(
+            finding,
+            values=values,
+            details="\n".join(filter(None, details)),
+            # Values of ours are no secret, even where they land in a Secret.
+            reproduce=finding.reproduce if session.plan.selection.has_values else command,
+        )
+
+
+def _elsewhere(first: Finding, others: list[tuple[Finding, Probe]]) -> str | None:
+    def place(finding: Finding) -> str:
+        same_line = (finding.file, finding.line) == (first.file, first.line)
+        line = f":{finding.line}" if finding.line else ""
+        return str(finding.object or "") if same_line else f"{finding.file}{line}"
+
+    names = [name for name in dict.fromkeys(place(f) for f, _ in others) if name not in ("", place(first))]
+    more = [f"and {len(names) - _MAX_NAMED} more"] * (len(names) > _MAX_NAMED)
+    return "\n  ".join(["also in:", *names[:_MAX_NAMED], *more]) if names else None
+
+
+def _when(exploration: Exploration, fault: Fault) -> str:
+    if not fault.probe:
+        return "the defaults already have this"
+    if fault.probe == exploration.search.faults.base:
+        return "the defaults already have this, given the values that the chart needs to render"
+    entry = exploration.entry_for(fault.probe)
+    heading = "new with:" if fault.shrunk else "new with (the search stopped before it had shrunk this):"
+    lines = [f"{key}: {json.dumps(value)}" for key, value in entry.items() if key != "set"]
+    if values := exploration.values_of(fault.probe):
+        lines += as_yaml(values).split("\n")
+    return "\n  ".join([heading, *lines])
+
+
+def _command(session: Session, exploration: Exploration, case: Case, values: str) -> str:
+    start, selection = exploration.subject.start, session.plan.selection
+    selection = replace(
+        selection,
+        set_json=(*selection.set_json, values),
+        api_versions=(*selection.api_versions, *case.cluster.api_versions[len(start.cluster.api_versions) :]),
+        release_name=selection.release_name if case.release_name == start.release_name else case.release_name,
+        namespace=selection.namespace if case.namespace == start.namespace else case.namespace,
+    )
+    return reproduce_command(case, replace(session.plan, selection=selection), session.options)

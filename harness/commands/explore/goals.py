@@ -1,0 +1,79 @@
+"""What is worth trying on a chart, and what the chart demands in return."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from harness.commands.explore.draft import Constraint
+from harness.commands.explore.options import Options
+from harness.commands.explore.samples import Samples
+from harness.commands.explore.settings import NAMESPACE, RELEASE_NAME, Setting, Trust
+from harness.model.coverage import BranchId
+from harness.model.paths import dig_list
+from harness.template.analysis.conditions import EACH, Condition, Fact, ValuePath, any_of, negate
+from harness.template.analysis.records import How
+from harness.template.analysis.usage import Usage
+
+LONGEST_RELEASE_NAME = "a-release-name-of-fifty-three-characters-as-helm-lets"
+_RELEASE_NAME = re.compile(r"[a-z][a-z0-9-]{0,51}[a-z0-9]")
+_SITES_PER_OPTION = 12
+_IDENTITY_KEYS = ("nameoverride", "fullnameoverride", "namespaceoverride", "forcenamespace")
+
+
+class Goal(NamedTuple):
+    """Render with `condition` true and, if there is one, `setting` in place."""
+
+    condition: Condition
+    setting: Setting | None = None
+    branch: BranchId | None = None
+
+
+def branch_goals(usage: Usage) -> list[Goal]:
+    names = (BranchId(site.frame.file.label, site.tag.start, taken) for site, taken in usage.branches)
+    goals = (Goal(usage.guard_of(*name), None, name) for name in dict.fromkeys(names))
+    return [goal for goal in goals if goal.condition is not False]
+
+
+def value_goals(options: Options, samples: Samples) -> list[Goal]:
+    """Each sample of each option, where the option is used: the best sample in every such place."""
+    goals: list[Goal] = []
+    for path, option in list(options.known.items()):
+        guards = {
+            (use.site.frame.file.label, use.site.local_guard): use.site.guard
+            for use in option.uses
+            if use.how is not How.TESTED
+        }
+        places = [guard for guard in guards.values() if guard is not False][:_SITES_PER_OPTION]
+        for rank, sample in enumerate(samples.of(path) if places and path[-1:] not in ((), (EACH,)) else ()):
+            goals += [Goal(place, sample) for place in (places if rank == 0 else places[:2])]
+    return goals
+
+
+def identity_settings(chart_name: str, options: Options, samples: Samples) -> list[Setting]:
+    """What renames or moves every object at once, and so must be seen with every object."""
+    paths = [path for path in options.known if 0 < len(path) < 3 and path[-1].lower() in _IDENTITY_KEYS]
+    broad = [path for path in paths if len(path) == 1 or path[0] == "global"]
+    names = [sample for path in broad for sample in samples.of(path)[:1]]
+    # Most charts shorten their objects' names when the release is named after the chart.
+    releases = [LONGEST_RELEASE_NAME, *filter(_RELEASE_NAME.fullmatch, [chart_name])]
+    return [
+        *names,
+        *(Setting.of(RELEASE_NAME, name, Trust.LEGAL) for name in releases),
+        Setting.of(NAMESPACE, "release-namespace", Trust.LEGAL),
+    ]
+
+
+def demands(usage: Usage, options: Options) -> list[Constraint]:
+    """`required`, `fail`, and what the schema requires."""
+    stated = [any_of((negate(demand.site.guard), demand.needs)) for demand in usage.demands]
+    stated += [need for path in list(options.known) for need in _schema_needs(options, path)]
+    return [Constraint(condition) for condition in dict.fromkeys(stated) if not isinstance(condition, bool)]
+
+
+def _schema_needs(options: Options, path: ValuePath) -> Iterator[Condition]:
+    for part in options.schema_at(path)[:1]:
+        absent = negate(Fact("true", path)) if path else False
+        for key in dig_list(part, "required"):
+            yield any_of((Fact("present", (*path, str(key))), absent))
+        if path and any(part.get(least) not in (None, 0) for least in ("minLength", "minItems")):
+            yield any_of((Fact("true", path), negate(Fact("present", path))))

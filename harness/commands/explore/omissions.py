@@ -1,0 +1,88 @@
+"""The inputs that go with a switch: whoever turns a feature on also fills in its blanks."""
+
+import re
+
+from harness.commands.explore.draft import Draft
+from harness.commands.explore.samples import AS_TEXT
+from harness.commands.explore.settings import OUTSIDE, Probe, Setting, Trust, ordered, value_at
+from harness.commands.explore.world import World
+from harness.model import Finding, Json, Severity
+from harness.model.paths import dig_map, leaves
+from harness.template.analysis.conditions import EACH, Fact, ValuePath
+from harness.template.analysis.records import How, Use
+from harness.template.analysis.usage import Usage
+
+
+class Omissions:
+    def __init__(self, usage: Usage, world: World) -> None:
+        self._world = world
+        texts = (chart.text("values.yaml") for chart, _, _ in usage.members)
+        self._commented = {key for text in texts for key in re.findall(r"# *(?:- )?([\w-]{1,99}):", text)}
+
+    def blanks(self, finding: Finding, uses: list[Use], base: Probe, needed: Probe) -> list[Fact]:
+        """Options that values.yaml offers and leaves empty, and that only `needed` makes the file print."""
+        before, after = (Draft(self._world, (), ordered(probe)) for probe in (base, base | needed))
+        counted = AS_TEXT if finding.rule.startswith("render/") else {*AS_TEXT, How.RANGED}
+        defaults = self._world.options.defaults
+        # Such as the `key` beside the `name` of a Secret.
+        begun = {s.path[:-1] for s in needed if s.path[1:] and value_at(defaults, s.path) == ""}
+        return list(
+            dict.fromkeys(
+                Fact("true", use.path)
+                for use in uses
+                if use.how in counted and self._is_blank(use.path, after.values)
+                if (after.holds(use.site.guard) and not before.holds(use.site.guard))
+                or (use.path[:-1] in begun and finding.rule == "api/required")
+            )
+        )
+
+    def twins(self, finding: Finding, uses: list[Use], needed: Probe) -> Probe:
+        """Where values.yaml gives one name or port twice, whoever changes the one changes the other."""
+        if not finding.rule.startswith("ref/"):
+            return frozenset()
+        defaults = self._world.options.defaults
+        renamed = {
+            old: setting
+            for setting in ordered(needed)
+            if setting.trust < Trust.SWITCH and type(old := value_at(defaults, setting.path)) in (str, int)
+            if old
+        }
+        # Only what the user writes as Kubernetes reads it: elsewhere the template may read the wrong twin.
+        field = (finding.path or ())[-1:] if finding.severity is Severity.WARNING else None
+        verbatim = {
+            use.path for use in uses if use.path and (use.how is How.DUMPED or use.path[-1:] == field)
+        }
+        return frozenset(
+            Setting.of(path, renamed[leaf].value, renamed[leaf].trust)
+            for used in verbatim
+            for below, leaf in leaves(value_at(defaults, used))
+            if type(leaf) in (str, int) and leaf in renamed
+            if (path := (*used, *(step if isinstance(step, str) else EACH for step in below)))
+        )
+
+    def is_half_filled(self, finding: Finding, needed: Probe) -> bool:
+        """We began a map that the defaults leave out, and the template looks for the rest of it."""
+        defaults = self._world.options.defaults
+        begun = (s for s in needed if isinstance(s.value, dict) or not value_at(defaults, s.path[:-1]))
+        return "nil pointer" in finding.message and any(
+            s.path[0] != OUTSIDE and self._is_within_reach(finding, s.path) for s in begun
+        )
+
+    def _is_within_reach(self, finding: Finding, path: ValuePath) -> bool:
+        """The failed look-up is relative, or starts in the same top-level key."""
+        top = re.findall(r"at <\$?\w*\.Values\.(\w+)", finding.message)
+        return top[-1:] in ([], [path[0]])
+
+    def filled(self, probe: Probe, blanks: list[Fact]) -> Probe:
+        draft = Draft(self._world, (), ordered(probe))
+        for blank in blanks:
+            draft.add(blank)
+        return draft.probe
+
+    def _is_blank(self, path: ValuePath, values: Json) -> bool:
+        if not path or self._world.options.is_switch(path):
+            return False
+        # A key that its map lacks, even as a comment, may be the template's own typing mistake.
+        declared = EACH in path or path[-1] in dig_map(values, *path[:-1])
+        documented = declared or path[-1] in self._commented
+        return documented and value_at(values, path) in (None, "", [])

@@ -1,0 +1,87 @@
+"""What a chart tells about each of its options."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from harness.commands.explore.examples import commented_examples
+from harness.commands.explore.settings import settings_in, value_at
+from harness.model import Json
+from harness.template.analysis.conditions import ValuePath, facts
+from harness.template.analysis.records import How, Use
+from harness.template.analysis.schema import ValuesSchema
+from harness.template.analysis.usage import Usage
+
+_SCHEMA_TYPES = {"string": str, "array": list, "object": dict, "boolean": bool, "integer": int, "number": int}
+_SWITCH_WORDS = ("enable", "create", "disable", "automount", "honor", "readonly")
+
+
+@dataclass
+class Option:
+    uses: list[Use] = field(default_factory=list)
+    children: dict[str, None] = field(default_factory=dict)
+    compared: list[Any] = field(default_factory=list)
+    examples: list[Any] = field(default_factory=list)
+
+    @property
+    def hows(self) -> set[How]:
+        return {use.how for use in self.uses}
+
+
+class Options:
+    def __init__(self, usage: Usage, defaults: Json, sample_files: list[Json]) -> None:
+        self.defaults = defaults
+        self.known: dict[ValuePath, Option] = defaultdict(Option)
+        self.schemas = [(scope, ValuesSchema(chart)) for chart, scope, _ in usage.members]
+        for use in usage.uses:
+            self.known[use.path].uses.append(use)
+            for end, step in enumerate(use.path):
+                self.known[use.path[:end]].children[step] = None
+        for site, _ in usage.branches:
+            for fact, _ in facts(site.local_guard):
+                if fact.operator == "equals" and fact.operand not in self.known[fact.path].compared:
+                    self.known[fact.path].compared.append(fact.operand)
+        read = set(self.known)
+        for chart, scope, _ in usage.members:
+            within = {path[len(scope) :] for path in read if path[: len(scope)] == scope}
+            for path, value in commented_examples(
+                chart.text("values.yaml"), chart.values, within.__contains__
+            ):
+                self._add_example((*scope, *path), value)
+        for values in sample_files:
+            for setting in settings_in(values, self.defaults):
+                self._add_example(setting.path, setting.value)
+
+    def schema_at(self, path: ValuePath) -> list[Json]:
+        inside = ((scope, schema) for scope, schema in self.schemas if path[: len(scope)] == scope)
+        return [part for scope, schema in inside for part in schema.at(path[len(scope) :])]
+
+    def _add_example(self, path: ValuePath, value: Any) -> None:
+        if path not in self.known or not value:
+            return
+        option, default = self.known[path], value_at(self.defaults, path)
+        if isinstance(default, dict | list) and not isinstance(value, dict | list):
+            return
+        if value not in option.examples and value != default:
+            option.examples.append(value)
+        for child in option.children:
+            self._add_example((*path, child), value_at(value, (child,)))
+
+    def schema_lists(self, path: ValuePath, word: str) -> list[Any]:
+        """What the schemas of a path give under a word such as `enum` or `type`."""
+        given = (part.get(word) for part in self.schema_at(path) if part.get(word) is not None)
+        return [item for value in given for item in (value if isinstance(value, list) else [value])]
+
+    def schema_types(self, path: ValuePath) -> tuple[type, ...]:
+        names = map(str, self.schema_lists(path, "type"))
+        return tuple(_SCHEMA_TYPES[name] for name in names if name in _SCHEMA_TYPES)
+
+    def is_switch(self, path: ValuePath) -> bool:
+        option, default = self.known[path], value_at(self.defaults, path)
+        if default is not None or option.children:
+            return isinstance(default, bool)
+        if any(isinstance(value, bool) for value in (*option.examples, *option.compared)):
+            return True
+        copied = any(How.DUMPED in self.known[path[:end]].hows for end in range(1, len(path)))
+        only_tested = option.hows == {How.TESTED} and not option.examples and not copied
+        return path[-1].lower().startswith(_SWITCH_WORDS) or bool in self.schema_types(path) or only_tested

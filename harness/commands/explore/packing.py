@@ -1,0 +1,159 @@
+"""Decides what to render next: goals that don't get in each other's way share a probe."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from harness.commands.explore.draft import Constraint, Draft
+from harness.commands.explore.goals import Goal, branch_goals, identity_settings, value_goals
+from harness.commands.explore.settings import KUBE_MINOR, Probe, Setting, Trust, ordered
+from harness.commands.explore.world import World
+from harness.model.coverage import BranchId
+from harness.template.analysis.usage import Usage
+
+_FEWEST_SETTINGS = 24
+_PROBES_FOR_VALUES = 14
+_PROBES_FOR_OFF = 6
+_MISSES_BEFORE_CLOSING = 150
+
+
+@dataclass
+class Round:
+    """Goals that are yet to be rendered, and what may be set to meet them."""
+
+    waiting: list[Goal]
+    floor: Trust
+    size: int
+    """A probe is full with this many settings."""
+    versions: bool = False
+    besides: Sequence[Goal] = ()
+    """Added to each probe, as far as they fit."""
+
+
+class Packer:
+    def __init__(
+        self, usage: Usage, world: World, constraints: list[Constraint], minors: Iterable[int], seed: int
+    ) -> None:
+        """`minors` are further Kubernetes versions on which every object is to be seen."""
+        self.constraints = constraints
+        self._versions = [Setting.of(KUBE_MINOR, minor, Trust.SWITCH) for minor in minors]
+        self.base: Probe = frozenset()
+        self._world = world
+        self._identities = identity_settings(usage.members[0].chart.name, world.options, world.samples)
+        self._found_switches: dict[Probe, Goal] | None = None
+        self._random = Random(seed)
+        self._branches = branch_goals(usage)
+        self._values = value_goals(world.options, world.samples)
+        self._size = max(_FEWEST_SETTINGS, len({goal.setting for goal in self._values}) // _PROBES_FOR_VALUES)
+
+    def start_from(self, base: Probe) -> None:
+        """The chart renders with these settings, so a demand that seems unmet was misread."""
+        self.base = base
+        draft = Draft(self._world, (), base)
+        self.constraints = [demand for demand in self.constraints if draft.holds(demand.holds) is not False]
+
+    def draft(self, floor: Trust = Trust.DOUBTFUL, extra: Iterable[Setting] = ()) -> Draft:
+        draft = Draft(self._world, self.constraints, (*ordered(self.base), *ordered(extra)))
+        draft.meet_constraints()
+        draft.floor = floor
+        return draft
+
+    def rounds(self, is_reached: Callable[[BranchId | None], bool]) -> Iterator[Round]:
+        """Each goal once, the most trusted first. A round is made only when the one before it is done."""
+
+        def values(*trusts: Trust) -> list[Goal]:
+            return [goal for goal in self._values if goal.setting and goal.setting.trust in trusts]
+
+        def missed() -> list[Goal]:
+            return [goal for goal in self._branches if not is_reached(goal.branch)]
+
+        _, switching_on = self._switches()
+        yield Round([*switching_on], Trust.SWITCH, self._size)
+        yield Round([*missed(), *values(Trust.SWITCH)], Trust.SWITCH, self._size)
+        yield Round([*values(Trust.TYPICAL), *missed()], Trust.TYPICAL, self._size)
+        for setting in (*self._identities, *self._versions):
+            yield Round(
+                [Goal(goal.condition, setting) for goal in (Goal(True), *switching_on)], Trust.LEGAL, 999
+            )
+        yield Round(values(Trust.LEGAL), Trust.GUESSED, self._size)
+        yield Round([*values(Trust.GUESSED), *self._needing_guesses(), *missed()], Trust.GUESSED, self._size)
+        yield Round(missed(), Trust.SWITCH, self._size, versions=True)
+        yield Round(missed(), Trust.DOUBTFUL, self._size, versions=True)
+        yield Round(self._shuffled(missed()), Trust.DOUBTFUL, self._size // 4, versions=True)
+
+    def combinations(self, renders: int) -> Iterator[Round]:
+        """For faults that one option brings out in another, or hides. Takes about `renders` at most."""
+        switches, switching_on = self._switches()
+        settings = dict.fromkeys(goal.setting for goal in self._values if goal.setting)
+        trusted = [
+            Goal(True, s) for s in settings if s.trust >= Trust.TYPICAL and not isinstance(s.value, bool)
+        ]
+        switching_off = [goal for goal in switches if goal not in switching_on]
+        yield Round(trusted, Trust.TYPICAL, 2 * self._size, besides=switching_on)
+        yield Round(
+            switching_off, Trust.SWITCH, len(switching_off) // _PROBES_FOR_OFF + 1, besides=switching_on
+        )
+        yield Round(self._shuffled(switches), Trust.SWITCH, len(switches) // max(renders, 1) + 1)
+
+    def mix(self) -> Probe:
+        """Switches and values at random, for faults that take two options that have nothing in common."""
+        draft = self.draft(Trust.TYPICAL)
+        switches, switching_on = self._switches()
+        trusted = [goal for goal in self._values if goal.setting and goal.setting.trust >= Trust.TYPICAL]
+        choices = [goal for goal in trusted if goal.setting and goal.setting.trust is Trust.SWITCH]
+        goals = [
+            *self._some([*switching_on, *choices], 0.4),
+            *self._some(switches, 0.1),
+            *self._some(trusted, min(0.25, self._size / (len(trusted) + 1))),
+        ]
+        for goal in self._shuffled(goals):
+            draft.add(goal.condition, goal.setting)
+        return draft.probe
+
+    def pack(self, round: Round) -> tuple[Probe, list[Goal]] | None:
+        """The next probe of a round, with the goals that it meets; None when no more can be met."""
+        draft = self.draft(round.floor)
+        draft.may_change_version = round.versions
+        start = len(draft)
+        met: list[Goal] = []
+        later: list[Goal] = []
+        for index, goal in enumerate(round.waiting):
+            if len(draft) - start >= round.size or len(later) >= _MISSES_BEFORE_CLOSING:
+                later += round.waiting[index:]
+                break
+            if draft.add(goal.condition, goal.setting):
+                met.append(goal)
+            elif met:
+                later.append(goal)
+        round.waiting = later
+        draft.floor = Trust.SWITCH
+        for goal in round.besides if met else ():
+            draft.add(goal.condition)
+        return (draft.probe, met) if met else None
+
+    def _switches(self) -> tuple[list[Goal], list[Goal]]:
+        """The branches that switches alone reach, one for each set of them; and those that turn one on."""
+        if self._found_switches is None:
+            self._found_switches = {}
+            start = self.draft().probe
+            for goal in self._branches:
+                draft = self.draft(Trust.SWITCH)
+                if draft.add(goal.condition) and draft.probe != start:
+                    self._found_switches.setdefault(draft.probe - start, goal)
+        found = self._found_switches
+        return list(found.values()), [goal for probe, goal in found.items() if any(s.value for s in probe)]
+
+    def _needing_guesses(self) -> list[Goal]:
+        """Trusted values that only show beside a guessed one."""
+        return [
+            goal
+            for goal in self._values
+            if goal.setting and goal.setting.trust >= Trust.TYPICAL
+            if not self.draft(Trust.TYPICAL).add(goal.condition, goal.setting)
+        ]
+
+    def _some(self, goals: list[Goal], share: float) -> list[Goal]:
+        return [goal for goal in goals if self._random.random() < share]
+
+    def _shuffled(self, goals: list[Goal]) -> list[Goal]:
+        return self._random.sample(goals, len(goals))

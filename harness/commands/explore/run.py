@@ -1,0 +1,168 @@
+"""Explores every chart of a plan, and makes the report."""
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from harness.chart.dependencies import MissingDependency
+from harness.chart.values import BadValues
+from harness.commands.explore.chart import Exploration
+from harness.commands.explore.findings import findings_of
+from harness.commands.explore.proposals import propose
+from harness.commands.explore.saving import NewCase, as_yaml, save_cases
+from harness.commands.explore.subject import Subject, subjects
+from harness.commands.explore.trials import Allowance
+from harness.engine.case import blank_result, check_case
+from harness.engine.repository_crds import crd_index
+from harness.engine.session import Session
+from harness.engine.suppressions import Verdicts
+from harness.engine.workers import Workers
+from harness.model import Finding
+from harness.model.coverage import Coverage
+from harness.model.results import CaseResult, Report, SkippedCase
+from harness.report.grouping import merge_findings
+from harness.report.wording import count
+from harness.system.files import label
+from harness.template.instrument.measure import coverage_of, reached_by
+
+
+@dataclass(frozen=True)
+class Request:
+    budget: int = 300
+    """Renders for each chart."""
+    seed: int = 0
+    seconds: float | None = None
+    """For the whole run."""
+    propose: bool = False
+
+
+@dataclass
+class Explored:
+    results: list[CaseResult] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    faults: list[NewCase] = field(default_factory=list)
+    """A case for each set of values with which a new fault shows."""
+    proposals: list[NewCase] = field(default_factory=list)
+    interrupted: bool = False
+
+    def report(self, session: Session) -> Report:
+        plan = session.plan
+        idle = [] if plan.cases else [f"No chart is affected since {plan.selection.changed_since}."]
+        explored = {case.chart.label for case in plan.cases}
+        return Report(
+            cases=tuple(self.results),
+            findings=merge_findings(self.results),
+            skipped=tuple(
+                SkippedCase(s.id, s.chart.label, s.reason)
+                for s in plan.skipped
+                if s.chart.label not in explored
+            ),
+            fail_on=session.options.fail_on,
+            notes=(*self.notes, *idle),
+            coverage=Coverage.merged(result.coverage for result in self.results if result.coverage),
+            min_coverage=session.options.min_coverage,
+        )
+
+
+def explore(session: Session, request: Request, advance: Callable[[int], None]) -> Explored:
+    """After Ctrl-C, returns what has been found until then."""
+    explored = Explored()
+    charts = list(subjects(session.plan))
+    if not charts:
+        return explored
+    end = None if request.seconds is None else time.monotonic() + request.seconds
+    session.prepare()
+    crd_index(session)
+    session.start_servers(minor for chart in charts for minor in (chart.start.cluster.minor, *chart.asked))
+    try:
+        for index, subject in enumerate(charts):
+            now = time.monotonic()
+            deadline = None if end is None else now + (end - now) / (len(charts) - index)
+            _explore_chart(session, subject, request, Allowance(request.budget, deadline, advance), explored)
+    except KeyboardInterrupt:
+        explored.interrupted = True
+        explored.notes.append(
+            f"Interrupted, with {len(explored.results)} of {count(len(charts), 'chart')} begun."
+        )
+    return explored
+
+
+def _explore_chart(
+    session: Session, subject: Subject, request: Request, allowance: Allowance, explored: Explored
+) -> None:
+    if session.options.server:
+        subject = replace(subject, allowed=(*subject.asked, subject.start.cluster.minor))
+    workers = Workers(session)
+    try:
+        exploration = Exploration(session, workers, subject, allowance, request.seed)
+    except (MissingDependency, BadValues):
+        explored.results.append(Verdicts(session).settle(check_case(session, subject.start)))
+        allowance.advance(allowance.renders)
+        return
+    try:
+        with workers:
+            exploration.search.run()
+    except KeyboardInterrupt:
+        exploration.trials.stopped_by = "Ctrl-C"
+        _record(session, exploration, explored)
+        raise
+    allowance.advance(exploration.trials.left)
+    _record(session, exploration, explored)
+    if request.propose:
+        _propose(session, exploration, explored)
+
+
+def _record(session: Session, exploration: Exploration, explored: Explored) -> None:
+    start, trials, base = exploration.subject.start, exploration.trials, exploration.search.faults.base
+    found = findings_of(session, exploration)
+    result = replace(
+        blank_result(start),
+        findings=tuple(finding for finding, _ in found),
+        objects=max((outcome.objects for outcome in trials.outcomes.values()), default=0),
+        coverage=coverage_of(exploration.source, trials.reached),
+    )
+    result = Verdicts(session).settle(result)
+    explored.results.append(result)
+    heeded = {(finding.rule, finding.details) for finding in result.findings}
+    new = [(f, probe) for f, probe in found if probe and probe != base and (f.rule, f.details) in heeded]
+    explored.faults += [NewCase(start.chart, _name(f), exploration.entry_for(probe)) for f, probe in new]
+    ending = (
+        "it does not render with any values that were tried, so nothing could be explored"
+        if exploration.search.obstacle and not trials.stopped_by
+        else f"stopped by {trials.stopped_by}"
+        if trials.stopped_by
+        else "stopped when further tries brought nothing new"
+    )
+    tally = f"{count(len(new), 'new fault')}, {len(result.findings) - len(new)} in the defaults"
+    explored.notes.append(f"{start.chart.label}: {tally}; {count(len(trials.outcomes), 'render')}, {ending}.")
+
+
+def _name(finding: Finding) -> str:
+    stem = (finding.file or "").rpartition("/")[2].partition(".")[0]
+    return re.sub(r"[^a-z0-9]+", "-", f"{stem} {finding.rule.partition('/')[2]}".lower()).strip("-")
+
+
+def _propose(session: Session, exploration: Exploration, explored: Explored) -> None:
+    subject, trials = exploration.subject, exploration.trials
+    reached = {branch for case in subject.cases for branch in reached_by(case, session.renderer)}
+    own = coverage_of(exploration.source, reached)
+    wanted = {branch.id for branch in own.missed()}
+    chosen = propose(trials.outcomes, exploration.search.faults.base, wanted)
+    cases = [
+        NewCase(subject.start.chart, f"reach-{n}", exploration.entry_for(p))
+        for n, (p, _) in enumerate(chosen, 1)
+    ]
+    explored.proposals += cases
+    before, total = own.branches
+    summary = f"{subject.start.chart.label}: its own cases reach {before} of {total} branches"
+    if not cases:
+        explored.notes.append(f"{summary}, and no clean case was found that reaches more.")
+        return
+    explored.notes.append(f"{summary}; with these, {before + sum(gain for _, gain in chosen)}:")
+    explored.notes += [f"  {line}" for line in as_yaml({case.name: case.entry for case in cases}).split("\n")]
+
+
+def save(session: Session, explored: Explored) -> None:
+    file, names = save_cases(session.config, [*explored.faults, *explored.proposals])
+    explored.notes.append(f"Added to {label(file)}: {', '.join(names)}." if names else "No new case to save.")

@@ -1,0 +1,168 @@
+"""The values worth giving each option."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from harness.commands.explore.options import Option, Options
+from harness.commands.explore.saving import as_yaml
+from harness.commands.explore.settings import Setting, Trust, value_at
+from harness.commands.explore.typical import second, typical, word_for
+from harness.template.analysis.conditions import EACH, ValuePath
+from harness.template.analysis.landing import fields_of, is_inline
+from harness.template.analysis.records import How
+
+AS_TEXT = frozenset({How.PRINTED, How.QUOTED, How.TEXT})
+_AS_ITEMS = frozenset({How.RANGED, How.LISTED, How.KEYED})
+_SERVICE_TYPES = ("ClusterIP", "NodePort", "LoadBalancer")
+# Users add to these; any other default that is not empty is left as the chart's author made it.
+_ADDITIVE = ("labels", "annotations", "nodeselector", "tolerations")
+_MAX_EXAMPLES = 2
+_USES_LOOKED_AT = 3
+
+
+class Samples:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._known = options.known
+        self.of = cache(self._of)
+
+    def _of(self, path: ValuePath) -> list[Setting]:
+        """The likeliest first."""
+        default = value_at(self._options.defaults, path)
+        types, listed = self._options.schema_types(path), self._options.schema_lists(path, "enum")
+        allowed = [
+            setting
+            for setting in dict.fromkeys(self._candidates(path, default))
+            if setting.value != default
+            if (not types or isinstance(setting.value, types)) and (not listed or setting.value in listed)
+        ]
+        return sorted(allowed, key=lambda setting: -min(setting.trust, Trust.TYPICAL))
+
+    def _candidates(self, path: ValuePath, default: Any) -> Iterator[Setting]:
+        option = self._known[path]
+        choices = [choice for choice in self._options.schema_lists(path, "enum") if choice]
+        # It is another sort of Service altogether: a chart that supports it has a branch for it.
+        choices = [choice for choice in choices if choice != "ExternalName"]
+        choices += _SERVICE_TYPES if default in _SERVICE_TYPES else ()
+        choices += (True, False) if self._options.is_switch(path) else ()
+        yield from (Setting.of(path, choice, Trust.SWITCH) for choice in choices)
+        if choices or (default and isinstance(default, dict) and set(option.children) - {EACH}):
+            return
+        yield from (usual := self._usual(path, default))
+        examples = [*option.examples, *self._options.schema_lists(path, "examples")]
+        if isinstance(default, list) and len(default) == 1 and option.children:
+            examples.append(default)
+        for example in examples[: 1 if usual else _MAX_EXAMPLES]:
+            yield Setting.of(path, _two_entries(example), Trust.TYPICAL)
+        if not default:
+            yield from (Setting.of(path, value, Trust.GUESSED) for value in option.compared)
+        if not usual and not default:
+            invented = self._invented(path, default)
+            yield replace(invented, trust=Trust.DOUBTFUL) if examples else invented
+
+    def _usual(self, path: ValuePath, default: Any) -> list[Setting]:
+        """From the table, by the field that the value fills and by the key's name."""
+        option = self._known[path]
+        if default and isinstance(default, list | dict) and not path[-1].lower().endswith(_ADDITIVE):
+            return []
+        if path[-1] == EACH:
+            return []
+        item = self._known[*path, EACH] if EACH in option.children else Option()
+        written = [use for use in (*option.uses, *item.uses) if use.how in (How.DUMPED, *AS_TEXT)]
+        landings = [fields[-1] for use in written[:_USES_LOOKED_AT] if (fields := fields_of(use.site))]
+        by_key = typical(path[-1], path, lambda value: _fits(value, default, option, item))
+        if How.DUMPED in option.hows and (not default or isinstance(default, dict | list)):
+            # An empty map often stands for a list too; the field knows better.
+            by_field = _filling(landings, path, type(default) if option.examples or default else None)
+            if by_field:
+                return by_field + [_guess(setting) for setting in by_key[:1] if _alike(setting, by_field[0])]
+        if by_key or default:
+            return by_key
+        for field in landings:
+            if found := typical(field, path, lambda value: _fits(value, default, option, item)):
+                return found if isinstance(found[0].value, list | dict) else [_guess(found[0])]
+        if not option.children and any(use.how in AS_TEXT and not is_inline(use.site) for use in option.uses):
+            # YAML given as text, mostly for `tpl`.
+            by_field, by_name = (_filling(names, path, None)[:1] for names in (landings, [path[-1]]))
+            trust = Trust.GUESSED if default == "" and by_field and by_field == by_name else Trust.DOUBTFUL
+            return [Setting.of(path, as_yaml(block.value), trust) for block in by_field or by_name]
+        return []
+
+    def _invented(self, path: ValuePath, default: Any) -> Setting:
+        option, word = self._known[path], word_for(path)
+        hows = option.hows
+        shape = type(default) if default is not None else next(iter(self._options.schema_types(path)), None)
+        if EACH in option.children or hows & _AS_ITEMS:
+            item = self._filler((*path, EACH))
+            pair = [item.value, second(item.value)]
+            keyed = shape is dict or (shape is not list and How.KEYED in hows)
+            value = dict(zip((f"{word}-a", f"{word}-b"), pair, strict=True)) if keyed else pair
+            return Setting.of(path, value, min(item.trust, Trust.GUESSED))
+        if option.children:
+            # The fields that are not asked about first are those that the chart counts on.
+            needed = [key for key in option.children if How.TESTED not in self._known[*path, key].hows]
+            fields = {key: self._filler((*path, key)) for key in needed or list(option.children)[:1]}
+            trust = min(Trust.GUESSED, *(setting.trust for setting in fields.values()))
+            return Setting.of(path, {key: setting.value for key, setting in fields.items()}, trust)
+        if shape in (dict, list) or How.DUMPED in hows:
+            plain = [word] if shape is list else {word: word}
+            return Setting.of(path, plain, Trust.GUESSED if shape is dict else Trust.DOUBTFUL)
+        if shape is int or How.NUMBER in hows:
+            return Setting.of(path, 3, Trust.GUESSED)
+        # Where a value has a line to itself, it is meant to be YAML or some other language.
+        inline = hows != {How.TESTED} and all(is_inline(u.site) for u in option.uses if u.how in AS_TEXT)
+        return Setting.of(path, word, Trust.GUESSED if inline else Trust.DOUBTFUL)
+
+    def _filler(self, path: ValuePath) -> Setting:
+        if (default := value_at(self._options.defaults, path)) is not None:
+            return Setting.of(path, default, Trust.TYPICAL)
+        return next(iter(self.of(path)), Setting.of(path, word_for(path), Trust.DOUBTFUL))
+
+
+def _fits(value: Any, default: Any, option: Option, item: Option) -> bool:
+    """Whether a value has the shape that the default and the templates call for."""
+    hows = option.hows
+    if isinstance(default, list | dict) and not isinstance(value, type(default)):
+        return False
+    if not isinstance(value, list | dict):
+        same_type = not default or isinstance(value, str) == isinstance(default, str)
+        return same_type and not hows & _AS_ITEMS and not option.children
+    if (hows & AS_TEXT and How.DUMPED not in hows) or not isinstance(default or [], list | dict):
+        return False
+    if isinstance(value, dict):
+        if item.children or (set(option.children) - {EACH} and How.DUMPED not in hows):
+            return set(value) <= set(option.children)
+        return bool(hows & {How.DUMPED, How.KEYED}) or not hows & _AS_ITEMS
+    if item.children and not item.hows & {How.DUMPED, *AS_TEXT}:
+        return isinstance(value[0], dict) and set(value[0]) <= set(item.children)
+    as_text = item.hows & AS_TEXT or (How.LISTED in hows and not item.children)
+    return isinstance(value[0], str) or How.DUMPED in item.hows or not as_text
+
+
+def _filling(fields: list[str], path: ValuePath, shape: type | None) -> list[Setting]:
+    """For a value that becomes a Kubernetes field as it is: the table lists that field's shape first."""
+    for field in fields:
+        found = typical(field, path, lambda value: isinstance(value, list | dict))
+        if found and shape in (None, type(None), type(found[0].value)):
+            return [setting for setting in found if _outline(setting.value) == _outline(found[0].value)]
+    return []
+
+
+def _outline(value: Any) -> tuple[type, type | None]:
+    return type(value), type(value[0]) if isinstance(value, list) else None
+
+
+def _alike(first: Setting, other: Setting) -> bool:
+    return _outline(first.value) == _outline(other.value)
+
+
+def _guess(setting: Setting) -> Setting:
+    return replace(setting, trust=min(setting.trust, Trust.GUESSED))
+
+
+def _two_entries(example: Any) -> Any:
+    if isinstance(example, list) and len(example) == 1 and isinstance(example[0], dict):
+        return example + [other for other in [second(example[0])] if other != example[0]]
+    return example

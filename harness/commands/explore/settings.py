@@ -1,0 +1,128 @@
+"""One choice that a user could make, and a set of them to render."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, TypeAlias
+
+from harness.model import Json
+from harness.model.paths import merged
+from harness.template.analysis.conditions import EACH, ValuePath
+
+# Choices outside the values have paths too, so that they are packed and shrunk like the rest.
+OUTSIDE = "\0"
+RELEASE_NAME = (OUTSIDE, "release")
+NAMESPACE = (OUTSIDE, "namespace")
+KUBE_MINOR = (OUTSIDE, "minor")
+API = (OUTSIDE, "api")
+
+
+class Trust(IntEnum):
+    """How sure we are that a user would write a value."""
+
+    DOUBTFUL = 0
+    """Good for reaching a branch, but never to blame the chart with."""
+    GUESSED = 1
+    """Of the right shape; the content may be nonsense."""
+    TYPICAL = 2
+    """From the chart's own examples, or usual for its field."""
+    LEGAL = 3
+    """A name or text that the chart must cope with wherever it puts it."""
+    SWITCH = 4
+    """A boolean, or a choice that the chart itself lists."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """EACH in `path` means the first item of that list or map."""
+
+    path: ValuePath
+    text: str
+    trust: Trust = field(compare=False)
+    value: Any = field(compare=False)
+
+    @classmethod
+    def of(cls, path: ValuePath, value: Any, trust: Trust) -> "Setting":
+        return cls(path, json.dumps(value, sort_keys=True), trust, value)
+
+
+Probe: TypeAlias = frozenset[Setting]
+
+
+def ordered(settings: Iterable[Setting]) -> list[Setting]:
+    return sorted(settings, key=lambda setting: (setting.path, setting.text))
+
+
+def value_at(values: Any, path: ValuePath) -> Any:
+    for step in path:
+        if step == EACH and isinstance(values, list | dict):
+            values = next(iter(values.values() if isinstance(values, dict) else values), None)
+        elif isinstance(values, dict):
+            values = values.get(step)
+        else:
+            return None
+    return values
+
+
+def with_value(values: Any, path: ValuePath, value: Any) -> Any:
+    """A copy with one value set as a values file would set it: maps merge."""
+    if not path:
+        return merged(values, value) if isinstance(values, dict) and isinstance(value, dict) else value
+    step = path[0]
+    if step == EACH:
+        if not values or not isinstance(values, list | dict):
+            return values
+        if isinstance(values, list):
+            return [with_value(values[0], path[1:], value), *values[1:]]
+        step = next(iter(values))
+    below = values if isinstance(values, dict) else {}
+    return {**below, step: with_value(below.get(step), path[1:], value)}
+
+
+def overrides_of(probe: Iterable[Setting], defaults: Json) -> Json:
+    """The values file that makes these settings."""
+    overrides: Json = {}
+    for setting in sorted(ordered(probe), key=lambda setting: len(setting.path)):
+        path = setting.path
+        if path[0] == OUTSIDE:
+            continue
+        if EACH in path:
+            outer = path[: path.index(EACH)]
+            if not value_at(overrides, outer):
+                if not (inherited := value_at(defaults, outer)):
+                    continue
+                overrides = with_value(overrides, outer, inherited)
+        overrides = with_value(overrides, path, setting.value)
+    return _changes(overrides, defaults)
+
+
+def _changes(values: Json, defaults: Json) -> Json:
+    """Without what only repeats a default."""
+    changed: Json = {}
+    for key, value in values.items():
+        default = defaults.get(key)
+        if isinstance(value, dict) and isinstance(default, dict):
+            if below := _changes(value, default):
+                changed[key] = below
+        elif key not in defaults or value != default:
+            changed[key] = value
+    return changed
+
+
+def related(first: ValuePath, second: ValuePath) -> bool:
+    """Whether one path lies within the other."""
+    return all(a == b or EACH in (a, b) for a, b in zip(first, second, strict=False))
+
+
+def settings_in(values: Json, defaults: Any, at: ValuePath = ()) -> list[Setting]:
+    """A values file as settings: split as far down as the chart's defaults have keys of their own."""
+    settings: list[Setting] = []
+    for key, value in values.items():
+        default = value_at(defaults, (key,))
+        if isinstance(value, dict) and isinstance(default, dict) and default:
+            settings += settings_in(value, default, (*at, key))
+        elif value != default:
+            trust = Trust.SWITCH if isinstance(value, bool) else Trust.TYPICAL
+            settings.append(Setting.of((*at, key), value, trust))
+    return settings

@@ -1,0 +1,56 @@
+"""A chart to explore: the case that every probe starts from, and the versions that may be tried."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from harness.chart.discovery import ci_values_files
+from harness.gocompat.yaml import YamlError, load
+from harness.model import Case, HarnessError, Json, KubeVersion
+from harness.model.cluster import NEWEST_MINOR, OLDEST_MINOR
+from harness.plan.cases import allowed_version, cases_of
+from harness.plan.planner import Plan
+from harness.plan.repository import members
+from harness.plan.variants import ChartVariants
+from harness.system.files import read_text
+
+
+@dataclass(frozen=True)
+class Subject:
+    start: Case
+    """The chart with the values that harness.yaml and the command line give all of its cases."""
+    asked: tuple[int, ...]
+    """The minor versions that the user named, besides that of `start`."""
+    allowed: tuple[int, ...]
+    """Those to try when a template asks about the version."""
+    cases: tuple[Case, ...]
+    """Its own, as `check` runs them."""
+
+    def sample_values(self) -> list[Json]:
+        """The chart's ci/ files; `check` reports those that are broken."""
+        samples: list[Json] = []
+        for file in ci_values_files(self.start.chart):
+            with suppress(YamlError, HarnessError):
+                samples.append(load(read_text(file)))
+        return [values for values in samples if isinstance(values, dict)]
+
+
+def subjects(plan: Plan) -> Iterator[Subject]:
+    selection, config = plan.selection, plan.config
+    for member in members(config, selection.paths or (() if config.file else (config.folder,))):
+        chart = member.chart
+        if not (own := tuple(case for case in plan.cases if case.chart.path == chart.path)):
+            continue
+        variants = ChartVariants(config, chart, member.at, selection.kube_versions)
+        variant = next(variants.only("explore", selection.recipe), None)
+        planned = cases_of(chart, member.id, variant, plan.clusters, config.document.file) if variant else ()
+        starts = [case for case in planned if isinstance(case, Case)]
+        start = starts[-1] if starts else replace(own[-1], expect=(), fails_with=None, assertions=())
+        asked = tuple(case.cluster.minor for case in starts[:-1])
+        every = (
+            minor
+            for minor in range(OLDEST_MINOR, NEWEST_MINOR + 1)
+            if allowed_version(chart, KubeVersion(minor))
+        )
+        allowed = (*asked, start.cluster.minor) if not variant or variant.versions else tuple(every)
+        yield Subject(start, asked, allowed, own)

@@ -1,0 +1,82 @@
+"""Ranks the settings of a probe by how likely each is to have caused a finding."""
+
+from collections import defaultdict
+from functools import cache
+
+from harness.commands.explore.settings import OUTSIDE, Probe, Setting, Trust, ordered, related
+from harness.model import Finding
+from harness.model.paths import dig, leaves
+from harness.template.analysis.conditions import Condition, ValuePath, any_of, facts
+from harness.template.analysis.records import Frame, Use
+from harness.template.analysis.usage import Usage
+from harness.template.syntax.tree import Section
+
+
+class Suspects:
+    def __init__(self, usage: Usage) -> None:
+        self._usage = usage
+        self._uses: dict[str, list[Use]] = defaultdict(list)
+
+        @cache
+        def files(frame: Frame) -> frozenset[str]:
+            return frozenset({frame.file.label}).union(*(files(site.frame) for site in frame.callers))
+
+        for use in usage.uses:
+            for file in files(use.site.frame):
+                self._uses[file].append(use)
+
+    def uses_in(self, file: str | None) -> list[Use]:
+        """Those of the named templates that it calls too."""
+        return self._uses.get(file or "", [])
+
+    def ranked(self, finding: Finding, probe: Probe, culprits: set[ValuePath]) -> list[Setting]:
+        """`culprits` caused other faults, and one cause often shows as several."""
+        uses = self.uses_in(finding.file)
+        read = {use.path for use in uses}
+        own = [use for use in uses if use.site.frame.file.label == finding.file]
+        # A file's first condition mostly decides whether it renders at all.
+        first = min((use.site.tag.start for use in own), default=0)
+        gates = {use.path for use in own if use.site.tag.start == first}
+        gates |= {fact.path for fact, _ in facts(self.guard_of_line(finding.file, finding.line))}
+        gates |= {use.path for use in own if use.site.tag.line == finding.line}
+        text = f"{finding.message} {finding.path}"
+        if finding.manifest and finding.path:
+            text += f" {str(dig(finding.manifest.body, *finding.path))[:500]}"
+
+        def rank(setting: Setting) -> tuple[int, int]:
+            if not _touches(setting, read):
+                return (3 if setting.path[0] == OUTSIDE or _is_named(setting, text) else 4), 0
+            if _touches(setting, gates):
+                return 0, 0
+            return (1 if setting.path in culprits or _is_named(setting, text) else 2), -(
+                setting.trust is Trust.LEGAL
+            )
+
+        return sorted(ordered(probe), key=rank)
+
+    def way_in(self, finding: Finding) -> Condition:
+        """When the finding's line runs or, if that is not known, when its file's first condition holds."""
+        if finding.line:
+            return self.guard_of_line(finding.file, finding.line)
+        arms = (site for site, _ in self._usage.branches if site.frame.file.label == finding.file)
+        return next((site.guard for site in arms), True)
+
+    def guard_of_line(self, file: str | None, line: int | None) -> Condition:
+        """When a line of a template runs; True if that is not known."""
+        arms = [
+            site
+            for site, taken in self._usage.branches
+            if taken and site.frame.file.label == file and isinstance(site.tag, Section)
+            if site.tag.line < (line or 0) <= site.tag.close.line
+        ]
+        innermost = max((site.tag.start for site in arms), default=None)
+        return any_of(site.guard for site in arms if site.tag.start == innermost) if arms else True
+
+
+def _touches(setting: Setting, paths: set[ValuePath]) -> bool:
+    return setting.path in paths or any(path and related(setting.path, path) for path in paths)
+
+
+def _is_named(setting: Setting, text: str) -> bool:
+    words = [setting.path[-1], *(word for path, leaf in leaves(setting.value) for word in (*path[:1], leaf))]
+    return any(isinstance(word, str) and len(word) > 3 and word[:30] in text for word in words)

@@ -1,0 +1,92 @@
+"""Renders and checks probes, each once, within the budget."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from harness.commands.explore.settings import Probe
+from harness.engine.case import blank_result, examine
+from harness.engine.session import Session
+from harness.engine.suppressions import Verdicts
+from harness.engine.workers import Workers
+from harness.model import Case, Finding
+from harness.model.coverage import BranchId
+from harness.rules.render import failures
+from harness.template.instrument.instrument import instrument
+
+
+class OutOfBudget(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Outcome:
+    findings: tuple[Finding, ...]
+    blocker: Finding | None
+    """What stopped the render."""
+    reached: frozenset[BranchId]
+    objects: int
+
+    @property
+    def refused(self) -> bool:
+        """The chart stopped it on purpose, with `required`, `fail` or its schema."""
+        return self.blocker is not None and self.blocker.rule == failures.VALUES_REFUSED.id
+
+
+class Allowance(NamedTuple):
+    renders: int
+    deadline: float | None
+    """On the clock of `time.monotonic`."""
+    advance: Callable[[int], None]
+
+
+class Trials:
+    def __init__(
+        self, workers: Workers, verdicts: Verdicts, case_for: Callable[[Probe], Case], allowance: Allowance
+    ) -> None:
+        self.outcomes: dict[Probe, Outcome] = {}
+        self.reached: set[BranchId] = set()
+        self.stopped_by: str | None = None
+        self.budget = allowance.renders
+        self._workers = workers
+        self._verdicts = verdicts
+        self._case_for = case_for
+        self._allowance = allowance
+
+    @property
+    def left(self) -> int:
+        return self.budget - len(self.outcomes)
+
+    def run(self, probes: Sequence[Probe], observe: Callable[[Probe, Outcome], None]) -> None:
+        """Raises OutOfBudget after running as many as there was room for."""
+        new = [probe for probe in dict.fromkeys(probes) if probe not in self.outcomes]
+        deadline = self._allowance.deadline
+        if new and self.outcomes and deadline is not None and time.monotonic() > deadline:
+            self._stop("the time limit")
+        cases = {probe: self._case_for(probe) for probe in new[: self.left]}
+        for probe, outcome in zip(cases, self._workers.map(try_case, cases.values()), strict=True):
+            self.outcomes[probe] = outcome = replace(outcome, findings=self._heeded(outcome, cases[probe]))
+            self.reached |= outcome.reached
+            observe(probe, outcome)
+            self._allowance.advance(1)
+        if len(cases) < len(new):
+            self._stop("the budget")
+
+    def _heeded(self, outcome: Outcome, case: Case) -> tuple[Finding, ...]:
+        """No render is spent on shrinking what the user has silenced."""
+        named = tuple(replace(f, chart=case.chart.label, cases=(case.id,)) for f in outcome.findings)
+        return self._verdicts.settle(replace(blank_result(case), findings=named)).findings
+
+    def _stop(self, limit: str) -> None:
+        self.stopped_by = limit
+        raise OutOfBudget
+
+
+def try_case(session: Session, case: Case) -> Outcome:
+    copy = instrument(session.renderer.source(case.chart))
+    rendered, reached = copy.read(session.renderer.render(case, copy.source))
+    result, release = examine(session, case, rendered)
+    if release is None:
+        return Outcome((), result.findings[0], reached, 0)
+    return Outcome(result.findings, None, reached, result.objects)

@@ -1,0 +1,142 @@
+"""Answers a template's questions for given values and cluster, and finds settings that change an answer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from harness.commands.explore.options import Options
+from harness.commands.explore.samples import Samples
+from harness.commands.explore.settings import API, KUBE_MINOR, Setting, Trust, value_at
+from harness.gocompat.semver import satisfies
+from harness.kube.catalog import builtin_groups, served
+from harness.model import Cluster
+from harness.template.analysis.conditions import EACH, Fact, ValuePath
+from harness.template.analysis.records import How
+
+_KINDS: Mapping[str, Any] = {
+    "map": {"key": "value"},
+    "map[string]interface {}": {"key": "value"},
+    "slice": ["item"],
+    "[]interface {}": ["item"],
+    "string": "text",
+    "bool": True,
+    "float64": 1,
+    "invalid": None,
+}
+
+
+class World:
+    def __init__(self, options: Options, cluster: Cluster, minors: Sequence[int]) -> None:
+        """`minors` are the Kubernetes versions that may be tried besides the cluster's own."""
+        self.options = options
+        self.samples = Samples(options)
+        self.cluster = cluster
+        self.minors = sorted(minors, reverse=True)
+
+    def answer(self, fact: Fact, values: Any) -> bool | None:
+        if fact.operator in ("api", "version"):
+            added = fact.operator == "api" and value_at(values, (*API, fact.operand))
+            return bool(added) or self._on(fact, value_at(values, KUBE_MINOR) or self.cluster.minor)
+        return None if fact.operator == "unknown" else _answer(fact, value_at(values, fact.path))
+
+    def changes(self, fact: Fact, wanted: bool) -> Iterator[Setting]:
+        """Settings that may give the wanted answer, the most likely to be written first."""
+        if fact.operator == "api" and wanted and not _is_built_in(fact.operand):
+            yield Setting.of((*API, fact.operand), True, Trust.SWITCH)
+        elif fact.operator in ("api", "version"):
+            fitting = [minor for minor in self.minors if self._on(fact, minor) is wanted]
+            yield from (Setting.of(KUBE_MINOR, minor, Trust.TYPICAL) for minor in fitting)
+        elif fact.path:
+            yield from (s for s in self._value_changes(fact, wanted) if _answer(fact, s.value) is wanted)
+
+    def _value_changes(self, fact: Fact, wanted: bool) -> Iterator[Setting]:
+        path, operand = fact.path, fact.operand
+        default = value_at(self.options.defaults, path)
+        if fact.operator == "equals" and wanted:
+            yield Setting.of(
+                path, operand, Trust.SWITCH if isinstance(operand, str | bool) else Trust.GUESSED
+            )
+        if fact.operator == "equals":
+            yield from (Setting.of(path, other, Trust.SWITCH) for other in self.options.known[path].compared)
+        if fact.operator == "above":
+            yield Setting.of(path, operand + wanted, Trust.TYPICAL if wanted else Trust.GUESSED)
+        if wanted or fact.operator not in ("true", "present") or self.options.is_switch(path):
+            yield from self.samples.of(path)
+        elif not default:
+            return
+        yield from (Setting.of(path, value, Trust.DOUBTFUL) for value in _last_resorts(fact, default))
+
+    def containers(self, path: ValuePath, values: Any) -> list[ValuePath]:
+        """The empty lists and maps that a path leads through."""
+        outer = (path[:end] for end, step in enumerate(path) if step == EACH)
+        return [container for container in outer if container and not value_at(values, container)]
+
+    def unopened(self, path: ValuePath, values: Any) -> list[ValuePath]:
+        """The empty maps above a path that templates ask about: they expect more than this one key."""
+        outer = (path[:end] for end in range(1, len(path)) if path[end] != EACH)
+        known = self.options.known
+        return [
+            at for at in outer if at in known and How.TESTED in known[at].hows and not value_at(values, at)
+        ]
+
+    def _on(self, fact: Fact, minor: int) -> bool | None:
+        if fact.operator == "api":
+            declared = self.cluster.api_versions
+            return fact.operand in _apis(minor) or fact.operand in declared
+        version = (
+            self.cluster.version
+            if minor == self.cluster.minor
+            else self.cluster.version._replace(minor=minor)
+        )
+        return _meets(version.full, fact.operand)
+
+    def cluster_for(self, values: Any) -> Cluster:
+        minor = value_at(values, KUBE_MINOR)
+        version = self.cluster.version._replace(minor=minor, patch=0) if minor else self.cluster.version
+        apis = (*self.cluster.api_versions, *(value_at(values, API) or ()))
+        return replace(self.cluster, version=version, api_versions=apis)
+
+
+def _answer(fact: Fact, value: Any) -> bool | None:
+    operator, operand = fact.operator, fact.operand
+    if operator == "true":
+        return bool(value)
+    if operator == "present":
+        return value is not None
+    if operator == "equals":
+        return bool(value == operand or str(value).lower() == str(operand).lower())
+    if operator == "above":
+        return isinstance(value, int | float) and value > operand
+    if operator == "longer":
+        return isinstance(value, str | list | dict) and len(value) > operand
+    if operator == "holds":
+        return operand in value if isinstance(value, list) else str(operand) in str(value or "")
+    return type(value) is type(_KINDS[operand]) if operand in _KINDS else False
+
+
+def _last_resorts(fact: Fact, default: Any) -> list[Any]:
+    if fact.operator == "holds":
+        return [[fact.operand], ["other"]] if isinstance(default, list) else [fact.operand, "other"]
+    if fact.operator == "kind":
+        return [_KINDS.get(fact.operand), "text", {"key": "value"}]
+    if fact.operator == "equals":
+        return ["other"]
+    return [type(default)(), None] if isinstance(default, str | list) else [None]
+
+
+def _is_built_in(api: str) -> bool:
+    return api.split("/")[0] in {*builtin_groups(), "v1"}
+
+
+@cache
+def _apis(minor: int) -> frozenset[str]:
+    return frozenset(api for r in served(minor) for api in (r.api_version, f"{r.api_version}/{r.kind}"))
+
+
+@cache
+def _meets(version: str, constraint: str) -> bool | None:
+    try:
+        return satisfies(version, constraint)
+    except ValueError:
+        return None

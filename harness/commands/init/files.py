@@ -1,0 +1,100 @@
+"""Writes the first files, and overwrites none."""
+
+import json
+import re
+from collections.abc import Iterator
+from importlib.metadata import PackageNotFoundError, distribution
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader
+
+from harness.chart.discovery import find_charts, is_library
+from harness.commands.init.chart_testing import find_chart_testing
+from harness.model import HarnessError
+from harness.model.cluster import NEWEST_MINOR
+from harness.plan.config import CONFIG_NAMES
+from harness.system.files import absolute, label
+
+_WORKFLOW = ".github/workflows/helm-harness.yml"
+
+
+def initialise(folder: Path) -> Iterator[str]:
+    """Yields what it did, a line at a time."""
+    folder = absolute(folder)
+    charts = [chart for chart in find_charts(folder) if not is_library(chart)]
+    if not charts:
+        raise HarnessError("no charts found: a chart has a Chart.yaml", label(folder))
+    testing = find_chart_testing(folder)
+    paths = [chart.path.relative_to(folder) for chart in charts]
+    named = (
+        [name for name in testing.folders if any(path.is_relative_to(name) for path in paths)]
+        if testing
+        else []
+    )
+    root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    source = _install_source()
+    facts: dict[str, object] = {
+        "folders": named or sorted({path.parts[0] if path.parts else "." for path in paths}),
+        "testing": testing,
+        "example": paths[0].as_posix(),
+        "newest": NEWEST_MINOR,
+        "source": source,
+        "working_folder": folder.relative_to(root).as_posix(),
+    }
+    yield f"Found {len(charts)} chart{'s' * (len(charts) > 1)}" + (
+        f", and read {testing.file}." if testing else "."
+    )
+    if testing and testing.excluded:
+        yield f"Left out, as there: {', '.join(testing.excluded)}."
+    config = next(
+        (folder / name for name in CONFIG_NAMES if (folder / name).exists()), folder / CONFIG_NAMES[0]
+    )
+    for path, template in ((config, "harness.yaml.j2"), (root / _WORKFLOW, "workflow.yml.j2")):
+        yield (
+            f"Wrote {label(path)}."
+            if _create(path, _fill(template, facts))
+            else f"Kept {label(path)} as it is."
+        )
+    if not source:
+        yield "For the workflow, set the repository variable HELM_HARNESS_SOURCE to what pip should install."
+    yield "Next: run `helm-harness check`, or `pytest`."
+
+
+def _fill(name: str, facts: dict[str, object]) -> str:
+    # Other delimiters, since a workflow has `${{ }}` of its own. Names are quoted by the `yaml` filter.
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        variable_start_string="<<",
+        variable_end_string=">>",
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["yaml"] = _scalar
+    return templates.get_template(name).render(facts)
+
+
+def _scalar(text: str) -> str:
+    """Quoted unless it is a plain name, too long for YAML to read as a bool or null."""
+    return (
+        text if re.fullmatch(r"[A-Za-z][\w./-]{5,}", text, re.ASCII) else json.dumps(text, ensure_ascii=False)
+    )
+
+
+def _create(path: Path, text: str) -> bool:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("x", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+    except FileExistsError:
+        return False
+    return True
+
+
+def _install_source() -> str | None:
+    """The very commit that is running, if pip installed it from a repository that CI can reach too."""
+    try:
+        origin = json.loads(distribution("helm-harness").read_text("direct_url.json") or "{}")
+    except PackageNotFoundError:
+        return None
+    url, commit = origin.get("url", ""), origin.get("vcs_info", {}).get("commit_id")
+    return f"git+{url}@{commit}" if commit and url.startswith("https://") and "@" not in url else None

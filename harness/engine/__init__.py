@@ -1,0 +1,1 @@
+"""Runs one case, with the cache, the workers and the suppressions around it."""

@@ -1,0 +1,72 @@
+"""The snapshots of hand-written tests: `__snapshots__/MODULE/TEST.yaml` beside the test's file."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from harness.engine.masking import masked_objects
+from harness.engine.session import Session
+from harness.engine.snapshots import differences
+from harness.model import Case, Finding, HarnessError, Release
+from harness.rules.snapshot.stored import MISSING, UNUSED
+from harness.snapshot.layout import safe_name
+from harness.snapshot.single import is_single, read_single, single_text
+from harness.system.files import label, write_atomically
+from harness.system.store import digest
+
+_HINT = "if that is intended, run `pytest --harness-update` and commit the result"
+
+
+class SingleSnapshots:
+    """Those of one test. It writes nothing: `used` goes to the process that does."""
+
+    def __init__(self, module: Path, test: str, *, updating: bool) -> None:
+        self._module, self._test, self._updating = module, test, updating
+        self.used: dict[Path, str | None] = {}
+        """Each file, with its new text when updating."""
+
+    def compare(self, session: Session, case: Case, release: Release, name: str | None) -> list[Finding]:
+        title = f"{self._test}.{name}" if name else self._test
+        stem = title if safe_name(title) == title else f"{safe_name(title)}.{digest(title)[:8]}"
+        path = _folder(self._module) / f"{stem}.yaml"
+        if path in self.used:
+            raise HarnessError("this test compares twice: give each snapshot a name", label(path))
+        self.used[path] = single_text(masked_objects(session, case, release)) if self._updating else None
+        if self._updating:
+            return []
+        if not path.exists():
+            return [MISSING.finding(None, None, "this test has no snapshot", hint=_HINT, file=label(path))]
+        return [
+            replace(found, hint=_HINT) for found in differences(session, case, release, read_single(path))
+        ]
+
+
+def settle_files(
+    used: Mapping[Path, str | None], whole_modules: Iterable[Path], *, updating: bool
+) -> list[Finding]:
+    """Write the new texts. Of modules whose every test passed, remove or report the files that none used."""
+    for path, text in used.items():
+        if (
+            path.parent.is_symlink()
+            or path.parent.parent.is_symlink()
+            or (path.exists() and not is_single(path))
+        ):
+            raise HarnessError(
+                "a snapshot belongs here, but this is a link or another file: move it", label(path)
+            )
+        if text is not None:
+            write_atomically(path, text.encode())
+    files = (file for module in whole_modules for file in sorted(_folder(module).glob("*.yaml")))
+    unused = [file for file in files if file not in used and is_single(file)]
+    if not updating:
+        return [
+            UNUSED.finding(None, None, "no test uses this snapshot", hint=_HINT, file=label(f))
+            for f in unused
+        ]
+    for file in unused:
+        file.unlink()
+    return []
+
+
+def _folder(module: Path) -> Path:
+    return module.parent / "__snapshots__" / module.stem

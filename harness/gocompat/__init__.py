@@ -1,0 +1,1 @@
+"""Reads values as Go libraries do: YAML, durations, times, URLs, regular expressions, semver, quantities."""

@@ -1,0 +1,30 @@
+"""Timestamps as Go's time.Parse reads RFC 3339."""
+
+import re
+from datetime import date
+
+from harness.gocompat.durations import SECOND
+
+_TIME = re.compile(
+    r"(\d{4})-(\d\d)-(\d\d)T(\d\d?):(\d\d):(\d\d)(?:[.,](\d+))?(?:Z|([-+])(\d\d):(\d\d))", re.ASCII
+)
+_EPOCH = date(1970, 1, 1).toordinal()
+_DAYS_IN_400_YEARS = 146_097
+
+
+def parse_time(text: str, fraction_digits: int | None = None) -> int | None:
+    """Nanoseconds since 1970; None if Go would not read it."""
+    if not (match := _TIME.fullmatch(text)) or fraction_digits not in (None, len(match[7] or "")):
+        return None
+    year, month, day, hour, minute, second = map(int, match.groups()[:6])
+    zone_hours, zone_minutes = int(match[9] or 0), int(match[10] or 0)
+    if hour > 23 or minute > 59 or second > 59 or zone_hours > 24 or zone_minutes > 60:
+        return None
+    try:
+        # Go has a year 0, and Python doesn't.
+        days = date(year or 400, month, day).toordinal() - _EPOCH - (0 if year else _DAYS_IN_400_YEARS)
+    except ValueError:
+        return None
+    offset = (zone_hours * 60 + zone_minutes) * (-1 if match[8] == "-" else 1)
+    seconds = ((days * 24 + hour) * 60 + minute - offset) * 60 + second
+    return seconds * SECOND + int((match[7] or "")[:9].ljust(9, "0"))

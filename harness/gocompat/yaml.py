@@ -1,0 +1,250 @@
+"""Reads one YAML document as Go reads it, within limits on depth and alias expansion."""
+
+import base64
+import math
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
+
+import yaml
+from yaml.events import (
+    AliasEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    SequenceStartEvent,
+    StreamEndEvent,
+)
+
+from harness.gocompat.scalars import as_key, resolve
+from harness.model import FieldPath
+from harness.model.errors import LineError
+from harness.model.manifest import DuplicateKey
+
+MAX_DEPTH = 200
+MAX_ALIASED_NODES = 1_000_000
+
+Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+# Code points that Unicode sets aside for a program's own use.
+_MARKS = range(0xFDD0, 0xFDF0)
+_TAG = "tag:yaml.org,2002:"
+_RESOLVED_TAGS: dict[str | None, tuple[type, ...]] = {
+    None: (object,),
+    _TAG + "int": (int,),
+    _TAG + "float": (int, float),
+    _TAG + "bool": (bool,),
+    _TAG + "null": (type(None),),
+}
+
+
+class YamlError(LineError):
+    pass
+
+
+class Document(NamedTuple):
+    value: Any
+    duplicates: tuple[DuplicateKey, ...]
+
+
+def load(text: str) -> Any:
+    """The first document of `text` as JSON data, nulls kept. Raises YamlError."""
+    return read(text).value
+
+
+def read(text: str) -> Document:
+    """Like `load`, and lists the keys that were written twice; the last one counts."""
+    try:
+        return _Builder(text).document()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        line = min(mark.line + 1, text.rstrip("\n").count("\n") + 1) if mark else 1
+        raise YamlError(_cause(error, text), line) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode(errors="replace").count(b"\n", 0, error.position) + 1
+        raise YamlError(str(error.reason), line) from None
+    except UnicodeError:
+        raise YamlError("not valid Unicode text", 1) from None
+
+
+def _cause(error: yaml.MarkedYAMLError, text: str) -> str:
+    """libyaml doesn't say which character it means."""
+    cause, mark = error.problem or "not valid YAML", error.problem_mark
+    if mark is None or "cannot start any token" not in cause:
+        return cause
+    character = "".join(text.split("\n")[mark.line : mark.line + 1])[mark.column : mark.column + 1]
+    if character == "\t":
+        return "a tab can't indent YAML: use spaces"
+    return f"a value can't start with {character!r} unless it is quoted" if character else cause
+
+
+def _events(text: str) -> Callable[[], Any]:
+    """A source of parser events. Go takes the escape `\\'` in double quotes, which libyaml refuses."""
+    if "\\'" not in text:
+        return cast(Callable[[], Any], Loader(text).get_event)
+    upper = text.upper()
+    code = next((code for code in _MARKS if chr(code) not in text and f"{code:X}" not in upper), _MARKS[0])
+    mark, escaped = chr(code), f"\\u{code:X}"
+    marked = re.sub(r"\\[\\']", lambda escape: escaped + "'" if escape[0][1] == "'" else escape[0], text)
+    get_event = Loader(marked).get_event
+
+    def next_event() -> Any:
+        event = get_event()
+        if type(event) is ScalarEvent:
+            value = event.value
+            event.value = value.replace(mark, "") if event.style == '"' else value.replace(escaped, "\\")
+        return event
+
+    return next_event
+
+
+class _Builder:
+    """Builds values straight from parser events: quicker than nodes, and depth is known before it hurts."""
+
+    def __init__(self, text: str) -> None:
+        self.next_event = _events(text)
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.duplicates: list[DuplicateKey] = []
+        self.path: list[str | int] = []
+        self.nodes = 0
+        self.aliased_nodes = 0
+        self.deepest = 0
+
+    def document(self) -> Document:
+        self.next_event()
+        if isinstance(self.next_event(), StreamEndEvent):
+            return Document(None, ())
+        value = self.value(self.next_event())
+        self.next_event()
+        return Document(value, tuple(self.duplicates))
+
+    def value(self, event: Any) -> Any:
+        kind = type(event)
+        if kind is AliasEvent:
+            return self.alias(event)
+        if event.anchor is None:
+            return self.build(kind, event)
+        nodes, deepest, self.deepest = self.nodes, self.deepest, len(self.path)
+        value = self.build(kind, event)
+        self.anchors[event.anchor] = value, self.nodes - nodes, self.deepest - len(self.path)
+        self.deepest = max(self.deepest, deepest)
+        return value
+
+    def build(self, kind: type, event: Any) -> Any:
+        self.nodes += 1
+        if kind is ScalarEvent:
+            return event.value if event.style and event.tag is None else _scalar(event)
+        self.reach(len(self.path) + 1, event)
+        return self.mapping() if kind is MappingStartEvent else self.sequence()
+
+    def reach(self, depth: int, event: Any) -> None:
+        if depth > self.deepest:
+            self.deepest = depth
+            if depth > MAX_DEPTH:
+                raise _error(f"nested deeper than the limit of {MAX_DEPTH} levels", event)
+
+    def alias(self, event: Any) -> Any:
+        if event.anchor not in self.anchors:
+            raise _error(f"unknown anchor {event.anchor!r}", event)
+        value, nodes, depth = self.anchors[event.anchor]
+        self.reach(len(self.path) + depth, event)
+        self.nodes += nodes
+        self.aliased_nodes += nodes
+        if self.aliased_nodes > MAX_ALIASED_NODES:
+            raise _error(f"aliases expand to more than the limit of {MAX_ALIASED_NODES:,} values", event)
+        return value
+
+    def sequence(self) -> list[Any]:
+        items: list[Any] = []
+        path = self.path
+        path.append(0)
+        while type(event := self.next_event()) is not SequenceEndEvent:
+            path[-1] = len(items)
+            items.append(self.value(event))
+        path.pop()
+        return items
+
+    def mapping(self) -> dict[str, Any]:
+        result: dict[str, Any] = {}
+        written: dict[str, Any] = {}
+        path, next_event = self.path, self.next_event
+        path.append("")
+        while type(event := next_event()) is not MappingEndEvent:
+            key = self.value(event)
+            if type(key) is not str:
+                if key is None or isinstance(key, dict | list):
+                    raise _error("invalid map key: a key must be a string", event)
+                key = as_key(key)
+            path[-1] = key
+            value = self.value(next_event())
+            if key == "<<" and not getattr(event, "style", None):
+                _merge(result, value, event)
+                continue
+            if key in written:
+                lines = written[key].start_mark.line + 1, event.start_mark.line + 1
+                self.duplicates.append(DuplicateKey(tuple(path), *lines))
+            written[key] = event
+            result[key] = value
+        path.pop()
+        return result
+
+
+def _scalar(event: Any) -> Any:
+    if event.tag in _RESOLVED_TAGS:
+        value = resolve(event.value)
+        if not isinstance(value, _RESOLVED_TAGS[event.tag]):
+            raise _error(f"the value does not fit its tag !!{event.tag.removeprefix(_TAG)}", event)
+        if type(value) is float and not math.isfinite(value):
+            raise _error(f"{event.value} is a number that JSON can't hold: quote it", event)
+        return value
+    if event.tag == _TAG + "binary":
+        try:
+            return base64.b64decode(event.value).decode(errors="replace")
+        except ValueError:
+            raise _error("!!binary value is not base64", event) from None
+    return event.value
+
+
+def _merge(into: dict[str, Any], sources: Any, event: Any) -> None:
+    # Unlike the YAML spec, Go lets a merge replace the keys written above it.
+    for source in reversed(sources) if isinstance(sources, list) else [sources]:
+        if not isinstance(source, dict):
+            raise _error("a `<<` merge needs a map or a list of maps", event)
+        into.update(source)
+
+
+def _error(cause: str, event: Any) -> YamlError:
+    return YamlError(cause, event.start_mark.line + 1)
+
+
+def lines_by_path(text: str) -> dict[FieldPath, int]:
+    """The line, from 1, of every key and list item in the first document of valid YAML."""
+    lines: dict[FieldPath, int] = {}
+    next_event = _events(text)
+
+    def walk(event: Any, path: FieldPath) -> None:
+        if isinstance(event, SequenceStartEvent):
+            index = 0
+            while not isinstance(item := next_event(), SequenceEndEvent):
+                lines[*path, index] = item.start_mark.line + 1
+                walk(item, (*path, index))
+                index += 1
+        elif isinstance(event, MappingStartEvent):
+            while not isinstance(key := next_event(), MappingEndEvent):
+                typed = getattr(key, "value", "")
+                name = _scalar(key) if isinstance(key, ScalarEvent) and not key.style else typed
+                lines[*path, typed] = lines[*path, as_key(name)] = key.start_mark.line + 1
+                walk(next_event(), (*path, as_key(name)))
+
+    next_event()
+    if not isinstance(next_event(), StreamEndEvent):
+        root = next_event()
+        lines[()] = root.start_mark.line + 1
+        walk(root, ())
+    return lines
+
+
+def line_of(text: str, path: FieldPath) -> int:
+    """The line of a field in a valid document, or of its nearest parent that is written there."""
+    lines = lines_by_path(text)
+    return next((lines[path[:end]] for end in range(len(path), -1, -1) if path[:end] in lines), 1)

@@ -1,0 +1,90 @@
+"""Answers Helm's discovery and `lookup` requests as the target cluster would."""
+
+import re
+from typing import Any
+
+from harness.helm.target import Target
+from harness.kube.catalog import Resource
+from harness.model import Json
+from harness.model.paths import dig_text
+
+_AGGREGATED = re.compile(r"g=apidiscovery\.k8s\.io;v=(\w+);as=APIGroupDiscoveryList")
+_PATH = re.compile(r"/(?:api/(v1)|apis/([^/]+/[^/]+))(?:/namespaces/([^/]+)(?=/))?(?:/([^/]+))?(?:/([^/]+))?")
+_JSON = "application/json"
+
+
+def answer(target: Target, path: str, accept: str) -> tuple[Json, str] | None:
+    """The body and its content type, or None for 404."""
+    if path in ("/api", "/apis") and (aggregated := _AGGREGATED.search(accept)):
+        return _aggregated(target, path == "/api", aggregated[1]), f"{_JSON};{aggregated[0]}"
+    body = _plain(target, path)
+    return None if body is None else (body, _JSON)
+
+
+def _plain(target: Target, path: str) -> Json | None:
+    if path == "/version":
+        return {"major": "1", "minor": str(target.cluster.minor), "gitVersion": target.cluster.version.full}
+    if path == "/api":
+        return {"kind": "APIVersions", "versions": ["v1"]}
+    if path == "/apis":
+        groups = [_group(name, versions) for name, versions in _groups(target).items() if name]
+        return {"kind": "APIGroupList", "apiVersion": "v1", "groups": groups}
+    match = _PATH.fullmatch(path)
+    if not match or (api_version := match[1] or match[2]) not in target.resources:
+        return None
+    resources = target.resources[api_version].values()
+    namespace, plural, name = match.groups()[2:]
+    if plural is None:
+        listed = [
+            {
+                "name": r.plural,
+                "singularName": r.singular,
+                "namespaced": r.namespaced,
+                "kind": r.kind,
+                "verbs": r.verbs,
+            }
+            for r in resources
+        ]
+        return {"kind": "APIResourceList", "groupVersion": api_version, "resources": listed}
+    resource = next((resource for resource in resources if resource.plural == plural), None)
+    if resource is None:
+        return None
+    items = list(target.find(resource, namespace))
+    if name:
+        return next((item for item in items if dig_text(item, "metadata", "name") == name), None)
+    return {"apiVersion": api_version, "kind": f"{resource.kind}List", "metadata": {}, "items": items}
+
+
+def _groups(target: Target) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for api_version in target.resources:
+        groups.setdefault(api_version.rpartition("/")[0], []).append(api_version)
+    return groups
+
+
+def _group(name: str, api_versions: list[str]) -> Json:
+    versions = [{"groupVersion": each, "version": each.rpartition("/")[2]} for each in api_versions]
+    return {"name": name, "versions": versions, "preferredVersion": versions[0]}
+
+
+def _aggregated(target: Target, core: bool, revision: str) -> Json:
+    def version(api_version: str) -> Json:
+        resources = [_resource(resource) for resource in target.resources[api_version].values()]
+        return {"version": api_version.rpartition("/")[2], "freshness": "Current", "resources": resources}
+
+    items = [
+        {"metadata": {"name": name}, "versions": [version(each) for each in api_versions]}
+        for name, api_versions in _groups(target).items()
+        if core != bool(name)
+    ]
+    return {"kind": "APIGroupDiscoveryList", "apiVersion": f"apidiscovery.k8s.io/{revision}", "items": items}
+
+
+def _resource(resource: Resource) -> dict[str, Any]:
+    return {
+        "resource": resource.plural,
+        "singularResource": resource.singular,
+        "scope": "Namespaced" if resource.namespaced else "Cluster",
+        "responseKind": {"group": resource.group, "version": resource.version, "kind": resource.kind},
+        "verbs": resource.verbs,
+    }

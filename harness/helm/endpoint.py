@@ -1,0 +1,80 @@
+"""A loopback port on which Helm finds the target cluster, for the length of one render."""
+
+import json
+import secrets
+import socketserver
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from http.server import BaseHTTPRequestHandler
+from os import getpid
+from typing import Any
+from urllib.parse import unquote
+
+from harness.helm.discovery import answer
+from harness.helm.target import Target
+
+_NOT_FOUND = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": "NotFound", "code": 404}
+
+
+class _Server(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.targets: dict[str, Target] = {}
+
+    def handle_error(self, *_: Any) -> None:
+        """A Helm that hung up, or was stopped, reports for itself."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    timeout = 60
+    server: _Server
+
+    def do_GET(self) -> None:
+        token, _, path = self.path.partition("?")[0].removeprefix("/").partition("/")
+        target = self.server.targets.get(token)
+        found = answer(target, unquote(f"/{path}"), self.headers.get("Accept", "")) if target else None
+        body, content_type = found or (_NOT_FOUND, "application/json")
+        data = json.dumps(body).encode()
+        self.send_response(200 if found else 404)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *_: Any) -> None:
+        """Standard error belongs to the user."""
+
+
+@cache
+def _server(_process: int) -> _Server:
+    """One for each process: a forked worker inherits the port, but not the thread that serves it."""
+    server = _Server()
+    threading.Thread(target=server.serve_forever, args=(60,), daemon=True).start()
+    return server
+
+
+@contextmanager
+def serving(target: Target) -> Iterator[str]:
+    """Yields a kubeconfig. Clients send no credentials without TLS, so the secret is in the URL's path."""
+    server, token = _server(getpid()), secrets.token_hex(16)
+    server.targets[token] = target
+    url = f"http://127.0.0.1:{server.server_address[1]}/{token}"
+    try:
+        yield json.dumps(
+            {
+                "apiVersion": "v1",
+                "kind": "Config",
+                "current-context": "target",
+                "clusters": [{"name": "target", "cluster": {"server": url}}],
+                "contexts": [{"name": "target", "context": {"cluster": "target"}}],
+            }
+        )
+    finally:
+        del server.targets[token]

@@ -1,1 +1,0 @@
-"""A Case becomes a Release: the helm process, the discovery endpoint, template lines."""

@@ -1,1 +1,0 @@
-"""The one pipeline: plan, render, check and compare, in parallel."""

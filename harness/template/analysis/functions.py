@@ -1,0 +1,273 @@
+"""What Helm's template functions do with values. One that is not modelled reads all of its arguments."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from harness.template.analysis.comparisons import COMPARISONS, compare
+from harness.template.analysis.conditions import EACH, UNKNOWN, Condition, all_of, negate
+from harness.template.analysis.records import How
+from harness.template.analysis.symbols import (
+    ANYTHING,
+    Collection,
+    Constant,
+    Context,
+    Echo,
+    Ref,
+    Symbolic,
+    Truth,
+    constant,
+    first_set,
+    just,
+    member,
+    truth,
+    when,
+)
+
+
+class Reader(Protocol):
+    guard: Condition
+
+    def use(self, value: Symbolic, how: How) -> None: ...
+    def demand(self, needs: Condition) -> None: ...
+    def include(self, name: object, argument: Symbolic) -> Symbolic: ...
+    def expand(self, text: Symbolic, argument: Symbolic) -> None: ...
+
+
+Arguments = list[Symbolic]
+Model = Callable[[Reader, Arguments], Symbolic]
+
+_ECHOING = {
+    How.DUMPED: "toYaml mustToYaml toYamlPretty toJson mustToJson toPrettyJson toRawJson toToml",
+    How.QUOTED: "quote squote",
+    How.TEXT: "b64enc b64dec lower upper title trim trimSuffix trimPrefix trimAll trunc replace indent "
+    "nindent sha256sum regexReplaceAll regexReplaceAllLiteral nospace",
+    How.NUMBER: "int int64 float64 atoi",
+    How.PRINTED: "toString",
+    How.LISTED: "join sortAlpha toStrings",
+    How.KEYED: "keys",
+}
+_ECHOES = {name: how for how, names in _ECHOING.items() for name in names.split()}
+_OPAQUE = {
+    **dict.fromkeys(("add", "add1", "sub", "mul", "div", "max", "min", "until"), How.NUMBER),
+    **dict.fromkeys(("split", "splitList", "regexMatch", "fromYaml", "semver", "base", "dir"), How.TEXT),
+}
+_COMPARED = {
+    **dict.fromkeys(("hasKey", "kindIs", "typeIs"), How.TESTED),
+    **dict.fromkeys(("gt", "ge", "lt", "le"), How.NUMBER),
+    **dict.fromkeys(("has", "mustHas"), How.LISTED),
+}
+
+
+def apply(reader: Reader, name: str, arguments: Arguments) -> Symbolic:
+    model, least = _MODELS.get(name, (None, 0))
+    if model and len(arguments) >= least:
+        return model(reader, arguments)
+    how = _ECHOES.get(name) or _OPAQUE.get(name) or _COMPARED.get(name, How.OTHER)
+    for argument in arguments:
+        reader.use(argument, how)
+    if name in COMPARISONS and arguments:
+        if name == "hasKey" and len(arguments) == 2:
+            reader.use(_index(reader, arguments), How.TESTED)
+        return just(Truth(compare(name, arguments[0], arguments[1:])))
+    if name in _ECHOES and arguments:
+        return echo(arguments[1 if name.startswith("regex") and len(arguments) > 1 else -1])
+    return ANYTHING
+
+
+def echo(value: Symbolic, length: bool = False) -> Symbolic:
+    """What is left of a value once it has become text."""
+    ways: Symbolic = ()
+    for condition, symbol in value:
+        if isinstance(symbol, Ref):
+            symbol = Echo(symbol.path, length)
+        elif isinstance(symbol, Collection) or length:
+            symbol = Truth(truth(just(symbol)))
+        elif isinstance(symbol, Constant):
+            symbol = Constant(symbol.value, exact=False)
+        ways += ((condition, symbol),)
+    return ways
+
+
+def _tested(reader: Reader, value: Symbolic) -> Condition:
+    reader.use(value, How.TESTED)
+    return truth(value)
+
+
+def _coalesce(reader: Reader, arguments: Arguments) -> Symbolic:
+    for argument in arguments:
+        reader.use(argument, How.TESTED)
+    return first_set(arguments)
+
+
+def _or(reader: Reader, arguments: Arguments) -> Symbolic:
+    """Unlike `coalesce`, not split by which argument comes first: that reads better as a guard."""
+    ways = [when(_tested(reader, argument), argument) for argument in arguments]
+    return tuple(way for choice in ways for way in choice)
+
+
+def _and(reader: Reader, arguments: Arguments) -> Symbolic:
+    earlier = all_of([_tested(reader, argument) for argument in arguments[:-1]])
+    return when(earlier, arguments[-1])
+
+
+def _ternary(reader: Reader, arguments: Arguments) -> Symbolic:
+    chosen = _tested(reader, arguments[2])
+    return when(chosen, arguments[0]) + when(negate(chosen), arguments[1])
+
+
+def _required(reader: Reader, arguments: Arguments) -> Symbolic:
+    reader.demand(_tested(reader, arguments[1]))
+    return arguments[1]
+
+
+def _fail(reader: Reader, arguments: Arguments) -> Symbolic:
+    reader.use(arguments[0], How.OTHER)
+    reader.demand(False)
+    return ()
+
+
+def _key(reader: Reader, key: Symbolic) -> list[tuple[Condition, str]]:
+    reader.use(key, How.PRINTED)
+    named = [
+        (condition, symbol.value)
+        for condition, symbol in key
+        if isinstance(symbol, Constant) and symbol.exact and isinstance(symbol.value, str)
+    ]
+    return named if named and len(named) == len(key) else [(True, EACH)]
+
+
+def _index(reader: Reader, arguments: Arguments) -> Symbolic:
+    value = arguments[0]
+    for key in arguments[1:]:
+        ways = (way for chosen, name in _key(reader, key) for way in when(chosen, member(value, name)))
+        value = tuple(ways)
+    return value
+
+
+def _dig(reader: Reader, arguments: Arguments) -> Symbolic:
+    return _coalesce(reader, [_index(reader, [arguments[-1], *arguments[:-2]]), arguments[-2]])
+
+
+def _pluck(reader: Reader, arguments: Arguments) -> Symbolic:
+    return _list(reader, [_index(reader, [source, arguments[0]]) for source in arguments[1:]])
+
+
+def _dict(reader: Reader, arguments: Arguments) -> Symbolic:
+    built = Collection()
+    for key, value in zip(arguments[::2], arguments[1::2], strict=False):
+        for _, name in _key(reader, key):
+            built.entries[name] = built.entries.get(name, ()) + value
+    return just(built)
+
+
+def _list(_: Reader, arguments: Arguments) -> Symbolic:
+    return just(Collection({EACH: tuple(way for argument in arguments for way in argument)}))
+
+
+def _append(reader: Reader, arguments: Arguments) -> Symbolic:
+    return _list(reader, [_item(reader, arguments[:1]), arguments[1]])
+
+
+def _item(reader: Reader, arguments: Arguments) -> Symbolic:
+    lists = tuple(way for argument in arguments for way in argument)
+    reader.use(tuple(way for way in lists if isinstance(way[1], Ref)), How.LISTED)
+    return member(lists, EACH)
+
+
+def _set(reader: Reader, arguments: Arguments) -> Symbolic:
+    target, key, value = arguments[:3]
+    # Where the change is seen is not followed, so all of the value counts as read.
+    reader.use(value, How.OTHER)
+    for _, name in _key(reader, key):
+        for _, symbol in target:
+            if isinstance(symbol, Collection):
+                symbol.entries[name] = (when(reader.guard, value) + symbol.entries.get(name, ()))[:16]
+    return target
+
+
+def _merge(reader: Reader, arguments: Arguments) -> Symbolic:
+    sources = tuple(way for argument in arguments[1:] for way in argument)
+    targets = [symbol for _, symbol in arguments[0] if isinstance(symbol, Collection)]
+    for target in targets:
+        target.merged += tuple(way for way in sources if way[1] is not target)
+    if targets and len(targets) == len(arguments[0]):
+        return arguments[0]
+    reader.use(tuple(way for way in sources if not isinstance(way[1], Context)), How.OTHER)
+    return arguments[0] + sources
+
+
+def _print(reader: Reader, arguments: Arguments, layout: object = None) -> Symbolic:
+    for argument in arguments:
+        reader.use(argument, How.PRINTED)
+    pieces = [_piece(argument) for argument in arguments]
+    gaps = [""] * (len(pieces) + 1) if layout is None else str(layout).split("%s")
+    if all(isinstance(piece, str) for piece in pieces) and len(gaps) == len(pieces) + 1:
+        return just(
+            Constant("".join(f"{gap}{piece}" for gap, piece in zip(gaps, [*pieces, ""], strict=True)))
+        )
+    if len(arguments) == 1 and layout in (None, "%s", "%v", "%d"):
+        return echo(arguments[0])
+    return just(Truth(True if layout else UNKNOWN))
+
+
+def _piece(value: Symbolic) -> object:
+    symbol = value[0][1] if len(value) == 1 else None
+    if isinstance(symbol, Context) and symbol.names == ("Template", "BasePath"):
+        return "/".join((*symbol.scope, "templates"))
+    return constant(value)
+
+
+def _printf(reader: Reader, arguments: Arguments) -> Symbolic:
+    reader.use(arguments[0], How.TEXT)
+    return _print(reader, arguments[1:], constant(arguments[0]) or "%?")
+
+
+def _length(reader: Reader, arguments: Arguments) -> Symbolic:
+    reader.use(arguments[0], How.OTHER)
+    return echo(arguments[0], length=True)
+
+
+def _include(reader: Reader, arguments: Arguments) -> Symbolic:
+    reader.use(arguments[0], How.TEXT)
+    return reader.include(constant(arguments[0]), arguments[1])
+
+
+def _tpl(reader: Reader, arguments: Arguments) -> Symbolic:
+    reader.use(arguments[0], How.TEXT)
+    reader.expand(arguments[0], arguments[1])
+    return echo(arguments[0])
+
+
+def _same(reader: Reader, arguments: Arguments) -> Symbolic:
+    for other in arguments[1:]:
+        reader.use(other, How.OTHER)
+    return arguments[0]
+
+
+_TABLE: list[tuple[str, Model, int]] = [
+    ("default", lambda reader, arguments: _coalesce(reader, arguments[::-1]), 2),
+    ("coalesce", _coalesce, 1),
+    ("or", _or, 1),
+    ("and", _and, 1),
+    ("not empty", lambda reader, arguments: just(Truth(negate(_tested(reader, arguments[0])))), 1),
+    ("ternary", _ternary, 3),
+    ("required", _required, 2),
+    ("fail", _fail, 1),
+    ("index get", _index, 1),
+    ("dig", _dig, 3),
+    ("pluck", _pluck, 2),
+    ("dict", _dict, 0),
+    ("list tuple", _list, 0),
+    ("append mustAppend prepend mustPrepend", _append, 2),
+    ("concat", lambda reader, arguments: _list(reader, [_item(reader, arguments)]), 1),
+    ("first mustFirst last mustLast", _item, 1),
+    ("set", _set, 3),
+    ("merge mustMerge mergeOverwrite mustMergeOverwrite", _merge, 1),
+    ("deepCopy mustDeepCopy omit pick unset uniq mustUniq compact without rest reverse", _same, 1),
+    ("print", _print, 0),
+    ("printf", _printf, 1),
+    ("len", _length, 1),
+    ("include", _include, 2),
+    ("tpl", _tpl, 2),
+]
+_MODELS = {name: (model, least) for names, model, least in _TABLE for name in names.split()}

@@ -1,0 +1,197 @@
+"""Runs templates on symbols in place of values, taking every branch, and records what they do."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from harness.template.analysis.comparisons import compare
+from harness.template.analysis.conditions import EACH, Condition, both, negate
+from harness.template.analysis.functions import apply, echo
+from harness.template.analysis.records import Branch, Demand, Frame, How, Site, Use
+from harness.template.analysis.symbols import (
+    ANYTHING,
+    Collection,
+    Constant,
+    Context,
+    Ref,
+    Symbolic,
+    Truth,
+    just,
+    member,
+    truth,
+    when,
+)
+from harness.template.syntax.pipelines import Command, Field, Function, Literal, Operand, Pipeline, Variable
+from harness.template.syntax.tree import Action, Call, Control, Define, Node, Tag, Text
+
+MAX_WAYS = 32
+MAX_OUTPUT_PIECES = 12
+_NOWHERE = Tag(0, 0, 0, 0, False, False, "")
+
+
+class Library(Protocol):
+    """The other templates, and the records that all readers share."""
+
+    uses: list[Use]
+    branches: list[Branch]
+    demands: list[Demand]
+
+    def spend(self, steps: int) -> None: ...
+    def call(self, name: object, argument: Symbolic, site: Site) -> Symbolic | None: ...
+    def expand(self, text: Symbolic, argument: Symbolic, site: Site) -> None: ...
+
+
+class FrameReader:
+    def __init__(self, library: Library, frame: Frame, dot: Symbolic) -> None:
+        self.library = library
+        self.frame = frame
+        self.dot = dot
+        self.scopes: list[dict[str, Symbolic]] = [{"$": dot}]
+        self.guard: Condition = True
+        self.tag = _NOWHERE
+        self.output: list[Symbolic] = []
+
+    def read(self, body: Sequence[Node]) -> None:
+        self._nodes(body)
+        short = len(self.output) <= MAX_OUTPUT_PIECES
+        self.frame.output = tuple(way for piece in self.output for way in piece) if short else ANYTHING
+
+    def use(self, value: Symbolic, how: How, seen: tuple[Collection, ...] = ()) -> None:
+        self.library.spend(len(value))
+        for condition, symbol in value:
+            if isinstance(symbol, Ref):
+                self.library.uses.append(Use(symbol.path, how, self._site(condition)))
+            elif how in (How.TESTED, How.RANGED):
+                if isinstance(symbol, Collection) and symbol not in seen:
+                    self.use(symbol.merged, how, (*seen, symbol))
+            elif isinstance(symbol, Context) and not symbol.names:
+                self.use(just(Ref(symbol.scope)), How.OTHER)
+            elif isinstance(symbol, Collection) and symbol not in seen:
+                self.use(symbol.merged, how, (*seen, symbol))
+                for entry in symbol.entries.values():
+                    self.use(entry, How.OTHER, (*seen, symbol))
+
+    def demand(self, needs: Condition) -> None:
+        self.library.demands.append(Demand(self._site(), needs))
+
+    def include(self, name: object, argument: Symbolic) -> Symbolic:
+        output = self.library.call(name, argument, self._site())
+        if output is not None:
+            return output
+        # Every named template is read with the chart's context in the end, so only other arguments escape.
+        self.use(tuple(way for way in argument if not isinstance(way[1], Context)), How.OTHER)
+        return ANYTHING
+
+    def expand(self, text: Symbolic, argument: Symbolic) -> None:
+        self.library.expand(text, argument, self._site())
+
+    def _site(self, condition: Condition = True) -> Site:
+        return Site(self.frame, self.tag, both(self.guard, condition))
+
+    def _nodes(self, nodes: Sequence[Node]) -> None:
+        self.library.spend(len(nodes))
+        for node in nodes:
+            if isinstance(node, Text):
+                if len(self.output) <= MAX_OUTPUT_PIECES and not node.text.isspace():
+                    self._write(just(Constant(node.text.strip())))
+            elif isinstance(node, Action):
+                self.tag = node
+                pipeline = node.pipeline
+                value = self._pipeline(pipeline)
+                if not pipeline.variables:
+                    self.use(value, How.PRINTED)
+                    self._write(value)
+            elif isinstance(node, Control):
+                self._control(node)
+            elif isinstance(node, Call) or (isinstance(node, Define) and node.keyword == "block"):
+                self.tag = node
+                self._write(self.include(node.name, self._pipeline(node.pipeline)))
+
+    def _write(self, value: Symbolic) -> None:
+        if len(self.output) <= MAX_OUTPUT_PIECES:
+            self.output.append(when(self.guard, echo(value)))
+
+    def _control(self, control: Control) -> None:
+        guard, dot = self.guard, self.dot
+        self.scopes.append({})
+        for arm in control.arms:
+            self.tag = arm
+            pipeline = arm.pipeline
+            value = self._pipeline(pipeline) if arm.keyword != "else" else just(Constant(True))
+            self.use(value, How.RANGED if arm.keyword == "range" else How.TESTED)
+            if arm.keyword == "range":
+                self.dot = member(value, EACH) or ANYTHING
+                self.scopes[-1].update(zip(reversed(pipeline.variables), (self.dot, ANYTHING), strict=False))
+                if len(pipeline.variables) == 2:
+                    self._use_keys(value)
+            elif arm.keyword == "with":
+                self.dot = value
+            holds, untried = truth(value), self.guard
+            self.guard = both(untried, holds)
+            self.library.branches.append(Branch(self._site(), True))
+            self.scopes.append({})
+            self._nodes(arm.body)
+            self.scopes.pop()
+            self.guard, self.dot, self.tag = both(untried, negate(holds)), dot, arm
+        if control.arms[-1].keyword != "else":
+            self.library.branches.append(Branch(self._site(), False))
+        self.scopes.pop()
+        self.guard = guard
+
+    def _use_keys(self, value: Symbolic) -> None:
+        """`range $key, $item`: the first variable's name tells a map from a list."""
+        name = self.tag.pipeline.variables[0].lower()
+        counts = name in ("$i", "$j", "$n", "$_") or name.endswith(("idx", "index"))
+        self.use(tuple(way for way in value if isinstance(way[1], Ref)), How.RANGED if counts else How.KEYED)
+
+    def _pipeline(self, pipeline: Pipeline) -> Symbolic:
+        piped: list[Symbolic] = []
+        for command in pipeline.commands:
+            piped = [self._limited(self._command(command, piped))]
+        value = piped[0] if piped else ANYTHING
+        for name in pipeline.variables:
+            scope = self._scope_of(name) if pipeline.assigns else None
+            if scope is None:
+                self.scopes[-1][name] = value
+            else:
+                scope[name] = self._limited(when(self.guard, value) + when(negate(self.guard), scope[name]))
+        return value
+
+    def _limited(self, value: Symbolic) -> Symbolic:
+        if len(value) <= MAX_WAYS:
+            return value
+        self.use(value, How.OTHER)
+        return ANYTHING
+
+    def _command(self, command: Command, piped: list[Symbolic]) -> Symbolic:
+        head = command[0]
+        if len(command) == 1 and not piped and not isinstance(head, Function):
+            return self._operand(head)
+        arguments = [*map(self._operand, command[1:]), *piped]
+        if isinstance(head, Function):
+            return apply(self, head.name, arguments)
+        for argument in arguments:
+            self.use(argument, How.TEXT)
+        method = self._operand(head)
+        if any(isinstance(symbol, Context) and symbol.names[-1:] == ("Has",) for _, symbol in method):
+            return just(Truth(compare("has", arguments[0], [method])))
+        return ANYTHING
+
+    def _operand(self, operand: Operand) -> Symbolic:
+        if isinstance(operand, Field):
+            value = self.dot
+        elif isinstance(operand, Literal):
+            return just(Constant(operand.value))
+        elif isinstance(operand, Variable):
+            scope = self._scope_of(operand.name)
+            value = scope[operand.name] if scope else ANYTHING
+        elif isinstance(operand, Function):
+            value = apply(self, operand.name, [])
+        else:
+            value = self._pipeline(operand.pipeline)
+        for name in operand.names:
+            if name != "AsMap":
+                value = self._limited(member(value, name))
+        return value
+
+    def _scope_of(self, name: str) -> dict[str, Symbolic] | None:
+        return next((scope for scope in reversed(self.scopes) if name in scope), None)

@@ -1,0 +1,47 @@
+"""The keys that a chart reads, as a tree to look a path up in."""
+
+from dataclasses import dataclass, field
+
+from harness.model.paths import dig, dig_list, dig_text
+from harness.template.analysis.conditions import EACH, ValuePath
+from harness.template.analysis.records import How
+from harness.template.analysis.usage import Usage, switches
+
+
+@dataclass(slots=True)
+class ReadKey:
+    children: dict[str, "ReadKey"] = field(default_factory=dict)
+    whole: bool = False
+    """Anything below may be read."""
+
+    def add(self, path: ValuePath, whole: bool = True) -> None:
+        node = self
+        for step in path:
+            node = node.children.get(step) or node.children.setdefault(step, ReadKey())
+        node.whole |= whole
+
+
+def read_keys(usage: Usage) -> ReadKey:
+    """What templates read, and what Helm itself does or may hand to a chart that is not at hand."""
+    root = ReadKey(whole=not usage.complete)
+    for path, how in {(use.path, use.how) for use in usage.uses}:
+        root.add((*path, EACH) if how is How.RANGED else path, how not in (How.TESTED, How.RANGED))
+    scopes = {member.scope for member in usage.members}
+    for chart, scope, _ in usage.members:
+        for shared in ("global", "exports", "tags"):
+            root.add((*scope, shared))
+        if scope:
+            root.add((*scope, "enabled"))
+        if dig(chart.metadata, "type") == "library":
+            root.add(scope)
+        for dependency in dig_list(chart.metadata, "dependencies"):
+            below = (*scope, dig_text(dependency, "alias") or dig_text(dependency, "name"))
+            for path in switches(dependency, scope):
+                root.add(path)
+            if below not in scopes or dig_list(dependency, "import-values"):
+                root.add(below)
+    return root
+
+
+def descend(nodes: list[ReadKey], key: str) -> list[ReadKey]:
+    return [node.children[step] for node in nodes for step in {key, EACH} if step in node.children]

@@ -1,0 +1,203 @@
+"""One run of a template's body: statements and expressions, with a hole for whatever can't be known."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Protocol
+
+from harness.template.sourcemap.functions import apply, call_method
+from harness.template.sourcemap.values import (
+    ANY_TEXT,
+    NIL,
+    NO_VALUE,
+    ONE_LINE,
+    Origin,
+    Piece,
+    Site,
+    Struct,
+    Unknown,
+    Value,
+    is_true,
+    known,
+    pieces_of,
+)
+from harness.template.syntax.pipelines import Command, Field, Function, Literal, Operand, Pipeline, Variable
+from harness.template.syntax.tree import Action, Arm, Call, Control, Define, Jump, Node, Text, walk
+
+Place = Callable[[int, bool], tuple[Site | None, Origin | None]]
+"""Where a line of the running text came from; the flag becomes `Site.literal`."""
+
+_HASHES = ("sha1sum", "sha256sum", "sha512sum", "adler32sum")
+
+
+class Engine(Protocol):
+    def spend(self, pieces: int) -> None: ...
+    def call(self, function: str, arguments: list[Value], site: Site | None) -> Value: ...
+    def only_arm(self, arms: Sequence[Arm], site: Site | None) -> Arm | None: ...
+
+
+class Frame:
+    def __init__(self, engine: Engine, place: Place, context: Value) -> None:
+        self.engine = engine
+        self.place = place
+        self.output: list[Piece] = []
+        self.variables = [("$", context)]
+        self.line = 1
+
+    def run(self, body: Sequence[Node], dot: Value) -> str | None:
+        """Returns `break` or `continue` if it met one."""
+        self.engine.spend(len(self.output))
+        for node in body:
+            if isinstance(node, Text):
+                first, *others = node.text.split("\n")
+                for line, text in enumerate((first, *["\n" + other for other in others]), node.line):
+                    self.output.append(Piece(text, *self.place(line, True)))
+            elif isinstance(node, Action):
+                self.line, pipeline = node.line, node.pipeline
+                value = self.evaluate(pipeline, dot)
+                if not pipeline.variables:
+                    self.print(value)
+            elif isinstance(node, Control):
+                depth = len(self.variables)
+                jump = self.choose(node.arms, dot)
+                del self.variables[depth:]
+                if jump:
+                    return jump
+            elif isinstance(node, Jump):
+                return node.keyword
+            elif isinstance(node, Call) or (isinstance(node, Define) and node.keyword == "block"):
+                self.line = node.line
+                context = self.evaluate(node.pipeline, dot) if node.code else NIL
+                self.print(self.engine.call("include", [Value(node.name), context], self.site()))
+        return None
+
+    def site(self) -> Site | None:
+        return self.place(self.line, False)[0]
+
+    def print(self, value: Value) -> None:
+        here, source = self.place(self.line, False)
+        pieces = [Piece(NO_VALUE, None, value.origin)] if value.data is None else pieces_of(value)
+        self.output += [Piece(text, site or here, origin or source) for text, site, origin in pieces]
+
+    def choose(self, arms: Sequence[Arm], dot: Value) -> str | None:
+        for index, arm in enumerate(arms):
+            if arm.keyword == "else":
+                return self.run(arm.body, dot)
+            self.line = arm.line
+            value = self.evaluate(arm.pipeline, dot)
+            try:
+                if arm.keyword == "range":
+                    entries = _entries(value)
+                    holds = bool(entries)
+                else:
+                    holds = is_true(value)
+            except Unknown:
+                return self.guess(arms[index:], dot)
+            if holds and arm.keyword == "range":
+                self.repeat(arm, entries)
+                return None
+            if holds:
+                return self.run(arm.body, value if arm.keyword == "with" else dot)
+        return None
+
+    def repeat(self, arm: Arm, entries: Iterable[tuple[Value, Value]]) -> None:
+        depth = len(self.variables)
+        for entry in entries:
+            self.variables += zip(reversed(arm.pipeline.variables), reversed(entry), strict=False)
+            jump = self.run(arm.body, entry[1])
+            del self.variables[depth:]
+            if jump == "break":
+                return
+
+    def guess(self, arms: Sequence[Arm], dot: Value) -> str | None:
+        """Run the one arm that Helm is known to have taken, or else leave a hole with no line."""
+        with suppress(Unknown):
+            arm = self.engine.only_arm(arms, self.site())
+            return self.run(arm.body, Value(ANY_TEXT) if arm.keyword == "with" else dot) if arm else None
+        nodes = [node for arm in arms for node in walk(arm.body)]
+        for node in nodes:
+            if isinstance(node, Action):
+                self.bind(node.pipeline, Value(ANY_TEXT), declare=False)
+        if any(
+            not isinstance(n, Arm | Control) and not (isinstance(n, Action) and n.pipeline.variables)
+            for n in nodes
+        ):
+            self.output.append(Piece(ANY_TEXT, self.place(0, True)[0], None))
+        return None
+
+    def bind(self, pipeline: Pipeline, value: Value, declare: bool = True) -> None:
+        for name in pipeline.variables:
+            if pipeline.assigns:
+                for index in reversed(range(len(self.variables))):
+                    if self.variables[index][0] == name:
+                        self.variables[index] = name, value
+                        break
+            elif declare:
+                self.variables.append((name, value))
+
+    def evaluate(self, pipeline: Pipeline, dot: Value) -> Value:
+        commands = pipeline.commands
+        piped: list[Value] = []
+        # A checksum is never needed, and its input is often a whole other file.
+        if len(commands) > 1 and isinstance(head := commands[-1][0], Function) and head.name in _HASHES:
+            commands, piped = (), [Value(ONE_LINE)]
+        for command in commands:
+            piped = [self.command(command, dot, piped)]
+        value = piped[0] if piped else Value(ANY_TEXT)
+        if pipeline.variables:
+            self.bind(pipeline, value)
+        return value
+
+    def command(self, command: Command, dot: Value, piped: list[Value]) -> Value:
+        head = command[0]
+        if isinstance(head, Function) and head.name in ("and", "or"):
+            return self.logic(head.name == "or", command[1:], dot, piped)
+        return self.operand(head, dot, [self.operand(operand, dot, []) for operand in command[1:]] + piped)
+
+    def logic(self, stop_at: bool, operands: Command, dot: Value, piped: list[Value]) -> Value:
+        value, sure = NIL, True
+        for operand in (*operands, *piped):
+            value = operand if isinstance(operand, Value) else self.operand(operand, dot, [])
+            try:
+                if is_true(value) == stop_at:
+                    # Past an unknown operand only the truth is certain, which is all that a bool holds.
+                    return value if sure or isinstance(value.data, bool) else Value(ANY_TEXT)
+            except Unknown:
+                sure = False
+        return value if sure else Value(ANY_TEXT)
+
+    def operand(self, operand: Operand, dot: Value, arguments: list[Value]) -> Value:
+        if isinstance(operand, Literal):
+            return Value(operand.value)
+        if isinstance(operand, Field):
+            value = dot
+        elif isinstance(operand, Variable):
+            value = next((held for name, held in reversed(self.variables) if name == operand.name), NIL)
+        elif not isinstance(operand, Function):
+            value = self.evaluate(operand.pipeline, dot)
+        elif operand.name in ("include", "tpl", "lookup"):
+            value = self.engine.call(operand.name, arguments, self.site())
+        else:
+            self.engine.spend(0)
+            value = apply(operand.name, arguments)
+        for name in operand.names:
+            data = value.data
+            if isinstance(data, dict):
+                value = data.get(name, NIL)
+            elif isinstance(data, Struct) and name in data.fields:
+                value = data.fields[name]
+                if callable(value.data):
+                    value = call_method(value.data, arguments)
+            elif data is not None:
+                return Value(ANY_TEXT)
+        return value
+
+
+def _entries(value: Value) -> list[tuple[Value, Value]]:
+    data = known(value)
+    if isinstance(data, Struct) and data.items is not None:
+        data = data.items
+    if isinstance(data, dict):
+        return [(Value(key, data[key].origin), data[key]) for key in sorted(data)]
+    if isinstance(data, list | None):
+        return [(Value(index), item) for index, item in enumerate(data or ())]
+    raise Unknown

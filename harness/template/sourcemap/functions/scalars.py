@@ -1,0 +1,55 @@
+"""Comparisons, arithmetic and versions, on plain data."""
+
+import math
+import operator
+import re
+from collections.abc import Callable
+from typing import Any
+
+from harness.gocompat.semver import satisfies, sort_key
+
+
+def integer(data: Any) -> int:
+    """Sprig reads anything as a number, and what is none as 0."""
+    if isinstance(data, str):
+        return int(data.partition(".")[0]) if re.fullmatch(r"[-+]?(0|[1-9]\d{0,17})(\.0*)?", data) else 0
+    return int(data) if isinstance(data, int | float) else 0
+
+
+def _real(data: Any) -> float:
+    return float(data or 0)
+
+
+def _version(text: str) -> dict[str, Any]:
+    sort_key(text)
+    core, _, prerelease = text.lstrip("vV").partition("+")[0].partition("-")
+    major, minor, patch = (*map(int, core.split(".")), 0, 0)[:3]
+    return {"Major": major, "Minor": minor, "Patch": patch, "Prerelease": prerelease, "Original": text}
+
+
+ON_DATA: dict[str, Callable[..., Any]] = {
+    "eq": lambda first, *others: first in others,
+    "ne": operator.ne,
+    "lt": operator.lt,
+    "le": operator.le,
+    "gt": operator.gt,
+    "ge": operator.ge,
+    "deepEqual": operator.eq,
+    "has": lambda item, items: item in (items or ()),
+    "int": integer,
+    "int64": integer,
+    "atoi": integer,
+    "float64": _real,
+    "add": lambda *terms: sum(map(integer, terms)),
+    "add1": lambda term: integer(term) + 1,
+    "sub": lambda first, second: integer(first) - integer(second),
+    "mul": lambda *factors: (math.prod(map(integer, factors)) + 2**63) % 2**64 - 2**63,
+    "div": lambda first, second: int(integer(first) / integer(second)),
+    "mod": lambda first, second: int(math.fmod(integer(first), integer(second))),
+    "max": lambda *numbers: max(map(integer, numbers)),
+    "min": lambda *numbers: min(map(integer, numbers)),
+    "floor": lambda number: float(math.floor(_real(number))),
+    "ceil": lambda number: float(math.ceil(_real(number))),
+    "semver": _version,
+    "semverCompare": lambda constraint, version: satisfies(version, constraint),
+}

@@ -1,0 +1,163 @@
+"""Functions that make text. Those on values keep track of each piece, and work around holes."""
+
+import base64
+import json
+import posixpath
+import re
+from collections.abc import Callable
+from typing import Any
+
+from harness.gocompat.regex import compile_regex
+from harness.template.sourcemap.values import (
+    ANY_TEXT,
+    MAX_TEXT,
+    Piece,
+    Unknown,
+    Value,
+    between,
+    joined,
+    known,
+    pieces_of,
+    shown,
+    text_of,
+)
+
+_VERB = re.compile(r"(%[^a-zA-Z%]*[a-zA-Z%])")
+
+
+def _literal(text: str) -> Piece:
+    return Piece(text, None, None)
+
+
+def _fits(size: int) -> bool:
+    if size > MAX_TEXT:
+        raise Unknown
+    return True
+
+
+def _indent(width: Value, text: Value, lead: str = "") -> Value:
+    _fits(known(width) * (text.data.count("\n") + 1))
+    pad = " " * width.data
+    moved = [Piece(part.replace("\n", "\n" + pad), site, origin) for part, site, origin in pieces_of(text)]
+    return joined([_literal(lead + pad), *moved])
+
+
+def _trim(text: Value) -> Value:
+    start = len(text.data) - len(text.data.lstrip())
+    return joined(list(between(pieces_of(text), start, start + len(text.data.strip()))))
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _each(write: Callable[[str], str]) -> Callable[..., Value]:
+    def function(*values: Value) -> Value:
+        parts = [
+            Piece(write(text_of(value)), None, value.origin) for value in values if value.data is not None
+        ]
+        return _separated(" ", [[part] for part in parts] or [[Piece("", None, values[0].origin)]])
+
+    return function
+
+
+def _separated(separator: str, parts: list[list[Piece]]) -> Value:
+    return joined([piece for part in parts for piece in (_literal(separator), *part)][1:])
+
+
+def _print(*values: Value) -> Value:
+    pieces: list[Piece] = []
+    for index, value in enumerate(values):
+        if index and not isinstance(value.data, str) and not isinstance(values[index - 1].data, str):
+            pieces.append(_literal(" "))
+        pieces += pieces_of(value)
+    return joined(pieces)
+
+
+def _printf(layout: Value, *values: Value) -> Value:
+    pieces: list[Piece] = []
+    left = list(reversed(values))
+    for index, part in enumerate(_VERB.split(known(layout))):
+        if index % 2 == 0 or part == "%%":
+            pieces.append(Piece(part.replace("%%", "%"), None, layout.origin))
+            continue
+        value = left.pop()
+        kind = type(value.data)
+        if part == "%v" or (part, kind) in (("%s", str), ("%d", int), ("%t", bool), ("%g", float)):
+            pieces += pieces_of(value)
+        else:
+            text = _quoted(value.data) if (part, kind) == ("%q", str) else ANY_TEXT
+            pieces.append(Piece(text, None, value.origin))
+    return joined([*pieces, _literal(ANY_TEXT)] if left else pieces)
+
+
+def _join(separator: Value, items: Value) -> Value:
+    listed = items.data if isinstance(known(items), list) else [items]
+    _fits(len(listed) * len(separator.data))
+    return _separated(separator.data, [pieces_of(item) for item in listed if item.data is not None])
+
+
+def _replace_all(pattern: str, text: str, replacement: str, literal: bool = False) -> str:
+    def expand(match: Any) -> str:
+        def group(name: re.Match[str]) -> str:
+            return match.group(int(name[1] or name[2])) or ""
+
+        return replacement if literal else re.sub(r"\$(?:\{(\w+)\}|(\w+))", group, replacement)
+
+    _fits(len(text) * len(replacement))
+    if compile_regex(pattern).fullmatch("") and text:
+        raise Unknown  # Go and Python differ on an empty match right after another.
+    return str(compile_regex(pattern).sub(expand, text))
+
+
+def _find(pattern: str, text: str) -> str:
+    match = compile_regex(pattern).search(text)
+    return match.group() if match else ""
+
+
+def _split(separator: str, text: str, parts: int = -1) -> dict[str, str]:
+    return {f"_{index}": part for index, part in enumerate(text.split(separator, max(parts - 1, -1)))}
+
+
+ON_VALUES: dict[str, Callable[..., Value]] = {
+    "indent": _indent,
+    "nindent": lambda width, text: _indent(width, text, "\n"),
+    "trim": _trim,
+    "toString": lambda value: joined(pieces_of(value)),
+    "quote": _each(_quoted),
+    "squote": _each(lambda text: f"'{text}'"),
+    "cat": _each(str),
+    "print": _print,
+    "printf": _printf,
+    "join": _join,
+}
+
+ON_DATA: dict[str, Callable[..., Any]] = {
+    "lower": str.lower,
+    "upper": str.upper,
+    "title": lambda text: re.sub(r"\b\w", lambda letter: letter[0].upper(), text),
+    "nospace": lambda text: "".join(text.split()),
+    "trunc": lambda count, text: text[count:] if count < 0 else text[:count],
+    "substr": lambda start, end, text: text[max(start, 0) : None if end < 0 else end],
+    "trimAll": lambda marks, text: text.strip(marks),
+    "trimPrefix": lambda prefix, text: text.removeprefix(prefix),
+    "trimSuffix": lambda suffix, text: text.removesuffix(suffix),
+    "contains": lambda part, text: part in text,
+    "hasPrefix": lambda prefix, text: text.startswith(prefix),
+    "hasSuffix": lambda suffix, text: text.endswith(suffix),
+    "replace": lambda old, new, text: _fits(text.count(old) * len(new)) and text.replace(old, new),
+    "repeat": lambda count, text: _fits(count * len(text)) and text * count,
+    "split": _split,
+    "splitn": lambda separator, parts, text: _split(separator, text, parts),
+    "splitList": lambda separator, text: text.split(separator),
+    "toStrings": lambda items: [shown(item) for item in items],
+    "base": posixpath.basename,
+    "dir": lambda path: posixpath.dirname(path) or ".",
+    "ext": lambda path: posixpath.splitext(path)[1],
+    "b64enc": lambda text: base64.b64encode(text.encode()).decode(),
+    "b64dec": lambda text: base64.b64decode(text, validate=True).decode(),
+    "regexMatch": lambda pattern, text: bool(compile_regex(pattern).search(text)),
+    "regexFind": _find,
+    "regexReplaceAll": _replace_all,
+    "regexReplaceAllLiteral": lambda pattern, text, new: _replace_all(pattern, text, new, literal=True),
+}

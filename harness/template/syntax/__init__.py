@@ -1,0 +1,1 @@
+"""Parses Go's text/template into a tree with positions."""

@@ -1,0 +1,55 @@
+"""One chart and one case, rendered by the real Helm, for tests of lines and coverage."""
+
+from dataclasses import replace
+
+import pytest
+
+from harness.engine.case import examine
+from harness.engine.locating import located
+from harness.engine.options import Options
+from harness.engine.session import Session
+from harness.model import Finding, Severity
+from harness.plan.planner import make_plan
+from harness.plan.selection import Selection
+from tests.support import write_chart, write_files
+
+
+class Bench:
+    def __init__(self, folder, files, values=None, **fields):
+        """`values` holds the case's values files by name; `fields` replace those of the case."""
+        chart = write_chart(folder / "web", files)
+        write_files(folder, values or {})
+        (folder / "scratch").mkdir(exist_ok=True)
+        plan = make_plan(
+            Selection(paths=(chart,), values_files=tuple(folder / name for name in values or ()))
+        )
+        self.session = Session(plan, Options(cache=False), folder / "scratch")
+        self.case = replace(plan.cases[0], **fields)
+        self.renderer = self.session.renderer
+        self.source = self.renderer.source(self.case.chart)
+
+    def locate(self, *path, name=None):
+        """A finding about a field of the first object, or of the one with that name."""
+        release = self.session.release(self.case)
+        manifest = next(each for each in release.manifests if name in (None, each.name))
+        finding = Finding(
+            "a/b", Severity.ERROR, "wrong", None, manifest.ref, path, manifest.file, manifest=manifest
+        )
+        return located(self.session, self.case, [finding], release)[0]
+
+    def finding(self, rule):
+        """The one finding of a built-in rule."""
+        result, release = examine(self.session, self.case, self.renderer.render(self.case))
+        (finding,) = located(self.session, self.case, [f for f in result.findings if f.rule == rule], release)
+        return finding
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch, helm4):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HELM", str(helm4))
+    return lambda files, values=None, **fields: Bench(tmp_path, files, values, **fields)
+
+
+def chart_yaml(name, more=""):
+    return f"apiVersion: v2\nname: {name}\nversion: 1.0.0\n{more}"

@@ -1,0 +1,185 @@
+import base64
+import http.client
+import os
+import socket
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from harness.model import HarnessError
+from harness.system.programs import install
+from tests.helm.dependencies.charts import chart, only_finding, render
+from tests.support import cli, write_files
+
+PASSWORD = "open-sesame"
+
+
+def helm(*arguments, program=None):
+    subprocess.run([program or os.environ["HELM"], *arguments], check=True, capture_output=True)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Handler(SimpleHTTPRequestHandler):
+    """Serves files, or passes requests on to a registry; either may be behind a password."""
+
+    def do_GET(self):
+        server = self.server
+        server.asked.append(self.path)
+        expected = "Basic " + base64.b64encode(f"user:{PASSWORD}".encode()).decode()
+        if server.private and self.headers["Authorization"] != expected:
+            self.answer(401, [("WWW-Authenticate", 'Basic realm="charts"'), ("Content-Length", "0")], b"")
+        elif server.registry:
+            connection = http.client.HTTPConnection(server.registry)
+            connection.request(self.command, self.path, headers=dict(self.headers))
+            reply = connection.getresponse()
+            headers = [header for header in reply.getheaders() if header[0] != "Transfer-Encoding"]
+            self.answer(reply.status, headers, reply.read())
+            connection.close()
+        else:
+            super().do_GET()
+
+    do_HEAD = do_GET
+
+    def answer(self, status, headers, body):
+        self.send_response(status)
+        for header in headers:
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(folder=None, *, registry=None, private=False):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        server.asked, server.private, server.registry = [], private, registry
+        server.host = f"127.0.0.1:{server.server_port}"
+        server.url = f"oci://{server.host}/charts" if registry else f"http://{server.host}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory, helm4):
+    folder = tmp_path_factory.mktemp("packages")
+    sources = [chart(folder / version / "db", version=version) for version in ("1.0.0", "1.1.0", "2.0.0")]
+    helm("package", *sources, "--destination", folder, program=helm4)
+    helm("repo", "index", folder, program=helm4)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def registry(packages, helm4):
+    """Its address, or why there is none."""
+    try:
+        crane = install("crane", None, "crane")
+    except HarnessError as error:
+        yield error
+        return
+    port = free_port()
+    with subprocess.Popen(
+        [crane, "registry", "serve", f"--address=127.0.0.1:{port}"], stderr=subprocess.DEVNULL
+    ) as process:
+        try:
+            while process.poll() is None:
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.02)
+            for package in packages.glob("*.tgz"):
+                helm("push", package, f"oci://127.0.0.1:{port}/charts", "--plain-http", program=helm4)
+            yield f"127.0.0.1:{port}"
+        finally:
+            process.kill()
+
+
+@pytest.fixture(params=["http", "oci"])
+def serve(request, packages, registry):
+    if request.param == "http":
+        return partial(serving, packages)
+    if isinstance(registry, HarnessError):
+        pytest.skip(f"no OCI registry to test against: {registry}")
+    return partial(serving, registry=registry)
+
+
+def test_a_download_is_announced_and_happens_once(tmp_path, serve, each_helm):
+    with serve() as server:
+        app = chart(tmp_path / "app", ("db", "1.x", server.url))
+        with ThreadPoolExecutor() as pool:
+            runs = list(pool.map(render, [app, app]))
+    assert [charts for charts, _ in runs] == [["app-1.0.0", "db-1.1.0"]] * 2
+    assert "".join(said for _, said in runs) == f"helm-harness: downloading db 1.x from {server.url}\n"
+    assert render(app, "--offline") == (["app-1.0.0", "db-1.1.0"], "")
+    assert sorted(path.name for path in app.iterdir()) == ["Chart.yaml", "templates"]
+
+
+def test_the_lock_file_decides_until_the_chart_outgrows_it(tmp_path, serve):
+    lock = {"Chart.lock": "dependencies: [{name: db, version: 1.0.0}]"}
+    with serve() as server:
+        assert "db-1.0.0" in render(chart(tmp_path / "a", ("db", "1.x", server.url), files=lock))[0]
+        assert "db-2.0.0" in render(chart(tmp_path / "b", ("db", "2.x", server.url), files=lock))[0]
+        finding = only_finding(chart(tmp_path / "c", ("db", "9.x", server.url)))
+    assert finding["message"].startswith(f"needs db 9.x, but Helm could not fetch it from {server.url}: ")
+
+
+def test_the_users_credentials_are_used(tmp_path, serve, each_helm):
+    with serve(private=True) as server:
+        app = chart(tmp_path / "app", ("db", "2.0.0", server.url))
+        assert "credentials" in only_finding(app)["hint"]
+        login = (
+            ("registry", "login", server.host, "--plain-http")
+            if server.registry
+            else ("repo", "add", "mine", server.url)
+        )
+        helm(*login, "--username=user", f"--password={PASSWORD}")
+        assert "db-2.0.0" in render(app)[0]
+
+
+def test_a_repository_by_name_from_the_config_or_from_helm(tmp_path, packages):
+    with serving(packages) as server:
+        app = chart(tmp_path / "app", ("db", "1.0.0", "@ours", "old"), ("db", "2.0.0", "alias:added", "new"))
+        write_files(app, {"harness.yaml": f"repositories: {{ours: '{server.url}'}}"})
+        helm("repo", "add", "added", server.url)
+        server.asked.clear()
+        assert render(app)[0] == ["app-1.0.0", "new-2.0.0", "old-1.0.0"]
+    assert server.asked.count("/index.yaml") == 1
+
+
+def test_a_sibling_stands_in_only_when_the_repository_fails(tmp_path, packages):
+    chart(tmp_path / "db", version="1.5.0")
+    with serving(packages) as server:
+        assert "db-1.1.0" in render(chart(tmp_path / "a", ("db", "1.x", server.url)))[0]
+    charts, said = render(chart(tmp_path / "b", ("db", "^1.2", server.url)))
+    assert "db-1.5.0" in charts
+    assert f"{server.url} can't be reached (connection refused)" in said
+
+
+def test_a_password_in_the_url_is_not_printed(tmp_path):
+    app = chart(tmp_path / "app", ("db", "1.x", f"http://user:{PASSWORD}@127.0.0.1:{free_port()}"))
+    done = cli("check", cwd=app)
+    assert "can't be reached" in done.stdout
+    assert PASSWORD not in done.stdout + done.stderr
+
+
+def test_a_broken_archive_is_not_kept(tmp_path, packages):
+    site = write_files(tmp_path / "site", {"db-1.0.0.tgz": "<html>"})
+    (site / "index.yaml").write_bytes((packages / "index.yaml").read_bytes())
+    with serving(site) as server:
+        app = chart(tmp_path / "app", ("db", "1.0.0", server.url))
+        assert "needs db 1.0.0" in only_finding(app)["message"]
+        (site / "db-1.0.0.tgz").write_bytes((packages / "db-1.0.0.tgz").read_bytes())
+        proxy = f"http://127.0.0.1:{free_port()}"
+        assert "db-1.0.0" in render(app, env={"http_proxy": proxy, "no_proxy": ""})[0]

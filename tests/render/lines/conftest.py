@@ -1,1 +1,0 @@
-from tests.render.bench import bench  # noqa: F401

@@ -1,0 +1,1 @@
+from tests.helm.bench import bench  # noqa: F401
