@@ -74,7 +74,7 @@ def check_cases(session: Session, progress: Progress) -> list[CaseResult]:
     progress(len(results))
     if tasks := _tasks(session, [index for index in range(len(cases)) if index not in results]):
         session.start_servers(case.cluster.minor for case in cases)
-        with Workers(session) as workers:
+        with Workers(session, session.options.jobs) as workers:
             for task, checked in workers.as_completed(_check_some, [(cache.shared, task) for task in tasks]):
                 results.update(zip(tasks[task], checked, strict=True))
                 progress(len(checked))

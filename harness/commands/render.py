@@ -11,7 +11,7 @@ from harness.model import Case, HarnessError
 def render_cases(session: Session) -> Iterator[tuple[Case, Rendered]]:
     cases = session.plan.cases
     session.prepare(checking=False)
-    with Workers(session) as workers:
+    with Workers(session, session.options.jobs) as workers:
         yield from zip(cases, workers.map(_render, range(len(cases))), strict=True)
 
 

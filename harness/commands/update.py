@@ -62,7 +62,7 @@ def update(session: Session, progress: Progress = lambda _: None) -> Written:
     require_snapshots(session)
     session.prepare(checking=False)
     recorded = []
-    with Workers(session) as workers:
+    with Workers(session, session.options.jobs) as workers:
         for one in workers.map(_record_nth, range(len(plan.cases))):
             # Most objects come back from many cases.
             recorded.append(one._replace(objects=one.objects and [*map(sys.intern, one.objects)]))

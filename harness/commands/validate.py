@@ -46,7 +46,7 @@ def validate(
     tasks = [_Task(inputs[start : start + size], clusters, before) for start in range(0, len(inputs), size)]
     session.prepare(rendering=False)
     session.start_servers(cluster.minor for cluster in clusters)
-    with Workers(session) as workers:
+    with Workers(session, session.options.jobs) as workers:
         results = [verdicts.settle(result) for part in workers.map(_validate_some, tasks) for result in part]
     return Report(tuple(results), merge_findings(results), fail_on=session.options.fail_on)
 

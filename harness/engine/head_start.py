@@ -26,7 +26,7 @@ def index_crds(session: Session, leads: list[Case]) -> Iterator[CrdIndex]:
     steps = [_Step("crds", case.id) for case in leads]
     steps += [_Step("lint", case.id) for case in session.plan.leads.values() if case in selected]
     session.prepare(checking=False)
-    with Workers(session) as workers:
+    with Workers(session, session.options.jobs) as workers:
         done = list(workers.map(_take, [[step] for step in steps]))
     return iter(done[: len(leads)])
 
@@ -45,7 +45,7 @@ def render_ahead(session: Session, cases: Iterable[Case], meanwhile: Callable[[]
         steps += [_Step("lint", case.id)] * (session.plan.leads.get(case.chart.path) is case)
     batches = [steps[start::jobs][:_STEPS_A_WORKER] for start in range(min(jobs, len(steps)))]
     session.prepare(checking=False)
-    with Workers(session) as workers:
+    with Workers(session, session.options.jobs) as workers:
         list(workers.as_completed(_take, batches, meanwhile))
 
 

@@ -8,9 +8,8 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
-from harness.engine.session import Session
 from harness.model import HarnessError
 from harness.system.signals import signals_deferred
 
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
     from multiprocessing.process import BaseProcess
 
+C = TypeVar("C")
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -25,11 +25,16 @@ FORKING = sys.platform == "linux"
 _GRACE_SECONDS = 5
 
 
-class Workers:
-    """Workers start with the first task, each with a copy of the session as it then is."""
+class Workers(Generic[C]):
+    """Calls `function(context, item)` in up to `jobs` processes, or in this one if one would do.
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    A worker starts with its first task and gets a copy of the context as it is then. The context is
+    pickled where processes are spawned (macOS and Windows); items and results always are.
+    """
+
+    def __init__(self, context: C, jobs: int) -> None:
+        self._context = context
+        self._jobs = jobs
         self._processes: dict[Connection, BaseProcess] = {}
 
     def __enter__(self) -> Self:
@@ -38,8 +43,8 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._stop()
 
-    def map(self, function: Callable[[Session, T], R], items: Iterable[T]) -> Iterator[R]:
-        """The results in order. `function` must be a module's own; items and results are pickled."""
+    def map(self, function: Callable[[C, T], R], items: Iterable[T]) -> Iterator[R]:
+        """Yield the results in the order of the items. `function` must be importable by its name."""
         waiting: dict[int, R] = {}
         wanted = 0
         for index, result in self.as_completed(function, items):
@@ -50,15 +55,15 @@ class Workers:
 
     def as_completed(
         self,
-        function: Callable[[Session, T], R],
+        function: Callable[[C, T], R],
         items: Iterable[T],
         meanwhile: Callable[[], None] | None = None,
     ) -> Iterator[tuple[int, R]]:
-        """Each result, with the index of its item. `meanwhile` runs here, once the workers are busy."""
+        """Yield each result with its item's index. `meanwhile` runs here once the workers are busy."""
         tasks = list(enumerate(items))[::-1]
-        wanted = min(self._session.options.jobs, len(tasks))
+        wanted = min(self._jobs, len(tasks))
         if wanted < 2 and not self._processes and not meanwhile:
-            yield from ((index, function(self._session, item)) for index, item in reversed(tasks))
+            yield from ((index, function(self._context, item)) for index, item in reversed(tasks))
             return
         from multiprocessing.connection import wait
 
@@ -84,10 +89,10 @@ class Workers:
     def _start(self) -> None:
         import multiprocessing
 
-        context: Any = multiprocessing.get_context("fork" if FORKING else "spawn")
-        ours, theirs = context.Pipe()
+        method: Any = multiprocessing.get_context("fork" if FORKING else "spawn")
+        ours, theirs = method.Pipe()
         inherited = [ours, *self._processes] if FORKING else []
-        process = context.Process(target=_work, args=(self._session, theirs, inherited), daemon=True)
+        process = method.Process(target=_work, args=(self._context, theirs, inherited), daemon=True)
         with signals_deferred():
             process.start()
             self._processes[ours] = process
@@ -114,7 +119,7 @@ class Workers:
         self._processes.clear()
 
 
-def _work(session: Session, pipe: "Connection", inherited: "list[Connection]") -> None:
+def _work(context: object, pipe: "Connection", inherited: "list[Connection]") -> None:
     # Ctrl-C is for the parent, which answers with SIGTERM; unwinding then ends a running Helm.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _leave)
@@ -124,7 +129,7 @@ def _work(session: Session, pipe: "Connection", inherited: "list[Connection]") -
     with suppress(EOFError, OSError):
         while True:
             function, item = pipe.recv()
-            pipe.send(_outcome(function, session, item))
+            pipe.send(_call(function, context, item))
 
 
 def _leave(*_: object) -> NoReturn:
@@ -133,11 +138,10 @@ def _leave(*_: object) -> NoReturn:
     sys.exit(1)
 
 
-def _outcome(
-    function: Callable[[Session, Any], Any], session: Session, item: Any
-) -> tuple[Any, Exception | None]:
+def _call(function: Callable[[C, T], R], context: C, item: T) -> tuple[R | None, Exception | None]:
+    """Return the result or the exception, which keeps its traceback as a note."""
     try:
-        return function(session, item), None
+        return function(context, item), None
     except Exception as error:
         import traceback
 

@@ -40,7 +40,7 @@ def observe(session: Session, tasks: Sequence[Task], progress: Callable[[int], N
     verdicts = Verdicts(session, use_baseline=baseline is not None and baseline.exists())
     # Cases mostly render the same objects, and one copy of each is enough.
     shared: dict[object, Manifest] = {}
-    with Workers(session) as workers:
+    with Workers(session, session.options.jobs) as workers:
         for task, (result, side) in zip(tasks, workers.map(_observe, tasks), strict=True):
             real = side.real and tuple(shared.setdefault((m.file, m.text, m.prefix), m) for m in side.real)
             findings = () if task.only_render else verdicts.settle(result, task.case).findings

@@ -33,7 +33,7 @@ from harness.template.analysis.usage import analyse
 
 class Exploration:
     def __init__(
-        self, session: Session, workers: Workers, subject: Subject, allowance: Allowance, seed: int
+        self, session: Session, workers: Workers[Session], subject: Subject, allowance: Allowance, seed: int
     ) -> None:
         self.subject = subject
         self.source = session.renderer.source(subject.start.chart)

@@ -93,7 +93,7 @@ def _explore_chart(
 ) -> None:
     if session.options.server:
         subject = replace(subject, allowed=(*subject.asked, subject.start.cluster.minor))
-    workers = Workers(session)
+    workers = Workers(session, session.options.jobs)
     try:
         exploration = Exploration(session, workers, subject, allowance, request.seed)
     except (MissingDependency, BadValues):

@@ -43,7 +43,11 @@ class Allowance(NamedTuple):
 
 class Trials:
     def __init__(
-        self, workers: Workers, verdicts: Verdicts, case_for: Callable[[Probe], Case], allowance: Allowance
+        self,
+        workers: Workers[Session],
+        verdicts: Verdicts,
+        case_for: Callable[[Probe], Case],
+        allowance: Allowance,
     ) -> None:
         self.outcomes: dict[Probe, Outcome] = {}
         self.reached: set[BranchId] = set()
