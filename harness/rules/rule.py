@@ -1,4 +1,4 @@
-"""What a rule is, and how a function declares that it checks one."""
+"""Defines rules, and the decorators that turn a function into a check."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -12,16 +12,16 @@ ObjectFunction = Callable[[Manifest, int], Iterable[Finding]]
 
 @dataclass(frozen=True)
 class Rule:
-    """One kind of finding, as `helm-harness rules` and the rule reference describe it."""
+    """A rule is one kind of finding, as `helm-harness rules` and the rule reference describe it."""
 
     id: str
     severity: Severity
     summary: str
-    """What is wrong, in one sentence."""
+    """This says what is wrong, in one sentence."""
     remedy: str
-    """What to do; the hint of a finding that has no better one."""
+    """This says what to do. It is the hint of a finding that has no better one."""
     example: str = ""
-    """A few lines that show the fault."""
+    """These few lines show the fault."""
 
     def finding(
         self,
@@ -35,7 +35,7 @@ class Rule:
         line: int | None = None,
         output_line: int | None = None,
     ) -> Finding:
-        """A finding about a field of an object or, with `file` and `line`, about a file of the chart."""
+        """Return a finding about a field of an object or, with `file` and `line`, about a file."""
         return Finding(
             rule=self.id,
             severity=severity or self.severity,
@@ -52,7 +52,7 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """A pure function of a release, and the rules that it can report."""
+    """A check is a pure function of a release, with the rules that it can report."""
 
     rules: tuple[Rule, ...]
     run: ReleaseFunction

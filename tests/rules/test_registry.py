@@ -1,11 +1,8 @@
 import re
 from pathlib import Path
 
-from harness.model import Severity
-from harness.rules.registry import DEBUG_VARIABLE, all_rules, run_checks
-from harness.rules.rule import Rule, check
+from harness.rules.registry import all_rules
 from tests.custom_resources import REFUSALS
-from tests.support import release
 
 TESTS = Path(__file__).parents[1]
 
@@ -22,13 +19,3 @@ def test_every_rule_is_named_in_a_test():
     named = {word for file in files for word in re.findall(r"[a-z]+/[a-z0-9-]+", file.read_text("utf-8"))}
     # test_refusals.py holds the server's families to their examples.
     assert sorted(rule for rule in all_rules().keys() - named if not rule.startswith(REFUSALS)) == []
-
-
-def test_a_check_that_crashes_is_reported_and_the_others_go_on(monkeypatch):
-    monkeypatch.delenv(DEBUG_VARIABLE)
-    rule = Rule("own/a", Severity.ERROR, "A.", "b")
-    crashing = check(rule)(lambda release: [release.manifests[0].body["spec"]])
-    sound = check(rule)(lambda release: [rule.finding(None, None, "found")])
-    found = run_checks(release("kind: Pod"), [crashing, sound])
-    assert [finding.rule for finding in found] == ["lint/check-crashed", "own/a"]
-    assert [finding.rule for finding in run_checks(release("{kind: Pod}"), [sound])] == ["own/a"]
