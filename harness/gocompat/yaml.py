@@ -23,7 +23,8 @@ from harness.model.errors import LineError
 from harness.model.manifest import DuplicateKey
 
 MAX_DEPTH = 200
-MAX_ALIASED_NODES = 1_000_000
+MAX_ALIASED_VALUES = 1_000_000
+MAX_ALIASED_BYTES = 32 * 2**20
 
 Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # Code points that Unicode sets aside for a program's own use.
@@ -42,9 +43,26 @@ class YamlError(LineError):
     pass
 
 
+class Expansion(NamedTuple):
+    """The number of values, and of bytes in their keys and scalars, that aliases stand for."""
+
+    values: int = 0
+    size: int = 0
+
+    def plus(self, other: "Expansion", line: int = 1) -> "Expansion":
+        """Return the sum, or raise YamlError past a limit. The documents of one file share the limits."""
+        total = Expansion(self.values + other.values, self.size + other.size)
+        if total.values > MAX_ALIASED_VALUES:
+            raise YamlError(f"aliases expand to more than the limit of {MAX_ALIASED_VALUES:,} values", line)
+        if total.size > MAX_ALIASED_BYTES:
+            raise YamlError(f"aliases expand to more than the limit of {MAX_ALIASED_BYTES >> 20} MB", line)
+        return total
+
+
 class Document(NamedTuple):
     value: Any
     duplicates: tuple[DuplicateKey, ...]
+    aliased: Expansion = Expansion()
 
 
 def load(text: str) -> Any:
@@ -103,11 +121,12 @@ class _Builder:
 
     def __init__(self, text: str) -> None:
         self.next_event = _events(text)
-        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.anchors: dict[str, tuple[Any, Expansion, int]] = {}
         self.duplicates: list[DuplicateKey] = []
         self.path: list[str | int] = []
         self.nodes = 0
-        self.aliased_nodes = 0
+        self.size = 0
+        self.aliased = Expansion()
         self.deepest = 0
 
     def document(self) -> Document:
@@ -116,7 +135,7 @@ class _Builder:
             return Document(None, ())
         value = self.value(self.next_event())
         self.next_event()
-        return Document(value, tuple(self.duplicates))
+        return Document(value, tuple(self.duplicates), self.aliased)
 
     def value(self, event: Any) -> Any:
         kind = type(event)
@@ -124,15 +143,17 @@ class _Builder:
             return self.alias(event)
         if event.anchor is None:
             return self.build(kind, event)
-        nodes, deepest, self.deepest = self.nodes, self.deepest, len(self.path)
+        nodes, size, deepest, self.deepest = self.nodes, self.size, self.deepest, len(self.path)
         value = self.build(kind, event)
-        self.anchors[event.anchor] = value, self.nodes - nodes, self.deepest - len(self.path)
+        expansion = Expansion(self.nodes - nodes, self.size - size)
+        self.anchors[event.anchor] = value, expansion, self.deepest - len(self.path)
         self.deepest = max(self.deepest, deepest)
         return value
 
     def build(self, kind: type, event: Any) -> Any:
         self.nodes += 1
         if kind is ScalarEvent:
+            self.size += len(event.value.encode())
             return event.value if event.style and event.tag is None else _scalar(event)
         self.reach(len(self.path) + 1, event)
         return self.mapping() if kind is MappingStartEvent else self.sequence()
@@ -146,12 +167,11 @@ class _Builder:
     def alias(self, event: Any) -> Any:
         if event.anchor not in self.anchors:
             raise _error(f"unknown anchor {event.anchor!r}", event)
-        value, nodes, depth = self.anchors[event.anchor]
+        value, expansion, depth = self.anchors[event.anchor]
         self.reach(len(self.path) + depth, event)
-        self.nodes += nodes
-        self.aliased_nodes += nodes
-        if self.aliased_nodes > MAX_ALIASED_NODES:
-            raise _error(f"aliases expand to more than the limit of {MAX_ALIASED_NODES:,} values", event)
+        self.nodes += expansion.values
+        self.size += expansion.size
+        self.aliased = self.aliased.plus(expansion, event.start_mark.line + 1)
         return value
 
     def sequence(self) -> list[Any]:

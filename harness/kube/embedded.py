@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from harness.gocompat.yaml import YamlError, read
+from harness.gocompat.yaml import Expansion, YamlError, read
 from harness.kube.manifests import output_line, split_documents
 from harness.kube.pods import Container, Pod, pods_in
 from harness.model import FieldPath, Key, Manifest, Release
@@ -108,9 +108,11 @@ def _parse(text: str, format_name: str) -> Content:
 def _yaml(text: str) -> Content:
     documents = []
     duplicates = []
+    aliased = Expansion()
     for line, part in split_documents(text):
         try:
             document = read(part)
+            aliased = aliased.plus(document.aliased)
         except YamlError as error:
             return Content(error=error.cause, line=line + error.line - 1)
         if document.value is not None:

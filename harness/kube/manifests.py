@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from harness.gocompat.yaml import Document, YamlError, line_of, read
+from harness.gocompat.yaml import Document, Expansion, YamlError, line_of, read
 from harness.model import FieldPath, Manifest, Unreadable
 from harness.system.memo import SizedMemo
 
@@ -60,11 +60,13 @@ def parse_manifests(text: str, file: str | None = None) -> Parsed:
     """The objects in a stream, with `kind: List` unwrapped, and the documents that are not objects."""
     manifests: list[Manifest] = []
     unreadable: list[Unreadable] = []
+    aliased = Expansion()
     for line, part in _with_json_apart(split_documents(text)):
         if not part or part.isspace():
             continue
         try:
             document = _documents.get(part, len(part), read, part)
+            aliased = aliased.plus(document.aliased)
         except YamlError as error:
             unreadable.append(Unreadable(error.cause, file, line + error.line - 1))
             continue

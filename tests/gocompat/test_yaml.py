@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.gocompat.yaml import MAX_DEPTH, YamlError, line_of, load
+from harness.kube.embedded import parse
 from harness.kube.manifests import output_line, parse_manifests
 from tests.support import write_chart
 
@@ -153,6 +154,43 @@ def test_any_text_gives_objects_or_a_line(pieces):
 def test_limits(text, cause):
     with pytest.raises(YamlError, match=cause):
         load(text)
+
+
+def aliases(use, count, anchored="x" * 2**20):
+    return f"s: &s {anchored}\n" + "".join(f"k{n}: {use}\n" for n in range(count))
+
+
+@pytest.mark.parametrize(
+    ("use", "anchored"),
+    [
+        ("*s", "x" * 2**20),
+        ("*s", "é" * 2**19),
+        ("*s", "!!binary " + "eHh4" * 2**18),
+        ("{*s : 1}", "x" * 2**20),
+        ("*s", "{? " + "x" * 2**20 + " : 1}"),
+        ("{<<: *s}", "{a: " + "x" * 2**20 + "}"),
+        ("{<<: [*s]}", "{a: " + "x" * 2**20 + "}"),
+        ("*s", "[&t " + "x" * 2**18 + ", *t, *t, *t]"),
+    ],
+    ids=["value", "wide", "binary", "as a key", "in a key", "merge", "list of merges", "nested"],
+)
+def test_the_alias_limit_counts_bytes(use, anchored):
+    assert len(load(aliases(use, 30, anchored))) == 31
+    with pytest.raises(YamlError, match="limit of 32 MB") as raised:
+        load(aliases(use, 40, anchored))
+    assert raised.value.line in (33, 34)
+
+
+def test_text_that_is_written_out_counts_for_nothing():
+    assert load(f"a: &a {'x' * 2**25}y\nb: &b 1\nc: *b")["c"] == 1
+
+
+def test_the_documents_of_a_file_share_the_alias_limit():
+    text = "---\n".join([aliases("*s", 20), aliases("*s", 20), aliases("*s", 2)])
+    parsed = parse_manifests(text)
+    assert [manifest.line for manifest in parsed.manifests] == [1, 45]
+    assert [(each.line, "32 MB" in each.cause) for each in parsed.unreadable] == [(23, True)]
+    assert "32 MB" in parse(text, "yaml").error
 
 
 def test_a_field_has_its_line_or_its_parents():
