@@ -69,11 +69,14 @@ def parse_located(text: str, file: str, schema: Json, *, validate: bool = True) 
 
 def _root_node(text: str, file: str) -> yaml.Node:
     roots: list[Any] = []
+    aliased = go_yaml.Expansion()
     for line, part in split_documents(text):
         padded = "\n" * (line - 1) + part
         try:
             # Reading it first applies the limits on depth and aliases, which composing would not.
-            if go_yaml.load(padded) is not None:
+            document = go_yaml.read(padded)
+            aliased = aliased.plus(document.aliased, line)
+            if document.value is not None:
                 roots.append(yaml.compose(padded, go_yaml.Loader))
         except go_yaml.YamlError as error:
             hint = _QUOTING_HINT if "anchor" in error.cause or "alphabetic" in error.cause else ""
