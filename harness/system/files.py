@@ -33,6 +33,12 @@ def _label(path: str, working: str) -> str:
     return (os.path.relpath(full, working) if related else str(full)).replace(os.sep, "/")
 
 
+def first_link(path: Path, root: Path) -> Path | None:
+    """Return the first symbolic link on the way from `root` down to `path`, which may be `path` itself."""
+    steps = (path, *path.parents)[: len(path.relative_to(root).parts)]
+    return next((step for step in reversed(steps) if step.is_symlink()), None)
+
+
 def decode(data: bytes, file: object) -> str:
     """UTF-8 or UTF-16 text, with or without a byte-order mark, with Unix line ends."""
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

@@ -1,4 +1,4 @@
-"""Writes the first files, and overwrites none."""
+"""Writes a repository's first harness.yaml and workflow. It overwrites nothing and follows no link."""
 
 import json
 import re
@@ -13,13 +13,13 @@ from harness.commands.init.chart_testing import find_chart_testing
 from harness.model import HarnessError
 from harness.model.cluster import NEWEST_MINOR
 from harness.plan.config import CONFIG_NAMES
-from harness.system.files import absolute, label
+from harness.system.files import absolute, first_link, label
 
 _WORKFLOW = ".github/workflows/helm-harness.yml"
 
 
 def initialise(folder: Path) -> Iterator[str]:
-    """Yields what it did, a line at a time."""
+    """Write harness.yaml and a workflow, and yield the lines that tell the user what was done."""
     folder = absolute(folder)
     charts = [chart for chart in find_charts(folder) if not is_library(chart)]
     if not charts:
@@ -50,11 +50,7 @@ def initialise(folder: Path) -> Iterator[str]:
         (folder / name for name in CONFIG_NAMES if (folder / name).exists()), folder / CONFIG_NAMES[0]
     )
     for path, template in ((config, "harness.yaml.j2"), (root / _WORKFLOW, "workflow.yml.j2")):
-        yield (
-            f"Wrote {label(path)}."
-            if _create(path, _fill(template, facts))
-            else f"Kept {label(path)} as it is."
-        )
+        yield _create(path, root, _fill(template, facts))
     if not source:
         yield "For the workflow, set the repository variable HELM_HARNESS_SOURCE to what pip should install."
     yield "Next: run `helm-harness check`, or `pytest`."
@@ -74,24 +70,26 @@ def _fill(name: str, facts: dict[str, object]) -> str:
 
 
 def _scalar(text: str) -> str:
-    """Quoted unless it is a plain name, too long for YAML to read as a bool or null."""
+    """Quote the text unless it is a plain name, too long for YAML to read as a bool or null."""
     return (
         text if re.fullmatch(r"[A-Za-z][\w./-]{5,}", text, re.ASCII) else json.dumps(text, ensure_ascii=False)
     )
 
 
-def _create(path: Path, text: str) -> bool:
+def _create(path: Path, root: Path, text: str) -> str:
+    """Write a file unless it exists or a link leads to it, and return a line that says what happened."""
+    if path.exists():
+        return f"Kept {label(path)} as it is."
+    if link := first_link(path, root):
+        return f"Did not write {label(path)}: {label(link)} is a symbolic link."
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with path.open("x", encoding="utf-8", newline="\n") as file:
-            file.write(text)
-    except FileExistsError:
-        return False
-    return True
+    with path.open("x", encoding="utf-8", newline="\n") as file:
+        file.write(text)
+    return f"Wrote {label(path)}."
 
 
 def _install_source() -> str | None:
-    """The very commit that is running, if pip installed it from a repository that CI can reach too."""
+    """Return pip's name for the running commit, if it came from a repository that CI can reach too."""
     try:
         origin = json.loads(distribution("helm-harness").read_text("direct_url.json") or "{}")
     except PackageNotFoundError:
