@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -12,6 +13,11 @@ settings.register_profile("long", max_examples=50_000, deadline=None, database=N
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 os.environ[DEBUG_VARIABLE] = "1"
+
+# A shell starts a background job with Ctrl-C ignored, and the processes that tests interrupt would inherit
+# that. They don't inherit a handler, so this one goes on ignoring it here alone.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, lambda *_: None)
 
 
 @pytest.fixture(scope="session")

@@ -7,10 +7,11 @@ import gc
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 from harness.model import HarnessError
+from harness.system.orphans import killed_with_us
 from harness.system.signals import signals_deferred
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Workers(Generic[C]):
         self._context = context
         self._jobs = jobs
         self._processes: dict[Connection, BaseProcess] = {}
+        self._watched = ExitStack()
 
     def __enter__(self) -> Self:
         return self
@@ -96,6 +98,7 @@ class Workers(Generic[C]):
         with signals_deferred():
             process.start()
             self._processes[ours] = process
+            self._watched.enter_context(killed_with_us(process.pid))
         theirs.close()
 
     def _receive(self, pipe: Any) -> Any:
@@ -117,6 +120,7 @@ class Workers(Generic[C]):
             process.kill()
             pipe.close()
         self._processes.clear()
+        self._watched.close()
 
 
 def _work(context: object, pipe: "Connection", inherited: "list[Connection]") -> None:

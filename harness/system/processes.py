@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.model import HarnessError
+from harness.system.orphans import killed_with_us
 from harness.system.signals import signals_deferred
 
 _WATCH_SECONDS = 0.2
@@ -56,10 +57,10 @@ def run(
                     cwd=cwd,
                     start_new_session=True,
                 )
+                cleanup.enter_context(killed_with_us(-process.pid))
                 cleanup.callback(_end, process)
         except OSError as error:
             raise HarnessError(f"cannot run {command[0]}: {error.strerror}") from None
-        _limit_cpu(process.pid, limits.seconds)
         deadline = time.monotonic() + limits.seconds
 
         def excess() -> str | None:
@@ -108,15 +109,6 @@ def _end(process: subprocess.Popen[bytes]) -> None:
     if process.returncode is None:
         _kill(process)
         process.wait()
-
-
-def _limit_cpu(pid: int, seconds: float) -> None:
-    """Ends a process that spins on after we ourselves were killed."""
-    if sys.platform == "linux":
-        import resource
-
-        with suppress(OSError):
-            resource.prlimit(pid, resource.RLIMIT_CPU, (int(seconds) * 2 + 1,) * 2)
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:

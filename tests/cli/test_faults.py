@@ -112,7 +112,6 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, helm_with, jobs, stop, stat
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     wait_until(lambda: len(pids.read_text().split()) == 2 * jobs)
     os.killpg(run.pid, getattr(signal, stop))

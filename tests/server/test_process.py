@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -14,24 +13,10 @@ from harness.server import builds
 from harness.server.pool import ServerPool
 from harness.server.process import Server
 from tests.custom_resources import crd, ruled, stream
+from tests.processes import running, wait_for
 from tests.support import write_chart
 
 CONFIG_MAP = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 200
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return result
-
-
-def running():
-    """The parent and the command of each process, by id."""
-    lines = subprocess.check_output(["ps", "-ww", "-eo", "pid=,ppid=,stat=,args="], text=True).splitlines()
-    rows = (line.split(None, 3) for line in lines)
-    return {int(pid): (int(parent), command) for pid, parent, state, command in rows if state[0] != "Z"}
 
 
 class Run:

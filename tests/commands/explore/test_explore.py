@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import signal
 import subprocess
 import sys
 from textwrap import dedent
@@ -296,7 +295,6 @@ def test_ctrl_c_reports_what_was_found(tmp_path, helm4):
         [sys.executable, "-m", "harness", "explore", "web", "--jobs", "1", "--no-cache"],
         cwd=tmp_path,
         env={**os.environ, "HELM": str(helm)},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         capture_output=True,
         text=True,
     )
