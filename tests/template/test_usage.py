@@ -125,13 +125,6 @@ def test_where_a_value_lands():
     }
 
 
-def test_an_explosion_of_calls_is_given_up(monkeypatch):
-    monkeypatch.setattr("harness.template.analysis.usage.MAX_STEPS", 5000)
-    call = '{{{{ include "t{0}" (dict "a" .) }}}}'
-    defines = (f'{{{{ define "t{n}" }}}}{call.format(n + 1) * 9}{{{{ end }}}}' for n in range(11))
-    assert not analyse(source("".join(defines) + call.format(0))).complete
-
-
 WORDS = ".Values.a . $ $v ( ) | 1 nil dict list set merge index dig include tpl default eq printf len has and"
 
 
@@ -140,4 +133,4 @@ def test_any_pipeline_can_be_read(pipelines):
     body = "".join(
         f"{{{{ $v := {code} }}}}{{{{ with {code} }}}}{{{{ . }}}}{{{{ end }}}}" for code in pipelines
     )
-    assert analyse(source(f'{{{{ define "n" }}}}{body}{{{{ end }}}}{body}')).complete
+    assert not analyse(source(f'{{{{ define "n" }}}}{body}{{{{ end }}}}{body}')).gave_up

@@ -30,11 +30,30 @@ MISSPELT_VALUE = Rule(
     "correct the key in the template; if it is meant, add it to values.yaml",
     "# values.yaml has persistence.enabled\n{{- if .Values.persistence.enable }}",
 )
+UNCHECKED_VALUES = Rule(
+    "lint/unchecked-values",
+    Severity.WARNING,
+    "The analysis of which values a chart reads was given up, so unused and unknown keys are not reported.",
+    "ignore this rule for the chart, or split the chart; every other rule is still checked",
+    "# templates that take millions of steps to follow",
+)
 
 _RELEASE_KEYS = ("Name", "Namespace", "IsInstall", "IsUpgrade", "Revision", "Service")
 _OTHER_RELEASE_KEY = re.compile(rf"\.Release\.(?!(?:{'|'.join(_RELEASE_KEYS)})\b)(\w+)")
 _OPEN_ACTION = re.compile(r"\{\{(?!-? ?/\*)[^{}]*\Z")
 _LONGEST_ACTION = 300
+
+
+@check(UNCHECKED_VALUES)
+def unchecked_values(release: Release) -> Iterator[Finding]:
+    source = release.source
+    if source is None or not (source.values or release.values):
+        return
+    from harness.template.analysis.usage import analyse
+
+    if reason := analyse(source).gave_up:
+        message = f"the values of chart {source.name} were not checked for unused or unknown keys: {reason}"
+        yield UNCHECKED_VALUES.finding(None, None, message, file=source.label_of("Chart.yaml"))
 
 
 @check(UNKNOWN_VALUE)

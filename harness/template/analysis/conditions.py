@@ -78,7 +78,7 @@ def _join(every: bool, parts: Iterable[Condition]) -> Condition:
         weight = inner.size if isinstance(inner, Junction) else 1
         # Formulas share their parts, so without a limit a short template could make a huge one.
         fits = size + weight <= MAX_TESTS
-        size += weight if fits else 0
+        size += weight if fits else 1
         kept[part if fits else UNKNOWN] = None
     if len(kept) > 1:
         return Junction(every, tuple(kept), size)

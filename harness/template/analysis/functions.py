@@ -13,12 +13,13 @@ from harness.template.analysis.symbols import (
     Context,
     Echo,
     Ref,
+    Symbol,
     Symbolic,
     Truth,
     constant,
-    first_set,
     just,
-    member,
+    list_of,
+    size,
     truth,
     when,
 )
@@ -28,10 +29,15 @@ class Reader(Protocol):
     guard: Condition
 
     def use(self, value: Symbolic, how: How) -> None: ...
+    def spend(self, steps: int) -> None: ...
+    def limited(self, value: Symbolic) -> Symbolic: ...
+    def field(self, value: Symbolic, name: str) -> Symbolic: ...
     def demand(self, needs: Condition) -> None: ...
     def include(self, name: object, argument: Symbolic) -> Symbolic: ...
     def expand(self, text: Symbolic, argument: Symbolic) -> None: ...
 
+
+MAX_CONSTANT_LENGTH = 1000
 
 Arguments = list[Symbolic]
 Model = Callable[[Reader, Arguments], Symbolic]
@@ -68,6 +74,7 @@ def apply(reader: Reader, name: str, arguments: Arguments) -> Symbolic:
     if name in COMPARISONS and arguments:
         if name == "hasKey" and len(arguments) == 2:
             reader.use(_index(reader, arguments), How.TESTED)
+        reader.spend(len(arguments[0]) * sum(map(size, arguments[1:])))
         return just(Truth(compare(name, arguments[0], arguments[1:])))
     if name in _ECHOES and arguments:
         return echo(arguments[1 if name.startswith("regex") and len(arguments) > 1 else -1])
@@ -76,7 +83,7 @@ def apply(reader: Reader, name: str, arguments: Arguments) -> Symbolic:
 
 def echo(value: Symbolic, length: bool = False) -> Symbolic:
     """What is left of a value once it has become text."""
-    ways: Symbolic = ()
+    ways = []
     for condition, symbol in value:
         if isinstance(symbol, Ref):
             symbol = Echo(symbol.path, length)
@@ -84,8 +91,8 @@ def echo(value: Symbolic, length: bool = False) -> Symbolic:
             symbol = Truth(truth(just(symbol)))
         elif isinstance(symbol, Constant):
             symbol = Constant(symbol.value, exact=False)
-        ways += ((condition, symbol),)
-    return ways
+        ways.append((condition, symbol))
+    return tuple(ways)
 
 
 def _tested(reader: Reader, value: Symbolic) -> Condition:
@@ -96,7 +103,11 @@ def _tested(reader: Reader, value: Symbolic) -> Condition:
 def _coalesce(reader: Reader, arguments: Arguments) -> Symbolic:
     for argument in arguments:
         reader.use(argument, How.TESTED)
-    return first_set(arguments)
+    *earlier, result = arguments
+    for choice in reversed(earlier):
+        filled = truth(choice)
+        result = reader.limited(when(filled, choice) + when(negate(filled), result))
+    return result
 
 
 def _or(reader: Reader, arguments: Arguments) -> Symbolic:
@@ -139,8 +150,8 @@ def _key(reader: Reader, key: Symbolic) -> list[tuple[Condition, str]]:
 def _index(reader: Reader, arguments: Arguments) -> Symbolic:
     value = arguments[0]
     for key in arguments[1:]:
-        ways = (way for chosen, name in _key(reader, key) for way in when(chosen, member(value, name)))
-        value = tuple(ways)
+        ways = (way for chosen, name in _key(reader, key) for way in when(chosen, reader.field(value, name)))
+        value = reader.limited(tuple(ways))
     return value
 
 
@@ -156,12 +167,12 @@ def _dict(reader: Reader, arguments: Arguments) -> Symbolic:
     built = Collection()
     for key, value in zip(arguments[::2], arguments[1::2], strict=False):
         for _, name in _key(reader, key):
-            built.entries[name] = built.entries.get(name, ()) + value
+            built.entries[name] = reader.limited(built.entries.get(name, ()) + value)
     return just(built)
 
 
 def _list(_: Reader, arguments: Arguments) -> Symbolic:
-    return just(Collection({EACH: tuple(way for argument in arguments for way in argument)}))
+    return list_of(tuple(way for argument in arguments for way in argument))
 
 
 def _append(reader: Reader, arguments: Arguments) -> Symbolic:
@@ -171,7 +182,7 @@ def _append(reader: Reader, arguments: Arguments) -> Symbolic:
 def _item(reader: Reader, arguments: Arguments) -> Symbolic:
     lists = tuple(way for argument in arguments for way in argument)
     reader.use(tuple(way for way in lists if isinstance(way[1], Ref)), How.LISTED)
-    return member(lists, EACH)
+    return reader.field(lists, EACH)
 
 
 def _set(reader: Reader, arguments: Arguments) -> Symbolic:
@@ -181,7 +192,9 @@ def _set(reader: Reader, arguments: Arguments) -> Symbolic:
     for _, name in _key(reader, key):
         for _, symbol in target:
             if isinstance(symbol, Collection):
-                symbol.entries[name] = (when(reader.guard, value) + symbol.entries.get(name, ()))[:16]
+                symbol.entries[name] = reader.limited(
+                    when(reader.guard, value) + symbol.entries.get(name, ())
+                )
     return target
 
 
@@ -189,11 +202,20 @@ def _merge(reader: Reader, arguments: Arguments) -> Symbolic:
     sources = tuple(way for argument in arguments[1:] for way in argument)
     targets = [symbol for _, symbol in arguments[0] if isinstance(symbol, Collection)]
     for target in targets:
-        target.merged += tuple(way for way in sources if way[1] is not target)
+        for condition, source in sources:
+            if source is not target:
+                _merge_into(reader, target, condition, source)
     if targets and len(targets) == len(arguments[0]):
         return arguments[0]
     reader.use(tuple(way for way in sources if not isinstance(way[1], Context)), How.OTHER)
     return arguments[0] + sources
+
+
+def _merge_into(reader: Reader, target: Collection, condition: Condition, source: Symbol) -> None:
+    known = source if isinstance(source, Collection) else Collection(merged=just(source))
+    target.merged = reader.limited(target.merged + when(condition, known.merged))
+    for name, entry in known.entries.items():
+        target.entries[name] = reader.limited(target.entries.get(name, ()) + when(condition, entry))
 
 
 def _print(reader: Reader, arguments: Arguments, layout: object = None) -> Symbolic:
@@ -202,9 +224,8 @@ def _print(reader: Reader, arguments: Arguments, layout: object = None) -> Symbo
     pieces = [_piece(argument) for argument in arguments]
     gaps = [""] * (len(pieces) + 1) if layout is None else str(layout).split("%s")
     if all(isinstance(piece, str) for piece in pieces) and len(gaps) == len(pieces) + 1:
-        return just(
-            Constant("".join(f"{gap}{piece}" for gap, piece in zip(gaps, [*pieces, ""], strict=True)))
-        )
+        text = "".join(f"{gap}{piece}" for gap, piece in zip(gaps, [*pieces, ""], strict=True))
+        return just(Constant(text) if len(text) <= MAX_CONSTANT_LENGTH else Truth(True))
     if len(arguments) == 1 and layout in (None, "%s", "%v", "%d"):
         return echo(arguments[0])
     return just(Truth(True if layout else UNKNOWN))

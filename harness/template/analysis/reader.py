@@ -1,6 +1,6 @@
 """Runs templates on symbols in place of values, taking every branch, and records what they do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 from harness.template.analysis.comparisons import compare
@@ -15,8 +15,11 @@ from harness.template.analysis.symbols import (
     Ref,
     Symbolic,
     Truth,
+    choose,
+    deduplicated,
     just,
     member,
+    size,
     truth,
     when,
 )
@@ -37,7 +40,9 @@ class Library(Protocol):
 
     def spend(self, steps: int) -> None: ...
     def call(self, name: object, argument: Symbolic, site: Site) -> Symbolic | None: ...
-    def expand(self, text: Symbolic, argument: Symbolic, site: Site) -> None: ...
+    def defines(self, name: object) -> bool: ...
+    def defer(self, name: object, contexts: Iterable[tuple[str | None, Context]]) -> None: ...
+    def templates_in(self, text: Symbolic) -> Iterable[object]: ...
 
 
 class FrameReader:
@@ -53,36 +58,65 @@ class FrameReader:
     def read(self, body: Sequence[Node]) -> None:
         self._nodes(body)
         short = len(self.output) <= MAX_OUTPUT_PIECES
-        self.frame.output = tuple(way for piece in self.output for way in piece) if short else ANYTHING
+        pieces = tuple(way for piece in self.output for way in piece)
+        self.frame.output = self.limited(pieces) if short else ANYTHING
 
-    def use(self, value: Symbolic, how: How, seen: tuple[Collection, ...] = ()) -> None:
-        self.library.spend(len(value))
-        for condition, symbol in value:
-            if isinstance(symbol, Ref):
-                self.library.uses.append(Use(symbol.path, how, self._site(condition)))
-            elif how in (How.TESTED, How.RANGED):
-                if isinstance(symbol, Collection) and symbol not in seen:
-                    self.use(symbol.merged, how, (*seen, symbol))
-            elif isinstance(symbol, Context) and not symbol.names:
-                self.use(just(Ref(symbol.scope)), How.OTHER)
-            elif isinstance(symbol, Collection) and symbol not in seen:
-                self.use(symbol.merged, how, (*seen, symbol))
-                for entry in symbol.entries.values():
-                    self.use(entry, How.OTHER, (*seen, symbol))
+    def spend(self, steps: int) -> None:
+        self.library.spend(steps)
+
+    def use(self, value: Symbolic, how: How) -> None:
+        """Record a use of each of the chart's values that a symbolic value is or holds."""
+        shallow = how in (How.TESTED, How.RANGED)
+        pending, seen = [(value, how)], set()
+        for ways, kind in pending:
+            self.spend(len(ways))
+            for condition, symbol in ways:
+                if isinstance(symbol, Ref):
+                    self.library.uses.append(Use(symbol.path, kind, self._site(condition)))
+                elif isinstance(symbol, Context) and not symbol.names and not shallow:
+                    self.library.uses.append(Use(symbol.scope, How.OTHER, self._site()))
+                elif isinstance(symbol, Collection) and symbol not in seen:
+                    seen.add(symbol)
+                    pending.append((symbol.merged, kind))
+                    pending += [] if shallow else [(entry, How.OTHER) for entry in symbol.entries.values()]
+
+    def limited(self, value: Symbolic) -> Symbolic:
+        """Return a value with at most MAX_WAYS alternatives. If it has more, all of them count as read."""
+        self.spend(len(value))
+        if len(value) <= MAX_WAYS or len(value := deduplicated(value)) <= MAX_WAYS:
+            return value
+        self.use(value, How.OTHER)
+        return ANYTHING
+
+    def field(self, value: Symbolic, name: str) -> Symbolic:
+        return self.limited(member(value, name))
 
     def demand(self, needs: Condition) -> None:
         self.library.demands.append(Demand(self._site(), needs))
 
     def include(self, name: object, argument: Symbolic) -> Symbolic:
+        """Return the output of a named template."""
+        self.spend(1)
+        if not self.library.defines(name):
+            # Each template is read with the chart's context in the end, so only other arguments escape.
+            self.use(tuple(way for way in argument if not isinstance(way[1], Context)), How.OTHER)
+            return ANYTHING
         output = self.library.call(name, argument, self._site())
-        if output is not None:
-            return output
-        # Every named template is read with the chart's context in the end, so only other arguments escape.
-        self.use(tuple(way for way in argument if not isinstance(way[1], Context)), How.OTHER)
-        return ANYTHING
+        if output is None:
+            self.library.defer(name, self._contexts_in(argument))
+        return ANYTHING if output is None else output
+
+    def _contexts_in(self, argument: Symbolic) -> Iterator[tuple[str | None, Context]]:
+        """Yield each `$` that an argument is or holds, with its key. All else in it counts as read."""
+        for _, symbol in argument:
+            known = symbol if isinstance(symbol, Collection) else Collection(merged=just(symbol))
+            for key, part in ((None, known.merged), *known.entries.items()):
+                self.use(tuple(way for way in part if not isinstance(way[1], Context)), How.OTHER)
+                yield from ((key, found) for _, found in part if isinstance(found, Context))
 
     def expand(self, text: Symbolic, argument: Symbolic) -> None:
-        self.library.expand(text, argument, self._site())
+        for name in self.library.templates_in(text):
+            self.include(name, argument)
 
     def _site(self, condition: Condition = True) -> Site:
         return Site(self.frame, self.tag, both(self.guard, condition))
@@ -119,12 +153,13 @@ class FrameReader:
             value = self._pipeline(pipeline) if arm.keyword != "else" else just(Constant(True))
             self.use(value, How.RANGED if arm.keyword == "range" else How.TESTED)
             if arm.keyword == "range":
-                self.dot = member(value, EACH) or ANYTHING
+                self.dot = self.field(value, EACH) or ANYTHING
                 self.scopes[-1].update(zip(reversed(pipeline.variables), (self.dot, ANYTHING), strict=False))
                 if len(pipeline.variables) == 2:
                     self._use_keys(value)
             elif arm.keyword == "with":
                 self.dot = value
+            self.spend(size(value))
             holds, untried = truth(value), self.guard
             self.guard = both(untried, holds)
             self.library.branches.append(Branch(self._site(), True))
@@ -146,27 +181,22 @@ class FrameReader:
     def _pipeline(self, pipeline: Pipeline) -> Symbolic:
         piped: list[Symbolic] = []
         for command in pipeline.commands:
-            piped = [self._limited(self._command(command, piped))]
+            piped = [self.limited(self._command(command, piped))]
         value = piped[0] if piped else ANYTHING
         for name in pipeline.variables:
             scope = self._scope_of(name) if pipeline.assigns else None
             if scope is None:
                 self.scopes[-1][name] = value
             else:
-                scope[name] = self._limited(when(self.guard, value) + when(negate(self.guard), scope[name]))
+                scope[name] = self.limited(choose(self.guard, value, scope[name]))
         return value
-
-    def _limited(self, value: Symbolic) -> Symbolic:
-        if len(value) <= MAX_WAYS:
-            return value
-        self.use(value, How.OTHER)
-        return ANYTHING
 
     def _command(self, command: Command, piped: list[Symbolic]) -> Symbolic:
         head = command[0]
         if len(command) == 1 and not piped and not isinstance(head, Function):
             return self._operand(head)
         arguments = [*map(self._operand, command[1:]), *piped]
+        self.spend(sum(map(size, arguments)))
         if isinstance(head, Function):
             return apply(self, head.name, arguments)
         for argument in arguments:
@@ -190,7 +220,7 @@ class FrameReader:
             value = self._pipeline(operand.pipeline)
         for name in operand.names:
             if name != "AsMap":
-                value = self._limited(member(value, name))
+                value = self.field(value, name)
         return value
 
     def _scope_of(self, name: str) -> dict[str, Symbolic] | None:

@@ -23,7 +23,7 @@ class ReadKey:
 
 def read_keys(usage: Usage) -> ReadKey:
     """What templates read, and what Helm itself does or may hand to a chart that is not at hand."""
-    root = ReadKey(whole=not usage.complete)
+    root = ReadKey(whole=bool(usage.gave_up))
     for path, how in {(use.path, use.how) for use in usage.uses}:
         root.add((*path, EACH) if how is How.RANGED else path, how not in (How.TESTED, How.RANGED))
     scopes = {member.scope for member in usage.members}

@@ -53,6 +53,8 @@ class Frame:
     """When it runs with no caller."""
     callers: list["Site"] = field(default_factory=list)
     output: Symbolic = ()
+    height: int = 1
+    """The length of the longest chain of calls that starts here."""
 
     @cached_property
     def guard(self) -> Condition:

@@ -1,6 +1,6 @@
 """What an expression may stand for when a template is read without values."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -59,6 +59,8 @@ class Collection:
 
     entries: dict[str, "Symbolic"] = field(default_factory=dict)
     merged: "Symbolic" = ()
+    """The maps that were merged into it and whose keys are not known. It never holds a Collection."""
+    is_list: bool = False
 
 
 Symbol: TypeAlias = Ref | Echo | Context | Constant | Truth | Collection
@@ -79,13 +81,40 @@ def when(condition: Condition, value: Symbolic) -> Symbolic:
     return tuple((both(condition, own), symbol) for own, symbol in value)
 
 
-def first_set(choices: Iterable[Symbolic]) -> Symbolic:
-    """The first choice that is not empty, or else the last."""
-    *earlier, result = choices
-    for choice in reversed(earlier):
-        filled = truth(choice)
-        result = when(filled, choice) + when(negate(filled), result)
-    return result
+def list_of(items: Symbolic) -> Symbolic:
+    return just(Collection({EACH: items}, is_list=True))
+
+
+def choose(condition: Condition, first: Symbolic, second: Symbolic) -> Symbolic:
+    """Return `first` where the condition holds and `second` elsewhere, with what they share stated once."""
+    if _is_list(first) and _is_list(second):
+        # Templates cannot change a list in place, so one list with conditional items can stand for both.
+        return list_of(choose(condition, member(first, EACH), member(second, EACH)))
+    shared = set(first).intersection(second)
+    only_first, only_second = (tuple(way for way in side if way not in shared) for side in (first, second))
+    common = tuple(way for way in first if way in shared)
+    return common + when(condition, only_first) + when(negate(condition), only_second)
+
+
+def _is_list(value: Symbolic) -> bool:
+    return len(value) == 1 and value[0][0] is True and getattr(value[0][1], "is_list", False)
+
+
+def deduplicated(value: Symbolic) -> Symbolic:
+    """Return the same value with each symbol listed once."""
+    conditions: dict[Symbol, list[Condition]] = {}
+    for condition, symbol in value:
+        conditions.setdefault(symbol, []).append(condition)
+    return tuple((any_of(found), symbol) for symbol, found in conditions.items())
+
+
+def size(value: Symbolic) -> int:
+    """Count a value's alternatives and their direct members, which is the work of one pass over it."""
+    count = len(value)
+    for _, symbol in value:
+        if isinstance(symbol, Collection):
+            count += len(symbol.merged) + sum(map(len, symbol.entries.values()))
+    return count
 
 
 def ask(value: Symbolic, question: Callable[[Symbol], Condition]) -> Condition:
@@ -117,14 +146,14 @@ def constant(value: Symbolic) -> Any:
     return symbol.value if isinstance(symbol, Constant) and symbol.exact else None
 
 
-def member(value: Symbolic, name: str, depth: int = 0) -> Symbolic:
+def member(value: Symbolic, name: str) -> Symbolic:
     """A field of a value or, with EACH, any item of it."""
     if len(value) == 1 and value[0][0] is True:
-        return _member(value[0][1], name, depth)
-    return tuple(way for condition, symbol in value for way in when(condition, _member(symbol, name, depth)))
+        return _member(value[0][1], name)
+    return tuple(way for condition, symbol in value for way in when(condition, _member(symbol, name)))
 
 
-def _member(symbol: Symbol, name: str, depth: int) -> Symbolic:
+def _member(symbol: Symbol, name: str) -> Symbolic:
     if isinstance(symbol, Ref):
         return just(Ref((*symbol.path, name)) if len(symbol.path) < MAX_PATH else symbol)
     if isinstance(symbol, Context):
@@ -136,5 +165,5 @@ def _member(symbol: Symbol, name: str, depth: int) -> Symbolic:
     if isinstance(symbol, Collection):
         keys = symbol.entries if name == EACH else (name, EACH)
         found = tuple(way for key in keys for way in symbol.entries.get(key, ()))
-        return found + member(symbol.merged, name, depth + 1) if symbol.merged and depth < 3 else found
+        return found + member(symbol.merged, name)
     return ANYTHING

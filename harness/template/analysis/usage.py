@@ -1,8 +1,9 @@
 """Which values a chart's templates read, how, and under which conditions. Nothing is rendered."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from harness.model import ChartSource, Json
@@ -21,11 +22,14 @@ from harness.template.analysis.conditions import (
 )
 from harness.template.analysis.reader import FrameReader
 from harness.template.analysis.records import Branch, Demand, File, Frame, Site, Use
-from harness.template.analysis.symbols import Context, Echo, Ref, Symbolic, just
-from harness.template.syntax.tree import Node, TemplateSyntaxError, parse
+from harness.template.analysis.symbols import ANYTHING, Collection, Context, Echo, Ref, Symbolic, just
+from harness.template.syntax.tree import Node, Tag, TemplateSyntaxError, parse
 
-MAX_STEPS = 1_000_000
+MAX_STEPS = 2_000_000
+"""A step takes a few microseconds and keeps at most a few small objects, so this bounds time and memory."""
 MAX_CALL_DEPTH = 12
+MAX_READINGS = 1024
+"""How many arguments of one call tag are followed in full. The limit halves with each level of nesting."""
 
 
 class Member(NamedTuple):
@@ -44,7 +48,7 @@ class _Body(NamedTuple):
     scope: ValuePath
 
 
-class _TooLong(Exception):
+class _OutOfSteps(Exception):
     pass
 
 
@@ -60,16 +64,22 @@ class Usage:
         self.branches: list[Branch] = []
         self.demands: list[Demand] = []
         self.frames: list[Frame] = []
-        self.complete = True
-        """False if some template could not be read to its end, so that any value may be in use."""
+        self.gave_up: str | None = None
+        """Why some template was not read to its end, in which case any value may be in use."""
         self._steps = 0
         self._named: dict[object, _Body] = {}
         self._read: dict[tuple[object, Symbolic], Frame] = {}
         self._open: list[object] = []
+        self._readings: Counter[tuple[Tag, object]] = Counter()
+        self._deferred: set[object] = set()
+        self._queue: list[tuple[object, Symbolic]] = []
+        self._default_texts = cache(lambda path: _templated(dig(self.defaults, *path)))
         try:
             self._read_all()
-        except (_TooLong, RecursionError):
-            self.complete = False
+        except _OutOfSteps:
+            self.gave_up = f"its templates take more than {MAX_STEPS:,} steps to analyse"
+        except RecursionError:
+            self.gave_up = "its templates are nested too deeply to analyse"
 
     def guard_of(self, file: str, offset: int, taken: bool = True) -> Condition:
         """When the arm or named template at an offset runs or, if not `taken`, when no arm up to it does."""
@@ -90,26 +100,45 @@ class Usage:
     def spend(self, steps: int) -> None:
         self._steps += steps
         if self._steps > MAX_STEPS:
-            raise _TooLong
+            raise _OutOfSteps
+
+    def defines(self, name: object) -> bool:
+        return name in self._named
 
     def call(self, name: object, argument: Symbolic, site: Site) -> Symbolic | None:
-        """The output of a named template; None if it can't be followed."""
-        if name not in self._named or name in self._open or len(self._open) >= MAX_CALL_DEPTH:
+        """Return a named template's output, or None if the call is recursive, too deep or too frequent."""
+        frame = self._read.get((name, argument))
+        if name in self._open or len(self._open) + (frame.height if frame else 1) > MAX_CALL_DEPTH:
             return None
-        frame = self._frame(name, argument)
+        if frame is None:
+            self._readings[site.tag, name] += 1
+            if self._readings[site.tag, name] > MAX_READINGS >> len(self._open):
+                return None
+            frame = self._frame(name, argument)
         frame.callers.append(site)
+        site.frame.height = max(site.frame.height, frame.height + 1)
         return frame.output
 
-    def expand(self, text: Symbolic, argument: Symbolic, site: Site) -> None:
-        """Read what `tpl` may be given: the defaults of the value, or else any of the chart's files."""
+    def defer(self, name: object, contexts: Iterable[tuple[str | None, Context]]) -> None:
+        """Have a template read later, with an argument of which only these contexts are known."""
+        known = Collection({EACH: ANYTHING})
+        for key, context in (found := tuple(dict.fromkeys(contexts))):
+            if key is None:
+                known.merged += just(context)
+            else:
+                known.entries[key] = known.entries.get(key, ()) + just(context)
+        if (name, found) not in self._deferred:
+            self._deferred.add((name, found))
+            self._queue.append((name, just(known)))
+
+    def templates_in(self, text: Symbolic) -> Iterator[object]:
+        """Yield a name for each text that `tpl` may be given: a value's defaults, or any chart file."""
         for _, symbol in text:
             if isinstance(symbol, Ref | Echo):
                 path = symbol.path[: symbol.path.index(EACH)] if EACH in symbol.path else symbol.path
-                texts = _templated(dig(self.defaults, *path))
+                yield from map(self._add_text, self._default_texts(path))
             else:
-                texts = self._loose_texts
-            for template in texts:
-                self.call(self._add_text(template), argument, site)
+                yield from map(self._add_text, self._loose_texts)
 
     @cached_property
     def _loose_texts(self) -> list[str]:
@@ -135,8 +164,8 @@ class Usage:
             for name in sorted(chart.templates, reverse=True):
                 try:
                     template = parse(chart.text(name))
-                except TemplateSyntaxError:
-                    self.complete = False
+                except TemplateSyntaxError as error:
+                    self.gave_up = f"{chart.label_of(name)} could not be parsed ({error})"
                     continue
                 file, key = File(chart, name), "/".join((*scope, name))
                 self._named[key] = _Body(file, FILE_OFFSET, template.body, scope)
@@ -153,6 +182,8 @@ class Usage:
         for unused, body in list(self._named.items()):
             if unused not in called:
                 self._frame(unused, just(Context(body.scope)))
+        while self._queue:
+            self._frame(*self._queue.pop())
 
     def _frame(self, name: object, argument: Symbolic) -> Frame:
         if (frame := self._read.get((name, argument))) is None:
