@@ -43,10 +43,7 @@ def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     try:
-        if words[:1] == ["list"] and _print_recalled(words):
-            return 0
         arguments = _parse(words)
-        arguments.words = words
         from harness.cli.guard import guarded
 
         return guarded(lambda: arguments.run(arguments))
@@ -57,15 +54,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes again on exit, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-
-
-def _print_recalled(words: list[str]) -> bool:
-    from harness.system.recall import recall
-
-    text = recall(words)
-    if text is not None:
-        print(text, end="", flush=True)
-    return text is not None
 
 
 def _parse(words: list[str]) -> argparse.Namespace:

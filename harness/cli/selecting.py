@@ -2,14 +2,24 @@
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from harness.chart.set_values import apply_json_argument, apply_set_argument
+from harness.chart.set_values import parse_argument
 from harness.model import HarnessError, KubeVersion
+from harness.model.values import SetArgument, Values
 from harness.plan.selection import Selection, parse_shard
 
 T = TypeVar("T")
+
+_SET_HELP = {
+    "--set": ("KEY=VALUE", "set a value, as in Helm"),
+    "--set-string": ("KEY=TEXT", "set a value that stays a string, as in Helm"),
+    "--set-json": ("KEY=JSON", "set a value from JSON, as in Helm"),
+    "--set-file": ("KEY=FILE", "set a value to the content of a file, as in Helm"),
+    "--set-literal": ("KEY=TEXT", "set a string in which commas and backslashes mean nothing, as in Helm"),
+}
 
 
 def parsed_by(parse: Callable[[str], T]) -> Callable[[str], T]:
@@ -52,14 +62,9 @@ def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
     add_cluster_arguments(parser)
     add = parser.add_argument_group("the cases").add_argument
     add("-f", "--values", action="append", type=Path, metavar="FILE", help="make one case of these values")
-    add(
-        "--set",
-        action="append",
-        type=parsed_by(_assignments),
-        metavar="K=V",
-        help="likewise, as Helm's --set",
-    )
-    add("--set-json", action="append", type=parsed_by(_json_assignment), metavar="K=JSON", help="likewise")
+    for flag, (metavar, summary) in _SET_HELP.items():
+        parse = parsed_by(partial(_set_argument, flag))
+        add(flag, dest="set_arguments", action="append", type=parse, metavar=metavar, help=summary)
     add("--release-name", metavar="NAME", help="(default: r)")
     add("--case", action="append", metavar="GLOB", help="only cases with this id or name; * is any text")
     add("--changed-since", metavar="REF", help="only cases that changes since REF can affect")
@@ -76,9 +81,7 @@ def selection_from(arguments: argparse.Namespace) -> Selection:
         paths=tuple(given.get("paths") or ()),
         config=given.get("config"),
         kube_versions=tuple(given.get("kube_version") or ()),
-        values_files=tuple(given.get("values") or ()),
-        set_arguments=tuple(given.get("set") or ()),
-        set_json=tuple(given.get("set_json") or ()),
+        values=Values(tuple(given.get("values") or ()), arguments=tuple(given.get("set_arguments") or ())),
         api_versions=tuple(given.get("api_versions") or ()),
         cluster=given.get("cluster"),
         release_name=given.get("release_name"),
@@ -100,11 +103,7 @@ def _versions(text: str) -> list[KubeVersion]:
     return [KubeVersion.parse(name) for name in text.split(",")]
 
 
-def _assignments(text: str) -> str:
-    apply_set_argument({}, text)
-    return text
-
-
-def _json_assignment(text: str) -> str:
-    apply_json_argument({}, text)
-    return text
+def _set_argument(flag: str, text: str) -> SetArgument:
+    argument = SetArgument(flag, text)
+    parse_argument(argument)
+    return argument

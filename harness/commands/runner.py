@@ -52,7 +52,9 @@ class Piecemeal:
         """For a hand-written test: no snapshot and no `helm lint`."""
         session = self._checking
         session.start_servers([case.cluster.minor])
-        result, release = examine(session, case, session.renderer.render(case))
+        rendered = session.renderer.render(case)
+        result, release = examine(session, case, rendered)
+        release = release or session.release(case, rendered)
         result = replace(result, findings=tuple(located(session, case, result.findings, release)))
         return self._verdicts.settle(published(result, release), case).findings
 

@@ -7,17 +7,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.chart.dependencies import MissingDependency
-from harness.chart.values import BadValues
 from harness.commands.check import Progress, check_cases, whole_charts
 from harness.engine.baseline import write_baseline
-from harness.engine.failures import failure_finding
+from harness.engine.failures import render_findings
 from harness.engine.masking import masked_objects
 from harness.engine.session import Session
 from harness.engine.snapshot_scope import Scope, case_key, chart_key, has_snapshot
 from harness.engine.suppressions import Verdicts
 from harness.engine.workers import Workers
-from harness.helm.output import Rendered
 from harness.model import Case, HarnessError
 from harness.model.patterns import matches
 from harness.plan.config import Mask
@@ -89,15 +86,15 @@ def _record_nth(session: Session, index: int) -> Recorded:
 def record_case(session: Session, case: Case) -> Recorded:
     if not has_snapshot(session.plan, case):
         return Recorded(case.id)
-    try:
-        rendered = session.renderer.render(case)
-    except (BadValues, MissingDependency) as error:
-        return Recorded(case.id, failure=str(error))
+    rendered = session.renderer.render(case)
     if rendered.failure is not None:
-        finding = failure_finding(rendered, session.renderer.source(case.chart))
+        finding = render_findings(rendered)[0]
         expected = any(matches(rule, finding.rule) for rule in case.expect)
-        redact = redactor(session.release(case, Rendered()))
-        return Recorded(case.id, failure=None if expected else redact(finding.message))
+        redact = redactor(session.release(case, rendered))
+        return Recorded(
+            case.id,
+            failure=None if expected else redact(str(rendered.failure._replace(message=finding.message))),
+        )
     release = session.release(case, rendered)
     if release.unreadable:
         return Recorded(case.id, failure=f"{release.unreadable[0].file} writes something that is no object")

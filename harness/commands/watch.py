@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from harness.chart.values import input_files
 from harness.model import HarnessError
 from harness.plan.changes import chart_inputs
 from harness.plan.clusters import cluster_paths
@@ -55,7 +56,7 @@ def _inputs(selection: Selection) -> Iterator[Path]:
     for name in plan.clusters:
         yield from (*cluster_paths(config, name, "crds"), *cluster_paths(config, name, "objects"))
     for case in plan.cases:
-        yield from case.values_files
+        yield from input_files(case.values)
     for chart in plan.charts if selection.changed_since else {case.chart for case in plan.cases}:
         yield from chart_inputs(chart, plan.charts, {})
 

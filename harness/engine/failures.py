@@ -4,11 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 
 from harness.helm.lint import LintMessage
-from harness.helm.output import Rendered, file_of
-from harness.model import ChartSource, Finding, Severity
+from harness.helm.output import file_of
+from harness.helm.renderer import Renderer
+from harness.model import ChartSource, Finding, RenderRequest, RenderResult, Severity
+from harness.model.render import FailureKind
 from harness.rules.lint.run import HELM_LINT
 from harness.rules.render import failures
+from harness.system.processes import ProcessStopped
 
+_RULES = {
+    FailureKind.HELM: failures.FAILED,
+    FailureKind.STOPPED: failures.STOPPED,
+    FailureKind.BAD_VALUES: failures.BAD_VALUES_FILE,
+    FailureKind.MISSING_DEPENDENCY: failures.MISSING_DEPENDENCY,
+}
 _PARSE_ERROR = re.compile(r"YAML parse error on (.+?): ")
 _LOAD_ERROR = re.compile(r"cannot load (\S+?):(?:.*? line (\d+):)?")
 _REFUSAL = ("execution error at (", "values don't meet the specifications of the schema")
@@ -19,11 +28,23 @@ _SAID_BY_RULES = re.compile(
 )
 
 
-def failure_finding(rendered: Rendered, source: ChartSource) -> Finding:
-    text = rendered.failure or ""
+def render_findings(rendered: RenderResult) -> list[Finding]:
+    """Return the finding for a failed render, or else those for Helm's warnings."""
+    failure = rendered.failure
+    if failure is None:
+        return [
+            failures.VALUES_DROPPED.finding(None, None, f"Helm warns: {text}") for text in rendered.warnings
+        ]
+    if failure.kind is FailureKind.HELM and rendered.source:
+        return [_helm_failure(failure.message, rendered.source)]
+    rule = _RULES[failure.kind]
+    return [
+        rule.finding(None, None, failure.message, hint=failure.hint, file=failure.file, line=failure.line)
+    ]
+
+
+def _helm_failure(text: str, source: ChartSource) -> Finding:
     one_line = re.sub(r"\s*\n\s*", " ", text)
-    if rendered.stopped:
-        return failures.STOPPED.finding(None, None, text)
     if unparsed := _PARSE_ERROR.match(text):
         return failures.INVALID_YAML.finding(None, None, one_line, file=file_of(source, unparsed[1]))
     if unloaded := _LOAD_ERROR.match(text):
@@ -49,6 +70,19 @@ def failure_finding(rendered: Rendered, source: ChartSource) -> Finding:
 
 
 def lint_findings(
+    renderer: Renderer, request: RenderRequest, rendered: RenderResult, said: Sequence[Finding]
+) -> list[Finding]:
+    """Run `helm lint`, and return what it adds to the findings in `said`."""
+    if rendered.source is None or (rendered.failure and rendered.failure.kind is not FailureKind.HELM):
+        return []
+    try:
+        return list(_new_in_lint(renderer.lint(request), rendered.source, said))
+    except ProcessStopped as stopped:
+        # The chart did render, so this proves no fault in it.
+        return [failures.STOPPED.finding(None, None, f"`helm lint` {stopped}", severity=Severity.WARNING)]
+
+
+def _new_in_lint(
     messages: Sequence[LintMessage], source: ChartSource, said: Sequence[Finding]
 ) -> Iterator[Finding]:
     """What `helm lint` adds to the findings in `said`."""

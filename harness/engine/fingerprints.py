@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 
 import harness
-from harness.model import Case, Cluster, HarnessError
+from harness.chart.values import input_files
+from harness.model import Case, Cluster, HarnessError, Values
 from harness.system.bundled import bundled
 from harness.system.files import label, read_bytes
 from harness.system.store import digest
@@ -59,7 +60,11 @@ def cluster_digest(cluster: Cluster) -> str:
 def case_digest(case: Case) -> str:
     """All of a case but its chart's files and its cluster's objects."""
     settings = {
-        name: value for name, value in vars(case).items() if name not in ("chart", "cluster", "values_files")
+        name: value for name, value in vars(case).items() if name not in ("chart", "cluster", "values")
     }
     cluster = case.cluster.version, case.cluster.api_versions
-    return digest(settings, case.chart.label, cluster, paths_digest(case.values_files))
+    return digest(settings, case.chart.label, cluster, _values_digest(case.values))
+
+
+def _values_digest(values: Values) -> str:
+    return digest(values.overrides, values.arguments, paths_digest(input_files(values)))

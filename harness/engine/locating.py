@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 
 from harness.engine.session import Session
-from harness.helm.output import Rendered
 from harness.model import Case, Finding, Release
 
 
-def located(
-    session: Session, case: Case, findings: Sequence[Finding], release: Release | None
-) -> list[Finding]:
+def located(session: Session, case: Case, findings: Sequence[Finding], release: Release) -> list[Finding]:
     if not findings:
         return []
     from harness.template.sourcemap.locate import locate
 
-    return locate(findings, case, release or session.release(case, Rendered()), session.renderer)
+    return locate(findings, case, release, session.renderer)

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from harness.chart.values import case_values
+from harness.chart.values import load_values
 from harness.engine.session import Session
-from harness.helm.output import Rendered
 from harness.kube.manifests import parse_manifests
 from harness.kube.upgrades import in_crds_folder
-from harness.model import Case, ChartSource, HarnessError, Json, Manifest, Release
+from harness.model import Case, ChartSource, HarnessError, Json, Manifest, Release, RenderResult
+from harness.model.render import FailureKind
 from harness.snapshot.masks import FROM_CRDS, masked
 from harness.snapshot.steady import for_any_helm, may_vary, names_varying_function, steadied
 from harness.system.memo import SizedMemo
@@ -36,7 +36,7 @@ def _two_takes(
     session: Session, case: Case, source: ChartSource, real: Sequence[Manifest]
 ) -> tuple[list[Json], list[Json]]:
     renderer = session.renderer
-    given = repr((case_values(case).merged, case.set_arguments)).encode()
+    given = repr(load_values(case.values).merged).encode()
     varies = _varies.get(source, 1, may_vary, source) or names_varying_function(given)
 
     def take(number: int, stand_ins: bool) -> list[Json] | None:
@@ -51,9 +51,9 @@ def _two_takes(
     return one, (varies and _lined_up(renderer.render(case, fresh=True), real)) or one
 
 
-def _lined_up(rendered: Rendered, real: Sequence[Manifest]) -> list[Json] | None:
+def _lined_up(rendered: RenderResult, real: Sequence[Manifest]) -> list[Json] | None:
     """The render's counterpart of each real object; None unless each has one, and there are no others."""
-    if rendered.stopped:
+    if rendered.failure and rendered.failure.kind is FailureKind.STOPPED:
         raise HarnessError(f"cannot find out what varies in the output: {rendered.failure}")
     spare = defaultdict(list)
     for output in rendered.outputs:

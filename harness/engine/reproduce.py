@@ -13,10 +13,9 @@ def reproduce_command(case: Case, plan: Plan, options: Options) -> str:
     version = case.cluster.version
     flags = [
         ("--config", selection.config and label(selection.config)),
-        ("--case", None if selection.has_values else case.variant),
-        *(("--values", label(file)) for file in selection.values_files),
-        *(("--set-json", argument) for argument in selection.set_json),
-        *(("--set", argument) for argument in selection.set_arguments),
+        ("--case", None if selection.values else case.variant),
+        *(("--values", label(file)) for file in selection.values.files),
+        *selection.values.arguments,
         ("--kube-version", version.full if version.patch or version.suffix else str(version)),
         *(("--api-versions", api) for api in selection.api_versions),
         ("--cluster", selection.cluster),

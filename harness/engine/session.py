@@ -4,23 +4,22 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.chart.built import Built
-from harness.chart.values import case_values
 from harness.engine.extensions import installed_checks
 from harness.engine.fingerprints import product_digest
 from harness.engine.options import Options
 from harness.engine.survey import Survey, survey
 from harness.helm.dependencies.build import build
 from harness.helm.dependencies.download import Downloader
-from harness.helm.output import Rendered
 from harness.helm.program import Helm, find_helm
 from harness.helm.renderer import Renderer
 from harness.kube.manifests import parse_manifests
-from harness.model import Case, Chart, HarnessError, Manifest, Release
+from harness.model import Case, Chart, HarnessError, Manifest, Release, RenderResult
 from harness.plan.planner import Plan
 from harness.rules.rule import Check
 from harness.system.folders import writable_cache_folder
@@ -30,15 +29,6 @@ from harness.system.store import Store
 if TYPE_CHECKING:
     from harness.engine.repository_crds import CrdIndex
     from harness.server.pool import ServerPool
-
-
-class RenderFailed(Exception):
-    def __init__(self, rendered: Rendered) -> None:
-        super().__init__(rendered)
-        self.rendered = rendered
-
-    def __str__(self) -> str:
-        return self.rendered.failure or ""
 
 
 class Session:
@@ -130,25 +120,25 @@ class Session:
 
         return RepositoryCrds(self)
 
-    def release(self, case: Case, rendered: Rendered | None = None) -> Release:
-        """What a case renders. Raises RenderFailed, and what `Renderer.render` raises."""
-        rendered = rendered or self.renderer.render(case)
-        if rendered.failure is not None:
-            raise RenderFailed(rendered)
-        parts = [parse_manifests(output.text, output.file) for output in rendered.outputs]
-        values = case_values(case)
-        return Release(
-            manifests=tuple(manifest for part in parts for manifest in part.manifests),
-            cluster=case.cluster,
-            name=case.release_name,
-            namespace=case.namespace,
-            unreadable=tuple(document for part in parts for document in part.unreadable),
-            repository_crds=self.repository_crds,
-            case=case,
-            source=self.renderer.source(case.chart),
-            values=values.merged,
-            values_texts=values.texts,
-        )
+    def release(self, case: Case, rendered: RenderResult) -> Release:
+        return replace(release_of(case, rendered), repository_crds=self.repository_crds)
+
+
+def release_of(case: Case, rendered: RenderResult) -> Release:
+    """Parse a render's output. A failed render gives a release with its values and no objects."""
+    parts = [parse_manifests(output.text, output.file) for output in rendered.outputs]
+    return Release(
+        manifests=tuple(manifest for part in parts for manifest in part.manifests),
+        cluster=case.cluster,
+        name=case.release_name,
+        namespace=case.namespace,
+        unreadable=tuple(document for part in parts for document in part.unreadable),
+        case=case,
+        source=rendered.source,
+        values=rendered.values.merged,
+        values_texts=rendered.values.texts,
+        assigned_keys=rendered.values.assigned,
+    )
 
 
 @contextmanager

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.chart.values import CaseValues, values_arguments
 from harness.helm.program import Helm
-from harness.helm.template import scratch_folder
-from harness.model import Case
+from harness.helm.template import scratch_folder, values_flags
+from harness.model import RenderRequest
+from harness.model.values import LoadedValues
 
 _MESSAGE = re.compile(r"^\[(\w+)\] (.*?): (.*?)(?=^\[[A-Z]+\] |^\d+ chart\(s\)|\Z)", re.MULTILINE | re.DOTALL)
 _FIRST_WITH_KUBE_VERSION = (3, 14)
@@ -21,22 +21,22 @@ class LintMessage(NamedTuple):
     text: str
 
 
-def helm_lint(helm: Helm, chart: Path, case: Case, values: CaseValues) -> list[LintMessage]:
+def helm_lint(helm: Helm, chart: Path, request: RenderRequest, values: LoadedValues) -> list[LintMessage]:
     """Raises ProcessStopped."""
     with scratch_folder() as folder:
         arguments = [
             "lint",
-            f"--namespace={case.namespace}",
-            *values_arguments(case, values, folder),
+            f"--namespace={request.namespace}",
+            *values_flags(values, folder),
         ]
         if helm.numbers >= _FIRST_WITH_KUBE_VERSION:
-            arguments.append(f"--kube-version={case.cluster.version.full}")
+            arguments.append(f"--kube-version={request.cluster.version.full}")
         printed = helm.run([*arguments, "--", chart], folder).stdout
     return [
         LintMessage(
             level,
             "" if file == str(chart) else file,
-            " ".join(text.replace(str(chart), case.chart.label).split()),
+            " ".join(text.replace(str(chart), request.chart.label).split()),
         )
         for level, file, text in _MESSAGE.findall(printed)
     ]

@@ -2,35 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
 
 from harness.model import ChartSource
 from harness.model.paths import dig_list, dig_text
+from harness.model.render import Output
 
 _HEADER = re.compile(r"\n---\n# Source: ([^\n]*)(?=\n|\Z)")
-
-
-class Output(NamedTuple):
-    name: str
-    """As Helm names the template: `web/charts/db/templates/service.yaml`."""
-    file: str
-    """As reports print it."""
-    text: str
-
-
-@dataclass(frozen=True)
-class Rendered:
-    outputs: tuple[Output, ...] = ()
-    failure: str | None = None
-    """Helm's message."""
-    warnings: tuple[str, ...] = ()
-    stopped: bool = False
-    """Helm passed a limit or was killed, so another try may go better."""
-
-    def failed_with(self, message: str) -> bool:
-        """Helm 3 and 4 break their lines in different places."""
-        return self.failure is not None and " ".join(message.split()) in " ".join(self.failure.split())
 
 
 def split_outputs(stream: str, *, raw: bool = False) -> list[tuple[str, str]]:

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from harness.chart.built import Built
-from harness.chart.values import CaseValues, case_values
+from harness.chart.dependencies import MissingDependency
+from harness.chart.values import load_values
 from harness.helm.capabilities import Questions, chart_questions, questions_in
 from harness.helm.lint import LintMessage, helm_lint
-from harness.helm.output import Rendered, labelled
+from harness.helm.output import labelled
 from harness.helm.program import Helm
 from harness.helm.staging import content_digest, staged
 from harness.helm.target import Target
@@ -18,7 +18,9 @@ from harness.helm.template import Attempt, template
 from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
 from harness.kube.manifests import parse_manifests
-from harness.model import Case, Chart, ChartSource, Cluster
+from harness.model import Chart, ChartSource, Cluster, HarnessError, RenderRequest, RenderResult
+from harness.model.render import FailureKind, RenderFailure
+from harness.model.values import LoadedValues
 from harness.system.memo import SizedMemo
 from harness.system.processes import ProcessStopped
 from harness.system.store import Store, digest
@@ -49,43 +51,65 @@ class Renderer:
     def source(self, chart: Chart) -> ChartSource:
         return self._sources.get(chart, 1, lambda: self._build(chart).source(chart.label))
 
-    def target(self, case: Case) -> Target:
-        return Target(case.cluster, case.namespace, self._chart_crds(self.source(case.chart)))
+    def target(self, request: RenderRequest) -> Target:
+        return Target(request.cluster, request.namespace, self._chart_crds(self.source(request.chart)))
 
-    def lint(self, case: Case) -> list[LintMessage]:
-        """Raises what `render` raises, and ProcessStopped."""
-        source, values = self.source(case.chart), case_values(case)
-        key = digest(self._salt, "lint", source.digest, _inputs(case, values), case.cluster.version)
+    def lint(self, request: RenderRequest) -> list[LintMessage]:
+        """Lint a chart whose files and values can be loaded. Raises ProcessStopped."""
+        source, values = self.source(request.chart), load_values(request.values)
+        key = digest(self._salt, "lint", source.digest, _inputs(request, values), request.cluster.version)
         return self._fetch(
-            key, lambda: helm_lint(self.helm, staged(source, self._scratch / source.digest), case, values)
+            key, lambda: helm_lint(self.helm, staged(source, self._scratch / source.digest), request, values)
         )
 
     def render(
-        self, case: Case, source: ChartSource | None = None, *, fresh: bool = False, debug: bool = False
-    ) -> Rendered:
-        """Pass `source` to render a changed copy. With `debug`, output that isn't YAML comes back whole.
+        self,
+        request: RenderRequest,
+        source: ChartSource | None = None,
+        *,
+        fresh: bool = False,
+        debug: bool = False,
+    ) -> RenderResult:
+        """Render the chart, or `source`, a changed copy of it. Every failure comes back in the result.
 
-        Raises BadValues, and whatever `build` raises.
+        With `debug`, output that isn't YAML comes back whole. `fresh` runs Helm whatever is cached.
         """
-        original = self.source(case.chart)
+        try:
+            values = load_values(request.values)
+        except HarnessError as error:
+            return RenderResult(
+                failure=RenderFailure(FailureKind.BAD_VALUES, error.cause, error.file, error.line)
+            )
+        try:
+            original = self.source(request.chart)
+        except MissingDependency as error:
+            failure = RenderFailure(
+                FailureKind.MISSING_DEPENDENCY, error.cause, error.file, error.line, error.hint
+            )
+            return RenderResult(values=values, failure=failure)
         source = source or original
         content = original.digest if source is original else content_digest(source)
-        values = case_values(case)
         questions = self._questions.get(content, 1, chart_questions, source)
-        questions |= questions_in([*values.documents, *case.set_arguments])
-        target = self.target(case) if questions.needs_target else None
+        texts = (data.decode(errors="replace") for data in values.helm_files.values())
+        questions |= questions_in([*texts, *values.helm_flags])
+        target = self.target(request) if questions.needs_target else None
 
         def attempt() -> Attempt:
-            cluster = self._way_to_answer(questions, target, case)
-            return template(self.helm, staged(source, self._scratch / content), case, values, cluster, debug)
+            cluster = self._way_to_answer(questions, target, request)
+            return template(
+                self.helm, staged(source, self._scratch / content), request, values, cluster, debug
+            )
 
-        answers = questions.answers(target, case.cluster.version.full)
-        key = digest(self._salt, content, _inputs(case, values), answers, debug)
+        answers = questions.answers(target, request.cluster.version.full)
+        key = digest(self._salt, content, _inputs(request, values), answers, debug)
         try:
             done = attempt() if fresh else self._fetch(key, attempt)
         except ProcessStopped as stopped:
-            return Rendered(failure=f"Helm {stopped}", stopped=True)
-        return Rendered(labelled(original, done.outputs), done.failure, done.warnings)
+            return RenderResult(
+                original, values, failure=RenderFailure(FailureKind.STOPPED, f"Helm {stopped}")
+            )
+        refusal = None if done.failure is None else RenderFailure(FailureKind.HELM, done.failure)
+        return RenderResult(original, values, labelled(original, done.outputs), refusal, done.warnings)
 
     def _fetch(self, key: str, run_helm: Callable[[], T]) -> T:
         """A Helm that was stopped may do better next time, so only this run remembers that."""
@@ -97,20 +121,22 @@ class Renderer:
             self._stopped.put(key, error)
             raise
 
-    def _way_to_answer(self, questions: Questions, target: Target | None, case: Case) -> Target | list[str]:
+    def _way_to_answer(
+        self, questions: Questions, target: Target | None, request: RenderRequest
+    ) -> Target | list[str]:
         """Flags are quicker than serving the cluster, but they can only add to Helm's own list of APIs."""
         if target is None:
             return []
         if questions.anything:
             return target
         absent = {api for api in questions.apis if not target.has(api)}
-        return target if absent & self._helms_own_apis(case) else sorted(questions.apis - absent)
+        return target if absent & self._helms_own_apis(request) else sorted(questions.apis - absent)
 
-    def _helms_own_apis(self, case: Case) -> set[str]:
+    def _helms_own_apis(self, request: RenderRequest) -> set[str]:
         def probe() -> set[str]:
-            plain = replace(case, cluster=Cluster(case.cluster.version), set_arguments=(), release_name="r")
+            plain = RenderRequest(chart=request.chart, cluster=Cluster(request.cluster.version))
             chart = staged(ChartSource("probe", "", {}, {}, _PROBE), self._scratch / "probe")
-            done = template(self.helm, chart, plain, CaseValues({}, (), {}), [])
+            done = template(self.helm, chart, plain, LoadedValues(), [])
             if not done.outputs:
                 raise ProcessStopped(f"could not render a minimal chart: {done.failure}")
             return set(json.loads(done.outputs[0][1].removeprefix("apis:")))
@@ -132,5 +158,5 @@ class Renderer:
         return self._store.fetch(digest(self._salt, "crds/", source.digest), read) if names else ()
 
 
-def _inputs(case: Case, values: CaseValues) -> tuple[object, ...]:
-    return values.documents, case.set_arguments, case.release_name, case.namespace, case.chart.label
+def _inputs(request: RenderRequest, values: LoadedValues) -> tuple[object, ...]:
+    return values.helm_flags, values.helm_files, request.release_name, request.namespace, request.chart.label

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.chart.values import CaseValues, values_arguments
 from harness.helm.output import split_outputs
 from harness.helm.program import Helm, limits
 from harness.helm.target import Target
-from harness.model import Case, HarnessError
+from harness.model import HarnessError, RenderRequest
+from harness.model.values import LoadedValues
 from harness.system.processes import Finished, ProcessStopped
 
 _FIRST_WITH_SERVER_DRY_RUN = (3, 13)
@@ -36,25 +36,32 @@ def scratch_folder() -> Iterator[Path]:
         ) from None
 
 
+def values_flags(values: LoadedValues, folder: Path) -> tuple[str, ...]:
+    """Write the values' files to Helm's working folder, and return the flags that name them."""
+    for name, content in values.helm_files.items():
+        (folder / name).write_bytes(content)
+    return values.helm_flags
+
+
 def template(
     helm: Helm,
     chart: Path,
-    case: Case,
-    values: CaseValues,
+    request: RenderRequest,
+    values: LoadedValues,
     cluster: Target | Sequence[str],
     debug: bool = False,
 ) -> Attempt:
     """`cluster` is a target to serve, or APIs to add to Helm's own list. Raises ProcessStopped."""
     with scratch_folder() as folder:
-        arguments = ["template", f"--namespace={case.namespace}", "--include-crds", *["--debug"] * debug]
-        arguments += values_arguments(case, values, folder)
-        names = ["--", case.release_name, str(chart)]
+        arguments = ["template", f"--namespace={request.namespace}", "--include-crds", *["--debug"] * debug]
+        arguments += values_flags(values, folder)
+        names = ["--", request.release_name, str(chart)]
         if isinstance(cluster, Target):
             done = _against(cluster, helm, arguments, names, folder)
         else:
-            arguments += [f"--kube-version={case.cluster.version.full}"]
+            arguments += [f"--kube-version={request.cluster.version.full}"]
             done = helm.run([*arguments, *(f"--api-versions={api}" for api in cluster), *names], folder)
-    failure = _message(done.stderr).replace(str(chart), case.chart.label) if done.status else None
+    failure = _message(done.stderr).replace(str(chart), request.chart.label) if done.status else None
     if failure and "no space left on device" in failure:
         raise HarnessError(f"Helm could not write its output: {failure}")
     outputs = split_outputs(done.stdout, raw=bool(failure)) if debug or not failure else []

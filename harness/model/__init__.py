@@ -8,6 +8,8 @@ from harness.model.finding import Finding, Severity, ValueOrigin
 from harness.model.manifest import Manifest, ObjectRef, Unreadable
 from harness.model.paths import FieldPath, Json, Key, format_path
 from harness.model.release import Release
+from harness.model.render import RenderRequest, RenderResult
+from harness.model.values import Values
 
 __all__ = [
     "Assertion",
@@ -24,8 +26,11 @@ __all__ = [
     "Manifest",
     "ObjectRef",
     "Release",
+    "RenderRequest",
+    "RenderResult",
     "Severity",
     "Unreadable",
     "ValueOrigin",
+    "Values",
     "format_path",
 ]

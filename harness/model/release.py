@@ -8,7 +8,7 @@ from harness.model.case import Case
 from harness.model.chart import ChartSource
 from harness.model.cluster import Cluster
 from harness.model.manifest import Manifest, Unreadable
-from harness.model.paths import Json
+from harness.model.paths import FieldPath, Json
 
 T = TypeVar("T")
 
@@ -34,6 +34,8 @@ class Release:
     """What the user passed, merged, without the chart's defaults."""
     values_texts: Mapping[str, str] = field(default_factory=dict)
     """The text of each values file that the user passed, by the path that reports print."""
+    assigned_keys: tuple[FieldPath, ...] = ()
+    """The keys that `set:` or a flag gave, and no file."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def of_kind(self, *kinds: str) -> list[Manifest]:

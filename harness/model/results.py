@@ -27,6 +27,8 @@ class CaseResult:
     idle_annotations: tuple[Finding, ...] = ()
     """Ignore annotations that silenced nothing here; stale if that is so in every case."""
     coverage: Coverage | None = None
+    notes: tuple[str, ...] = ()
+    """What went unchecked or was done another way. The report shows each note once."""
 
     def fails(self, fail_on: Severity = Severity.ERROR) -> bool:
         return any_fails(self.findings, fail_on)

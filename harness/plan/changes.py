@@ -6,6 +6,7 @@ from pathlib import Path
 
 from harness.chart.discovery import is_chart, load_chart
 from harness.chart.files import read_chart_files
+from harness.chart.values import input_files
 from harness.model import Case, Chart
 from harness.model.paths import dig_list, dig_text
 from harness.plan.clusters import cluster_paths
@@ -43,7 +44,7 @@ def affected(
         for case in cases
         if case.chart.path in hit
         or case.id.partition("[")[0].rpartition("/")[2].lower() in stored
-        or touched(case.values_files)
+        or touched(input_files(case.values))
         or any(touched(cluster_paths(config, case.cluster.name or "", key)) for key in ("crds", "objects"))
     ]
 

@@ -11,7 +11,7 @@ from harness.model.patterns import matches
 from harness.model.spelling import did_you_mean
 from harness.plan.cases import Skipped, cases_of
 from harness.plan.clusters import declared_clusters
-from harness.plan.config import CONFIG_NAMES, Config, find_config, load_config
+from harness.plan.config import Config, find_config, load_config
 from harness.plan.recipe import Recipe
 from harness.plan.repository import Member, members
 from harness.plan.selection import Selection
@@ -89,14 +89,6 @@ def plan_without_charts(selection: Selection) -> Plan:
     return Plan(config, selection, clusters=_clusters(config, selection))
 
 
-def paths_asked_about(plan: Plan) -> list[Path]:
-    """Where planning looked for something without reading it."""
-    start = absolute(plan.selection.paths[0] if plan.selection.paths else Path())
-    places = [folder / name for folder in (start, *start.parents) for name in CONFIG_NAMES]
-    files = {file for case in (*plan.cases, *plan.declared.values()) for file in case.values_files}
-    return [*places, *files, *plan.config.policies]
-
-
 def _clusters(config: Config, selection: Selection) -> dict[str, Cluster]:
     clusters = declared_clusters(config)
     if (name := selection.cluster) and name not in clusters:
@@ -127,7 +119,7 @@ def _plan(
 ) -> Iterator[Case | Skipped]:
     for member in charts:
         entry = ChartVariants(config, member.chart, member.at, selection.kube_versions)
-        variants = list(entry.only("values", Recipe()) if selection.has_values else entry)
+        variants = list(entry.only("values", Recipe()) if selection.values else entry)
         if not variants and not selection.kube_versions:
             raise config.document.error("this chart is left with no case", *member.at)
         for name, count in Counter(variant.name for variant in variants).items():

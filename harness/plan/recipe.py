@@ -3,18 +3,17 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.chart.set_values import assign
-from harness.model import Assertion, FieldPath, Json, KubeVersion
-from harness.model.paths import dig_list, dig_map, merged
+from harness.chart.set_values import parse_key
+from harness.model import Assertion, FieldPath, KubeVersion
+from harness.model.paths import dig_list, dig_map
 from harness.model.spelling import did_you_mean
+from harness.model.values import Override, Values
 from harness.plan.config import Config, existing_paths, kube_version
 
 
 @dataclass(frozen=True)
 class Recipe:
-    values_files: tuple[Path, ...] = ()
-    overrides: Json = field(default_factory=dict)
-    set_arguments: tuple[str, ...] = ()
+    values: Values = field(default_factory=Values)
     cluster: str | None = None
     versions: tuple[KubeVersion, ...] = ()
     api_versions: tuple[str, ...] = ()
@@ -28,9 +27,7 @@ class Recipe:
     def __or__(self, later: "Recipe") -> "Recipe":
         """Lists add up; of single settings, the later one wins."""
         return Recipe(
-            self.values_files + later.values_files,
-            merged(self.overrides, later.overrides),
-            self.set_arguments + later.set_arguments,
+            self.values + later.values,
             later.cluster or self.cluster,
             later.versions or self.versions,
             self.api_versions + later.api_versions,
@@ -47,15 +44,14 @@ def read_recipe(config: Config, base: Path, at: FieldPath) -> Recipe:
     """The recipe at a place in harness.yaml, whose values files are relative to `base`."""
     document = config.document
     entry = dig_map(document.data, *at)
-    overrides: Json = {}
+    overrides = []
     for key, value in entry.get("set", {}).items():
         try:
-            assign(overrides, key, value)
+            overrides.append(Override(parse_key(key), value))
         except ValueError as error:
             raise document.error(str(error), *at, "set", key) from None
     return Recipe(
-        values_files=existing_paths(base, document, *at, "values"),
-        overrides=overrides,
+        values=Values(existing_paths(base, document, *at, "values"), tuple(overrides)),
         cluster=cluster_name(config, entry["cluster"], (*at, "cluster")) if "cluster" in entry else None,
         versions=tuple(
             kube_version(document, text, *at, "kube-versions", index)

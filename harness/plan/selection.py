@@ -1,10 +1,9 @@
 """What the user asked for, on the command line or through pytest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.chart.set_values import apply_json_argument
-from harness.model import Json, KubeVersion
+from harness.model import KubeVersion, Values
 from harness.plan.recipe import Recipe
 
 
@@ -14,10 +13,7 @@ class Selection:
     config: Path | None = None
     """By default, the nearest harness.yaml above the first path or the working folder."""
     kube_versions: tuple[KubeVersion, ...] = ()
-    values_files: tuple[Path, ...] = ()
-    set_arguments: tuple[str, ...] = ()
-    set_json: tuple[str, ...] = ()
-    """`KEY=JSON` arguments, which apply before `set_arguments`."""
+    values: Values = field(default_factory=Values)
     api_versions: tuple[str, ...] = ()
     cluster: str | None = None
     release_name: str | None = None
@@ -31,19 +27,10 @@ class Selection:
     packs: tuple[str, ...] = ()
 
     @property
-    def has_values(self) -> bool:
-        return bool(self.values_files or self.set_arguments or self.set_json)
-
-    @property
     def recipe(self) -> Recipe:
         """What it adds to every case."""
-        overrides: Json = {}
-        for argument in self.set_json:
-            apply_json_argument(overrides, argument)
         return Recipe(
-            overrides=overrides,
-            values_files=self.values_files,
-            set_arguments=self.set_arguments,
+            values=self.values,
             cluster=self.cluster,
             api_versions=self.api_versions,
             release_name=self.release_name,

@@ -9,7 +9,7 @@ from operator import or_
 from typing import NamedTuple
 
 from harness.chart.discovery import ci_values_files
-from harness.model import Chart, FieldPath, KubeVersion
+from harness.model import Chart, FieldPath, KubeVersion, Values
 from harness.model.paths import dig, dig_list, dig_map
 from harness.model.spelling import did_you_mean
 from harness.plan.config import Config, kube_version
@@ -59,7 +59,7 @@ class ChartVariants:
             stems = [file.stem for file in files]
             for file in files:
                 name = file.stem if stems.count(file.stem) == 1 else file.name
-                yield from self.only(f"ci/{name}", Recipe(values_files=(file,)))
+                yield from self.only(f"ci/{name}", Recipe(Values((file,))))
         if self.entry.get("matrix"):
             yield from self.matrix()
         elif key := next((key for key in ("exclude", "pairwise") if self.entry.get(key)), None):

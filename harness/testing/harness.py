@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar, Unpack
 
 from harness import model
-from harness.chart.dependencies import MissingDependency
-from harness.chart.set_values import assign
+from harness.chart.set_values import parse_key
 from harness.commands.runner import Piecemeal
-from harness.engine.failures import failure_finding
+from harness.engine.failures import render_findings
 from harness.engine.locating import located
 from harness.engine.single_snapshots import SingleSnapshots
+from harness.model.values import Override
 from harness.plan.recipe import Recipe
 from harness.plan.single import single_case
 from harness.report.findings_text import plain_findings
@@ -34,8 +34,7 @@ def _failing_the_test(function: Callable[P, T]) -> Callable[P, T]:
         try:
             return function(*arguments, **keywords)
         except model.HarnessError as error:
-            hint = f"\n  fix: {error.hint}" if isinstance(error, MissingDependency) else ""
-            message = printable_lines(f"{error}{hint}")
+            message = printable_lines(str(error))
         raise AssertionError(message)
 
     return guarded
@@ -80,10 +79,12 @@ class Harness:
     def _release(self, case: model.Case) -> Release:
         session = self._session
         rendered = session.renderer.render(case)
+        release = session.release(case, rendered)
         if rendered.failure is not None:
-            failure = failure_finding(rendered, session.renderer.source(case.chart))
-            raise AssertionError(f"\n{plain_findings(located(session, case, [failure], None))}")
-        return Release(session.release(case, rendered), self._judge)
+            raise AssertionError(
+                f"\n{plain_findings(located(session, case, render_findings(rendered), release))}"
+            )
+        return Release(release, self._judge)
 
     def _case(self, chart: str | PathLike[str], settings: Settings) -> model.Case:
         if unknown := settings.keys() - Settings.__annotations__.keys():
@@ -97,16 +98,17 @@ class Harness:
             if isinstance(settings.get(name), str | PathLike):
                 raise TypeError(f"{name} must be a list")
         path = self._session.config.folder / Path(chart)
-        overrides = json.loads(json.dumps(dict(settings.get("values", {}))))
+        overrides = [Override((), json.loads(json.dumps(dict(settings.get("values", {})))))]
         try:
             versions = (model.KubeVersion.parse(version),) if version else ()
             for key, value in settings.get("set", {}).items():
-                assign(overrides, key, value)
+                overrides.append(Override(parse_key(key), value))
         except ValueError as error:
             raise model.HarnessError(str(error)) from None
         recipe = Recipe(
-            values_files=tuple(path / file for file in settings.get("values_files", ())),
-            overrides=overrides,
+            values=model.Values(
+                tuple(path / file for file in settings.get("values_files", ())), tuple(overrides)
+            ),
             cluster=settings.get("cluster"),
             versions=versions,
             api_versions=tuple(settings.get("api_versions", ())),

@@ -8,29 +8,32 @@ from harness.engine.case import examine
 from harness.engine.locating import located
 from harness.engine.options import Options
 from harness.engine.session import Session
-from harness.model import Finding, Severity
+from harness.model import Finding, Severity, Values
 from harness.plan.planner import make_plan
 from harness.plan.selection import Selection
 from tests.support import write_chart, write_files
 
 
 class Bench:
-    def __init__(self, folder, files, values=None, **fields):
+    def __init__(self, folder, files, values=None, more_values=None, **fields):
         """`values` holds the case's values files by name; `fields` replace those of the case."""
         chart = write_chart(folder / "web", files)
         write_files(folder, values or {})
         (folder / "scratch").mkdir(exist_ok=True)
         plan = make_plan(
-            Selection(paths=(chart,), values_files=tuple(folder / name for name in values or ()))
+            Selection(paths=(chart,), values=Values(tuple(folder / name for name in values or ())))
         )
         self.session = Session(plan, Options(cache=False), folder / "scratch")
-        self.case = replace(plan.cases[0], **fields)
+        self.case = replace(plan.cases[0], values=plan.cases[0].values + (more_values or Values()), **fields)
         self.renderer = self.session.renderer
         self.source = self.renderer.source(self.case.chart)
 
+    def release(self):
+        return self.session.release(self.case, self.renderer.render(self.case))
+
     def locate(self, *path, name=None):
         """A finding about a field of the first object, or of the one with that name."""
-        release = self.session.release(self.case)
+        release = self.release()
         manifest = next(each for each in release.manifests if name in (None, each.name))
         finding = Finding(
             "a/b", Severity.ERROR, "wrong", None, manifest.ref, path, manifest.file, manifest=manifest
@@ -39,7 +42,9 @@ class Bench:
 
     def finding(self, rule):
         """The one finding of a built-in rule."""
-        result, release = examine(self.session, self.case, self.renderer.render(self.case))
+        rendered = self.renderer.render(self.case)
+        result, release = examine(self.session, self.case, rendered)
+        release = release or self.session.release(self.case, rendered)
         (finding,) = located(self.session, self.case, [f for f in result.findings if f.rule == rule], release)
         return finding
 

@@ -35,7 +35,7 @@ def releases(tmp_path, monkeypatch, each_helm):
         write_chart(tmp_path / "c", files)
         plan = make_plan(Selection(kube_versions=tuple(map(KubeVersion, minors or [34]))))
         with open_session(plan, Options(cache=False)) as session:
-            return [session.release(case) for case in plan.cases]
+            return [session.release(case, session.renderer.render(case)) for case in plan.cases]
 
     return render
 

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.chart.values import load_values
 from harness.model import HarnessError, KubeVersion
+from harness.model.values import SetArgument, Values
 from harness.plan.planner import make_plan
 from harness.plan.selection import Selection
 from tests.support import commit_all, write_chart, write_files
@@ -60,7 +62,7 @@ def test_the_matrix_is_read_as_typed():
         "web[enhanced-orm=off-1.34]",
         "web[old-1.19]",
     ]
-    assert cases[0].overrides == {"agent": {"orm": {"enabled": True}, "policy": None}}
+    assert load_values(cases[0].values).merged == {"agent": {"orm": {"enabled": True}, "policy": None}}
     assert cases[2].cluster.features == ("qrm",)
     assert cases[5].declared_at == ("harness.yaml", 14)
 
@@ -72,7 +74,9 @@ def test_a_version_on_the_command_line_replaces_the_config_s_and_narrows_a_case_
 
 
 def test_values_on_the_command_line_make_one_case_with_no_snapshot():
-    found = plan(MATRIX, set_arguments=("a=1",), kube_versions=(KubeVersion(34),))
+    found = plan(
+        MATRIX, values=Values(arguments=(SetArgument("--set", "a=1"),)), kube_versions=(KubeVersion(34),)
+    )
     assert ([case.id for case in found.cases], found.declared) == (["web[values-1.34]"], {})
 
 

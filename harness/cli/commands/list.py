@@ -3,9 +3,8 @@ import json
 import sys
 
 from harness.cli.selecting import add_selection_arguments, selection_from
-from harness.plan.planner import Plan, make_plan, paths_asked_about
+from harness.plan.planner import Plan, make_plan
 from harness.report.terminal import printable
-from harness.system.recall import Recording
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,13 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    recording = Recording()
     plan = make_plan(selection_from(arguments))
     text = _as_json(plan) if arguments.format == "json" else _as_text(plan)
     sys.stdout.write(text)
-    # What git says is in no file that we read, and other text depends on the terminal's encoding.
-    if plan.selection.changed_since is None and text.isascii():
-        recording.keep(arguments.words, text, paths_asked_about(plan))
     return 0
 
 

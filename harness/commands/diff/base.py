@@ -72,7 +72,9 @@ class Base:
             unfiltered(head),
             paths=tuple(paths),
             config=head.config and self._existing(head.config),
-            values_files=tuple(self._existing(file) or absolute(file) for file in head.values_files),
+            values=replace(
+                head.values, files=tuple(self._existing(file) or absolute(file) for file in head.values.files)
+            ),
             baseline=None,
         )
 

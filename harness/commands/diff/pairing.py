@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from harness.chart.files import read_chart_files
-from harness.chart.values import case_values
+from harness.chart.values import load_values
 from harness.commands.diff.base import Base
 from harness.model import Case, Chart, HarnessError
 from harness.plan.planner import Plan
@@ -90,7 +90,7 @@ def _pair(old: Sequence[T], new: Sequence[T], *identities: Callable[[T], Hashabl
 
 def _inputs(case: Case) -> Hashable:
     try:
-        return canonical(case_values(case).merged), case.set_arguments, case.cluster.name
+        return canonical(load_values(case.values).merged), case.cluster.name
     except HarnessError:
         return case
 

@@ -68,8 +68,10 @@ def _observe_base(
             borrow_dependencies(chart, case.chart)
             was = pairing.cases.get(case.id)
             # Someone may run the old chart with a new case's values, and will upgrade from there.
-            files = tuple(file.absolute() for file in case.values_files)
-            stand_in = Task(replace(case, chart=chart, values_files=files), only_render=True)
+            files = tuple(file.absolute() for file in case.values.files)
+            stand_in = Task(
+                replace(case, chart=chart, values=replace(case.values, files=files)), only_render=True
+            )
             tasks[case] = Task(was) if was else stand_in
     if not tasks:
         return {}

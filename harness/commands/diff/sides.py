@@ -4,12 +4,10 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from harness.chart.dependencies import MissingDependency
-from harness.chart.values import BadValues
 from harness.engine.case import blank_result, check_case
 from harness.engine.masking import masked_objects
 from harness.engine.repository_crds import crd_index
-from harness.engine.session import RenderFailed, Session
+from harness.engine.session import Session
 from harness.engine.suppressions import Verdicts
 from harness.engine.workers import Workers
 from harness.model import Case, Finding, Manifest, Release
@@ -57,9 +55,9 @@ def _observe(session: Session, task: Task) -> tuple[CaseResult, Side]:
     if task.previous is not None:
         previous = Release(task.previous, case.cluster, case.release_name, case.namespace)
     result = blank_result(case) if task.only_render else check_case(session, case, previous)
-    try:
-        release = session.release(case)
-    except (RenderFailed, BadValues, MissingDependency):
+    rendered = session.renderer.render(case)
+    if rendered.failure:
         return result, Side()
+    release = session.release(case, rendered)
     masked = () if task.only_render else masked_objects(session, case, release, any_helm=False)
     return result, Side(real=release.manifests, masked=tuple(map(canonical, masked)))

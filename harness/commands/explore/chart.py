@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from harness.chart.values import case_values
+from harness.chart.values import load_values
 from harness.commands.explore.goals import demands
 from harness.commands.explore.omissions import Omissions
 from harness.commands.explore.options import Options
@@ -27,6 +27,7 @@ from harness.engine.suppressions import Verdicts
 from harness.engine.workers import Workers
 from harness.model import Case, Json
 from harness.model.paths import merged
+from harness.model.values import Override, Values
 from harness.plan.cases import allowed_version
 from harness.template.analysis.usage import analyse
 
@@ -38,7 +39,7 @@ class Exploration:
         self.subject = subject
         self.source = session.renderer.source(subject.start.chart)
         usage = analyse(self.source)
-        self._defaults = merged(usage.defaults, case_values(subject.start).merged)
+        self._defaults = merged(usage.defaults, load_values(subject.start.values).merged)
         samples = subject.sample_values()
         options = Options(usage, self._defaults, samples)
         self._world = World(options, subject.start.cluster, subject.allowed)
@@ -62,7 +63,7 @@ class Exploration:
         cluster = self._world.cluster_for(chosen)
         return replace(
             start,
-            overrides=merged(start.overrides, self.values_of(probe)),
+            values=start.values + Values(overrides=(Override((), self.values_of(probe)),)),
             cluster=replace(
                 cluster, version=allowed_version(start.chart, cluster.version) or cluster.version
             ),

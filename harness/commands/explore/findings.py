@@ -13,9 +13,9 @@ from harness.engine.case import examine
 from harness.engine.inspection import published
 from harness.engine.locating import located
 from harness.engine.reproduce import reproduce_command
-from harness.engine.session import Session
-from harness.helm.output import Rendered
+from harness.engine.session import Session, release_of
 from harness.model import Case, Finding
+from harness.model.values import SetArgument, Values
 
 _MAX_NAMED = 12
 _LONG_TEXT = re.compile(r'"[^" ]{24,}"')
@@ -55,13 +55,16 @@ def _with_values(session: Session, exploration: Exploration, faults: list[Fault]
     probe = faults[0].probe
     case = exploration.case_for(probe)
     # The search rendered a copy that measures coverage; the user's command will render the chart itself.
-    result, release = examine(session, case, session.renderer.render(case))
+    rendered = session.renderer.render(case)
+    result, release = examine(session, case, rendered)
     wanted = {identity(fault.finding) for fault in faults}
     shown = [finding for finding in result.findings if release is None or identity(finding) in wanted]
     values = exploration.values_of(probe)
     command = _command(session, exploration, case, json.dumps(values, separators=(",", ":")))
-    result = replace(result, findings=tuple(located(session, case, shown, release)))
-    result = published(result, release or session.release(case, Rendered()), command)
+    result = replace(
+        result, findings=tuple(located(session, case, shown, release or release_of(case, rendered)))
+    )
+    result = published(result, release or release_of(case, rendered), command)
     for finding in result.findings:
         details = [finding.details, _when(exploration, faults[0])]
         yield replace(
@@ -69,7 +72,7 @@ def _with_values(session: Session, exploration: Exploration, faults: list[Fault]
             values=values,
             details="\n".join(filter(None, details)),
             # Values of ours are no secret, even where they land in a Secret.
-            reproduce=finding.reproduce if session.plan.selection.has_values else command,
+            reproduce=finding.reproduce if session.plan.selection.values else command,
         )
 
 
@@ -101,7 +104,7 @@ def _command(session: Session, exploration: Exploration, case: Case, values: str
     start, selection = exploration.subject.start, session.plan.selection
     selection = replace(
         selection,
-        set_json=(*selection.set_json, values),
+        values=selection.values + Values(arguments=(SetArgument("--set-json", values),)),
         api_versions=(*selection.api_versions, *case.cluster.api_versions[len(start.cluster.api_versions) :]),
         release_name=selection.release_name if case.release_name == start.release_name else case.release_name,
         namespace=selection.namespace if case.namespace == start.namespace else case.namespace,

@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from harness.chart.dependencies import MissingDependency
-from harness.chart.values import BadValues
 from harness.commands.explore.chart import Exploration
 from harness.commands.explore.findings import findings_of
 from harness.commands.explore.proposals import propose
@@ -20,6 +18,7 @@ from harness.engine.suppressions import Verdicts
 from harness.engine.workers import Workers
 from harness.model import Finding
 from harness.model.coverage import Coverage
+from harness.model.render import FailureKind
 from harness.model.results import CaseResult, Report, SkippedCase
 from harness.report.grouping import merge_findings
 from harness.report.wording import count
@@ -94,12 +93,12 @@ def _explore_chart(
     if session.options.server:
         subject = replace(subject, allowed=(*subject.asked, subject.start.cluster.minor))
     workers = Workers(session, session.options.jobs)
-    try:
-        exploration = Exploration(session, workers, subject, allowance, request.seed)
-    except (MissingDependency, BadValues):
+    failure = session.renderer.render(subject.start).failure
+    if failure and failure.kind not in (FailureKind.HELM, FailureKind.STOPPED):
         explored.results.append(Verdicts(session).settle(check_case(session, subject.start)))
         allowance.advance(allowance.renders)
         return
+    exploration = Exploration(session, workers, subject, allowance, request.seed)
     try:
         with workers:
             exploration.search.run()

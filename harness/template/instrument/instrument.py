@@ -4,8 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
-from harness.helm.output import Rendered
-from harness.model import ChartSource
+from harness.model import ChartSource, RenderResult
 from harness.model.coverage import Branch, BranchId
 from harness.system.memo import SizedMemo
 from harness.template.instrument.branches import branches_of
@@ -27,7 +26,7 @@ class Instrumented:
         copy = self._copy(original, {define.name for template in every for define in template.defines})
         self.source = replace(copy, files={**copy.files, REPORTER_FILE: REPORTER.encode()})
 
-    def read(self, rendered: Rendered) -> tuple[Rendered, frozenset[BranchId]]:
+    def read(self, rendered: RenderResult) -> tuple[RenderResult, frozenset[BranchId]]:
         """Split a render of `source` into what the original renders and the branches reached.
 
         A failure reaches none. Its message has the original's files and lines, but not its columns.

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness.helm.output import Rendered
 from harness.helm.renderer import Renderer
-from harness.model import Case, ChartSource
+from harness.model import Case, ChartSource, RenderResult
 from harness.model.coverage import Branch, BranchId, Coverage
 from harness.system.memo import SizedMemo
 from harness.template.analysis.usage import analyse
@@ -20,7 +19,7 @@ def reached_by(case: Case, renderer: Renderer) -> frozenset[BranchId]:
     return copy.read(renderer.render(case, copy.source))[1]
 
 
-def measure(case: Case, renderer: Renderer, rendered: Rendered) -> Coverage:
+def measure(case: Case, renderer: Renderer, rendered: RenderResult) -> Coverage:
     """A case that failed to render reaches nothing."""
     return coverage_of(renderer.source(case.chart), () if rendered.failure else reached_by(case, renderer))
 

@@ -5,10 +5,9 @@ from contextlib import suppress
 from os.path import commonprefix
 from typing import Any
 
-from harness.chart.set_values import apply_set_argument
 from harness.gocompat.yaml import YamlError, lines_by_path, load
 from harness.kube.manifests import split_documents
-from harness.model import Case, FieldPath, Json, Release, ValueOrigin, format_path
+from harness.model import FieldPath, Release, ValueOrigin, format_path
 from harness.model.paths import dig
 from harness.system.memo import SizedMemo
 from harness.template.sourcemap.values import Origin
@@ -42,15 +41,14 @@ def without_only_child(origin: Origin, value: Any) -> Origin:
     return origin
 
 
-def value_origin(origin: Origin, case: Case, release: Release) -> ValueOrigin:
+def value_origin(origin: Origin, release: Release) -> ValueOrigin:
     key = format_path(origin.path)
     if origin.chart:
         lines = field_lines(origin.chart.text("values.yaml"))
         return ValueOrigin(key, origin.chart.label_of("values.yaml"), lines.get(origin.path))
-    typed: Json = {}
-    for argument in case.set_arguments:
-        apply_set_argument(typed, argument)
-    if not _holds(typed, origin.path) and not _holds(case.overrides, origin.path):
+    if not any(
+        all(a == b for a, b in zip(assigned, origin.path, strict=False)) for assigned in release.assigned_keys
+    ):
         for file, text in reversed(list(release.values_texts.items())):
             for start, document in reversed(list(split_documents(text))):
                 line = field_lines(document).get(origin.path)

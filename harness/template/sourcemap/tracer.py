@@ -75,7 +75,7 @@ class Tracer:
             site = where_they_meet(site, other.site)
         site = editable(site, self._source)
         origin = _origin(alignment, target, piece)
-        found = value_origin(origin, self._case, self._release) if origin else None
+        found = value_origin(origin, self._release) if origin else None
         return Answer(site.chart.label_of(site.name), site.line, found) if site.line else None
 
     @cached_property

@@ -93,5 +93,5 @@ def test_a_failure_keeps_its_line_and_reaches_nothing(bench):
     chart = bench({"templates/a.yaml": text})
     copy = instrument(chart.source)
     rendered, reached = copy.read(chart.renderer.render(chart.case, copy.source))
-    assert "web/templates/a.yaml:4:" in rendered.failure
+    assert "web/templates/a.yaml:4:" in rendered.failure.message
     assert not reached

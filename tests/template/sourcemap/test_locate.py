@@ -4,6 +4,7 @@ import pytest
 
 from harness.engine.locating import located
 from harness.model import Cluster, Finding, KubeVersion, Severity
+from harness.model.values import Override, SetArgument, Values
 from harness.template.sourcemap import replay
 from tests.helm.bench import chart_yaml
 from tests.support import manifests
@@ -102,7 +103,9 @@ def test_each_field_has_the_line_that_wrote_it_and_the_value_that_filled_it(benc
 
 def test_the_origin_is_the_layer_that_won(bench):
     files = {"first.yaml": "debug: 1\nempty: a\nports: [1]", "second.yaml": "a: 1\n---\n\ndebug: 2"}
-    chart = bench(CHART, files, set_arguments=("empty=b",), overrides={"ports": [2]})
+    chart = bench(
+        CHART, files, more_values=Values((), (Override(("ports",), [2]),), (SetArgument("--set", "empty=b"),))
+    )
     assert chart.locate(*CONTAINER, "stdin").value_origin == ("debug", "second.yaml", 4)
     assert chart.locate("spec", "nodeName").value_origin == ("empty", None, None)
     assert chart.locate(*CONTAINER, "ports", 0, "containerPort").value_origin == ("ports[0]", None, None)
@@ -220,7 +223,7 @@ def test_no_line_when_the_replay_takes_too_long(bench, monkeypatch):
 
 def test_no_line_for_an_object_of_the_previous_release(bench):
     chart = bench({"templates/a.yaml": HEAD})
-    release = chart.session.release(chart.case)
+    release = chart.release()
     old = replace(release.manifests[0])
     finding = Finding("a/b", Severity.ERROR, "gone", file=old.file, manifest=old)
     assert located(chart.session, chart.case, [finding], release)[0].line is None
@@ -289,5 +292,5 @@ def test_no_secret_value_is_shown(bench):
     assert chart.locate("metadata", "name").source_line == "  name: a"
     places = [("mine.yaml", 1), ("mine.yaml", 2), ("mine.yaml", 3), ("web/templates/a.yaml", 6)]
     findings = [Finding("a/b", Severity.ERROR, "wrong", file=file, line=line) for file, line in places]
-    shown = [found.source_line for found in located(chart.session, chart.case, findings, None)]
+    shown = [found.source_line for found in located(chart.session, chart.case, findings, chart.release())]
     assert shown == ["b: …", "nested:", "  pin: …", None]

@@ -1,0 +1,77 @@
+"""The request for one render, and its result."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from harness.model.chart import Chart, ChartSource
+from harness.model.cluster import Cluster
+from harness.model.manifest import Manifest
+from harness.model.values import LoadedValues, Values
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RenderRequest:
+    """Everything that decides what Helm renders."""
+
+    chart: Chart
+    cluster: Cluster
+    values: Values = field(default_factory=Values)
+    release_name: str = "r"
+    namespace: str = "default"
+    previous: tuple[Manifest, ...] | None = None
+    """The objects of the release that this one upgrades; None for an install."""
+    revision: int = 1
+
+
+class Output(NamedTuple):
+    """What one template wrote."""
+
+    name: str
+    """As Helm names the template: `web/charts/db/templates/service.yaml`."""
+    file: str
+    """As reports print it."""
+    text: str
+
+
+class FailureKind(Enum):
+    HELM = auto()
+    """Helm ran, and refused the chart or its values."""
+    STOPPED = auto()
+    """Helm passed a limit or was killed, so another try may go better."""
+    BAD_VALUES = auto()
+    MISSING_DEPENDENCY = auto()
+
+
+class RenderFailure(NamedTuple):
+    """Why a render gave no output. Helm's own failures have their place in the message."""
+
+    kind: FailureKind
+    message: str
+    file: str | None = None
+    line: int | None = None
+    hint: str | None = None
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        return f"{place}: {self.message}" if place else self.message
+
+
+@dataclass(frozen=True)
+class RenderResult:
+    """Helm's output or its failure, with the inputs as they were read."""
+
+    source: ChartSource | None = None
+    """None if the chart could not be loaded."""
+    values: LoadedValues = field(default_factory=LoadedValues)
+    outputs: tuple[Output, ...] = ()
+    failure: RenderFailure | None = None
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the user should know about how the render was made. The report shows them."""
+
+    def failed_with(self, message: str) -> bool:
+        """Tell whether Helm's message holds this text. Helm 3 and 4 break their lines differently."""
+        if self.failure is None or self.failure.kind is not FailureKind.HELM:
+            return False
+        return " ".join(message.split()) in " ".join(self.failure.message.split())

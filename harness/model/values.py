@@ -1,0 +1,57 @@
+"""The values that a user gives a chart, before and after their files are read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harness.model.paths import FieldPath, Json
+
+# In the order in which Helm applies them, whatever their order on the command line.
+SET_FLAGS = ("--set-json", "--set", "--set-string", "--set-file", "--set-literal")
+
+
+class Override(NamedTuple):
+    """One entry of `set:`. A map is merged into what is there, and the empty path means the top level."""
+
+    path: FieldPath
+    value: Any
+
+
+class SetArgument(NamedTuple):
+    """One of SET_FLAGS with its argument, as the user typed it."""
+
+    flag: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Values:
+    """Where a case's values come from. The files apply first, then the overrides, then the arguments."""
+
+    files: tuple[Path, ...] = ()
+    overrides: tuple[Override, ...] = ()
+    arguments: tuple[SetArgument, ...] = ()
+
+    def __add__(self, later: "Values") -> "Values":
+        return Values(
+            self.files + later.files, self.overrides + later.overrides, self.arguments + later.arguments
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.files or self.overrides or self.arguments)
+
+
+@dataclass(frozen=True)
+class LoadedValues:
+    """A case's values with their files read, ready to be passed to Helm."""
+
+    merged: Json = field(default_factory=dict)
+    """All that the user passed, without the chart's defaults."""
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """The text of each values file, by the path that reports print."""
+    assigned: tuple[FieldPath, ...] = ()
+    """The keys that an override or an argument sets, and that therefore don't come from a file."""
+    helm_flags: tuple[str, ...] = ()
+    helm_files: Mapping[str, bytes] = field(default_factory=dict)
+    """The files that `helm_flags` name, to be written to Helm's working folder."""
