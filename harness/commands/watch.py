@@ -1,10 +1,9 @@
 """Waits until a file that a plan depends on is saved."""
 
-import os
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
+
+from watchfiles import watch
 
 from harness.chart.values import input_files
 from harness.model import HarnessError
@@ -14,39 +13,42 @@ from harness.plan.config import find_config
 from harness.plan.planner import make_plan
 from harness.plan.selection import Selection
 
-_POLL_SECONDS = 0.25
-
-Stamps = dict[str, tuple[int, int]]
+_TEMPORARY_SUFFIXES = (".swp", ".swx", "~", ".tmp")
 
 
 class Watcher:
-    """Notes the files' state when it is made, so that a save during the run that follows is not lost."""
+    """Starts watching when it is made, so that a save during the run that follows is not lost."""
 
     def __init__(self, selection: Selection, outputs: list[Path]) -> None:
-        self._outputs = {str(path.absolute()) for path in outputs}
         try:
-            self._paths = set(_inputs(selection))
+            paths = set(_inputs(selection))
         except HarnessError:
             # With a broken config we can't tell which files matter.
             config = selection.config or find_config(Path.cwd())
-            self._paths = {config.parent if config else Path.cwd(), *selection.paths}
-        self._before = self._stamps()
+            paths = {config.parent if config else Path.cwd(), *selection.paths}
+        self._outputs = {path.resolve() for path in outputs}
+        self._missing = {path for path in paths if not path.exists()}
+        self._watched = {path.resolve() for path in paths - self._missing}
+        self._changes = watch(
+            *self._watched,
+            watch_filter=lambda _, name: self._is_input(Path(name)),
+            rust_timeout=1,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        )
+        next(self._changes)  # The generator subscribes on its first step.
 
     def wait(self) -> None:
-        while (now := self._stamps()) == self._before:
-            time.sleep(_POLL_SECONDS)
-        # An editor or `git checkout` writes in several steps.
-        while now != self._before:
-            time.sleep(_POLL_SECONDS / 4)
-            self._before, now = now, self._stamps()
+        """Return once an input has changed or a missing one has appeared."""
+        while not next(self._changes) and not any(path.exists() for path in self._missing):
+            pass
+        self._changes.close()
 
-    def _stamps(self) -> Stamps:
-        stamps: Stamps = {}
-        for file in (file for path in self._paths for file in _files(path.absolute())):
-            with suppress(OSError):
-                status = os.stat(file)  # noqa: PTH116 - thousands of files, four times a second
-                stamps[file] = status.st_mtime_ns, status.st_size
-        return {file: stamp for file, stamp in stamps.items() if file not in self._outputs}
+    def _is_input(self, file: Path) -> bool:
+        if file in self._outputs or file.name.endswith(_TEMPORARY_SUFFIXES):
+            return False
+        inside = (file.relative_to(path) for path in self._watched if file.is_relative_to(path))
+        return any(not any(folder.startswith(".") for folder in path.parts[:-1]) for path in inside)
 
 
 def _inputs(selection: Selection) -> Iterator[Path]:
@@ -59,11 +61,3 @@ def _inputs(selection: Selection) -> Iterator[Path]:
         yield from input_files(case.values)
     for chart in plan.charts if selection.changed_since else {case.chart for case in plan.cases}:
         yield from chart_inputs(chart, plan.charts, {})
-
-
-def _files(path: Path) -> Iterator[str]:
-    if not path.is_dir():
-        yield str(path)
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        yield from (folder + os.sep + name for name in names if not name.endswith((".swp", "~")))

@@ -1,28 +1,28 @@
 """Where helm-harness keeps what it downloads and computes."""
 
 import os
-import sys
+import tempfile
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 CACHE_VARIABLE = "HELM_HARNESS_CACHE"
 
 
 def cache_folder() -> Path:
-    """The user's cache folder for helm-harness. It may not exist yet, and may be read-only."""
+    """Return the user's cache folder for helm-harness. It may not exist yet, and may be read-only."""
     if chosen := os.environ.get(CACHE_VARIABLE):
         return Path(chosen).absolute()
-    if base := os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"):
-        return Path(base) / "helm-harness"
     try:
-        home = Path.home()
-    except RuntimeError:
-        return _stand_in()
-    return home / ("Library/Caches" if sys.platform == "darwin" else ".cache") / "helm-harness"
+        return user_cache_path("helm-harness", appauthor=False, opinion=False)
+    except RuntimeError:  # There is no home folder.
+        return _temporary_cache_folder()
 
 
 def writable_cache_folder(name: str) -> Path:
-    """A private, writable folder: in the cache, or among the temporary files if the cache is read-only."""
-    return _private(cache_folder(), name) or _private(_stand_in(), name) or _throwaway()
+    """Return a private folder in the cache, or among the temporary files if the cache is read-only."""
+    folder = _private(cache_folder(), name) or _private(_temporary_cache_folder(), name)
+    return folder or Path(tempfile.mkdtemp(prefix="helm-harness-"))
 
 
 def _private(root: Path, name: str) -> Path | None:
@@ -37,14 +37,6 @@ def _private(root: Path, name: str) -> Path | None:
     return folder if ours and os.access(folder, os.W_OK) else None
 
 
-def _stand_in() -> Path:
-    import tempfile
-
+def _temporary_cache_folder() -> Path:
     user = os.geteuid() if hasattr(os, "geteuid") else "cache"
     return Path(tempfile.gettempdir()) / f"helm-harness-{user}"
-
-
-def _throwaway() -> Path:
-    import tempfile
-
-    return Path(tempfile.mkdtemp(prefix="helm-harness-"))
