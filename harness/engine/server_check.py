@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from harness.kube.crds import installed_crds
 from harness.kube.upgrades import upgrade_of
-from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.model import Finding, Manifest, Release, Severity
 from harness.rules.api.server import SERVER_CREATE, SERVER_SCHEMA, SERVER_UPDATE
 from harness.rules.rule import Rule
 from harness.rules.schema.admissions import ONLY_WHEN_NEW
@@ -14,15 +14,13 @@ from harness.server.fields import field_path
 from harness.server.judge import Judge
 from harness.server.pool import ServerPool
 from harness.server.verdict import NOT_SERVED, UNDECODABLE, UNKNOWN_FIELD, Cause, Verdict
-from harness.system.memo import SizedMemo
+from harness.system.memoize import memoize
 
 _REFUSALS = ("yaml/", "schema/", "api/", "upgrade/")
 # The server quotes whole structs, and old ones quote the JSON around a fault. Either may hold a secret.
 _QUOTED_STRUCT = re.compile(r"(?<=^Invalid value: )(?:[\w.*&()\[\]]*\{.*\}|\[.*\]): ", re.DOTALL)
 _CONTEXT = re.compile(r"(?:\n|, error found in #).*", re.DOTALL)
 _LONGEST_MESSAGE = 500
-
-_creations: SizedMemo[tuple[str, FieldPath, str, int], Verdict] = SizedMemo(8 * 2**20)
 
 
 def with_server_findings(servers: ServerPool, release: Release, offline: Sequence[Finding]) -> list[Finding]:
@@ -54,11 +52,12 @@ def _refusals(judge: Judge, release: Release, manifest: Manifest, old: Manifest 
     crd = _crd_of(manifest, release)
     crds = [crd.body] if crd else []
 
-    def create() -> Verdict:
-        return judge.create(manifest.body, crds, release.namespace)._replace(stored=None)
-
-    key = manifest.text, manifest.prefix, release.namespace, release.cluster.minor
-    created = create() if crd or not manifest.text else _creations.get(key, len(manifest.text), create)
+    is_repeatable = manifest.text and not crd
+    created = (
+        _created(judge, manifest, release.namespace)
+        if is_repeatable
+        else judge.create(manifest.body, crds, release.namespace)
+    )
     # The offline rules know which kinds the cluster serves: ours has only the default ones.
     causes = [
         cause for cause in created.causes if cause.reason != NOT_SERVED and not cause.depends_on_cluster
@@ -72,6 +71,15 @@ def _refusals(judge: Judge, release: Release, manifest: Manifest, old: Manifest 
     for cause in updated.causes if updated and not causes else ():
         if not cause.depends_on_cluster:
             yield _finding(SERVER_UPDATE, manifest, cause)
+
+
+@memoize(
+    8 * 2**20,
+    key=lambda judge, manifest, namespace: (judge, manifest.text, manifest.prefix, namespace),
+    size=lambda _, manifest, __: len(manifest.text),
+)
+def _created(judge: Judge, manifest: Manifest, namespace: str) -> Verdict:
+    return judge.create(manifest.body, [], namespace)._replace(stored=None)
 
 
 def _finding(rule: Rule, manifest: Manifest, cause: Cause) -> Finding:

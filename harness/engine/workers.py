@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 from harness.model import HarnessError
 from harness.system.orphans import killed_with_us
-from harness.system.signals import signals_deferred
+from harness.system.processes import signals_deferred
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection

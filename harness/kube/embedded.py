@@ -15,7 +15,7 @@ from harness.kube.pods import Container, Pod, pods_in
 from harness.model import FieldPath, Key, Manifest, Release
 from harness.model.manifest import DuplicateKey
 from harness.model.paths import dig_list, dig_map, dig_text, select
-from harness.system.memo import SizedMemo
+from harness.system.memoize import memoize
 
 _FORMATS = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".toml": "toml"}
 # Each field that holds files, and whether it is base64.
@@ -35,9 +35,6 @@ class Content(NamedTuple):
     """Of the error, within the file."""
     duplicates: tuple[DuplicateKey, ...] = ()
     """Keys that a YAML map has twice, with their lines in the file."""
-
-
-_contents: SizedMemo[tuple[str, str], Content] = SizedMemo(8 * 2**20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,11 +90,8 @@ def format_of(name: str) -> str | None:
     return _FORMATS.get(posixpath.splitext(name)[1].lower())
 
 
+@memoize(8 * 2**20, size=lambda text, _: len(text))
 def parse(text: str, format_name: str) -> Content:
-    return _contents.get((format_name, text), len(text), _parse, text, format_name)
-
-
-def _parse(text: str, format_name: str) -> Content:
     text = text.removeprefix("\ufeff")
     try:
         return {"yaml": _yaml, "json": _json, "toml": _toml}[format_name](text)

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from harness.gocompat.yaml import Document, Expansion, YamlError, line_of, read
+from harness.gocompat.yaml import Expansion, YamlError, line_of, read
 from harness.model import FieldPath, Manifest, Unreadable
-from harness.system.memo import SizedMemo
+from harness.system.memoize import memoize
 
 _SEPARATOR = re.compile(r"\n---(?=\s|\Z)(?:[ \t]*(?:#.*)?$)?", re.MULTILINE)
 _OPENING_BRACE = re.compile(r"\s*\{")
 _ESCAPES = re.compile(r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
 # The cases of a chart mostly render the same documents.
-_documents: SizedMemo[str, Document] = SizedMemo(8 * 2**20)
+_read = memoize(8 * 2**20, size=len)(read)
 
 
 class Parsed(NamedTuple):
@@ -65,7 +65,7 @@ def parse_manifests(text: str, file: str | None = None) -> Parsed:
         if not part or part.isspace():
             continue
         try:
-            document = _documents.get(part, len(part), read, part)
+            document = _read(part)
             aliased = aliased.plus(document.aliased)
         except YamlError as error:
             unreadable.append(Unreadable(error.cause, file, line + error.line - 1))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
-from harness.system.memo import SizedMemo
+from harness.system.memoize import memoize
 
 ReleaseFunction = Callable[[Release], Iterable[Finding]]
 ObjectFunction = Callable[[Manifest, int], Iterable[Finding]]
@@ -70,21 +70,14 @@ def object_check(*rules: Rule) -> Callable[[ObjectFunction], Check]:
     """
 
     def declare(function: ObjectFunction) -> Check:
-        memo: SizedMemo[tuple[str, FieldPath, int], list[Finding]] = SizedMemo(4 * 2**20)
-
+        @memoize(4 * 2**20, key=lambda m, minor: (m.text, m.prefix, minor), size=lambda m, _: len(m.text))
         def collect(manifest: Manifest, minor: int) -> list[Finding]:
             return [replace(finding, manifest=None) for finding in function(manifest, minor)]
 
         def run(release: Release) -> Iterable[Finding]:
             minor = release.cluster.minor
             for manifest in release.manifests:
-                key = manifest.text, manifest.prefix, minor
-                found = (
-                    memo.get(key, len(manifest.text), collect, manifest, minor)
-                    if manifest.text
-                    else collect(manifest, minor)
-                )
-                for finding in found:
+                for finding in (collect if manifest.text else function)(manifest, minor):
                     yield replace(finding, manifest=manifest, file=manifest.file)
 
         return Check(rules, run)

@@ -1,4 +1,4 @@
-"""Reading text as people save it, and writing it so that a crash loses nothing."""
+"""Reads text as people save it, and writes it so that a crash loses nothing."""
 
 import codecs
 import os
@@ -15,12 +15,12 @@ _PIECE_BYTES = 2**16
 
 
 def absolute(path: Path) -> Path:
-    """Unlike resolve(), this keeps the name of a symlinked chart."""
+    """Return the absolute path. Unlike resolve(), this keeps the name of a linked chart."""
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def label(path: Path) -> str:
-    """A path as reports print it: relative to the working folder, unless they share only the root."""
+    """Return a path as reports print it: relative to the working folder, unless they share only the root."""
     return _label(os.fspath(path), os.getcwd())  # noqa: PTH109 - this runs several times for each case
 
 
@@ -40,7 +40,7 @@ def first_link(path: Path, root: Path) -> Path | None:
 
 
 def decode(data: bytes, file: object) -> str:
-    """UTF-8 or UTF-16 text, with or without a byte-order mark, with Unix line ends."""
+    """Decode UTF-8 or UTF-16, with or without a byte-order mark, into text with Unix line ends."""
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if utf16 else "utf-8-sig")
@@ -63,7 +63,7 @@ def read_stream(stream: BinaryIO, name: str) -> str:
 
 
 def _read_all(stream: BinaryIO, name: Callable[[], str]) -> bytes:
-    """In pieces, since a pipe or a device has no size to ask for."""
+    """Read up to the size limit, in pieces, since a pipe or a device has no size to ask for."""
     pieces: list[bytes] = []
     while piece := stream.read(_PIECE_BYTES):
         pieces.append(piece)

@@ -21,7 +21,7 @@ def top_folder(folder: Path) -> Path:
 
 
 def merge_base(folder: Path, ref: str) -> str:
-    """The commit where HEAD left `ref`."""
+    """Return the commit where HEAD left `ref`."""
     shallow = git(folder, "rev-parse", "--is-shallow-repository").strip() == "true"
     try:
         commit = git(folder, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").strip()
@@ -36,7 +36,7 @@ def merge_base(folder: Path, ref: str) -> str:
 
 
 def changed_files(folder: Path, ref: str) -> list[Path]:
-    """What differs between the merge base and the working tree, untracked files included."""
+    """Return the files that differ between the merge base and the working tree, untracked files included."""
     top = top_folder(folder)
     names = git(top, "diff", "--name-only", "--no-renames", "-z", merge_base(top, ref), "--")
     names += git(top, "ls-files", "--others", "--exclude-standard", "-z")

@@ -7,17 +7,17 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.model import HarnessError
 from harness.system.orphans import killed_with_us
-from harness.system.signals import signals_deferred
 
 _WATCH_SECONDS = 0.2
 _MAX_STDERR_BYTES = 2**20
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 class Limits(NamedTuple):
@@ -82,6 +82,27 @@ def run(
         return Finished(process.returncode, *texts)
 
 
+@contextmanager
+def signals_deferred() -> Iterator[None]:
+    """Hold Ctrl-C back while something exists that nobody would yet clean up.
+
+    A signal mask would not do: a child inherits it, and another thread may take the signal.
+    """
+    is_main = threading.current_thread() is threading.main_thread()
+    handlers = {number: signal.getsignal(number) for number in _ENDING_SIGNALS if is_main}
+    handlers = {number: handler for number, handler in handlers.items() if callable(handler)}
+    received: list[int] = []
+    for number in handlers:
+        signal.signal(number, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for number in received:
+            signal.raise_signal(number)
+
+
 def _wait(process: subprocess.Popen[bytes], excess: Callable[[], str | None]) -> str | None:
     """Wait without polling, which would add to every render; a thread watches the limits."""
     done = threading.Event()
@@ -120,7 +141,7 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
 
 
 def _resident_bytes(pid: int) -> int:
-    """Known on Linux only."""
+    """Return the memory that a process uses, or 0 where that is unknown, as on all but Linux."""
     try:
         return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     except (OSError, IndexError):

@@ -12,7 +12,7 @@ CHANNEL = "conda-forge"
 
 
 def install(package: str, version: str | None, program: str, *, offline: bool = False) -> Path:
-    """The path of `program` from a package, installed if need be. `version` is a prefix: `3`, `1.34`."""
+    """Return the path of a package's program, installed if need be. `version` is a prefix, as `1.34`."""
     name = f"{package}-{version or 'latest'}"
     if found := _program_in(cache_folder() / "programs" / name, program):
         return found

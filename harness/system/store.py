@@ -1,4 +1,4 @@
-"""The cache: values on disk, under the digest of everything that they were computed from."""
+"""Caches values on disk, under the digest of everything that they were computed from."""
 
 import hashlib
 import os
@@ -16,12 +16,12 @@ T = TypeVar("T")
 
 SIZE_VARIABLE = "HELM_HARNESS_CACHE_MB"
 _DEFAULT_MEGABYTES = 512
-_SEAL_BYTES = 32
+_CHECKSUM_BYTES = 32
 _FRESH_SECONDS = 3600
 
 
 def digest(*parts: object) -> str:
-    """A digest of bytes, text, and data whose repr() is its content."""
+    """Return a digest of bytes, text, and data whose repr() is its content."""
     total = hashlib.sha256()
     for part in parts:
         data = part if isinstance(part, bytes) else repr(part).encode(errors="backslashreplace")
@@ -31,7 +31,7 @@ def digest(*parts: object) -> str:
 
 
 class Store:
-    """An entry that is missing, damaged or can't be written is only a miss."""
+    """Keeps pickled values in a folder. An entry that is damaged or can't be written is only a miss."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -40,11 +40,11 @@ class Store:
         path = self.folder / key
         try:
             with path.open("rb") as file:
-                seal, payload = file.read(_SEAL_BYTES), file.read()
+                checksum, payload = file.read(_CHECKSUM_BYTES), file.read()
                 age = time.time() - os.fstat(file.fileno()).st_mtime
         except OSError:
             return None
-        if seal != _seal(key, payload):
+        if checksum != _checksum(key, payload):
             return None
         if age > _FRESH_SECONDS:
             with suppress(OSError):
@@ -54,7 +54,7 @@ class Store:
     def put(self, key: str, value: object) -> None:
         payload = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
         with suppress(HarnessError):
-            write_atomically(self.folder / key, _seal(key, payload) + payload, 0o600)
+            write_atomically(self.folder / key, _checksum(key, payload) + payload, 0o600)
 
     def fetch(self, key: str, compute: Callable[[], T]) -> T:
         value: T | None = self.get(key)
@@ -79,7 +79,7 @@ class Store:
                     (self.folder / name).unlink()
 
 
-def _seal(key: str, payload: bytes) -> bytes:
-    seal = hashlib.sha256(key.encode())
-    seal.update(payload)
-    return seal.digest()
+def _checksum(key: str, payload: bytes) -> bytes:
+    checksum = hashlib.sha256(key.encode())
+    checksum.update(payload)
+    return checksum.digest()

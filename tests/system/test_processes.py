@@ -3,8 +3,7 @@ import sys
 
 import pytest
 
-from harness.system.processes import Limits, ProcessStopped, run
-from harness.system.signals import signals_deferred
+from harness.system.processes import Limits, ProcessStopped, run, signals_deferred
 
 
 def test_output_and_status_come_back():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from harness.model.errors import LineError
-from harness.system.memo import SizedMemo
+from harness.system.memoize import memoize
 from harness.template.syntax.pipelines import MAX_NESTING, QUOTED, Pipeline, parse_pipeline, unquote
 
 _SPACE = " \t\r\n"
@@ -119,14 +119,6 @@ class Template:
     """Each `define` and `block`, in order. They stand in the tree as well."""
 
 
-_templates: SizedMemo[str, Template] = SizedMemo(4 * 2**20)
-
-
-def parse(text: str) -> Template:
-    """Raises TemplateSyntaxError when tags don't close or nest. Pipelines are parsed when asked for."""
-    return _templates.get(text, len(text), _parse, text)
-
-
 def walk(nodes: Sequence[Node]) -> Iterator[Node | Arm]:
     """Every node and arm, in the order of the text."""
     pending: list[Node | Arm] = list(reversed(nodes))
@@ -138,7 +130,9 @@ def walk(nodes: Sequence[Node]) -> Iterator[Node | Arm]:
             pending += reversed(node.body)
 
 
-def _parse(text: str) -> Template:
+@memoize(4 * 2**20, size=len)
+def parse(text: str) -> Template:
+    """Parse a template's tags, or raise TemplateSyntaxError. Pipelines are parsed when asked for."""
     builder = _Builder(Template(text, [], []))
     position, line, trim = 0, 1, False
     while True:
