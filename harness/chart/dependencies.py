@@ -8,7 +8,7 @@ from harness.chart.files import Files, unpack
 from harness.chart.loader import metadata_of
 from harness.gocompat import yaml
 from harness.gocompat.semver import satisfies
-from harness.model import HarnessError, Json
+from harness.model import ChartSource, HarnessError, Json
 from harness.model.paths import dig, dig_list, dig_text
 from harness.system.files import decode
 
@@ -33,12 +33,33 @@ class Unavailable(Exception):
 
 
 class Dependency(NamedTuple):
+    """One entry of a chart's `dependencies`."""
+
     name: str
     constraint: str
     repository: str
-    locked: str
-    """The version in the lock file, unless the chart has outgrown it."""
     position: int
+    alias: str = ""
+    condition: str = ""
+    tags: tuple[str, ...] = ()
+    imports: tuple[object, ...] = ()
+    """Its `import-values`, as written."""
+    locked: str = ""
+    """The version in the lock file, unless the chart has outgrown it."""
+
+    @property
+    def key(self) -> str:
+        """The name that the subchart has in the release, and the key of its values."""
+        return self.alias or self.name
+
+    def condition_paths(self, scope: tuple[str, ...]) -> list[tuple[str, ...]]:
+        """Return the paths of the values in its condition, for a parent chart whose values lie at `scope`."""
+        # Helm keeps a space after a comma as part of the key.
+        return [(*scope, *text.split(".")) for text in self.condition.split(",") if text]
+
+    @property
+    def tag_paths(self) -> list[tuple[str, ...]]:
+        return [("tags", tag) for tag in self.tags]
 
     @property
     def wanted(self) -> str:
@@ -54,8 +75,30 @@ class Dependency(NamedTuple):
         except ValueError:
             return False
 
+    def accepts(self, subchart: ChartSource) -> bool:
+        """Return whether Helm takes a subchart for this entry, which it never does without a `version`."""
+        return self.name == subchart.name and bool(self.constraint) and self.allows(subchart.version)
+
     def __str__(self) -> str:
         return f"{self.name} {self.wanted}".strip()
+
+
+def declared_dependencies(metadata: Json) -> list[Dependency]:
+    """Return the dependencies in a chart's metadata."""
+    return [
+        Dependency(
+            name=_text(entry, "name"),
+            constraint=_text(entry, "version"),
+            repository=_text(entry, "repository"),
+            position=position,
+            alias=_text(entry, "alias"),
+            condition=_text(entry, "condition"),
+            tags=tuple(map(str, dig_list(entry, "tags"))),
+            imports=tuple(dig_list(entry, "import-values")),
+        )
+        for position, entry in enumerate(dig_list(metadata, "dependencies"))
+        if _text(entry, "name")
+    ]
 
 
 def missing_in(files: Files) -> list[Dependency]:
@@ -91,18 +134,14 @@ def _declared(files: Files) -> Iterator[Dependency]:
         *dig_list(_document(files, "Chart.lock"), "dependencies"),
         *dig_list(_document(files, "requirements.lock"), "dependencies"),
     ]
-    for position, entry in enumerate(dig_list(metadata_of(files), "dependencies")):
-        if name := dig_text(entry, "name"):
-            dependency = Dependency(
-                name, _text(entry, "version"), dig_text(entry, "repository").strip(), "", position
-            )
-            # The same chart may be listed twice, under aliases; the lock file keeps the order.
-            candidates = (
-                _text(lock, "version")
-                for lock in (dig(locks, position), *locks)
-                if dig_text(lock, "name") == name
-            )
-            yield dependency._replace(locked=next(filter(dependency.allows, candidates), ""))
+    for dependency in declared_dependencies(metadata_of(files)):
+        # The same chart may be listed twice, under aliases; the lock file keeps the order.
+        candidates = (
+            _text(lock, "version")
+            for lock in (dig(locks, dependency.position), *locks)
+            if dig_text(lock, "name") == dependency.name
+        )
+        yield dependency._replace(locked=next(filter(dependency.allows, candidates), ""))
 
 
 def _name_of(entry: str, files: Files) -> str:

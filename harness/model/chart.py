@@ -39,6 +39,10 @@ class ChartSource:
     entry: str = ""
     """A subchart's folder or archive in its parent's `charts/`."""
 
+    @property
+    def version(self) -> str:
+        return str(self.metadata.get("version", ""))
+
     def text(self, name: str) -> str:
         return self.files.get(name, b"").decode("utf-8-sig", "replace")
 

@@ -1,0 +1,141 @@
+"""A chart with its subcharts, as Helm resolves their aliases, conditions, tags and values."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from harness.chart.dependencies import Dependency, declared_dependencies
+from harness.model import ChartSource, Json
+from harness.model.paths import dig, dig_map, dig_text, merged
+
+Keys = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ChartNode:
+    """One use of a chart in a release. A subchart that has two aliases is two nodes with one source."""
+
+    source: ChartSource
+    path: str
+    """What Helm puts before the names of its templates: `web/charts/db`."""
+    scope: Keys = ()
+    """The keys under which its values lie in those of the top chart."""
+    dependency: Dependency | None = None
+    """The entry of the parent's Chart.yaml that can switch it off."""
+    children: tuple["ChartNode", ...] = ()
+
+    @property
+    def name(self) -> str:
+        """The alias if it has one, which is also what templates see as `.Chart.Name`."""
+        return self.path.rpartition("/")[2]
+
+    def walk(self) -> Iterator["ChartNode"]:
+        """Yield this node and then those below it, at any depth."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def find_file(self, name: str) -> tuple[ChartSource, str]:
+        """Return the chart that holds the file that Helm calls `name`, and the file's path in that chart."""
+        inside = name.partition("/")[2]
+        if inside.startswith("charts/"):
+            below = inside.removeprefix("charts/")
+            # In the names of a subchart's own subcharts, Helm 3 sometimes leaves out its alias.
+            children = {child.source.name: child for child in self.children}
+            children |= {child.name: child for child in self.children}
+            if child := children.get(below.partition("/")[0]):
+                return child.find_file(below)
+        return self.source, inside
+
+
+def chart_tree(source: ChartSource) -> ChartNode:
+    """Return the chart with all of its subcharts under their aliases, whether they are enabled or not."""
+    return _resolved(_as_loaded(source, source.name), None)
+
+
+def enabled_tree(source: ChartSource, values: Json) -> ChartNode:
+    """Return the chart with the subcharts that Helm renders when the user passes `values`."""
+    return _resolved(_as_loaded(source, source.name), values)
+
+
+def final_values(tree: ChartNode, values: Json) -> Json:
+    """Return the top chart's `.Values` when the user passes `values`. A subchart's lie under its `scope`.
+
+    Keys that are null are left out; Helm 3 and 4 differ on which of those a template can still see.
+    """
+    return without_nulls(_with_defaults(_with_imports(tree), values))
+
+
+def without_nulls(values: Json) -> Json:
+    """Return the values without the keys that are null, at any depth."""
+    kept = ((key, value) for key, value in values.items() if value is not None)
+    return {key: without_nulls(value) if isinstance(value, dict) else value for key, value in kept}
+
+
+def _as_loaded(source: ChartSource, path: str, scope: Keys = ()) -> ChartNode:
+    """Return the tree before Helm applies aliases: each subchart once, under its own name."""
+    children = (_as_loaded(sub, f"{path}/charts/{sub.name}", (*scope, sub.name)) for sub in source.subcharts)
+    return ChartNode(source, path, scope, children=tuple(children))
+
+
+def _resolved(node: ChartNode, values: Json | None) -> ChartNode:
+    """Apply the aliases below a node and, given values, drop the subcharts that they switch off."""
+    # Below a chart with no `dependencies` key, Helm applies no alias or condition at any depth.
+    if node.source.metadata.get("dependencies") is None:
+        return node
+    node = replace(node, children=tuple(_aliased_children(node)))
+    children = node.children
+    if values is not None:
+        # Helm lays each chart's defaults under the top chart's values, so a subchart's `tags` count.
+        values = _with_defaults(node, values)
+        children = tuple(child for child in children if _is_enabled(child, values))
+    return replace(node, children=tuple(_resolved(child, values) for child in children))
+
+
+def _aliased_children(node: ChartNode) -> Iterator[ChartNode]:
+    dependencies = declared_dependencies(node.source.metadata)
+    by_key = {dependency.key: dependency for dependency in dependencies}
+    subcharts = node.source.subcharts
+    # Helm also renders a subchart that no dependency accepts, under its own name.
+    uses = [(sub, sub.name) for sub in subcharts if not any(entry.accepts(sub) for entry in dependencies)]
+    for dependency in dependencies:
+        uses += [(sub, dependency.key) for sub in subcharts if dependency.accepts(sub)][:1]
+    for subchart, key in uses:
+        child = _as_loaded(subchart, f"{node.path}/charts/{key}", (*node.scope, key))
+        yield replace(child, dependency=by_key.get(key))
+
+
+def _is_enabled(node: ChartNode, values: Json) -> bool:
+    """The first condition that is a boolean decides; without one, the tags do."""
+    if node.dependency is None:
+        return True
+    for path in node.dependency.condition_paths(node.scope[:-1]):
+        if isinstance(state := dig(values, *path), bool):
+            return state
+    tags = [state for path in node.dependency.tag_paths if isinstance(state := dig(values, *path), bool)]
+    return any(tags) or not tags
+
+
+def _with_defaults(node: ChartNode, given: Json) -> Json:
+    """Fill in the defaults of a chart and its subcharts, and hand the globals down."""
+    values = merged(node.source.values, given)
+    for child in node.children:
+        below = dig_map(values, child.name)
+        shared = merged(dig_map(below, "global"), dig_map(values, "global"))
+        values[child.name] = _with_defaults(child, below | {"global": shared})
+    return values
+
+
+def _with_imports(node: ChartNode) -> ChartNode:
+    """Return the tree with what each chart's `import-values` bring added to its defaults."""
+    node = replace(node, children=tuple(map(_with_imports, node.children)))
+    if node.source.metadata.get("dependencies") is None:
+        return node
+    own = defaults = _with_defaults(node, {})
+    for child in node.children:
+        for entry in child.dependency.imports if child.dependency else ():
+            origin = f"exports.{entry}" if isinstance(entry, str) else dig_text(entry, "child")
+            if isinstance(table := dig(own, child.name, *origin.split(".")), dict):
+                for key in reversed(dig_text(entry, "parent").split(".")):
+                    table = {key: table} if key else table
+                defaults = merged(table, defaults)
+    return replace(node, source=replace(node.source, values=defaults))
