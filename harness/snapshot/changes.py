@@ -1,23 +1,14 @@
 """One change to one field, as text that is ready to show."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
+
+from harness.snapshot.sequences import Stretch, stretches
 
 Place = TypeVar("Place", bound=Hashable)
 
 CONTEXT_LINES = 2
-# Matching is quadratic at worst; past this, a changed stretch is shown as replaced.
-_MAX_COMPARISONS = 25_000_000
-
-
-class Stretch(NamedTuple):
-    """The same part of two sequences."""
-
-    equal: bool
-    before: range
-    after: range
 
 
 class Change(NamedTuple):
@@ -82,21 +73,6 @@ def bundled(
     return list(bundles.items())
 
 
-def stretches(old: list[str], new: list[str]) -> list[Stretch]:
-    start = shared_start(old, new)
-    end = shared_start(old[start:][::-1], new[start:][::-1])
-    old_end, new_end = len(old) - end, len(new) - end
-    middle = [Stretch(False, range(start, old_end), range(start, new_end))]
-    if 0 < (old_end - start) * (new_end - start) <= _MAX_COMPARISONS:
-        middle = [
-            Stretch(tag == "equal", range(start + a, start + b), range(start + c, start + d))
-            for tag, a, b, c, d in SequenceMatcher(None, old[start:old_end], new[start:new_end]).get_opcodes()
-        ]
-    head = Stretch(True, range(start), range(start))
-    tail = Stretch(True, range(old_end, len(old)), range(new_end, len(new)))
-    return [stretch for stretch in (head, *middle, tail) if stretch.before or stretch.after]
-
-
 def line_changes(path: str, before: str, after: str) -> Iterator[Change]:
     """A change for each group of changed lines, with the lines around it."""
     if before.endswith("\n") and after.endswith("\n"):
@@ -113,11 +89,6 @@ def line_changes(path: str, before: str, after: str) -> Iterator[Change]:
     for group in groups:
         first, last = group[0], group[-1]
         yield Change(path, _around(old, first.before, last.before), _around(new, first.after, last.after))
-
-
-def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _around(lines: list[str], first: range, last: range) -> str:

@@ -9,9 +9,10 @@ from typing import Any
 from harness.kube.embedded import parse
 from harness.model import FieldPath, Key, format_path
 from harness.model.paths import dig
-from harness.snapshot.changes import Change, line_changes, stretches
+from harness.snapshot.changes import Change, line_changes
 from harness.snapshot.emit import sorted_keys, to_yaml
 from harness.snapshot.keys import namings
+from harness.snapshot.sequences import stretches
 
 _ABSENT: Any = object()
 _FLAG = re.compile(r"--?[A-Za-z][^=\s]*")
@@ -102,11 +103,8 @@ def _by_flag(words: list[str]) -> dict[str, str]:
         spelled = (
             json.dumps(word, ensure_ascii=False) if not word or (" " in word and "\n" not in word) else word
         )
-        if flag or not uses:
-            uses.setdefault(name, []).append(spelled)
-        else:
-            uses[name][-1] += ("\n" if "\n" in word else " ") + spelled
-    return {name: _Verbatim("\n".join(lines)) for name, lines in uses.items()}
+        uses.setdefault(name, []).extend(("\n" if flag or "\n" in word else " ", spelled))
+    return {name: _Verbatim("".join(parts[1:])) for name, parts in uses.items()}
 
 
 def _item_changes(old: list[Any], new: list[Any], path: FieldPath) -> Iterator[Change]:

@@ -1,6 +1,6 @@
 """Compares two sets of objects: which is which, and what changed in each."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -63,10 +63,12 @@ def pair_objects(
     """Every object once, with its counterpart if it has one."""
     before, after = [*map(Manifest, old)], [*map(Manifest, new)]
     for identity in _IDENTITIES:
-        waiting = defaultdict(list)
+        waiting: dict[Hashable, deque[Manifest]] = defaultdict(deque)
         for manifest in before:
             waiting[identity(manifest)].append(manifest)
-        pairs = [(same.pop(0), manifest) for manifest in after if (same := waiting.get(identity(manifest)))]
+        pairs = [
+            (same.popleft(), manifest) for manifest in after if (same := waiting.get(identity(manifest)))
+        ]
         yield from pairs
         before, after = _unpaired(before, after, pairs)
     pairs = _renamed(before, after)

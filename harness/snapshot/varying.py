@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from harness.snapshot.changes import shared_start
+from harness.snapshot.sequences import common_ends
 
 VARIES = "<varies>"
 
@@ -42,8 +42,7 @@ def _mask_text(one: str, other: str) -> str:
     elif "\n" in one and one.count("\n") == other.count("\n"):
         return "\n".join(map(mask_varying, one.split("\n"), other.split("\n")))
     else:
-        start = shared_start(ours, theirs)
-        end = shared_start(ours[start:][::-1], theirs[start:][::-1])
+        start, end = common_ends(ours, theirs)
         masked = "".join([*ours[:start], VARIES, *ours[len(ours) - end :]])
     return _RUN_OF_MARKS.sub(VARIES, masked)
 

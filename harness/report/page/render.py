@@ -14,7 +14,8 @@ from harness.model import format_path
 from harness.report.page.content import Grid, Page
 from harness.report.terminal import printable_lines
 from harness.report.wording import location
-from harness.snapshot.changes import Change, shared_start
+from harness.snapshot.changes import Change
+from harness.snapshot.sequences import common_ends
 
 _WORD = re.compile(r"\w+|.")
 # Longer changes start folded.
@@ -77,8 +78,7 @@ def _rows(change: Change) -> Iterator[tuple[bool, Line | None, Line | None]]:
 
 
 def _marked(old: list[str], new: list[str]) -> tuple[Line, Line]:
-    start = shared_start(old, new)
-    end = shared_start(old[start:][::-1], new[start:][::-1])
+    start, end = common_ends(old, new)
 
     def split(words: list[str]) -> Line:
         stop = len(words) - end
