@@ -166,7 +166,10 @@ class _Builder:
 
     def alias(self, event: Any) -> Any:
         if event.anchor not in self.anchors:
-            raise _error(f"unknown anchor {event.anchor!r}", event)
+            # The name is left out, since it may be a password that lacks its quotes.
+            raise _error(
+                "an unquoted value that starts with `*` is an alias, and this one has no anchor", event
+            )
         value, expansion, depth = self.anchors[event.anchor]
         self.reach(len(self.path) + depth, event)
         self.nodes += expansion.values

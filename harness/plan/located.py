@@ -79,7 +79,7 @@ def _root_node(text: str, file: str) -> yaml.Node:
             if document.value is not None:
                 roots.append(yaml.compose(padded, go_yaml.Loader))
         except go_yaml.YamlError as error:
-            hint = _QUOTING_HINT if "anchor" in error.cause or "alphabetic" in error.cause else ""
+            hint = _QUOTING_HINT if "alphabetic" in error.cause else ""
             raise HarnessError(f"not valid YAML: {error.cause}{hint}", file, error.line) from None
         except yaml.MarkedYAMLError as error:
             at = error.problem_mark.line + 1 if error.problem_mark else line

@@ -9,52 +9,74 @@ from urllib.parse import quote, quote_plus
 
 from harness.model import Json
 from harness.model.paths import dig_text
+from harness.snapshot.search import SHORTEST, TextSearch, contained
 from harness.snapshot.secrets import MARK, raw_bytes
 
 CREDENTIAL_KEY = re.compile(r"pass|pwd|token|secret|key|auth|credential", re.IGNORECASE)
 LONG_WORD = 8
 UNMISTAKABLE = 16
-_SHORTEST = 4
 _SHORTEST_IN_BASE64 = 6
-_KEY_LINE = re.compile(r"^\s*([A-Za-z0-9+/]{40,}+=*)\s*$", re.MULTILINE)
-_MARKS = re.compile(f"({MARK.pattern})")
+_KEY_LINE = re.compile(r"^[^\S\n]*([A-Za-z0-9+/]{40,}+=*)[^\S\n]*$", re.MULTILINE)
+# What may stand before and after a copy that could as well be an ordinary word.
+_AS_WORD = re.compile(r"(?<![^\W_])\Z"), re.compile(r"(?![^\W_])")
+_AS_SETTING = re.compile(r"""(?:^|[=:"'`]|[:=] )\Z"""), re.compile(r"""(?![^\s"'`@,;&])""")
+
+_Borders = tuple[re.Pattern[str], re.Pattern[str]]
 
 
 class Spelling(NamedTuple):
-    text: str
-    only_where: re.Pattern[str] | None
-    """For a text that may as well be an ordinary word."""
+    """A spelling is one way to write the value that a Secret holds under a key."""
+
     key: str
     value: str
+    borders: _Borders | None
 
 
-def spellings(secrets: Iterable[tuple[str, str]], bodies: Iterable[Json] = ()) -> list[Spelling]:
-    """The texts that give these values away, the longest first. The names of `bodies` are no secret."""
-    names = " ".join(dig_text(body, "metadata", "name") for body in bodies)
-    found: dict[str, Spelling] = {}
-    for key, value in sorted(set(secrets)):
-        for text, only_where in _forms(key, value, names):
-            found.setdefault(text, Spelling(text, only_where, key, value))
-    return sorted(found.values(), key=lambda spelling: (-len(spelling.text), spelling.text))
+class SecretCopies:
+    """Knows the texts that give some secret values away. The names of `bodies` are no secret."""
+
+    def __init__(self, secrets: Iterable[tuple[str, str]], bodies: Iterable[Json] = ()) -> None:
+        entries = sorted(set(secrets))
+        names = " ".join(dig_text(body, "metadata", "name") for body in bodies)
+        public = contained((value.strip() for _, value in entries), names)
+        self.spellings: dict[str, Spelling] = {}
+        for key, value in entries:
+            for text, borders in _forms(key, value, public):
+                self.spellings.setdefault(text, Spelling(key, value, borders))
+        self._search = TextSearch(self.spellings)
+
+    def replace(self, text: str, mark: Callable[[str, str], str]) -> str:
+        """Put `mark(key, value)` in place of each copy. Where copies overlap, the longest counts."""
+        if not (found := list(self._search.occurrences(text))):
+            return text
+        taken = bytearray(len(text) + 1)
+        for old in MARK.finditer(text):
+            taken[old.start() : old.end()] = b"\1" * len(old[0])
+        characters = list(text)
+        for start, copy in sorted(found, key=lambda each: (-len(each[1]), each[1], each[0])):
+            end, (key, value, borders) = start + len(copy), self.spellings[copy]
+            if taken.find(1, start, end) < 0 and (
+                not borders or _is_between(borders, text, taken, start, end)
+            ):
+                taken[start:end] = b"\1" * len(copy)
+                characters[start:end] = [mark(key, value), *[""] * (len(copy) - 1)]
+        return "".join(characters)
 
 
-def replaced(text: str, known: list[Spelling], mark: Callable[[str, str], str]) -> str:
-    """With `mark(key, value)` in place of each copy."""
-    for copy, only_where, key, value in known:
-        if copy in text:
-            parts, new = _MARKS.split(text), mark(key, value)
-            parts[::2] = [only_where.sub(new, p) if only_where else p.replace(copy, new) for p in parts[::2]]
-            text = "".join(parts)
-    return text
+def _is_between(borders: _Borders, text: str, taken: bytearray, start: int, end: int) -> bool:
+    """Tell whether the characters around a copy fit the borders. A mark counts as the end of the text."""
+    near = max(start - 2, 0)
+    before = text[max(near, taken.rfind(1, near, start) + 1) : start]
+    return bool(borders[0].search(before) and borders[1].match("" if taken[end] else text[end : end + 1]))
 
 
-def _forms(key: str, value: str, names: str) -> Iterator[tuple[str, re.Pattern[str] | None]]:
+def _forms(key: str, value: str, public: set[str]) -> Iterator[tuple[str, _Borders | None]]:
     core = value.strip()
-    if len(core) < _SHORTEST:
+    if len(core) < SHORTEST:
         return
     yield from ((base64.b64encode(raw_bytes(text)).decode(), None) for text in (value, core))
     # Hiding a word that is in plain sight anyway would only point at it.
-    if core in names or core.lower() in (key.lower(), "true", "false", "null", "none"):
+    if core in public or core.lower() in (key.lower(), "true", "false", "null", "none"):
         return
     if len(core) >= _SHORTEST_IN_BASE64:
         yield from ((form, None) for form in _within_base64(raw_bytes(core)))
@@ -66,9 +88,9 @@ def _forms(key: str, value: str, names: str) -> Iterator[tuple[str, re.Pattern[s
     elif core.lower() in key.lower():
         return
     elif len(core) >= LONG_WORD:
-        yield core, re.compile(rf"(?<![^\W_]){re.escape(core)}(?![^\W_])")
+        yield core, _AS_WORD
     elif CREDENTIAL_KEY.search(key):
-        yield core, re.compile(rf"""(?:^|(?<=[=:"'`])|(?<=[:=] )){re.escape(core)}(?![^\s"'`@,;&])""")
+        yield core, _AS_SETTING
 
 
 def _escaped(text: str) -> Iterator[str]:

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
-from harness.model import Json
-from harness.model.paths import dig_text
+from harness.model import FieldPath, Json
+from harness.model.paths import dig, dig_text
 from harness.model.patterns import matches
 from harness.plan.config import Mask
-from harness.snapshot.copies import replaced, spellings
+from harness.snapshot.copies import SecretCopies
 from harness.snapshot.keys import namings
-from harness.snapshot.secrets import as_text, decoded, fingerprint, is_secret, secret_fields, secret_values
+from harness.snapshot.secrets import as_text, decoded, fingerprint, is_secret, secret_paths, secret_values
 from harness.snapshot.varying import VARIES, mask_varying
 
 MASKED = "<masked>"
@@ -25,7 +26,10 @@ _NOT_BASE64 = "not base64: "
 def masked(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] = ()) -> list[Json]:
     """The objects of one render, given the same objects from a second one."""
     hide = secrets_hider(bodies)
-    results = [hide(_secrets_hidden(_steady(body, twin))) for body, twin in zip(bodies, twins, strict=True)]
+    results = [
+        hide(_secrets_hidden(_steady(body, twin), secret_paths(body)))
+        for body, twin in zip(bodies, twins, strict=True)
+    ]
     for mask in masks:
         results = [_with_mask(body, mask, MASKED) for body in results]
     return results
@@ -41,9 +45,10 @@ def idle_masks(bodies: Iterable[Json], masks: Sequence[Mask]) -> list[Mask]:
 
 def secrets_hider(bodies: Sequence[Json]) -> Callable[[Json], Json]:
     """A function that hides the values of these objects' Secrets wherever else an object holds them."""
-    if not (known := spellings(secret_values(bodies), bodies)):
+    copies = SecretCopies(secret_values(bodies), bodies)
+    if not copies.spellings:
         return lambda body: body
-    replace = partial(replaced, known=known, mark=fingerprint)
+    replace = partial(copies.replace, mark=fingerprint)
     return lambda body: {
         key: value if key in ("apiVersion", "kind") else _each_text(value, replace)
         for key, value in body.items()
@@ -76,15 +81,15 @@ def _opened(body: Json) -> Json:
     return {**body, "data": data}
 
 
-def _secrets_hidden(body: Json) -> Json:
-    if not is_secret(body):
-        return body
-    hidden = dict(body)
-    for field in secret_fields(body):
-        if isinstance(entries := body[field], dict):
-            hidden[field] = {key: _hidden(key, value) for key, value in entries.items()}
-        else:
-            hidden[field] = _hidden(field, entries)
+def _secrets_hidden(body: Json, paths: Sequence[FieldPath]) -> Json:
+    hidden = deepcopy(body) if paths else body
+    for *parents, field in paths:
+        if (entries := dig(hidden, *parents, field)) is not None:
+            dig(hidden, *parents)[field] = (
+                {key: _hidden(key, value) for key, value in entries.items()}
+                if isinstance(entries, dict)
+                else _hidden(str(field), entries)
+            )
     return hidden
 
 

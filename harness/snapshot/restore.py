@@ -15,7 +15,7 @@ from harness.snapshot.fields import canonical
 from harness.snapshot.keys import namings
 from harness.snapshot.masks import FROM_CRDS, without_nulls
 from harness.snapshot.objects import pair_objects
-from harness.snapshot.secrets import FINGERPRINT, MARK, is_secret, secret_fields
+from harness.snapshot.secrets import FINGERPRINT, MARK, is_secret
 from harness.snapshot.steady import PINNED_VERSION
 
 _HIDDEN = re.compile(f"{MARK.pattern}|{re.escape(PINNED_VERSION)}")
@@ -64,8 +64,10 @@ def _restore(stored: Any, masked: Any, real: Any, field: str = "") -> Any:
 def _places(stored: list[Any], masked: list[Any], field: str) -> list[int]:
     """Where each stored item stands in today's list; -1 if it is gone."""
     if names := next(namings(field, stored, masked), None):
-        return [names[1].index(name) if name in names[1] else -1 for name in names[0]]
-    return [masked.index(item) if item in masked else index for index, item in enumerate(stored)]
+        named = {name: index for index, name in enumerate(names[1])}
+        return [named.get(name, -1) for name in names[0]]
+    first = {canonical(item): index for index, item in reversed(list(enumerate(masked)))}
+    return [first.get(canonical(item), index) for index, item in enumerate(stored)]
 
 
 def _is_hidden(value: Any) -> bool:
@@ -74,7 +76,7 @@ def _is_hidden(value: Any) -> bool:
 
 def _with_changed_secrets(body: Json, stored: Json, masked: Json) -> Json:
     """Two fingerprints that differ do prove a change, which an immutable Secret refuses."""
-    for field in secret_fields(stored):
+    for field in ("data", "stringData"):
         for key, old in dig_map(stored, field).items():
             new = dig(masked, field, key)
             if old != new and all(FINGERPRINT.fullmatch(str(side)) for side in (old, new)):

@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import Any
 
 from harness.kube.crds import CRD_KIND
-from harness.model import Json
-from harness.model.paths import dig_text, leaves
+from harness.model import FieldPath, Json
+from harness.model.paths import dig, dig_map, dig_text, leaves
 
 MARK = re.compile(r"<(?:secret(?::[0-9a-f]+)?|varies|masked)>")
 FINGERPRINT = re.compile(r"<secret:[0-9a-f]+>")
@@ -24,6 +24,14 @@ _DIGEST_ROUNDS = 10_000
 _DIGEST_BYTES = 3
 
 _OPEN_FIELDS = ("apiVersion", "kind", "metadata", "type", "immutable")
+_METADATA_FIELDS = (
+    *("name", "generateName", "namespace", "labels", "annotations", "finalizers", "ownerReferences", "uid"),
+    *("resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "managedFields", "selfLink"),
+    *("deletionGracePeriodSeconds", "clusterName"),
+)
+_DATA_FIELD = re.compile(r"(?:string[_-]?)?data", re.IGNORECASE)
+_SECRET_TYPE = re.compile(r"Opaque|(?:bootstrap\.)?kubernetes\.io/.+")
+_GO_FLOAT = re.compile(r"\d(?:\.\d+)?e\+\d\d")
 # A value that begins like a variable, a path or a block only says where the credential is.
 _SETTING = re.compile(
     rf"""({CREDENTIAL_NAME})["']?[ \t]*[:=][ \t]*["']?([^\s"'$/{{<|>][^\s"',;&]*)""", re.IGNORECASE
@@ -36,29 +44,66 @@ def is_secret(body: Json) -> bool:
     return dig_text(body, "kind").lower() == "secret"
 
 
-def secret_fields(body: Json) -> list[str]:
-    """Those that hold a Secret's data, be they mistyped. A custom kind of that name keeps its `spec`."""
-    if not is_secret(body):
-        return []
-    if "." in dig_text(body, "apiVersion"):
-        return [field for field in ("data", "stringData") if field in body]
-    return [field for field in body if field not in _OPEN_FIELDS]
+def secret_paths(body: Json) -> list[FieldPath]:
+    """Return the fields that hold a Secret's data, even if they are misspelt, misindented or misplaced."""
+    api_version, kind = dig_text(body, "apiVersion"), dig_text(body, "kind").lower()
+    if kind == "secret" and "." in api_version:  # A custom kind of that name keeps its `spec`.
+        return [(field,) for field in ("data", "stringData") if field in body]
+    if kind == "secret":
+        return [*((field,) for field in body if field not in _OPEN_FIELDS), *_misindented(body)]
+    # A misspelt `kind`, or a missing `---`, leaves the data in an object that is not called a Secret.
+    is_core = "/" not in api_version and kind != "configmap"
+    was_secret = is_core or "stringData" in body or _SECRET_TYPE.fullmatch(dig_text(body, "type"))
+    return [(field,) for field in ("data", "stringData") if was_secret and field in body]
+
+
+def _misindented(body: Json) -> Iterator[FieldPath]:
+    """Yield the fields that a wrong indentation has put inside a Secret's open fields."""
+    for field in _OPEN_FIELDS:
+        if isinstance(body.get(field), list if field == "metadata" else dict | list):
+            yield (field,)
+    for field, value in dig_map(body, "metadata").items():
+        if field not in _METADATA_FIELDS:
+            yield "metadata", field
+        elif field not in ("labels", "annotations", "ownerReferences", "managedFields"):
+            if any(isinstance(step, str) for path, _ in leaves(value) for step in path):
+                yield "metadata", field
+        elif field in ("labels", "annotations"):
+            after_heading = False
+            for key, item in dig_map(value).items():
+                if after_heading or isinstance(item, dict | list):
+                    yield "metadata", field, key
+                after_heading = after_heading or (item is None and _DATA_FIELD.fullmatch(key) is not None)
 
 
 def secret_values(bodies: Iterable[Json]) -> Iterator[tuple[str, str]]:
-    """Each key and value of each Secret, decoded, the credentials within those, and those of probes."""
+    """Yield each key and decoded value of each Secret, the credentials within those, and those of probes."""
     for body in bodies:
         if dig_text(body, "kind") != CRD_KIND:
             yield from _in_headers(body)
-        for field in secret_fields(body):
-            entries = body[field]
-            for key, value in entries.items() if isinstance(entries, dict) else [(field, entries)]:
-                if value is None:
-                    continue
-                plain = decoded(value) if field == "data" else None
-                text = as_text(value) if plain is None else plain
-                yield key, text
-                yield from credentials_in(text)
+        for path in secret_paths(body):
+            for at, value in leaves(dig(body, *path), path):
+                key = next(step for step in reversed(at) if isinstance(step, str))
+                yield from credentials_in(key)  # Without its space, `password:x` is all key.
+                for text in _readings(value, path):
+                    yield key, text
+                    yield from credentials_in(text)
+
+
+def _readings(value: Any, field: FieldPath) -> Iterator[str]:
+    """Yield what a value in that field may stand for. A misplaced one may or may not be base64."""
+    if value in (None, {}, []):
+        return
+    plain = None if field == ("stringData",) else decoded(value)
+    if plain is not None:
+        yield plain
+    if plain is None or field != ("data",):
+        yield as_text(value)
+
+
+def as_typed(value: str) -> str:
+    """Return a long number as the user gave it, where a template has printed it as 9.8765432e+07."""
+    return f"{float(value):.0f}" if _GO_FLOAT.fullmatch(value) else value
 
 
 def _in_headers(body: Json) -> Iterator[tuple[str, str]]:
@@ -93,7 +138,7 @@ def raw_bytes(value: str) -> bytes:
         return value.encode(errors="surrogatepass")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2**16)
 def fingerprint(key: str, value: str) -> str:
     """Stands for a value in a snapshot: it changes when the value does."""
     salt = f"helm-harness:{key}".encode(errors="replace")
