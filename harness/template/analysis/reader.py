@@ -5,7 +5,7 @@ from typing import Protocol
 
 from harness.template.analysis.comparisons import compare
 from harness.template.analysis.conditions import EACH, Condition, both, negate
-from harness.template.analysis.functions import apply, echo
+from harness.template.analysis.functions import MAX_CONSTANT_LENGTH, apply, echo
 from harness.template.analysis.records import Branch, Demand, Frame, How, Site, Use
 from harness.template.analysis.symbols import (
     ANYTHING,
@@ -40,6 +40,7 @@ class Library(Protocol):
 
     def spend(self, steps: int) -> None: ...
     def call(self, name: object, argument: Symbolic, site: Site) -> Symbolic | None: ...
+    def note_undefined(self, name: object, contexts: Iterable[Context]) -> None: ...
     def defines(self, name: object) -> bool: ...
     def defer(self, name: object, contexts: Iterable[tuple[str | None, Context]]) -> None: ...
     def templates_in(self, text: Symbolic) -> Iterable[object]: ...
@@ -98,7 +99,7 @@ class FrameReader:
         """Return the output of a named template."""
         self.spend(1)
         if not self.library.defines(name):
-            # Each template is read with the chart's context in the end, so only other arguments escape.
+            self.library.note_undefined(name, (s for _, s in argument if isinstance(s, Context)))
             self.use(tuple(way for way in argument if not isinstance(way[1], Context)), How.OTHER)
             return ANYTHING
         output = self.library.call(name, argument, self._site())
@@ -126,7 +127,7 @@ class FrameReader:
         for node in nodes:
             if isinstance(node, Text):
                 if len(self.output) <= MAX_OUTPUT_PIECES and not node.text.isspace():
-                    self._write(just(Constant(node.text.strip())))
+                    self._write(just(Constant(node.text[:MAX_CONSTANT_LENGTH].strip())))
             elif isinstance(node, Action):
                 self.tag = node
                 pipeline = node.pipeline

@@ -28,10 +28,9 @@ def read_keys(usage: Usage) -> ReadKey:
         root.add((*path, EACH) if how is How.RANGED else path, how not in (How.TESTED, How.RANGED))
     scopes = {member.scope for member in usage.members}
     for chart, scope, _ in usage.members:
-        for shared in ("global", "exports", "tags"):
+        # Any chart may become a subchart, whose `enabled` is there for its parent's `condition`.
+        for shared in ("global", "exports", "tags", "enabled"):
             root.add((*scope, shared))
-        if scope:
-            root.add((*scope, "enabled"))
         if dig(chart.metadata, "type") == "library":
             root.add(scope)
         for dependency in dig_list(chart.metadata, "dependencies"):
@@ -40,6 +39,8 @@ def read_keys(usage: Usage) -> ReadKey:
                 root.add(path)
             if below not in scopes or dig_list(dependency, "import-values"):
                 root.add(below)
+            if below not in scopes and usage.calls_undefined:
+                root.add(scope)
     return root
 
 

@@ -1,9 +1,11 @@
 """Compares the keys of a values file with those that the chart reads."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, reduce
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from harness.gocompat.yaml import YamlError, lines_by_path, load
@@ -11,9 +13,9 @@ from harness.model import ChartSource
 from harness.model.paths import dig, dig_map, leaves
 from harness.model.spelling import closest
 from harness.system.memo import SizedMemo
-from harness.template.analysis.conditions import EACH
+from harness.template.analysis.conditions import EACH, facts
 from harness.template.analysis.reads import ReadKey, descend, read_keys
-from harness.template.analysis.records import How
+from harness.template.analysis.records import How, Use
 from harness.template.analysis.schema import ValuesSchema
 from harness.template.analysis.usage import analyse
 
@@ -21,9 +23,15 @@ _ANCHORED_KEY = re.compile(r"^[ -]*[\"']?([^\s#:\"']+)[\"']?:\s+&\S", re.MULTILI
 _TEMPLATED_READ = re.compile(r"\{\{[^{}]{0,200}?\.Values\.([\w.]+)")
 _WORD = re.compile(r"[\w-]+")
 _COMMENTED_KEY = re.compile(r"^[ \t]*#[ \t#-]*([\w-]+):", re.MULTILINE)
-_READ_STEP = re.compile(r"\.(\w+)")
+_KNOWN_UNUSED = re.compile(
+    r"\b(deprecated|obsolete|no longer|placeholder|backwards?.compat\w+"
+    r"|(unused|not used|ignored|no effect)(?! (if|when|unless|for|with|in|on)\b))\b",
+    re.IGNORECASE,
+)
 _SMALLEST_GROUP = 3
-_NEAR = 120
+_NEAR_LINES = 3
+# Each suggestion compares a key with all the others.
+_MAX_SUGGESTIONS = 50
 
 Keys = tuple[str, ...]
 
@@ -60,39 +68,48 @@ class ChartKeys:
 
     @cached_property
     def unread(self) -> list[tuple[Stray, int | None]]:
-        """The largest subtrees of values.yaml that nothing reads; many in one map make one group."""
+        """The largest subtrees of values.yaml that nothing reads, grouped by their likely cause."""
         values, text = self._source.values, self._source.text("values.yaml")
-        groups: dict[Keys, list[Keys]] = {}
-        for path in self._strays(values, [text]):
-            groups.setdefault(path[:-1], []).append(path)
-        strays = [
-            Stray(paths, self._read_instead(paths[0]) if len(paths) == 1 else None)
-            for group in groups.values()
-            for paths in ([group] if len(group) >= _SMALLEST_GROUP else [[path] for path in group])
+        paths = self._strays(values, [text])
+        lines, rows = (_lines(text), text.split("\n")) if paths else ({}, [])
+        paths = [
+            path
+            for path in paths
+            # A null in a subchart's values removes a default, and offers nothing.
+            if not (dig(values, *path) is None and path[:1] in dict(self._schemas))
+            and not (path in lines and _KNOWN_UNUSED.search(_comment_on(rows, lines[path])))
         ]
-        lines = _lines(text) if strays else {}
-        return [(stray, lines.get(stray.paths[0])) for stray in strays]
+        found = []
+        for index, group in enumerate(_by_cause(paths)):
+            meant = self._read_instead(group[0]) if len(group) == 1 and index < _MAX_SUGGESTIONS else None
+            found.append((Stray(group, meant), lines.get(group[0])))
+        return found
 
     @cached_property
     def blind_reads(self) -> list[BlindRead]:
         """The first read of each such key in each of the chart's own templates."""
         absent = {path: self._first_absent(path) for path in self._read}
         suggested = set(_COMMENTED_KEY.findall(self._source.text("values.yaml")))
-        found: dict[tuple[Keys, str], BlindRead] = {}
+        by_file: dict[str, list[Use]] = {}
         for use in self._uses:
-            path, (chart, name) = absent[use.path], use.site.frame.file
-            own = chart.label == self._source.label and name.startswith("templates/")
-            # A template that refuses an old key has to test for it.
-            refusing = use.how is How.TESTED and use.site.frame in self._failing
-            if path and own and not refusing and path[-1] not in suggested and (path, name) not in found:
-                text, start = chart.text(name), use.site.tag.start
-                # Two spellings side by side are an old name and its successor.
-                beside = set(_READ_STEP.findall(text[max(start - _NEAR, 0) : start + _NEAR]))
+            chart, name = use.site.frame.file
+            if chart.label == self._source.label and name.startswith("templates/"):
+                by_file.setdefault(name, []).append(use)
+        found = []
+        for name, uses in by_file.items():
+            reads: dict[Keys, list[Use]] = {}
+            for use in uses:
+                # A template that refuses an old key, or warns of it, has to test for it.
+                warning = use.site.frame in self._failing or name.endswith("NOTES.txt")
+                path = absent[use.path]
+                if path and path[-1] not in suggested and not (warning and use.how is How.TESTED):
+                    reads.setdefault(path, []).append(use)
+            for path, own in list(reads.items())[:_MAX_SUGGESTIONS]:
+                paired = _read_together(path, own, uses)
                 keys = dig_map(self._defaults, *path[:-1])
-                siblings = [key for key in keys if key not in beside and self._is_read((*path[:-1], key))]
-                line = text.count("\n", 0, start) + 1
-                found[path, name] = BlindRead(path, siblings, chart.label_of(name), line)
-        return list(found.values())
+                siblings = [key for key in keys if key not in paired and self._is_read((*path[:-1], key))]
+                found.append(BlindRead(path, siblings, self._source.label_of(name), own[0].site.tag.line))
+        return found
 
     def _first_absent(self, path: Keys) -> Keys | None:
         value = self._defaults
@@ -108,9 +125,10 @@ class ChartKeys:
         return bool(reduce(descend, path, [self._root]))
 
     def unknown(self, values: Any, texts: Collection[str]) -> Iterator[Stray]:
-        for stray in self._strays(values, texts):
-            for path in self._undeclared(stray, dig(values, *stray)):
-                yield Stray([path], self._meant(path))
+        strays = self._strays(values, texts)
+        paths = (path for stray in strays for path in self._undeclared(stray, dig(values, *stray)))
+        for index, path in enumerate(paths):
+            yield Stray([path], self._meant(path) if index < _MAX_SUGGESTIONS else None)
 
     def _undeclared(self, path: Keys, value: Any) -> Iterator[Keys]:
         """What values.yaml or a schema has is the chart's to answer for, read or not."""
@@ -157,8 +175,55 @@ class ChartKeys:
         return ".".join(moved.pop()) if len(moved) == 1 else None
 
     def _read_instead(self, path: Keys) -> str | None:
-        absent = [read for read in self._read if read and read[-1] not in dig_map(self._defaults, *read[:-1])]
-        return closest(".".join(path), (".".join(read) for read in absent if "*" not in read), 0.85)
+        absent = (read for read in self._read if read and read[-1] not in dig_map(self._defaults, *read[:-1]))
+        names = {".".join(read): read for read in absent if EACH not in read}
+        found = closest(".".join(path), names, 0.85)
+        # A long parent in common makes any two keys look alike.
+        if found and names[found][:-1] == path[:-1] and not closest(path[-1], names[found][-1:]):
+            return None
+        return found
+
+
+def _comment_on(rows: list[str], line: int) -> str:
+    """Return the comments on a line of YAML and directly above it."""
+    above = takewhile(lambda row: row.lstrip().startswith("#"), (rows[n] for n in range(line - 2, -1, -1)))
+    return "\n".join([*above, rows[line - 1].partition(" #")[2]])
+
+
+def _by_cause(paths: list[Keys]) -> list[list[Keys]]:
+    """Group the unused keys that are many in one map, or that are the same option of several components."""
+    in_map = Counter(path[:-1] for path in paths)
+    parents: dict[Hashable, Hashable] = {}
+
+    def root(item: Hashable) -> Hashable:
+        while parents.setdefault(item, item) != item:
+            item = parents[item]
+        return item
+
+    options = {path: ".".join(path[1:][-2:]) or path for path in paths}
+    for path, option in options.items():
+        if in_map[path[:-1]] >= _SMALLEST_GROUP:
+            parents[root(option)] = root(path[:-1])
+    groups: dict[Hashable, list[Keys]] = {}
+    for path, option in options.items():
+        groups.setdefault(root(option), []).append(path)
+    return list(groups.values())
+
+
+def _read_together(path: Keys, reads: list[Use], uses: list[Use]) -> set[str]:
+    """Return the keys beside `path` that a file reads close to it or in its stead: its newer spellings."""
+    depth = len(path) - 1
+    near = {read.site.tag.line + offset for read in reads for offset in range(-_NEAR_LINES, _NEAR_LINES + 1)}
+
+    def unset_at(use: Use) -> list[Keys]:
+        return [fact.path for fact, wanted in facts(use.site.local_guard) if not wanted]
+
+    paired = [other for read in reads for other in unset_at(read)]
+    for use in uses:
+        beside = use.path[:depth] == path[:-1]
+        if beside and (use.site.tag.line in near or any(p[: depth + 1] == path for p in unset_at(use))):
+            paired.append(use.path)
+    return {other[depth] for other in paired if other[:depth] == path[:-1] and other[depth:]}
 
 
 def _unreached(value: Any, at: Keys, nodes: list[ReadKey]) -> Iterator[Keys]:

@@ -64,9 +64,12 @@ class Usage:
         self.branches: list[Branch] = []
         self.demands: list[Demand] = []
         self.frames: list[Frame] = []
+        self.calls_undefined = False
+        """Whether a template is called that no chart at hand defines."""
         self.gave_up: str | None = None
         """Why some template was not read to its end, in which case any value may be in use."""
         self._steps = 0
+        self._loose_scopes: set[ValuePath] = set()
         self._named: dict[object, _Body] = {}
         self._read: dict[tuple[object, Symbolic], Frame] = {}
         self._open: list[object] = []
@@ -104,6 +107,13 @@ class Usage:
 
     def defines(self, name: object) -> bool:
         return name in self._named
+
+    def note_undefined(self, name: object, contexts: Iterable[Context]) -> None:
+        """Record a call that cannot be followed. A computed name may reach any uncalled template."""
+        if isinstance(name, str):
+            self.calls_undefined = True
+        else:
+            self._loose_scopes.update(context.scope for context in contexts)
 
     def call(self, name: object, argument: Symbolic, site: Site) -> Symbolic | None:
         """Return a named template's output, or None if the call is recursive, too deep or too frequent."""
@@ -147,6 +157,7 @@ class Usage:
             for chart, _, _ in self.members
             for name, data in chart.files.items()
             if not name.startswith(("templates/", "ci/", "values.", "README"))
+            and b"{{" in data
             and (b".Values" in data or b"include " in data or b"template " in data)
         ]
 
@@ -181,7 +192,8 @@ class Usage:
         called = {name for name, _ in self._read}
         for unused, body in list(self._named.items()):
             if unused not in called:
-                self._frame(unused, just(Context(body.scope)))
+                for scope in sorted({body.scope, *self._loose_scopes}):
+                    self._frame(unused, just(Context(scope)))
         while self._queue:
             self._frame(*self._queue.pop())
 

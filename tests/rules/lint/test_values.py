@@ -49,11 +49,54 @@ def test_one_finding_for_a_subtree_or_a_group():
         ("{{ .Values.b }}", "a: &shared 1\nb: *shared"),
         ("{{ tpl .Values.b . }}", "a: 1\n# b: '{{ .Values.a }}'"),
         ("", "global: {a: 1}"),
+        ("", "enabled: true"),
+        ("", "# DEPRECATED: use b.\n# See the notes.\na: 1"),
+        ("", "a: 1  # not used by the chart"),
         ("{{ if }", "a: 1"),
     ],
 )
 def test_silent_when_a_key_may_be_read(template, values):
     assert unused(template, values) == []
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        "a: 1\nb: {c: 1, enabled: true}",
+        "# Deprecated.\n\na: 1",
+        "# Ignored if b is set.\na: 1",
+        "a: deprecated",
+        "a:",
+    ],
+)
+def test_a_key_that_has_no_excuse(values):
+    assert len(unused("{{ .Values.b.c }}", values)) == 1 + ("enabled" in values)
+
+
+def test_a_key_that_is_unused_in_many_maps_is_one_finding():
+    values = "a: {x: 1, debug: 1}\nb: {x: 1, debug: 1}\nc: {x: 1, other: 1}"
+    assert unused("{{ .Values.a.x }}{{ .Values.b.x }}{{ .Values.c.x }}", values) == [
+        "nothing reads a.debug, b.debug",
+        "nothing reads c.other",
+    ]
+
+
+def test_a_long_parent_does_not_make_two_keys_alike():
+    values = "overridesExporter: {x: 1, service: 1}"
+    template = "{{ .Values.overridesExporter.x }}{{ .Values.overridesExporter.env }}"
+    assert unused(template, values) == ["nothing reads overridesExporter.service"]
+
+
+def test_a_library_template_with_a_computed_name_reads_its_callers_values():
+    library = source("{{ define `lib.web` }}{{ .Values.a }}{{ end }}", name="lib")
+    template = "{{ include (printf `lib.%s` .Values.kind) . }}"
+    assert unused(template, "kind: web\na: 1\nb: 1", subcharts=[library]) == ["nothing reads b"]
+
+
+def test_a_template_of_an_absent_dependency_may_read_any_value():
+    template = "{{ if .Values.b }}{{ include `db.name` . }}{{ end }}"
+    assert unused(template, "a: 1", metadata={"dependencies": [{"name": "db"}]}) == []
+    assert unused(template, "a: 1") == ["nothing reads a"]
 
 
 def test_keys_for_dependencies():
@@ -62,7 +105,7 @@ def test_keys_for_dependencies():
         "subcharts": [source("{{ .Values.size }}", name="db")],
         "metadata": {"dependencies": dependencies},
     }
-    values = "useDb: true\nabsent: {a: 1}\ndb: {size: 1, colour: red}"
+    values = "useDb: true\nabsent: {a: 1}\ndb: {size: 1, colour: red, removed: null}"
     assert unused("", values, **parts) == ["nothing reads db.colour"]
 
 
@@ -99,6 +142,7 @@ def misspelt(template, values, **parts):
 
 
 RIGHT_READ = "{{ .Values.disk.enabled }}{{ .Values.disk.hosts }}" + "\n" * 200
+FAR = "\n" * 20
 DISK = "disk: {enabled: true, hosts: []}"
 
 
@@ -112,6 +156,16 @@ def test_a_misspelt_read_of_a_key_that_is_read_elsewhere():
     )
 
 
+def test_a_misspelt_read_below_the_right_one_is_no_fallback():
+    template = "{{ if .Values.disk.enabled }}" + FAR + "{{ .Values.disk.enable }}{{ end }}"
+    assert [found.line for found in misspelt(template, DISK)] == [21]
+
+
+def test_notes_may_warn_of_an_old_key():
+    notes = {"templates/NOTES.txt": "{{ if .Values.disk.enable }}renamed{{ end }}"}
+    assert misspelt(RIGHT_READ, DISK, files=notes) == []
+
+
 @pytest.mark.parametrize(
     ("read", "values"),
     [
@@ -120,6 +174,13 @@ def test_a_misspelt_read_of_a_key_that_is_read_elsewhere():
         ("{{ if .Values.disk.enable }}{{ fail `renamed` }}{{ end }}", DISK),
         ("{{ .Values.disk.enable }}", DISK + "\n# enable: true"),
         ("{{ .Values.disk.enable | default .Values.disk.enabled }}", DISK),
+        (
+            "{{ if hasKey .Values.disk `enable` }}" + FAR + "{{ else }}{{ .Values.disk.enabled }}{{ end }}",
+            DISK,
+        ),
+        ("{{ if .Values.disk.enabled }}{{ else }}" + FAR + "{{ .Values.disk.enable }}{{ end }}", DISK),
+        ("{{ $d := .Values.disk.enabled }}" + FAR + "{{ .Values.disk.enable | default $d }}", DISK),
+        ("{{ .Values.disk.enable }}" + FAR + "{{ coalesce .Values.disk.enable .Values.disk.enabled }}", DISK),
         ("{{/* .Release.namespace */}}{{ .Release.Time }}", DISK),
     ],
 )
