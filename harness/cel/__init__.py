@@ -1,5 +1,5 @@
-"""CEL as the API server has it for a CRD's `x-kubernetes-validations`.
+"""Parses, type-checks and evaluates CEL as the API server does for a CRD's `x-kubernetes-validations`.
 
-cel-expr-python parses. It can't take a schema's object types, Kubernetes' opaque types, or durations in its
-input, and it doesn't meter cost, so typing and evaluation are done here, from one table of functions.
+No Python library takes a schema's object types or Kubernetes' opaque types, or meters cost. So typing and
+evaluation are done here, from one table of functions.
 """

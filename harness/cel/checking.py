@@ -6,7 +6,7 @@ from functools import reduce
 from harness.cel.cost import sized
 from harness.cel.library import FUNCTIONS
 from harness.cel.library.overloads import Overload
-from harness.cel.syntax import RESERVED_WORDS, Call, Constant, Loop, Name, Node, Select
+from harness.cel.syntax import RESERVED_WORDS, Call, Constant, Expr, Loop, Name, Select
 from harness.cel.types import BOOL, DYN, Bindings, CelType, bind, common, substitute
 from harness.cel.values import TYPE_VALUES, CompileError, Unsupported, type_name
 from harness.gocompat.durations import parse_duration
@@ -27,11 +27,11 @@ class Checker:
     def __init__(self, minor: int, *, escapes_keywords: bool = False) -> None:
         self.minor = minor
         self.escapes_keywords = escapes_keywords
-        self.types: dict[Node, CelType] = {}
+        self.types: dict[Expr, CelType] = {}
         self.names: set[str] = set()
         """The variables that the expression refers to."""
 
-    def check(self, node: Node, scope: Scope) -> CelType:
+    def check(self, node: Expr, scope: Scope) -> CelType:
         """Raises CompileError or Unsupported."""
         match node:
             case Constant(value):
@@ -131,7 +131,7 @@ class Checker:
         return self.check(loop.result, scope)
 
 
-def _collected_item(loop: Loop) -> Node | None:
+def _collected_item(loop: Loop) -> Expr | None:
     """What `map` or `filter` adds to its list in each round."""
     step = (
         loop.step.arguments[1] if isinstance(loop.step, Call) and loop.step.function == "_?_:_" else loop.step

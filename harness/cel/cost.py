@@ -7,7 +7,7 @@ rule that is too dear for us is too dear for the server.
 from collections.abc import Mapping
 from dataclasses import replace
 
-from harness.cel.syntax import Call, Constant, Loop, Name, Node, Select
+from harness.cel.syntax import Call, Constant, Expr, Loop, Name, Select
 from harness.cel.types import CelType
 
 RULE_LIMIT = 10_000_000
@@ -51,8 +51,8 @@ def sized(call: Call, arguments: list[CelType], result: CelType, minor: int) -> 
     return replace(result, max_size=size)
 
 
-def least_estimate(node: Node, types: Mapping[Node, CelType], minor: int) -> int:
-    def cost(node: Node) -> int:
+def least_estimate(node: Expr, types: Mapping[Expr, CelType], minor: int) -> int:
+    def cost(node: Expr) -> int:
         match node:
             case Constant():
                 return 0

@@ -6,7 +6,7 @@ from typing import Any
 
 from harness.cel.library import FUNCTIONS
 from harness.cel.library.overloads import Implementation, reserve
-from harness.cel.syntax import Call, Constant, Loop, Name, Node, Select
+from harness.cel.syntax import Call, Constant, Expr, Loop, Name, Select
 from harness.cel.values import NONE, TYPE_VALUES, EvaluationError, Opaque, Unsupported, some, type_name
 
 Scope = Mapping[str, Any]
@@ -20,7 +20,7 @@ class Evaluator:
     def __init__(self, steps: int = STEPS) -> None:
         self.steps = steps
 
-    def evaluate(self, node: Node, scope: Scope) -> Any:
+    def evaluate(self, node: Expr, scope: Scope) -> Any:
         """Raises EvaluationError or Unsupported."""
         self._spend(1)
         match node:
@@ -56,13 +56,13 @@ class Evaluator:
             for item in value.values() if isinstance(value, dict) else value:
                 self._spend_on(item)
 
-    def _attempt(self, node: Node, scope: Scope) -> Any:
+    def _attempt(self, node: Expr, scope: Scope) -> Any:
         try:
             return self.evaluate(node, scope)
         except EvaluationError as error:
             return error
 
-    def _call(self, function: str, nodes: tuple[Node, ...], scope: Scope) -> Any:
+    def _call(self, function: str, nodes: tuple[Expr, ...], scope: Scope) -> Any:
         match function:
             case "_&&_" | "_||_":
                 return self._logical(function == "_||_", nodes, scope)
@@ -79,7 +79,7 @@ class Evaluator:
                 return first if function == ".or" else first.value[0]
         return self._apply(function, [self.evaluate(node, scope) for node in nodes])
 
-    def _logical(self, decisive: bool, nodes: tuple[Node, ...], scope: Scope) -> bool:
+    def _logical(self, decisive: bool, nodes: tuple[Expr, ...], scope: Scope) -> bool:
         """An operand that decides the result outweighs an error in the other, in either order."""
         outcomes = []
         for node in nodes:

@@ -13,7 +13,7 @@ from harness.system.bundled import bundled
 from harness.system.files import label, read_bytes
 from harness.system.store import digest
 
-_LIBRARIES = ("pyyaml-", "cel_expr_python-", "jsonschema-", "google_re2-", "tzdata-")
+_LIBRARIES = ("pyyaml-", "lark-", "jsonschema-", "google_re2-", "tzdata-")
 
 
 @cache

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from harness.cel import library
 from harness.cel.checking import LAST_COMPARED_MINOR, Checker
 from harness.cel.evaluation import Evaluator
-from harness.cel.syntax import Call, Name, Node, Select, parse
+from harness.cel.parser import parse
+from harness.cel.syntax import Call, Expr, Name, Select
 from harness.cel.types import CelType, bind
 from harness.cel.values import CompileError, EvaluationError, Unsupported, type_name
 from harness.model.spelling import did_you_mean
@@ -83,7 +84,7 @@ class Machine(Evaluator):
             raise ExpressionError(spent if self.steps < 0 else str(error)) from None
         return value
 
-    def evaluate(self, node: Node, scope: Mapping[str, Any]) -> Any:
+    def evaluate(self, node: Expr, scope: Mapping[str, Any]) -> Any:
         match node:
             case Select(Name(name), field, False) if type(group := scope.get(name)) is Group:
                 return group.compute(field)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from harness.cel.syntax import parse
+from harness.cel.parser import parse
 from harness.cel.values import type_name
 from harness.kube.flags import command_line
 from harness.model import FieldPath, Json, Manifest, Release

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from harness.cel.evaluation import Evaluator
-from harness.cel.syntax import parse
+from harness.cel.parser import parse
 from harness.cel.values import EvaluationError, Unsupported
 from harness.model import format_path
 from tests.custom_resources import crd, refusals, ruled, stream, widget

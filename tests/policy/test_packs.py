@@ -60,7 +60,7 @@ from harness.policy.loading import load_policies
 from tests.support import release
 objects = release("{apiVersion: v1, kind: Pod, spec: {containers: [{image: nginx}]}}")
 assert not [finding for check in load_policies([], []) for finding in check.run(objects)]
-assert not {"cel_expr_python", "jsonschema"} & set(sys.modules)
+assert not {"lark", "jsonschema"} & set(sys.modules)
 """
     root = bundled_packs()["crane"].parent.parent
     assert subprocess.run([sys.executable, "-c", script], cwd=root).returncode == 0

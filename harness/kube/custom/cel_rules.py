@@ -8,7 +8,8 @@ from typing import NamedTuple
 from harness.cel.checking import Checker
 from harness.cel.cost import least_estimate
 from harness.cel.evaluation import Evaluator, Scope
-from harness.cel.syntax import Node, parse
+from harness.cel.parser import parse
+from harness.cel.syntax import Expr
 from harness.cel.types import CelType
 from harness.cel.values import NONE, CompileError, EvaluationError, Unsupported, some
 from harness.kube.custom.cel_view import cel_type, cel_value
@@ -22,7 +23,7 @@ _FIELD_STEP = re.compile(r"\.([^.\[\]]+)|\['((?:[^'\\]|\\.)*)'\]")
 
 
 class Compiled(NamedTuple):
-    node: Node
+    node: Expr
     type: CelType
     is_transition: bool
     """It refers to `oldSelf`."""

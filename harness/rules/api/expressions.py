@@ -21,7 +21,7 @@ def _compile(
     node: Node, scope: Mapping[str, "CelType"], results: tuple[str, ...], *, typed: bool = True
 ) -> Iterator[Fault]:
     from harness.cel.checking import LAST_COMPARED_MINOR, Checker
-    from harness.cel.syntax import parse
+    from harness.cel.parser import parse
     from harness.cel.values import CompileError, Unsupported
 
     try:
