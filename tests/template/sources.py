@@ -10,4 +10,5 @@ def source(template="", values="", *, name="web", files=None, subcharts=(), meta
     texts = {"templates/main.yaml": template, "values.yaml": values, **(files or {})}
     contents = {file: dedent(text).lstrip("\n").encode() for file, text in texts.items()}
     defaults = load(contents["values.yaml"].decode()) or {}
-    return ChartSource(name, name, {"name": name, **(metadata or {})}, defaults, contents, tuple(subcharts))
+    metadata = {"name": name, "version": "1.0.0", **(metadata or {})}
+    return ChartSource(name, name, metadata, defaults, contents, tuple(subcharts))

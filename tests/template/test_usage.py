@@ -60,7 +60,7 @@ def test_tpl_reads_the_default_text_and_the_charts_files():
 
 
 def test_a_subchart_reads_below_its_alias_when_its_condition_holds():
-    dependency = {"name": "db", "alias": "store", "condition": "store.on"}
+    dependency = {"name": "db", "version": "1.0.0", "alias": "store", "condition": "store.on"}
     parts = {"subcharts": [source("{{ .Values.x }}", name="db")], "metadata": {"dependencies": [dependency]}}
     assert printed("", **parts) == {"store.x"}
     assert guards("", **parts) == ["store.on"]

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from harness.model.paths import dig, dig_list, dig_text
+from harness.chart.dependencies import declared_dependencies
+from harness.model.paths import dig
 from harness.template.analysis.conditions import EACH, ValuePath
 from harness.template.analysis.records import How
 from harness.template.analysis.usage import Usage, switches
@@ -33,11 +34,11 @@ def read_keys(usage: Usage) -> ReadKey:
             root.add((*scope, shared))
         if dig(chart.metadata, "type") == "library":
             root.add(scope)
-        for dependency in dig_list(chart.metadata, "dependencies"):
-            below = (*scope, dig_text(dependency, "alias") or dig_text(dependency, "name"))
+        for dependency in declared_dependencies(chart.metadata):
+            below = (*scope, dependency.key)
             for path in switches(dependency, scope):
                 root.add(path)
-            if below not in scopes or dig_list(dependency, "import-values"):
+            if below not in scopes or dependency.imports:
                 root.add(below)
             if below not in scopes and usage.calls_undefined:
                 root.add(scope)

@@ -6,9 +6,11 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from harness.chart.dependencies import Dependency
+from harness.chart.tree import ChartNode, chart_tree
 from harness.model import ChartSource, Json
 from harness.model.coverage import FILE_OFFSET
-from harness.model.paths import dig, dig_list, dig_text, leaves, merged
+from harness.model.paths import dig, leaves, merged
 from harness.system.memo import SizedMemo
 from harness.template.analysis.conditions import (
     EACH,
@@ -56,7 +58,7 @@ class Usage:
     """The analysis of one chart with its subcharts. Get it from `analyse`."""
 
     def __init__(self, source: ChartSource) -> None:
-        self.members = list(_members(source, (), True))
+        self.members = list(_members(chart_tree(source), True))
         self.defaults: Json = {}
         for chart, scope, _ in reversed(self.members):
             self.defaults = merged(self.defaults, _nested(scope, chart.values))
@@ -224,20 +226,14 @@ def _nested(path: ValuePath, values: Json) -> Json:
     return {path[0]: _nested(path[1:], values)} if path else values
 
 
-def _members(chart: ChartSource, scope: ValuePath, enabled: Condition) -> Iterator[Member]:
-    yield Member(chart, scope, enabled)
-    dependencies = dig_list(chart.metadata, "dependencies")
-    for subchart in chart.subcharts:
-        names = (subchart.name, dig_text(subchart.metadata, "name"))
-        for entry in [entry for entry in dependencies if dig_text(entry, "name") in names] or [{}]:
-            key = dig_text(entry, "alias") or subchart.name
-            paths = switches(entry, scope)
-            switch = any_of(Fact("true", path) for path in paths) if paths else True
-            yield from _members(subchart, (*scope, key), both(enabled, switch))
+def _members(node: ChartNode, enabled: Condition) -> Iterator[Member]:
+    yield Member(node.source, node.scope, enabled)
+    for child in node.children:
+        paths = switches(child.dependency, node.scope) if child.dependency else ()
+        switch = any_of(Fact("true", path) for path in paths) if paths else True
+        yield from _members(child, both(enabled, switch))
 
 
-def switches(dependency: object, scope: ValuePath) -> list[ValuePath]:
-    """The values that turn a dependency on and off."""
-    conditions = (text.strip() for text in dig_text(dependency, "condition").split(","))
-    tags = [("tags", str(tag)) for tag in dig_list(dependency, "tags")]
-    return [(*scope, *text.split(".")) for text in conditions if text] + tags
+def switches(dependency: Dependency, scope: ValuePath) -> list[ValuePath]:
+    """Return the paths of the values that turn a dependency on and off."""
+    return dependency.condition_paths(scope) + dependency.tag_paths

@@ -100,7 +100,7 @@ def test_a_template_of_an_absent_dependency_may_read_any_value():
 
 
 def test_keys_for_dependencies():
-    dependencies = [{"name": "db", "condition": "useDb"}, {"name": "absent"}]
+    dependencies = [{"name": "db", "version": "1.0.0", "condition": "useDb"}, {"name": "absent"}]
     parts = {
         "subcharts": [source("{{ .Values.size }}", name="db")],
         "metadata": {"dependencies": dependencies},
