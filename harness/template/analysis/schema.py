@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from harness.model import ChartSource, Json
@@ -9,6 +10,8 @@ from harness.model.paths import dig, dig_list, dig_map
 from harness.template.analysis.conditions import EACH, ValuePath
 
 MAX_PARTS = 200
+MAX_KEYS = 20_000
+_LEAST: dict[type, str] = {str: "minLength", list: "minItems", dict: "minProperties"}
 
 
 class ValuesSchema:
@@ -25,10 +28,23 @@ class ValuesSchema:
             parts = self._expanded([child for part in parts for child in _children(part, step)])
         return parts
 
-    def keys(self, path: ValuePath) -> list[str]:
-        return list(dict.fromkeys(key for part in self.at(path) for key in dig_map(part, "properties")))
+    def missing(self, values: Any) -> list[ValuePath]:
+        """Return the paths at which the schema surely needs a value and `values` has none or an empty one."""
+        found = []
+        pending: list[tuple[ValuePath, Any, list[Any]]] = [((), values, [self._root])]
+        for path, value, schemas in islice(pending, MAX_KEYS):
+            parts = self._expanded(schemas, alternatives=False)
+            required = [str(key) for part in parts for key in dig_list(part, "required")]
+            if path and not value and (_refuses_empty(parts, value) if value is not None else not required):
+                found.append(path)
+            if isinstance(value, dict | None):
+                for key in dict.fromkeys([*required, *(value or ())]):
+                    below = [child for part in parts if (child := dig(part, "properties", key))]
+                    if key in required or (below and dig(value, key) is not None):
+                        pending.append(((*path, key), dig(value, key), below))
+        return found
 
-    def _expanded(self, pending: list[Any]) -> list[Json]:
+    def _expanded(self, pending: list[Any], alternatives: bool = True) -> list[Json]:
         found: dict[int, Json] = {}
         for part in pending:
             if not isinstance(part, dict) or id(part) in found or len(found) >= MAX_PARTS:
@@ -36,9 +52,20 @@ class ValuesSchema:
             found[id(part)] = part
             if str(part.get("$ref")).startswith("#"):
                 pending.append(dig(self._root, *part["$ref"].split("/")[1:]))
-            pending += [item for word in ("allOf", "anyOf", "oneOf") for item in dig_list(part, word)]
-            pending += [part.get("then"), part.get("else")]
+            pending += dig_list(part, "allOf")
+            if alternatives:
+                pending += [
+                    *dig_list(part, "anyOf"),
+                    *dig_list(part, "oneOf"),
+                    part.get("then"),
+                    part.get("else"),
+                ]
         return list(found.values())
+
+
+def _refuses_empty(parts: list[Json], value: Any) -> bool:
+    least = _LEAST.get(type(value), "")
+    return any(part.get(least) or value not in (dig_list(part, "enum") or [value]) for part in parts)
 
 
 def _children(schema: Json, step: str) -> Iterator[Any]:
