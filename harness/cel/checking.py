@@ -19,7 +19,7 @@ LAST_COMPARED_MINOR = 34
 _OPTIONALS_SINCE = 29
 _TWO_VARIABLES_SINCE = 33
 _BARE_KEYWORDS_SINCE = 32
-_HEAVIEST_TYPE = 200
+_HEAVIEST_TYPE = 250
 _TYPE_PACKAGES = frozenset({"google", "kubernetes", "net", "optional_type", "dyn"})
 
 

@@ -68,7 +68,7 @@ def least_estimate(node: Expr, types: Mapping[Expr, CelType], minor: int) -> int
                 return _UNBOUNDED
             case Call(function, arguments):
                 typed = [types[each] for each in arguments]
-                return sum(map(cost, arguments)) + _own_cost(function, typed, minor)
+                return sum([cost(each) for each in arguments]) + _own_cost(function, typed, minor)
             case Loop():
                 rounds = types[node.over].max_size
                 return cost(node.over) + rounds * (cost(node.condition) + cost(node.step)) + cost(node.result)

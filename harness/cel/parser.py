@@ -3,6 +3,7 @@
 import codecs
 import math
 import re
+import sys
 from functools import cache, lru_cache
 from typing import Any, cast
 
@@ -15,6 +16,12 @@ from harness.cel.values import CompileError, UInt, Unsupported
 
 MAX_DEPTH = 100
 MAX_LENGTH = 100_000
+_FRAMES_PER_LEVEL = 50
+# The server counts operations and brackets apart. We count both, but for parentheses.
+_SERVER_DEPTH = 250
+_OPERATIONS = {"conditional", "binary", "select", "method", "index"}
+_BRACKETS = {"group", "list", "map", "function"}
+_LEVELS = (_OPERATIONS | _BRACKETS | {"any_of", "all_of", "prefixed"}) - {"group"}
 
 _GRAMMAR = r"""
 ?start: any_of | any_of "?" any_of ":" start -> conditional
@@ -70,7 +77,7 @@ def _parser() -> Lark:
 def parse(text: str) -> Expr:
     """Return the syntax tree. Raise CompileError if the server refuses the text too, or else Unsupported."""
     if len(text) > MAX_LENGTH:
-        raise Unsupported(f"it is longer than {MAX_LENGTH:,} characters")
+        raise CompileError(f"it is longer than {MAX_LENGTH:,} characters")
     try:
         root = _parser().parse(text)
     except UnexpectedCharacters as error:
@@ -88,15 +95,23 @@ def parse(text: str) -> Expr:
 
 
 def _check_depth(root: Tree[Token]) -> None:
-    if _depth(root) > MAX_DEPTH:
-        raise Unsupported(f"it is nested deeper than {MAX_DEPTH} levels")
+    """Refuse an expression that is too deep as it is written, and make room on the stack for any other."""
+    too_deep = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
+    if _depth(root, _OPERATIONS) > _SERVER_DEPTH or _depth(root, _BRACKETS) >= _SERVER_DEPTH:
+        raise CompileError(f"{too_deep}, and than the API server's limit of {_SERVER_DEPTH}")
+    depth = _depth(root, _LEVELS)
+    if depth > MAX_DEPTH:
+        raise Unsupported(too_deep)
+    # Checking and evaluating recurse, and Python's default limit holds only some 20 levels of macros.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), depth * _FRAMES_PER_LEVEL))
 
 
-def _depth(root: Tree[Token]) -> int:
+def _depth(root: Tree[Token], counted: set[str]) -> int:
+    """Return the largest number of the `counted` rules on one path through the parse tree."""
     depths: dict[int, int] = {}
     for tree in root.iter_subtrees():
-        below = [depths[id(child)] for child in tree.children if isinstance(child, Tree)]
-        depths[id(tree)] = max(below) + (tree.data != "group") if below else 0
+        below = max((depths.get(id(child), 0) for child in tree.children), default=0)
+        depths[id(tree)] = below + (tree.data in counted)
     return depths[id(root)]
 
 

@@ -102,9 +102,11 @@ class _Loader:
 
 def _parse(file: str, text: str) -> Json:
     values: Json = {}
+    aliased = yaml.Expansion()
     for line, part in split_documents(text):
         try:
-            document = yaml.load(part)
+            document, _, expansion = yaml.read(part)
+            aliased = aliased.plus(expansion)
         except yaml.YamlError as error:
             raise HarnessError(f"not valid YAML: {error.cause}", file, line + error.line - 1) from None
         if not isinstance(document, dict | None):

@@ -2,9 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.cel.parser import parse
+from harness.cel.parser import MAX_DEPTH, MAX_LENGTH, parse
 from harness.cel.values import CompileError, Unsupported
+from harness.policy.expressions import Machine, type_of
 from tests.custom_resources import crd, refusals, ruled, stream, widget
+from tests.real_server import verdict
+from tests.support import findings
 
 SCHEMA = "{type: object, properties: {a: {type: integer}, if: {type: integer}}}"
 
@@ -89,3 +92,59 @@ def test_any_text_gives_a_tree_or_one_of_our_errors(parts):
         assert parse("".join(parts))
     except (CompileError, Unsupported) as error:
         assert str(error)
+
+
+def nest(before, inner, after, count):
+    return before * count + inner + after * count
+
+
+# Each gives a true expression of `n` levels.
+DEEP = {
+    "sum": lambda n: nest("", "0", " + 1", n - 1) + f" == {n - 1}",
+    "sum to the right": lambda n: nest("1 + (", "0", ")", n - 1) + f" == {n - 1}",
+    "comparisons": lambda n: nest("", "true", " == true", n),
+    "conditionals": lambda n: nest("false ? false : ", "true", "", n),
+    "alternatives": lambda n: nest("false || false || false || (", "true", ")", n),
+    "negations": lambda n: nest("-(", "0", ")", n - 1) + " == 0",
+    "functions": lambda n: nest("bool(", "true", ")", n),
+    "methods": lambda n: nest("", "'a'", ".trim()", n - 1) + " == 'a'",
+    "fields": lambda n: nest("", "{'a': dyn({})}", ".?a", n - 5) + ".hasValue() == false",
+    "indexes": lambda n: nest("[0][", "0", "]", n - 2) + " == 0",
+    "lists": lambda n: f"{nest('[', '1', ']', n - 1)} == {nest('[', '1', ']', n - 1)}",
+    "maps": lambda n: nest("{1: ", "1", "}", n - 1) + " != {}",
+    "chained macros": lambda n: nest("", "[1]", ".filter(x, true)", n - 2) + " == [1]",
+    "nested macros": lambda n: nest("[1].exists_one(x, ", "true", ")", n - 1),
+    "macros with the deepest expansion": lambda n: (
+        nest("{1: 1}.transformMap(k, v, true, ", "1", ")", n - 2) + " != {}"
+    ),
+}
+
+
+@pytest.mark.parametrize("form", DEEP)
+def test_the_depth_limit_is_the_stated_one(form):
+    deepest = DEEP[form](MAX_DEPTH)
+    assert type_of(deepest, {}, lambda name: None).name == "bool"
+    assert Machine().run(deepest, {}) is True
+    for levels in (MAX_DEPTH + 1, 2000):
+        with pytest.raises((Unsupported, CompileError), match="limit of 100 levels"):
+            parse(DEEP[form](levels))
+
+
+@pytest.mark.parametrize("form", DEEP)
+def test_a_rule_at_the_depth_limit_is_checked(form):
+    assert refusals_of(DEEP[form](MAX_DEPTH)) == []
+
+
+@pytest.mark.parametrize("form", ["sum", "conditionals", "functions", "methods"])
+def test_a_deeper_rule_is_unchecked_until_the_server_refuses_it(form):
+    text = stream(crd(ruled(SCHEMA, DEEP[form](249))), widget("{a: 1}"))
+    assert verdict(text).accepted
+    assert [finding.rule for finding in findings(text, ("api/", "schema/"))] == ["schema/unchecked"]
+    assert refusals_of(DEEP[form](251)) == ["api/crd-cel"]
+
+
+def test_parentheses_and_length_have_the_limits_of_the_server():
+    assert refusals_of(nest("(", "true", ")", 249)) == []
+    assert refusals_of(nest("(", "true", ")", 250)) == ["api/crd-cel"]
+    assert refusals_of("true" + " " * (MAX_LENGTH - 11) + "|| true") == []
+    assert refusals_of("true" + " " * (MAX_LENGTH - 10) + "|| true") == ["api/crd-cel"]

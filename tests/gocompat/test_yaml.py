@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 
 import pytest
 import yaml
@@ -207,3 +208,14 @@ def test_lists_are_unwrapped_and_keep_their_lines():
     text = "a: 1\n---\napiVersion: v1\nkind: SecretList\nitems:\n- {type: a}\n- metadata:\n    name: b\n"
     _, first, second = parse_manifests(text).manifests
     assert (first.kind, second.name, output_line(second, ("metadata", "name"))) == ("Secret", "b", 8)
+
+
+@pytest.mark.parametrize("file", ["values.yaml", "harness.yaml"])
+def test_files_of_settings_share_the_alias_limit_too(tmp_path, file):
+    chart = write_chart(tmp_path, {"values.yaml": "{}"})
+    (chart / file).write_text("---\n".join([aliases("*s", 20)] * 2))
+    extra = ["-f", file] if file == "values.yaml" else []
+    command = [sys.executable, "-m", "harness", "check", *extra]
+    done = subprocess.run(command, cwd=chart, capture_output=True, text=True)
+    assert f"{file}:23" in done.stdout + done.stderr
+    assert "limit of 32 MB" in done.stdout + done.stderr
