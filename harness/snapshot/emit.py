@@ -31,6 +31,11 @@ def to_yaml(value: Any) -> str:
     return "".join(_after("", value, "")).removeprefix(" ")
 
 
+def canonical_json(value: Any) -> str:
+    """Return a text that is the same only for equal values."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+
 def sorted_keys(mapping: dict[str, Any] | set[str]) -> list[str]:
     return sorted(mapping, key=lambda key: (_FIRST_KEYS.get(key, len(_FIRST_KEYS)), key))
 

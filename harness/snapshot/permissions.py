@@ -8,6 +8,7 @@ from typing import Any
 from harness.kube.pods import pod_of
 from harness.model import Manifest
 from harness.model.paths import dig, dig_list, dig_text, select
+from harness.snapshot.emit import canonical_json
 
 _RBAC = "rbac.authorization.k8s.io"
 _AGGREGATE = f"{_RBAC}/aggregate-to-"
@@ -26,9 +27,9 @@ def widened(before: Manifest | None, after: Manifest) -> Iterator[str]:
 
 def _new_grants(old: list[Any], new: list[Any]) -> Iterator[str]:
     verbs: dict[str, set[str]] = defaultdict(set)
-    for group, resource, name, verb in islice(
-        (grant for rule in new for grant in _grants(rule)), _MAX_GRANTS
-    ):
+    kept = set(map(canonical_json, old))
+    grants = (grant for rule in new if canonical_json(rule) not in kept for grant in _grants(rule))
+    for group, resource, name, verb in islice(grants, _MAX_GRANTS):
         if not any(_allows(rule, group, resource, name, verb) for rule in old):
             base, slash, subresource = resource.partition("/")
             target = f"{base}.{group}{slash}{subresource}" if group else resource
