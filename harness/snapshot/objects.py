@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 from harness.model import Json, Manifest, ObjectRef
 from harness.model.paths import leaves
+from harness.snapshot.canonical import as_shown
 from harness.snapshot.changes import Change
-from harness.snapshot.fields import canonical, field_changes, shown
+from harness.snapshot.fields import canonical, field_changes
 
 Status = Literal["added", "removed", "changed", "renamed"]
 
@@ -53,7 +54,7 @@ def reading_order(ref: ObjectRef) -> tuple[bool, str, str, str]:
 def object_change(before: Manifest | None, after: Manifest | None) -> ObjectChange:
     if before and after:
         return ObjectChange(before, after, tuple(field_changes(before.body, after.body)))
-    whole = Change("", shown(before.body) if before else None, shown(after.body) if after else None)
+    whole = Change("", as_shown(before.body) if before else None, as_shown(after.body) if after else None)
     return ObjectChange(before, after, (whole,))
 
 

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,6 +20,12 @@ def changes(old, new):
         ("a: {b: 1, c: 2}", "a: {c: 2, b: 1}", []),
         ("a: 1", "a: true", [("a", "1", "true")]),
         ("a: 1", "a: '1'", [("a", "1", '"1"')]),
+        ("a: [1, {b: 1}]", "a: [1, {b: true}]", [("a[1]", "b: 1", "b: true")]),
+        (
+            "{__a: 1, b: null}",
+            "{__a: 2, c: null}",
+            [("__a", "1", "2"), ("b", "null", None), ("c", None, "null")],
+        ),
         ("a: {x/y: 1}", "a: {}", [("a[x/y]", "1", None)]),
         (
             "env: [{name: A, value: a}, {name: B, value: b}]",
@@ -96,3 +105,11 @@ def test_a_rename_is_one_change_but_an_unlike_object_is_no_rename():
 def test_crds_come_last():
     found = compare_objects([], [thing("a", "CustomResourceDefinition"), thing("a", "Deployment")])
     assert [change.ref.kind for change in found] == ["Deployment", "CustomResourceDefinition"]
+
+
+def test_deepdiff_is_imported_only_when_two_objects_differ():
+    program = (
+        "import sys; from harness.snapshot.objects import compare_objects\n"
+        "for number in 1, 2: compare_objects([{'a': 1}], [{'a': number}]); print('deepdiff' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["False", "True"]
