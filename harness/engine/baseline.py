@@ -43,7 +43,8 @@ class Allowance(NamedTuple):
 def entry_of(finding: Finding, baseline: Path) -> Entry:
     entry = Entry(chart_name(finding.chart or "", baseline), finding.rule)
     if finding.object:
-        path = format_path(without_indices(finding.path or ()))
+        known_by = finding.path if finding.baseline_path is None else finding.baseline_path
+        path = format_path(without_indices(known_by or ()))
         quoted = _QUOTED.search(finding.message)
         return entry._replace(object=str(finding.object), path=path, about=quoted[1] if quoted else "")
     file = (finding.file or "").removeprefix(f"{finding.chart}/")

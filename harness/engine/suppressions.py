@@ -113,11 +113,12 @@ class Verdicts:
         fields = [
             (ignore.rule, finding.rule),
             (ignore.object, str(finding.object or "")),
-            (ignore.path, format_path(finding.path or ())),
         ]
+        paths = [path for path in (finding.path or (), finding.baseline_path) if path is not None]
         case = next(iter(finding.cases), "")
         return (
             all(pattern is None or matches(pattern, text) for pattern, text in fields)
+            and (ignore.path is None or any(matches(ignore.path, format_path(path)) for path in paths))
             and (
                 ignore.case is None
                 or any(matches(ignore.case, n) for n in (case, self._variants.get(case, "")))

@@ -43,6 +43,8 @@ class Finding:
     """The smallest override that `explore` found."""
     reproduce: str | None = None
     """A command that shows the finding again."""
+    baseline_path: FieldPath | None = None
+    """Baselines and `ignore` know the finding by this path, if `path` leads on to a field within it."""
     manifest: Manifest | None = field(default=None, compare=False, repr=False)
     """The object itself, kept only until the finding has been located and filtered."""
     output_line: int | None = field(default=None, compare=False)

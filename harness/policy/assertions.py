@@ -64,4 +64,5 @@ def ASSERTIONS(release: Release) -> Iterator[Finding]:
             if breach.cause:
                 message = f"`{claim}` has no value: {breach.cause.removeprefix('require: ')}"
             file, line = (None, None) if breach.manifest else (assertion.file, assertion.line)
-            yield FAILED.finding(breach.manifest, breach.path, message, hint=hint, file=file, line=line)
+            finding = FAILED.finding(breach.manifest, breach.path, message, hint=hint, file=file, line=line)
+            yield breach.explained(finding)

@@ -1,22 +1,21 @@
 """Evaluates a policy's expressions on what it selected."""
 
-import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from harness.cel.parser import parse
 from harness.cel.values import type_name
 from harness.kube.flags import command_line
-from harness.model import FieldPath, Json, Manifest, Release
+from harness.model import FieldPath, Finding, Json, Manifest, Release
 from harness.model.paths import dig, select
 from harness.policy.compiling import PLACEHOLDER
+from harness.policy.explanation import HIDDEN, Explainer, as_json, shortened
 from harness.policy.expressions import Deferred, ExpressionError, Machine
 from harness.policy.matching import as_list, parse_path
 from harness.policy.subjects import Subject
 from harness.policy.variables import bindings, present
-
-_LONGEST_VALUE = 200
 
 
 class Breach(NamedTuple):
@@ -27,6 +26,15 @@ class Breach(NamedTuple):
     certain: bool = True
     cause: str | None = None
     """Why there is no verdict, if there is none."""
+    values: str = ""
+    """These lines show the values that made the requirement false."""
+    field: FieldPath = ()
+    """This is where the first of those values stands."""
+
+    def explained(self, finding: Finding) -> Finding:
+        """Return the finding with the values, and moved to their field."""
+        finding = replace(finding, details=self.values or None)
+        return replace(finding, path=self.field, baseline_path=self.path or ()) if self.field else finding
 
 
 class _NoCondition(ExpressionError):
@@ -38,19 +46,37 @@ def judge(entry: Json, scope: str, selected: list[Subject], release: Release) ->
     for subject in selected:
         shared = bindings(subject, scope, release)
         for inner, item in _items(entry, subject):
-            variables = shared | item
-            for name, text in entry.get("let", {}).items():
-                variables[name] = Deferred(cache(partial(machine.evaluate, parse(text), dict(variables))))
-            trial = _Trial(entry, machine, variables, subject)
+            trial = _Trial(entry, machine, _with_lets(entry, machine, shared | item), subject)
+            breach = Breach(subject.manifest, _place(entry, subject, inner))
             try:
-                if trial.holds("when") and not trial.holds("require"):
-                    texts = trial.fill("message"), trial.fill("hint")
-                    yield Breach(
-                        subject.manifest, _place(entry, subject, inner), *texts, trial.holds("error-if")
-                    )
+                if not trial.holds("when") or trial.holds("require"):
+                    continue
+                message, hint = trial.fill("message"), trial.fill("hint")
+                breach = breach._replace(message=message, hint=hint, certain=trial.holds("error-if"))
             except ExpressionError as error:
                 hint = "compare the value with something" if isinstance(error, _NoCondition) else ""
-                yield Breach(subject.manifest, _place(entry, subject, inner), hint=hint, cause=str(error))
+                yield breach._replace(hint=hint, cause=str(error))
+                continue
+            explainer = Explainer(release, subject, inner)
+            values, field = explainer.explain(entry["require"], _with_lets(entry, explainer, shared | item))
+            # A message with placeholders already shows what its author chose to, and so does `at`.
+            if not PLACEHOLDER.search(entry.get("message") or ""):
+                breach = breach._replace(values=values)
+            if subject.manifest and field and "at" not in entry:
+                breach = breach._replace(field=_existing_part(subject.manifest.body, field))
+            yield breach
+
+
+def _with_lets(entry: Json, machine: Machine, variables: Json) -> Json:
+    for name, text in entry.get("let", {}).items():
+        variables[name] = Deferred(cache(partial(machine.evaluate, parse(text), dict(variables))))
+    return variables
+
+
+def _existing_part(body: Any, path: FieldPath) -> FieldPath:
+    while path and dig(body, *path) is None:
+        path = path[:-1]
+    return path
 
 
 def _items(entry: Json, subject: Subject) -> Iterator[tuple[FieldPath, Json]]:
@@ -70,10 +96,7 @@ def _place(entry: Json, subject: Subject, inner: FieldPath) -> FieldPath | None:
         if uses := command_line(subject.container).named(at):
             return uses[-1].path
         at = "args" if "args" in subject.body else "command"
-    steps = (*inner, *parse_path(at))
-    while steps and dig(subject.body, *steps) is None:
-        steps = steps[:-1]
-    return (*subject.path, *steps) or None
+    return (*subject.path, *_existing_part(subject.body, (*inner, *parse_path(at)))) or None
 
 
 class _Trial(NamedTuple):
@@ -98,18 +121,10 @@ class _Trial(NamedTuple):
 
     def shown(self, text: str) -> str:
         if self.subject.manifest and self.subject.manifest.kind == "Secret":
-            return "<secret>"
+            return HIDDEN
         try:
             value = self.machine.run(text, self.variables)
         except ExpressionError:
             return "<unknown>"
-        shown = ", ".join(map(_text, value)) if isinstance(value, list) else _text(value)
-        return shown if len(shown) <= _LONGEST_VALUE else f"{shown[:_LONGEST_VALUE]}..."
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    return json.dumps(
-        value, default=lambda opaque: getattr(opaque, "text", "") or type_name(opaque), skipkeys=True
-    )
+        items = value if isinstance(value, list) else [value]
+        return shortened(", ".join(item if isinstance(item, str) else as_json(item) for item in items))

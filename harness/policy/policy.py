@@ -45,6 +45,7 @@ class Policy:
                 yield NOT_EVALUATED.finding(breach.manifest, breach.path, message, hint=breach.hint or None)
             else:
                 severity = None if breach.certain else Severity.WARNING
-                yield self.rule.finding(
+                finding = self.rule.finding(
                     breach.manifest, breach.path, breach.message, hint=breach.hint, severity=severity
                 )
+                yield breach.explained(finding)

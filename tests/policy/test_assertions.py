@@ -15,7 +15,7 @@ OBJECTS = """
 
 def outcome(match, require, message=None):
     assertions = (Assertion(match, require, message, "harness.yaml", 7),)
-    case = Case("c", Chart(Path(), ".", {}), Cluster(KubeVersion(34)), assertions=assertions)
+    case = Case(id="c", chart=Chart(Path(), ".", {}), cluster=Cluster(KubeVersion(34)), assertions=assertions)
     return list(ASSERTIONS.run(release(OBJECTS, case=case)))
 
 
