@@ -30,6 +30,8 @@ _JSON_COMMENT = re.compile(r"(?:^|[\s,])(?://|/\*)|^[ \t]*#", re.MULTILINE)
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
 _YAML_LINE = re.compile(r"\s*(?:- |-$|[\w./-]+:(?: |$))")
 _OTHER_FORMAT = re.compile(r"\.(?:txt|md|properties|tm?pl|template|j2|sh|py|lua|css|html?|js|rego|cue)$")
+_STAND_IN = re.compile(r"(?!<(?:nil|no value)>)<?[\w ./!-]*>?")
+"""This matches a few words where the user is to put a file, such as `changeme` or `<your key>`."""
 _SHARE_OF_YAML_LINES = 0.8
 
 
@@ -69,7 +71,7 @@ def _apparent_format(file: EmbeddedFile) -> str | None:
 
 def _syntax_error(file: EmbeddedFile, name: str, content: Content, certain: bool) -> Iterator[Finding]:
     text = filled(file.text)
-    if text is None or _is_dialect(text, name):
+    if text is None or _is_dialect(text, name) or _STAND_IN.fullmatch(text.strip()):
         return
     templated = text != file.text
     if templated:
@@ -83,7 +85,7 @@ def _syntax_error(file: EmbeddedFile, name: str, content: Content, certain: bool
     )
     if not file.secret:
         message += f": {content.error}" + (f", in `{faulty.strip()[:120]}`" if faulty.strip() else "")
-    # A program may well read a `.json` file with a YAML parser, and a test value may be a mere word.
+    # A program may well read a `.json` file with a YAML parser.
     plausible = name != "json" or text.lstrip().startswith(("{", "["))
     yield SYNTAX.finding(
         file.owner,

@@ -6,6 +6,7 @@ from functools import lru_cache
 from harness.gocompat.yaml import YamlError, read
 from harness.model import Finding, Release, Severity, format_path
 from harness.model.manifest import DuplicateKey
+from harness.rules.causes import once_per_cause
 from harness.rules.rule import Rule, check
 
 DUPLICATE_KEY = Rule(
@@ -19,12 +20,7 @@ DUPLICATE_KEY = Rule(
 
 @check(DUPLICATE_KEY)
 def duplicate_keys(release: Release) -> Iterator[Finding]:
-    where = " of the output" if release.source else ""
-    for manifest in release.manifests:
-        for path, first, last in manifest.duplicates:
-            first, last = first + manifest.line - 1, last + manifest.line - 1
-            message = _message(str(path[-1]), first, last, where)
-            yield DUPLICATE_KEY.finding(manifest, path, message, output_line=last)
+    yield from once_per_cause(_in_objects(release))
     texts = dict(release.values_texts)
     if source := release.source:
         texts[source.label_of("values.yaml")] = source.text("values.yaml")
@@ -32,6 +28,18 @@ def duplicate_keys(release: Release) -> Iterator[Finding]:
         for path, first, last in _duplicates_in(text):
             message = _message(format_path(path), first, last, "")
             yield DUPLICATE_KEY.finding(None, None, message, file=file, line=last)
+
+
+def _in_objects(release: Release) -> Iterator[tuple[object, Finding]]:
+    where = " of the output" if release.source else ""
+    for manifest in release.manifests:
+        for path, first, last in manifest.duplicates:
+            first, last = first + manifest.line - 1, last + manifest.line - 1
+            message = _message(str(path[-1]), first, last, where)
+            # One helper or value labels all of a chart's objects.
+            shared = release.source and path[-2:-1] in (("labels",), ("matchLabels",), ("annotations",))
+            cause = path[-1] if shared else (manifest, path, last)
+            yield cause, DUPLICATE_KEY.finding(manifest, path, message, output_line=last)
 
 
 def _message(key: str, first: int, last: int, where: str) -> str:

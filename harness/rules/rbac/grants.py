@@ -1,7 +1,7 @@
 """What the release's roles and bindings let each service account do."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,7 +10,10 @@ from harness.model import FieldPath, Manifest, Release
 from harness.model.paths import dig, dig_list, dig_text, select
 from harness.rules.ref.inventory import Inventory
 from harness.rules.ref.spelling import MOST_CANDIDATES
-from harness.rules.ref.workloads import account_of
+from harness.rules.ref.workloads import Workloads, account_of, runs_on_install
+
+CREATE = ("create",)
+CHANGE = ("update", "patch")
 
 
 class PolicyRule(NamedTuple):
@@ -53,6 +56,7 @@ class Grants:
     def __init__(self, release: Release) -> None:
         self._release = release
         self._inventory = release.derived(Inventory)
+        self._pods: dict[tuple[tuple[str, ...], str, str], list[Pod]] = {}
         self.roles = {role: policy_rules(role) for role in self._inventory.rendered("Role", "ClusterRole")}
 
     def bindings_of(self, pod: Pod) -> list[Binding]:
@@ -65,13 +69,23 @@ class Grants:
         )
         return [binding for subject in subjects for binding in self._bindings.get(subject, ())]
 
-    def may_write(self, pod: Pod, resource: str) -> bool:
-        """Whether the pod may create or change objects of a core resource, as far as we can tell."""
+    def may(self, pod: Pod, verbs: Sequence[str], resource: str, namespace: str | None = None) -> bool:
+        """Tell whether a pod may use one of the verbs on `pods` or `jobs.batch`, there or anywhere."""
+        plural, _, group = resource.partition(".")
         return any(
             binding.role_name in ("cluster-admin", "admin", "edit")
-            or any(rule.allows(verb, "", resource) for rule in binding.rules or () for verb in _WRITES)
+            or any(rule.allows(verb, group, plural) for rule in binding.rules or () for verb in verbs)
             for binding in self.bindings_of(pod)[:MOST_CANDIDATES]
+            if namespace is None or binding.namespace in ("", namespace)
         )
+
+    def pods_that_may(self, verbs: tuple[str, ...], resource: str, namespace: str) -> list[Pod]:
+        """Return the release's pods that run on an install and may use one of the verbs there."""
+        key = verbs, resource, namespace
+        if key not in self._pods:
+            pods = self._release.derived(Workloads).pods
+            self._pods[key] = [pod for pod in pods if runs_on_install(pod) and self.may(pod, *key)]
+        return self._pods[key][:MOST_CANDIDATES]
 
     def anyone_may(self, verb: str, resource: str) -> bool:
         """Whether a role names the resource and allows the verb on it."""
@@ -108,9 +122,6 @@ class Grants:
         if role is None or dig(role.body, "aggregationRule"):
             return Binding(name, namespace, None)
         return Binding(name, namespace, self.roles.get(role) or policy_rules(role))
-
-
-_WRITES = ("create", "update", "patch")
 
 
 class _Use(NamedTuple):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.rules.causes import once_per_cause
 from harness.rules.rbac import known
 from harness.rules.rbac.api import Api, built_in_resources, resembles
 from harness.rules.rbac.grants import Grants, PolicyRule, policy_rules
@@ -24,7 +25,8 @@ RESOURCE = Rule(
     "rbac/unknown-resource",
     Severity.ERROR,
     "None of a rule's API groups holds the resource or subresource, so that part grants nothing. It is an "
-    "error if the right spelling or group is known, otherwise a warning.",
+    "error if the right spelling or group is known, otherwise a warning. A group of CRDs may hold more "
+    "kinds than the known ones, so there only a near miss counts.",
     "use the lower-case plural that `kubectl api-resources` prints, with its group",
     '- apiGroups: [""]\n  resources: [configmap]   # configmaps',
 )
@@ -82,6 +84,10 @@ class _Judge:
         self.effect = effect
 
     def findings(self) -> Iterator[Finding]:
+        """Yield the faults. A warning stands once, however many rules and subresources repeat it."""
+        return once_per_cause((finding.message, finding) for finding in self.faults())
+
+    def faults(self) -> Iterator[Finding]:
         reported: set[FieldPath | None] = set()
         for rule in self.rules:
             if not rule.groups or "*" in rule.groups:
@@ -170,16 +176,23 @@ class _Judge:
         if not built_in and not self.api.installed_groups.issuperset(set(groups) - set(built_in_resources())):
             return None
         if not homes and not built_in:
-            if any(
-                rule.allows("create", "apiextensions.k8s.io", "customresourcedefinitions")
-                for rule in self.rules
-            ):
-                return None  # An operator may define more kinds when it starts.
-            moved = f"; its known CRDs define {listing(self.api.kinds_by_plural(max(groups, key=len)), 12)}"
+            # Another chart, another case or an operator may define more kinds in the group.
+            if not (renamed := self.renamed_to(groups, plural)):
+                return None
+            moved = f"; is it now {renamed!r}, which a CRD defines and no rule here names?"
         certain = built_in and bool(homes)
         return RESOURCE.finding(
             self.manifest, path, message + moved, severity=None if certain else Severity.WARNING
         )
+
+    def renamed_to(self, groups: tuple[str, ...], written: str) -> str | None:
+        """Return a custom resource that no rule names, if one of the two names holds the other."""
+        named = {resource.partition("/")[0] for rule in self.rules for resource in rule.resources}
+        for group in groups:
+            for plural, kind in self.api.kinds_by_plural(group).items():
+                if plural not in named and (kind.lower() in written or written in plural):
+                    return plural
+        return None
 
     def resource_meant(self, groups: tuple[str, ...], written: str) -> str | None:
         for group in groups:

@@ -12,8 +12,7 @@ from harness.rules.ref.inventory import Inventory, kind_of
 from harness.rules.ref.passed import passed_names
 from harness.rules.ref.service_ports import service_has_port, service_port_listing
 from harness.rules.ref.spelling import differs_by_prefix, is_typo
-from harness.rules.ref.stateful_sets import is_headless
-from harness.rules.ref.workloads import Workloads, container_texts, declared_ports, has_port
+from harness.rules.ref.workloads import Workloads, container_texts, declared_ports, has_port, is_headless
 from harness.rules.rule import Rule, check
 
 ADDRESS = Rule(

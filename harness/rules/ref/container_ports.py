@@ -1,7 +1,7 @@
 """Ports that a Service, a probe or a NetworkPolicy expects a container to have."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harness.kube.pods import Container, Pod
@@ -16,6 +16,7 @@ from harness.rules.ref.workloads import (
     container_texts,
     declared_ports,
     has_port,
+    is_headless,
     is_lasting,
     port_listing,
     target_of,
@@ -80,6 +81,7 @@ def target_ports(release: Release) -> Iterator[Finding]:
     workloads = release.derived(Workloads)
     for service in release.derived(Inventory).rendered("Service"):
         pods = [pod for pod in workloads.behind(service)[:MOST_CANDIDATES] if not is_test(pod.owner)]
+        pods.sort(key=is_lasting, reverse=True)
         ports = list(select(service.body, "spec", "ports", "*")) if pods else []
         dead = [
             (path, port)
@@ -87,6 +89,10 @@ def target_ports(release: Release) -> Iterator[Finding]:
             if not any(has_port(pod, target_of(port), dig_text(port, "protocol") or "TCP") for pod in pods)
         ]
         for path, port in dead:
+            # Clients of a headless Service pick the port themselves, so only a monitor misses a spare one.
+            spare = is_headless(service) and len(dead) < len(ports)
+            if spare and dig_text(port, "name") not in release.derived(_scraped_ports):
+                continue
             target, protocol = target_of(port), dig_text(port, "protocol") or "TCP"
             message = (
                 f"targetPort {target!r} ({protocol}) is no port of {pods[0].owner.ref}, "
@@ -100,6 +106,12 @@ def target_ports(release: Release) -> Iterator[Finding]:
                 release, service, pods, target, len(dead) == len(ports)
             ):
                 yield TARGET_PORT.finding(service, (*path, "targetPort"), message, severity=Severity.WARNING)
+
+
+def _scraped_ports(release: Release) -> frozenset[str]:
+    monitors = release.derived(Inventory).rendered("ServiceMonitor")
+    ports = (port for each in monitors for _, port in select(each.body, "spec", "endpoints", "*", "port"))
+    return frozenset(map(str, ports))
 
 
 def _is_unlikely(release: Release, service: Manifest, pods: list[Pod], number: int, all_dead: bool) -> bool:
@@ -167,7 +179,8 @@ def network_policy_ports(release: Release) -> Iterator[Finding]:
         if policy.kind != "NetworkPolicy" or not pods or any(map(gets_sidecar, pods)):
             continue
         admitted = list(select(policy.body, "spec", "ingress", "*", "ports", "*", "port"))
-        if any(map(declared_ports, pods)) and _covers_all(pods, admitted):
+        open_ports = [port for _, port in admitted]
+        if any(map(declared_ports, pods)) and _covers_all(pods, open_ports):
             continue
         for path, port in admitted:
             if _is_name(port) and not any(has_port(pod, port) for pod in pods):
@@ -176,18 +189,19 @@ def network_policy_ports(release: Release) -> Iterator[Finding]:
                         f"{pods[0].owner.ref} has no port named {port!r}; it declares {port_listing(pods)}"
                     )
                     yield POLICY_PORT.finding(policy, path, message)
-            elif mistake := _service_port_mistake(release, pods, port):
+            elif mistake := _service_port_mistake(release, pods, port, open_ports):
                 yield POLICY_PORT.finding(policy, path, mistake)
 
 
-def _covers_all(pods: list[Pod], admitted: list[tuple[FieldPath, Any]]) -> bool:
+def _covers_all(pods: list[Pod], ports: list[Any]) -> bool:
     """A surplus port does no harm where every real one is admitted."""
-    ports = [port for _, port in admitted]
     declared = (port for pod in pods for port in declared_ports(pod))
     return all(port.get("name") in ports or port.get("containerPort") in ports for port in declared)
 
 
-def _service_port_mistake(release: Release, pods: list[Pod], number: Any) -> str | None:
+def _service_port_mistake(
+    release: Release, pods: list[Pod], number: Any, also_open: Sequence[Any] = ()
+) -> str | None:
     """Says so if a number is no port of the pods, but one that a Service maps to theirs."""
     if not isinstance(number, int) or any(has_port(pod, number) for pod in pods):
         return None
@@ -195,7 +209,9 @@ def _service_port_mistake(release: Release, pods: list[Pod], number: Any) -> str
     for service in release.derived(Workloads).services.get(pod.owner, [])[:MOST_CANDIDATES]:
         for port in dig_list(service.body, "spec", "ports"):
             if dig(port, "port") == number and has_port(pod, target_of(port)):
-                if mentions_port(release, pod, number):
+                spellings = ((each.get("name"), each.get("containerPort")) for each in declared_ports(pod))
+                target = next(pair for pair in spellings if target_of(port) in pair)
+                if any(each in also_open for each in target) or mentions_port(release, pod, number):
                     return None
                 return f"{number} is the port of {service.ref}; the container's is {target_of(port)!r}"
     return None

@@ -2,19 +2,19 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from harness.kube.pods import Container, Pod
 from harness.model import Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list, dig_map, dig_text, select
-from harness.rules.rbac.grants import Grants
+from harness.rules.rbac.grants import CHANGE, Grants
 from harness.rules.ref.inventory import Inventory, kind_of
 from harness.rules.ref.known import CERTIFICATE_KEYS
 from harness.rules.ref.missing import names_written
 from harness.rules.ref.references import Reference, references, resolved
-from harness.rules.ref.spelling import listing
-from harness.rules.ref.workloads import Workloads, container_texts
+from harness.rules.ref.spelling import is_variant, listing
+from harness.rules.ref.workloads import Workloads, container_texts, is_lasting
 from harness.rules.rule import Rule, check
 
 KEY = Rule(
@@ -64,7 +64,7 @@ def keys_of(release: Release, target: Manifest) -> list[str] | None:
 
 def _may_be_changed(release: Release, kind: str) -> bool:
     resource = f"{kind.lower()}s"
-    return any(release.derived(Grants).anyone_may(verb, resource) for verb in ("update", "patch"))
+    return any(release.derived(Grants).anyone_may(verb, resource) for verb in CHANGE)
 
 
 @check(KEY)
@@ -84,12 +84,20 @@ def missing_keys(release: Release) -> Iterator[Finding]:
             present = known[target]
             if present is None or not isinstance(key, str) or not key or key in present:
                 continue
-            if reference.name not in release.derived(names_written)[reference.kind]:
+            named = reference.name in release.derived(names_written)[reference.kind]
+            if not named and not _may_be_filled_by_job(release, reference, key, present):
                 message = f"{reference} has no key {key!r}; it has {listing(present)}"
                 doubt = _may_be_changed(release, reference.kind)
                 yield KEY.finding(
                     reference.source, path, message, severity=Severity.WARNING if doubt else None
                 )
+
+
+def _may_be_filled_by_job(release: Release, reference: Reference, key: str, present: Iterable[str]) -> bool:
+    """Tell whether another Job of the release may add the key, which is no slip for one that is there."""
+    pods = release.derived(Grants).pods_that_may(CHANGE, f"{reference.kind.lower()}s", reference.namespace)
+    jobs = [pod for pod in pods if not is_lasting(pod) and pod.owner is not reference.source]
+    return bool(jobs) and not any(is_variant(key, other) for other in present)
 
 
 def _issued(release: Release) -> Iterator[tuple[Reference, Manifest]]:

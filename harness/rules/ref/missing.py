@@ -1,16 +1,17 @@
 """Decides what a reference with no target means: a proven fault, a doubt, or nothing."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from harness.kube.pods import Pod
 from harness.model import Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_map, select
-from harness.rules.rbac.grants import Grants
+from harness.rules.rbac.grants import CHANGE, CREATE, Grants
 from harness.rules.ref import known
 from harness.rules.ref.inventory import Inventory, kind_of
 from harness.rules.ref.namespaces import misplaced, wrong_namespace
 from harness.rules.ref.passed import default_names, passed_names
-from harness.rules.ref.references import Reference, resolved
+from harness.rules.ref.references import Reference, references, resolved
 from harness.rules.ref.spelling import differs_by_prefix, is_typo, is_variant, words_in
 from harness.rules.ref.workloads import Workloads, container_texts, is_lasting
 from harness.rules.rule import Rule
@@ -21,6 +22,7 @@ _EASILY_CONFUSED = (
     {"Issuer", "ClusterIssuer"},
     {"Deployment", "StatefulSet", "DaemonSet", "Rollout"},
 )
+_WORKLOAD_KINDS = ("Deployment", "StatefulSet", "DaemonSet")
 _WRITTEN_KINDS = ("Secret", "ConfigMap", "Service", "PersistentVolumeClaim")
 
 
@@ -109,7 +111,7 @@ def _under_another_name(release: Release, reference: Reference, rule: Rule, effe
             yield rule.finding(proofs[0], ("metadata", "name"), message, hint=hint, severity=Severity.ERROR)
         else:
             yield rule.finding(source, reference.path, message, hint=hint, severity=Severity.ERROR)
-    elif not reference.often_external:
+    elif not reference.often_external and not _may_be_created(release, reference):
         similar = [other.name for other in (*idle, *neighbours) if is_variant(name, other.name)]
         # A Secret that the chart's values name, and that resembles nothing here, is the user's to bring.
         if reference.kind == "Secret" and not similar and name in release.derived(default_names):
@@ -122,7 +124,7 @@ def _under_another_name(release: Release, reference: Reference, rule: Rule, effe
 def _made_at_run_time(release: Release, reference: Reference) -> bool:
     """Whether an operator, a Job or a controller of the release appears to create the target."""
     inventory = release.derived(Inventory)
-    if reference.kind in ("Deployment", "StatefulSet", "DaemonSet"):
+    if reference.kind in _WORKLOAD_KINDS:
         return any(f"-{name}-" in f"-{reference.name}-" for name in inventory.operated_names)
     if reference.kind not in _WRITTEN_KINDS:
         return False
@@ -134,6 +136,27 @@ def _made_at_run_time(release: Release, reference: Reference) -> bool:
     return reference.name in release.derived(names_written)[reference.kind]
 
 
+def _may_be_created(release: Release, reference: Reference) -> bool:
+    """Tell whether a hook or a controller of the release has the right to create the target, and could."""
+    if reference.kind not in (*_WRITTEN_KINDS, *_WORKLOAD_KINDS, "ServiceAccount"):
+        return False
+    resource = f"{reference.kind.lower()}s" + (".apps" if reference.kind in _WORKLOAD_KINDS else "")
+    makers = release.derived(Grants).pods_that_may(CREATE, resource, reference.namespace)
+    waiting = release.derived(_users)[reference.kind, reference.name]
+    # A controller that is not told the name can't know one that is built from the release's.
+    guessable = not release.name or f"-{release.name}-" not in f"-{reference.name}-"
+    return any((guessable or not is_lasting(pod)) and pod.owner not in waiting for pod in makers)
+
+
+def _users(release: Release) -> dict[tuple[str, str], set[Manifest]]:
+    """Return the objects that need each kind and name."""
+    users: dict[tuple[str, str], set[Manifest]] = defaultdict(set)
+    for reference in release.derived(references):
+        if not reference.optional:
+            users[reference.kind, reference.name].add(reference.source)
+    return users
+
+
 def names_written(release: Release) -> dict[str, frozenset[str]]:
     """By kind, the names that the release's own programs are told about and have the right to write."""
     grants, workloads = release.derived(Grants), release.derived(Workloads)
@@ -142,7 +165,7 @@ def names_written(release: Release) -> dict[str, frozenset[str]]:
         resource = f"{kind.lower()}s"
         found = set(grants.names_in(resource)) if grants.anyone_may("create", resource) else set()
         for pod in workloads.pods:
-            if grants.may_write(pod, resource):
+            if grants.may(pod, CREATE + CHANGE, resource):
                 found.update(word for text in _instructions(release, pod) for word in words_in(text))
         names[kind] = frozenset(found)
     return names

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from harness.model import Finding, Release, Severity
+from harness.rules.causes import once_per_cause
 from harness.rules.ref.missing import explain_absence, is_absent
 from harness.rules.ref.namespaces import NAMESPACE
 from harness.rules.ref.references import Reference, references
@@ -75,13 +76,18 @@ _SCALING = ("scaleTargetRef", "targetRef", "workloadRef")
 
 @check(*dict.fromkeys(_BY_TARGET.values()), SCALE_TARGET, NAMESPACE)
 def missing_objects(release: Release) -> Iterator[Finding]:
+    return once_per_cause(_absences(release))
+
+
+def _absences(release: Release) -> Iterator[tuple[object, Finding]]:
     reported = set()
     for reference in release.derived(references):
         rule = _rule_for(reference)
         identity = reference.source, reference.kind, reference.namespace, reference.name
         if rule and identity not in reported and is_absent(release, reference):
             reported.add(identity)
-            yield from explain_absence(release, reference, rule, _effect(release, reference, rule))
+            for finding in explain_absence(release, reference, rule, _effect(release, reference, rule)):
+                yield identity[1:], finding
 
 
 def _rule_for(reference: Reference) -> Rule | None:

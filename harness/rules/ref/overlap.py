@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from harness.kube.selectors import label_selector
 from harness.model import Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list
+from harness.rules.causes import once_per_cause
 from harness.rules.ref.inventory import is_test
 from harness.rules.ref.selectors import Selection, selections
 from harness.rules.ref.spelling import MOST_CANDIDATES
@@ -24,14 +25,7 @@ OVERLAP = Rule(
 @check(OVERLAP)
 def overlapping_selectors(release: Release) -> Iterator[Finding]:
     workloads = release.derived(Workloads)
-    for pod in workloads.lasting:
-        selector = label_selector(dig(pod.owner.body, "spec", "selector"))
-        if not selector.requirements:
-            continue
-        captured = workloads.selected(selector, release.namespace_of(pod.owner))[:MOST_CANDIDATES]
-        if others := [o.owner for o in captured if is_lasting(o) and o.owner.ref != pod.owner.ref]:
-            message = f"selector {selector} also matches the pods of {others[0].ref}"
-            yield OVERLAP.finding(pod.owner, ("spec", "selector"), message)
+    yield from once_per_cause(_overlapping_workloads(release, workloads))
     budgets: dict[Manifest, Manifest] = {}
     for selection in release.derived(selections):
         source = selection.source
@@ -47,6 +41,17 @@ def overlapping_selectors(release: Release) -> Iterator[Finding]:
                     "and a pod with two budgets can't be evicted"
                 )
                 yield OVERLAP.finding(source, selection.path, message)
+
+
+def _overlapping_workloads(release: Release, workloads: Workloads) -> Iterator[tuple[object, Finding]]:
+    for pod in workloads.lasting:
+        selector = label_selector(dig(pod.owner.body, "spec", "selector"))
+        if not selector.requirements:
+            continue
+        captured = workloads.selected(selector, release.namespace_of(pod.owner))[:MOST_CANDIDATES]
+        if others := [o.owner for o in captured if is_lasting(o) and o.owner.ref != pod.owner.ref]:
+            message = f"selector {selector} also matches the pods of {others[0].ref}"
+            yield frozenset(selector.requirements), OVERLAP.finding(pod.owner, ("spec", "selector"), message)
 
 
 def _misdirected_traffic(workloads: Workloads, selection: Selection) -> Iterator[Finding]:

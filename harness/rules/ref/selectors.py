@@ -6,11 +6,12 @@ from typing import NamedTuple
 from harness.kube.selectors import LabelIndex, Selector, label_selector, label_text, map_selector
 from harness.model import FieldPath, Finding, Json, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list, dig_map, dig_text
-from harness.rules.rbac.grants import Grants
+from harness.rules.causes import once_per_cause
+from harness.rules.rbac.grants import CHANGE, CREATE, Grants
 from harness.rules.ref.inventory import Inventory, kind_of
 from harness.rules.ref.namespaces import NAMESPACE, wrong_namespace
 from harness.rules.ref.passed import passed_names
-from harness.rules.ref.spelling import MOST_CANDIDATES
+from harness.rules.ref.spelling import MOST_CANDIDATES, is_typo
 from harness.rules.ref.workloads import NAMESPACE_LABEL, Workloads, within, without_controller_labels
 from harness.rules.rule import Rule, check
 
@@ -30,6 +31,7 @@ _FIELDS = {
     "PodMonitor": "selector",
     "ServiceMonitor": "selector",
 }
+_POD_MAKERS = ("pods", "deployments.apps", "statefulsets.apps", "daemonsets.apps", "jobs.batch")
 
 
 class Labelled(NamedTuple):
@@ -87,6 +89,10 @@ def _services(release: Release) -> LabelIndex[Manifest]:
 
 @check(SELECTOR, NAMESPACE)
 def empty_selectors(release: Release) -> Iterator[Finding]:
+    return once_per_cause(_empty_selectors(release))
+
+
+def _empty_selectors(release: Release) -> Iterator[tuple[object, Finding]]:
     for source, path, selector, namespaces, matched in release.derived(selections):
         if matched:
             continue
@@ -95,16 +101,23 @@ def empty_selectors(release: Release) -> Iterator[Finding]:
         if elsewhere and namespaces:
             listed = dig_list(source.body, "spec", "namespaceSelector", "matchNames")
             at = ("spec", "namespaceSelector", "matchNames") if listed else None
-            chosen = source.kind.endswith("Monitor") or release.derived(_selected).issuperset(elsewhere)
-            yield from wrong_namespace(
+            chosen = source.kind.endswith("Monitor") or release.derived(_selected).keys() >= set(elsewhere)
+            found = wrong_namespace(
                 release, source, path, at, namespaces[0], elsewhere[0], target_in_use=chosen
             )
         else:
-            yield from _unmatched(release, source, path, selector, namespaces)
+            found = _unmatched(release, source, path, selector, namespaces)
+        cause = source.kind == "ServiceMonitor", frozenset(selector.requirements), str(namespaces)
+        yield from ((cause, finding) for finding in found)
 
 
-def _selected(release: Release) -> frozenset[Manifest]:
-    return frozenset(manifest for selection in release.derived(selections) for manifest in selection.matched)
+def _selected(release: Release) -> dict[Manifest, list[Manifest]]:
+    """Return each object that is selected, with the objects that select it."""
+    found: dict[Manifest, list[Manifest]] = {}
+    for selection in release.derived(selections):
+        for manifest in selection.matched:
+            found.setdefault(manifest, []).append(selection.source)
+    return found
 
 
 def _unmatched(
@@ -123,7 +136,10 @@ def _unmatched(
     if passed and not (paired and len(unmet) < len(selector.requirements)):
         return
     certain = paired and not passed and nearest is not None and _likeness(source, selector, nearest)[0] > 0
-    if release.derived(Inventory).operated:
+    slip = nearest is not None and _is_slip(values, nearest)
+    if not paired and not slip and nearest and _is_spare(release, source, nearest):
+        return
+    if release.derived(Inventory).operated or (not slip and _may_be_created(release, source, namespaces)):
         if not (certain or _is_about_own_service(release, source, selector, values)):
             return
         certain = False
@@ -135,6 +151,33 @@ def _unmatched(
         message += f"; the nearest, {nearest.manifest.ref}, has {has}"
     at = (*path, "matchLabels") if dig_map(source.body, *path, "matchLabels") else path
     yield SELECTOR.finding(source, at, message, severity=None if certain else Severity.WARNING)
+
+
+def _is_slip(unmet: set[str], nearest: Labelled) -> bool:
+    """Tell whether each value that is asked for in vain is there under another key, or is misspelt."""
+    there = list(map(label_text, nearest.labels.values()))
+    return all(any(value == other or is_typo(value, other) for other in there) for value in unmet)
+
+
+def _is_spare(release: Release, source: Manifest, nearest: Labelled) -> bool:
+    """Tell whether it is the harmless budget or policy of a component that is switched off.
+
+    That shows in the nearest workload having one of its own.
+    """
+    return source.kind in ("PodDisruptionBudget", "NetworkPolicy") and any(
+        other.kind == source.kind and _is_counterpart(other, nearest.manifest)
+        for other in release.derived(_selected).get(nearest.manifest, [])[:MOST_CANDIDATES]
+    )
+
+
+def _may_be_created(release: Release, source: Manifest, namespaces: list[str] | None) -> bool:
+    """Tell whether a controller of the release has the right to create what the selector is for."""
+    resources = ("services",) if source.kind == "ServiceMonitor" else _POD_MAKERS
+    return any(
+        release.derived(Grants).pods_that_may(CREATE, resource, namespace)
+        for resource in resources
+        for namespace in namespaces or [release.namespace_of(source)]
+    )
 
 
 def _is_about_own_service(release: Release, source: Manifest, selector: Selector, unmet: set[str]) -> bool:
@@ -178,7 +221,7 @@ def _labelled_at_run_time(release: Release, selector: Selector, nearest: Labelle
     unmet = selector.unmet(nearest.labels)
     pod = release.derived(Workloads).by_owner[nearest.manifest]
     return len(unmet) == 1 < len(selector.requirements) and (
-        unmet[0].key not in nearest.labels and release.derived(Grants).may_write(pod, "pods")
+        unmet[0].key not in nearest.labels and release.derived(Grants).may(pod, CHANGE, "pods")
     )
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from harness.model import Finding, Manifest, Release, Severity
-from harness.model.paths import dig
+from harness.model import Finding, Release, Severity
 from harness.rules.ref.inventory import Inventory, kind_of
 from harness.rules.ref.missing import is_absent
 from harness.rules.ref.namespaces import NAMESPACE, wrong_namespace
 from harness.rules.ref.passed import passed_names
 from harness.rules.ref.references import references
-from harness.rules.ref.workloads import Workloads
+from harness.rules.ref.workloads import Workloads, is_headless
 from harness.rules.rule import Rule, check
 
 GOVERNING_SERVICE = Rule(
@@ -20,10 +19,6 @@ GOVERNING_SERVICE = Rule(
     "name the headless Service that selects these pods; changing serviceName recreates the StatefulSet",
     "kind: StatefulSet\nspec:\n  serviceName: db   # rendered as my-release-db-headless",
 )
-
-
-def is_headless(service: Manifest) -> bool:
-    return bool(dig(service.body, "spec", "clusterIP") == "None")
 
 
 @check(GOVERNING_SERVICE, NAMESPACE)

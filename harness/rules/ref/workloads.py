@@ -28,6 +28,10 @@ def is_lasting(pod: Pod) -> bool:
     return pod.owner.kind not in ("Job", "CronJob") and not pod.owner.hooks
 
 
+def runs_on_install(pod: Pod) -> bool:
+    return not pod.owner.hooks or any(event.endswith("-install") for event in pod.owner.hooks)
+
+
 def container_texts(container: Container) -> Iterator[tuple[FieldPath, str]]:
     """The container's command, arguments and plain environment values."""
     for pattern in (("command", "*"), ("args", "*"), ("env", "*", "value")):
@@ -48,6 +52,10 @@ def has_port(pod: Pod, wanted: Any, protocol: str | None = None) -> bool:
         port.get(field) == wanted and protocol in (None, port.get("protocol") or "TCP")
         for port in declared_ports(pod)
     )
+
+
+def is_headless(service: Manifest) -> bool:
+    return bool(dig(service.body, "spec", "clusterIP") == "None")
 
 
 def target_of(service_port: Any) -> Any:

@@ -67,11 +67,18 @@ def test_valid_templated_and_other_text_is_left_alone(key, text):
         ("config", "metrics:\n    port: 80\n  path: /metrics\n"),
         ("settings", '{\n  "a": 1,\n}\n'),
         ("a.yaml", "user: ${USER}\nb:\n    c: 1\n  d: 2\n"),
-        ("key.json", "changeme"),
+        ("key.json", "a: 1"),
+        ("key.json", "<nil>"),
     ],
 )
 def test_a_doubtful_format_gives_a_warning(key, text):
     assert verdicts(key, text) == [("config/syntax", "warning")]
+
+
+@pytest.mark.parametrize("key", ["key.json", "app.toml"])
+@pytest.mark.parametrize("text", ["changeme", "<your key here>", "REPLACE ME\n"])
+def test_a_stand_in_for_the_users_file_is_left_alone(key, text):
+    assert verdicts(key, text) == []
 
 
 def test_the_path_that_a_file_is_mounted_at_names_its_format():

@@ -23,3 +23,13 @@ def test_reads_the_charts_values_and_the_cases():
         ("ci/a.yaml", 3),
     }
     assert "'image.tag' is written twice, on lines 2 and 3" in found[-1].message
+
+
+def test_a_label_that_a_chart_repeats_on_every_object_is_reported_once():
+    source = ChartSource("web", "charts/web", {}, {}, {"values.yaml": b""})
+    text = "\n---\n".join(
+        f"kind: A\nmetadata: {{name: {name}, labels: {{app: a, app: b}}}}\nspec: 1\nspec: 2" for name in "ab"
+    )
+    found = [(finding.path[-1], finding.details) for finding in findings(text, RULE, source=source)]
+    assert found == [("app", "The same goes for A/b."), ("spec", None), ("spec", None)]
+    assert len(findings(text, RULE)) == 4

@@ -76,16 +76,21 @@ def test_sound_rules(groups, resources):
         ("error", "cert-manager.io", "Certificates", "resources are lower-case plurals"),
         ("warning", "''", "gadgets", "so that entry grants nothing"),
         ("warning", "''", "configmaps/scale", "it has finalizers"),
-        ("warning", "shop.example.com", "gadgets", "its known CRDs define widgets"),
+        ("warning", "shop.example.com", "widgetpolicies", "which a CRD defines and no rule here names?"),
     ],
 )
 def test_unknown_resources(severity, group, resource, ending):
     assert only(f"{severity} rbac/unknown-resource", CRD, role(rule(group, resource))).endswith(ending)
 
 
-def test_an_operator_may_define_its_own_kinds():
-    defines = rule("apiextensions.k8s.io", "customresourcedefinitions", "create")
-    assert verdicts(CRD, role(rule("shop.example.com", "gadgets"), defines)) == []
+@pytest.mark.parametrize("resources", ["tractors", "widgets, tractors/status", "widgets, widgetpolicies"])
+def test_a_group_may_hold_more_than_its_known_crds(resources):
+    assert verdicts(CRD, role(rule("shop.example.com", resources))) == []
+
+
+def test_a_warning_about_a_resource_stands_once_in_a_role():
+    rules = rule("extensions", "ingresses, ingresses/status"), rule("extensions", "ingresses", "update")
+    assert verdicts(role(*rules)) == ["warning rbac/removed-resource"]
 
 
 def test_a_removed_resource():
