@@ -1,4 +1,4 @@
-"""Values keys that have no effect."""
+"""Checks for values keys that have no effect."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""The conditions that comparing functions stand for."""
+"""Turns calls of comparison functions such as `eq` and `hasKey` into conditions."""
 
 import re
 from collections.abc import Callable
@@ -71,7 +71,7 @@ def _above(symbol: Symbol, limit: int) -> Condition:
 
 
 def _about(operator: Operator) -> Question:
-    """For functions that take a constant and then the value."""
+    """Return the comparison for a function that takes a constant and then the value, such as `contains`."""
 
     def question(operand: Symbol, subject: Symbol) -> Condition:
         if isinstance(operand, Constant) and isinstance(subject, Ref | Echo):

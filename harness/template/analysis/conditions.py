@@ -1,4 +1,4 @@
-"""What must hold for a piece of a template to run, as a formula over values and the cluster."""
+"""Defines conditions: formulas over values and the cluster that say when a piece of a template runs."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 ValuePath: TypeAlias = tuple[str, ...]
-"""Keys from the top chart's values down."""
+"""A value path lists the keys from the top chart's values down to one value."""
 
 EACH = "*"
-"""The step to any item of a list or map."""
+"""This step in a path stands for any item of a list or map."""
 
 Operator: TypeAlias = Literal[
     "true", "present", "equals", "above", "longer", "holds", "kind", "api", "version", "unknown"
@@ -20,7 +20,7 @@ MAX_WAYS_TOLD = 3
 
 
 class Fact(NamedTuple):
-    """One question about a value or, with `api` and `version`, about the cluster."""
+    """A fact is one test of a value or, with the operators `api` and `version`, of the cluster."""
 
     operator: Operator
     path: ValuePath = ()
@@ -35,7 +35,7 @@ class Not:
 @dataclass(frozen=True, slots=True, eq=False)
 class Junction:
     every: bool
-    """All of the parts must hold, not just one."""
+    """This is True for an AND of the parts, and False for an OR."""
     parts: tuple["Condition", ...]
     size: int
 
@@ -86,7 +86,7 @@ def _join(every: bool, parts: Iterable[Condition]) -> Condition:
 
 
 def facts(condition: Condition, wanted: bool = True) -> Iterator[tuple[Fact, bool]]:
-    """Each question in a condition, with the answer that helps the condition to hold."""
+    """Yield each fact in a condition, with the answer that helps the condition to hold."""
     if isinstance(condition, Fact):
         yield condition, wanted
     elif isinstance(condition, Not):
@@ -98,7 +98,7 @@ def facts(condition: Condition, wanted: bool = True) -> Iterator[tuple[Fact, boo
 
 @lru_cache(maxsize=1 << 14)
 def terms(junction: Junction, wanted: bool) -> tuple[tuple[Fact | Junction, bool], ...]:
-    """A junction's parts, each with its wanted answer: nested ones opened, the most specific first."""
+    """Return a junction's parts with their wanted answers, flattened, and the most specific first."""
     found: dict[tuple[Fact | Junction, bool], None] = {}
     for part in junction.parts:
         answer = wanted
@@ -116,7 +116,7 @@ def _leeway(term: Fact | Junction) -> int:
 
 
 def simplified(condition: Condition) -> Condition:
-    """The same condition, without the questions that those beside or around them have settled."""
+    """Return an equivalent condition without the facts that its other parts already decide."""
     # What is left of a part may be a plain fact, which settles more.
     return _simplified(_simplified(condition, True, {}), True, {})
 
@@ -139,7 +139,7 @@ def _simplified(condition: Condition, wanted: bool, settled: dict[Fact, bool]) -
 
 
 def dotted(path: ValuePath) -> str:
-    """A path as `--set` spells it, with `[]` for any item."""
+    """Return a path as `--set` spells it, with `[]` for any item."""
     steps = ("[]" if step == EACH else "." + step.replace(".", "\\.") for step in path)
     return "".join(steps).removeprefix(".")
 
@@ -158,7 +158,7 @@ _WORDING = {
 
 
 def describe(condition: Condition) -> list[str]:
-    """The known requirements of a condition, each once, in words: `ingress.enabled`, `mode = "ha"`."""
+    """Return the known requirements of a condition in words, such as `mode = "ha"`."""
     return list(dict.fromkeys(_requirements(simplified(condition), True)))
 
 

@@ -15,7 +15,7 @@ SAMPLE_OF_KIND: Mapping[str, Any] = {
     "float64": 1,
     "invalid": None,
 }
-"""A value of each kind or type that `kindIs` and `typeIs` can name."""
+"""This maps each kind or type that `kindIs` and `typeIs` can name to a value of it."""
 
 
 def value_at(values: Any, path: ValuePath) -> Any:

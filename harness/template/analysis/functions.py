@@ -1,4 +1,4 @@
-"""What Helm's template functions do with values. One that is not modelled reads all of its arguments."""
+"""Models Helm's template functions on symbolic values. A function with no model reads all its arguments."""
 
 from collections.abc import Callable
 from typing import Protocol
@@ -82,7 +82,7 @@ def apply(reader: Reader, name: str, arguments: Arguments) -> Symbolic:
 
 
 def echo(value: Symbolic, length: bool = False) -> Symbolic:
-    """What is left of a value once it has become text."""
+    """Return what is still known of a value once it has been turned into text."""
     ways = []
     for condition, symbol in value:
         if isinstance(symbol, Ref):
@@ -111,7 +111,7 @@ def _coalesce(reader: Reader, arguments: Arguments) -> Symbolic:
 
 
 def _or(reader: Reader, arguments: Arguments) -> Symbolic:
-    """Unlike `coalesce`, not split by which argument comes first: that reads better as a guard."""
+    """Model `or` without splitting by which argument is set first, which gives simpler conditions."""
     ways = [when(_tested(reader, argument), argument) for argument in arguments]
     return tuple(way for choice in ways for way in choice)
 

@@ -1,4 +1,4 @@
-"""The YAML fields under which a tag's output lands, judged by the indentation of the template's text."""
+"""Finds the YAML fields that a tag's output is written under, from the indentation of the template."""
 
 import re
 
@@ -11,7 +11,7 @@ _LOOK_BACK = 20_000
 
 
 def fields_of(site: Site) -> tuple[str, ...]:
-    """Outermost first: `("spec", "template", "spec", "tolerations")`. Empty when the text doesn't tell."""
+    """Return the fields around a tag, outermost first, or nothing if the text does not show them."""
     frame, tag = site.frame, site.tag
     if frame.file.name == "values.yaml":
         return ()
@@ -33,7 +33,7 @@ def fields_of(site: Site) -> tuple[str, ...]:
 
 
 def _lists_at(above: list[str], indent: int) -> bool:
-    """Whether the output continues a list that is written level with its key."""
+    """Return whether the output continues a list that is indented as far as its key."""
     for line in reversed(above):
         own = len(line) - len(line.lstrip())
         if line.strip() and not line.lstrip().startswith(("{{", "#")) and own <= indent:
@@ -42,7 +42,7 @@ def _lists_at(above: list[str], indent: int) -> bool:
 
 
 def _ends(above: list[str], line: str) -> bool:
-    """A key with something nested below it is finished; only a bare key or a list can take more items."""
+    """Return whether a line can take more list items, as only a list item or a bare key can."""
     written = [text for text in above[-40:] if _writes(text)]
     return line.lstrip().startswith("-") or written[-1:] == [line]
 
@@ -52,7 +52,7 @@ def _writes(line: str) -> bool:
 
 
 def is_inline(site: Site) -> bool:
-    """Whether a tag's output is a word within a line, or goes through `quote`, rather than whole lines."""
+    """Return whether a tag writes a word within a line, or a quoted text, rather than whole lines."""
     if site.frame.file.name == "values.yaml" or "quote" in site.tag.code:
         return True
     before = _text_before(site).rpartition("\n")[2]

@@ -1,4 +1,4 @@
-"""Runs templates on symbols in place of values, taking every branch, and records what they do."""
+"""Runs templates on symbols in place of values, takes every branch, and records what they do."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
@@ -32,7 +32,7 @@ _NOWHERE = Tag(0, 0, 0, 0, False, False, "")
 
 
 class Library(Protocol):
-    """The other templates, and the records that all readers share."""
+    """This is what the interpreter needs of `ValuesUsage`: the other templates and the shared records."""
 
     uses: list[Use]
     branches: list[Branch]
@@ -174,7 +174,7 @@ class FrameReader:
         self.guard = guard
 
     def _use_keys(self, value: Symbolic) -> None:
-        """`range $key, $item`: the first variable's name tells a map from a list."""
+        """Record `range $key, $item` as a use of a map, unless the first variable is named like an index."""
         name = self.tag.pipeline.variables[0].lower()
         counts = name in ("$i", "$j", "$n", "$_") or name.endswith(("idx", "index"))
         self.use(tuple(way for way in value if isinstance(way[1], Ref)), How.RANGED if counts else How.KEYED)

@@ -1,4 +1,4 @@
-"""The keys that a chart reads, as a tree to look a path up in."""
+"""Collects the keys that a chart reads into a tree in which paths can be looked up."""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ from harness.template.analysis.usage import Usage, switches
 class ReadKey:
     children: dict[str, "ReadKey"] = field(default_factory=dict)
     whole: bool = False
-    """Anything below may be read."""
+    """This is True if anything below the key may be read."""
 
     def add(self, path: ValuePath, whole: bool = True) -> None:
         node = self
@@ -23,7 +23,7 @@ class ReadKey:
 
 
 def read_keys(usage: Usage) -> ReadKey:
-    """What templates read, and what Helm itself does or may hand to a chart that is not at hand."""
+    """Return the keys that templates read, that Helm reads, or that an absent dependency may read."""
     root = ReadKey(whole=bool(usage.gave_up))
     for path, how in {(use.path, use.how) for use in usage.uses}:
         root.add((*path, EACH) if how is How.RANGED else path, how not in (How.TESTED, How.RANGED))

@@ -1,4 +1,4 @@
-"""What the analysis writes down as it reads templates."""
+"""Defines the records that the analysis makes as it reads templates."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -14,21 +14,21 @@ MAX_CALLERS = 12
 
 
 class How(Enum):
-    """What a template does with a value."""
+    """A use kind says what a template does with a value."""
 
     TESTED = auto()
-    """Only asked whether it is there or empty; every other use but RANGED may read all that lies below."""
+    """The value is only tested for being set. Any other use but RANGED may read all that is below it."""
     RANGED = auto()
     KEYED = auto()
-    """As a map whose keys matter."""
+    """The value is used as a map whose keys matter."""
     LISTED = auto()
-    """As a list."""
+    """The value is used as a list."""
     DUMPED = auto()
-    """By `toYaml` or the like."""
+    """The value is serialised by `toYaml` or the like."""
     PRINTED = auto()
     QUOTED = auto()
     TEXT = auto()
-    """By a function that takes only strings."""
+    """The value is passed to a function that takes only strings."""
     NUMBER = auto()
     OTHER = auto()
 
@@ -44,17 +44,17 @@ class File(NamedTuple):
 
 @dataclass(eq=False)
 class Frame:
-    """One reading of a file, or of a named template with one argument."""
+    """An invocation is one symbolic run of a file, or of a named template with one argument."""
 
     file: File
     start: int
-    """Where its `define` begins in the file, or FILE_OFFSET."""
+    """This is the offset of its `define` in the file, or FILE_OFFSET for a whole file."""
     entry: Condition = False
-    """When it runs with no caller."""
+    """This is the condition under which Helm runs it directly, with no caller."""
     callers: list["Site"] = field(default_factory=list)
     output: Symbolic = ()
     height: int = 1
-    """The length of the longest chain of calls that starts here."""
+    """This is the length of the longest chain of calls that starts here."""
 
     @cached_property
     def guard(self) -> Condition:
@@ -62,7 +62,7 @@ class Frame:
 
 
 class Site(NamedTuple):
-    """A tag, and when it runs."""
+    """A tag site is a tag in one invocation, with the condition under which it runs there."""
 
     frame: Frame
     tag: Tag
@@ -80,14 +80,14 @@ class Use(NamedTuple):
 
 
 class Branch(NamedTuple):
-    """An arm of a control or, if not `taken`, the case that none of its arms runs."""
+    """A branch site is an arm of a control or, if not `taken`, the case that none of its arms runs."""
 
     site: Site
     taken: bool
 
 
 class Demand(NamedTuple):
-    """A `required` or a `fail`: the chart refuses to render when `site` runs and `needs` does not hold."""
+    """A demand is a `required` or `fail`: the render stops when `site` runs and `needs` does not hold."""
 
     site: Site
     needs: Condition

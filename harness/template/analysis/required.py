@@ -8,7 +8,7 @@ from harness.template.analysis.schema import ValuesSchema
 from harness.template.analysis.usage import analyse, switches
 
 Choice = tuple[ValuePath, ...]
-"""Values of which any one will do."""
+"""A choice lists values of which any one will do."""
 
 _BLANKS: tuple[object, ...] = (None, "", [], {})
 

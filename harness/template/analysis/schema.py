@@ -22,7 +22,7 @@ class ValuesSchema:
             self._root = {}
 
     def at(self, path: ValuePath) -> list[Json]:
-        """Each schema that describes the value at a path, in any alternative."""
+        """Return each schema that describes the value at a path, in any alternative."""
         parts = self._expanded([self._root])
         for step in path:
             parts = self._expanded([child for part in parts for child in _children(part, step)])

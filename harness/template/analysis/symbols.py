@@ -1,4 +1,4 @@
-"""What an expression may stand for when a template is read without values."""
+"""Defines the symbols that expressions evaluate to when a template is run without values."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -20,14 +20,14 @@ MAX_PATH = 16
 
 @dataclass(frozen=True, slots=True)
 class Ref:
-    """The value at a path."""
+    """This symbol stands for the value at a path."""
 
     path: ValuePath
 
 
 @dataclass(frozen=True, slots=True)
 class Echo:
-    """Text or a number made from the value at a path, close enough to be compared in its place."""
+    """This symbol stands for text or a number made from the value at a path, and compares like it."""
 
     path: ValuePath
     length: bool = False
@@ -35,7 +35,7 @@ class Echo:
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """The `$` of the chart whose values lie at `scope`, or a built-in such as `.Release.Name` below it."""
+    """This symbol stands for the `$` of the chart at `scope`, or a built-in such as `.Release.Name`."""
 
     scope: ValuePath
     names: tuple[str, ...] = ()
@@ -45,27 +45,29 @@ class Context:
 class Constant:
     value: Any
     exact: bool = True
-    """False for what may be only a piece of the text."""
+    """This is False if the value may be only a piece of the text."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Truth:
+    """This symbol stands for a value of which only the condition under which it is true is known."""
+
     condition: Condition
 
 
 @dataclass(slots=True, eq=False)
 class Collection:
-    """A dict or list that the template built. Items under no known key are filed under EACH."""
+    """This symbol stands for a dict or list that a template built. Items with no known key are under EACH."""
 
     entries: dict[str, "Symbolic"] = field(default_factory=dict)
     merged: "Symbolic" = ()
-    """The maps that were merged into it and whose keys are not known. It never holds a Collection."""
+    """These are the merged-in maps whose keys are not known. None of them is a Collection."""
     is_list: bool = False
 
 
 Symbol: TypeAlias = Ref | Echo | Context | Constant | Truth | Collection
 Symbolic: TypeAlias = tuple[tuple[Condition, Symbol], ...]
-"""Each thing that an expression may be, and when."""
+"""A symbolic value lists each way that an expression may turn out: a condition and a symbol."""
 
 
 def just(symbol: Symbol) -> Symbolic:
@@ -141,13 +143,13 @@ def _truth(symbol: Symbol) -> Condition:
 
 
 def constant(value: Symbolic) -> Any:
-    """The one thing that a value is known to be, or None."""
+    """Return the constant that a value is known to be, or None."""
     symbol = value[0][1] if len(value) == 1 else None
     return symbol.value if isinstance(symbol, Constant) and symbol.exact else None
 
 
 def member(value: Symbolic, name: str) -> Symbolic:
-    """A field of a value or, with EACH, any item of it."""
+    """Return a field of a value or, with EACH, any item of it."""
     if len(value) == 1 and value[0][0] is True:
         return _member(value[0][1], name)
     return tuple(way for condition, symbol in value for way in when(condition, _member(symbol, name)))

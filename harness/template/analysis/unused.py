@@ -46,11 +46,11 @@ class Stray(NamedTuple):
 
 
 class BlindRead(NamedTuple):
-    """A template's read of a key that neither values.yaml nor the schema has."""
+    """An undeclared read is a template's read of a key that neither values.yaml nor the schema has."""
 
     path: Keys
     siblings: list[str]
-    """The keys of the same map that values.yaml has and that are read, but not beside this read."""
+    """These keys of the same map are in values.yaml and are read, though not together with this one."""
     file: str
     line: int
 
@@ -68,7 +68,7 @@ class ChartKeys:
 
     @cached_property
     def unread(self) -> list[tuple[Stray, int | None]]:
-        """The largest subtrees of values.yaml that nothing reads, grouped by their likely cause."""
+        """Return the largest subtrees of values.yaml that nothing reads, grouped by their likely cause."""
         values, text = self._source.values, self._source.text("values.yaml")
         paths = self._strays(values, [text])
         lines, rows = (_lines(text), text.split("\n")) if paths else ({}, [])
@@ -87,7 +87,7 @@ class ChartKeys:
 
     @cached_property
     def blind_reads(self) -> list[BlindRead]:
-        """The first read of each such key in each of the chart's own templates."""
+        """Return the first read of each undeclared key in each of the chart's own templates."""
         absent = {path: self._first_absent(path) for path in self._read}
         suggested = set(_COMMENTED_KEY.findall(self._source.text("values.yaml")))
         by_file: dict[str, list[Use]] = {}
@@ -131,7 +131,7 @@ class ChartKeys:
             yield Stray([path], self._meant(path) if index < _MAX_SUGGESTIONS else None)
 
     def _undeclared(self, path: Keys, value: Any) -> Iterator[Keys]:
-        """What values.yaml or a schema has is the chart's to answer for, read or not."""
+        """Yield the paths at or below `path` that neither values.yaml nor a schema declares."""
         declared = path[-1] in dig_map(self._defaults, *path[:-1])
         if value is None or self._in_schema(path):
             return
@@ -247,7 +247,7 @@ def keys_of(source: ChartSource) -> ChartKeys:
 
 
 def place_of(path: Keys, texts: Mapping[str, str]) -> tuple[str | None, int | None]:
-    """The last values file that sets a key, and the line."""
+    """Return the last values file that sets a key, and the line."""
     for file, text in reversed(list(texts.items())):
         if line := _lines(text).get(path):
             return file, line

@@ -1,4 +1,4 @@
-"""Which values a chart's templates read, how, and under which conditions. Nothing is rendered."""
+"""Analyses a whole chart: which values its templates read, how, and under which conditions."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,15 +31,15 @@ MAX_STEPS = 2_000_000
 """A step takes a few microseconds and keeps at most a few small objects, so this bounds time and memory."""
 MAX_CALL_DEPTH = 12
 MAX_READINGS = 1024
-"""How many arguments of one call tag are followed in full. The limit halves with each level of nesting."""
+"""This many arguments of one call tag are followed in full. It halves with each level of nesting."""
 
 
 class Member(NamedTuple):
-    """The chart or one of its subcharts."""
+    """A scoped chart is the chart or one of its subcharts, with the condition that enables it."""
 
     chart: ChartSource
     scope: ValuePath
-    """Where its values lie in the top chart's."""
+    """This is the path of its values within the top chart's."""
     enabled: Condition
 
 
@@ -55,7 +55,7 @@ class _OutOfSteps(Exception):
 
 
 class Usage:
-    """The analysis of one chart with its subcharts. Get it from `analyse`."""
+    """This is the analysis of one chart with its subcharts. Get it from `analyse`, which caches it."""
 
     def __init__(self, source: ChartSource) -> None:
         self.members = list(_members(chart_tree(source), True))
@@ -67,9 +67,9 @@ class Usage:
         self.demands: list[Demand] = []
         self.frames: list[Frame] = []
         self.calls_undefined = False
-        """Whether a template is called that no chart at hand defines."""
+        """This is True if a template is called that no chart at hand defines."""
         self.gave_up: str | None = None
-        """Why some template was not read to its end, in which case any value may be in use."""
+        """This says why some template was not read to its end, in which case any value may be in use."""
         self._steps = 0
         self._loose_scopes: set[ValuePath] = set()
         self._named: dict[object, _Body] = {}
@@ -87,7 +87,7 @@ class Usage:
             self.gave_up = "its templates are nested too deeply to analyse"
 
     def guard_of(self, file: str, offset: int, taken: bool = True) -> Condition:
-        """When the arm or named template at an offset runs or, if not `taken`, when no arm up to it does."""
+        """Return when the arm or named template at an offset runs or, if not `taken`, when no arm does."""
         return any_of(self._guards.get((file, offset, taken), (UNKNOWN,)))
 
     def guards_in_words(self, file: str, offset: int, taken: bool = True) -> list[str]:
