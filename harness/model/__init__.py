@@ -4,7 +4,7 @@ from harness.model.case import Assertion, Case
 from harness.model.chart import Chart, ChartSource
 from harness.model.cluster import Cluster, KubeVersion
 from harness.model.errors import HarnessError
-from harness.model.finding import Finding, Severity, ValueOrigin
+from harness.model.finding import Finding, Severity, Trait, ValueOrigin
 from harness.model.manifest import Manifest, ObjectRef, Unreadable
 from harness.model.paths import FieldPath, Json, Key, format_path
 from harness.model.release import Release
@@ -29,6 +29,7 @@ __all__ = [
     "RenderRequest",
     "RenderResult",
     "Severity",
+    "Trait",
     "Unreadable",
     "ValueOrigin",
     "Values",

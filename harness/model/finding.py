@@ -1,7 +1,7 @@
 """One thing that is wrong."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from harness.model.manifest import Manifest, ObjectRef
@@ -11,6 +11,18 @@ from harness.model.paths import FieldPath, Json
 class Severity(StrEnum):
     ERROR = "error"
     WARNING = "warning"
+
+
+class Trait(StrEnum):
+    """A trait says what sort of fault a finding is, so that no program has to read its message."""
+
+    ABOUT_INPUT = auto()
+    """It remarks on the values that were given, and proves no fault in the chart."""
+    MISSING_OBJECT = auto()
+    """It misses an object that the user may have created outside the release."""
+    DUPLICATE = auto()
+    WRONG_TYPE = auto()
+    NIL_POINTER = auto()
 
 
 class ValueOrigin(NamedTuple):
@@ -45,6 +57,7 @@ class Finding:
     """A command that shows the finding again."""
     baseline_path: FieldPath | None = None
     """Baselines and `ignore` know the finding by this path, if `path` leads on to a field within it."""
+    traits: tuple[Trait, ...] = field(default=(), compare=False, repr=False)
     manifest: Manifest | None = field(default=None, compare=False, repr=False)
     """The object itself, kept only until the finding has been located and filtered."""
     output_line: int | None = field(default=None, compare=False)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.model import FieldPath, Finding, Manifest, Release, Severity, Trait
 from harness.system.memoize import memoize
 
 ReleaseFunction = Callable[[Release], Iterable[Finding]]
@@ -22,6 +22,7 @@ class Rule:
     """This says what to do. It is the hint of a finding that has no better one."""
     example: str = ""
     """These few lines show the fault."""
+    traits: tuple[Trait, ...] = ()
 
     def finding(
         self,
@@ -45,6 +46,7 @@ class Rule:
             path=path,
             file=file or (manifest.file if manifest else None),
             line=line,
+            traits=self.traits,
             manifest=manifest,
             output_line=output_line,
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from harness.kube.embedded import Content, EmbeddedFile, embedded_files, format_of, mounts_of, parse
-from harness.model import Finding, Release, Severity, format_path
+from harness.model import Finding, Release, Severity, Trait, format_path
 from harness.rules.config.placeholders import PLACEHOLDER, filled
 from harness.rules.rule import Rule, check
 
@@ -21,6 +21,7 @@ DUPLICATE_KEY = Rule(
     "An embedded YAML file has a key twice: a strict reader refuses it, and a lax one drops the first.",
     "merge the two, or remove one",
     "data:\n  app.yaml: |\n    server: {port: 80}\n    server: {tls: true}",
+    traits=(Trait.DUPLICATE,),
 )
 
 # Valid YAML that the Kubernetes reader, which must turn it into JSON, refuses.

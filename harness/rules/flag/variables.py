@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harness.kube.flags import command_line, references
 from harness.kube.pods import Container, Pod
-from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.model import FieldPath, Finding, Manifest, Release, Severity, Trait
 from harness.model.paths import dig_list, dig_text, select
 from harness.rules.flag.lines import containers_of
 from harness.rules.ref.container_ports import gets_sidecar
@@ -37,6 +37,7 @@ DUPLICATE = Rule(
     "Helm 4 uses, refuses the object.",
     "define it once; let the value that adds the second replace the first",
     "env:\n  - {name: LOG_LEVEL, value: info}\n  - {name: LOG_LEVEL, value: debug}",
+    traits=(Trait.DUPLICATE,),
 )
 
 # `$(date)` is for a shell, and the kubelet adds variables for each Service.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from harness.gocompat.yaml import YamlError, read
-from harness.model import Finding, Release, Severity, format_path
+from harness.model import Finding, Release, Severity, Trait, format_path
 from harness.model.manifest import DuplicateKey
 from harness.rules.causes import once_per_cause
 from harness.rules.rule import Rule, check
@@ -15,6 +15,7 @@ DUPLICATE_KEY = Rule(
     "A key is written twice in one map. Helm keeps the last value and drops the first without a word.",
     "merge the two entries into one",
     "annotations: {a: one}\nlabels: {app: web}\nannotations: {b: two}",
+    traits=(Trait.DUPLICATE,),
 )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from harness.model import ChartSource, Finding, Release, Severity
+from harness.model import ChartSource, Finding, Release, Severity, Trait
 from harness.rules.ref.spelling import typo_of
 from harness.rules.rule import Rule, check
 
@@ -14,6 +14,7 @@ UNKNOWN_VALUE = Rule(
     "A case sets a key that no template, subchart or schema knows, so it has no effect.",
     "correct the key or remove it",
     "# values.yaml has replicaCount\nreplicaCuont: 3",
+    traits=(Trait.ABOUT_INPUT,),
 )
 UNUSED_VALUE = Rule(
     "lint/unused-value",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.kube.crds import is_crd
-from harness.model import Finding, Manifest, Release, Severity
+from harness.model import Finding, Manifest, Release, Severity, Trait
 from harness.rules.ref.inventory import Inventory
 from harness.rules.rule import Rule, check
 
@@ -13,6 +13,7 @@ DUPLICATE = Rule(
     "Two objects have the same kind, namespace and name, so the install fails or one replaces the other.",
     "give each its own name; inside `range`, add the item's name",
     "{{- range .Values.targets }}\n---\nkind: Service\nmetadata: {name: {{ $.Release.Name }}}\n{{- end }}",
+    traits=(Trait.DUPLICATE,),
 )
 
 

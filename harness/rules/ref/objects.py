@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.model import Finding, Release, Severity
+from harness.model import Finding, Release, Severity, Trait
 from harness.rules.causes import once_per_cause
 from harness.rules.ref.missing import explain_absence, is_absent
 from harness.rules.ref.namespaces import NAMESPACE
@@ -19,6 +19,7 @@ CONFIG_MAP = Rule(
     "A pod needs a ConfigMap that is not there." + _PROOF,
     "correct the name, render the ConfigMap or mark the reference `optional`" + _DECLARE,
     "volumes:\n  - name: config\n    configMap: {name: web}   # rendered as my-release-web",
+    traits=(Trait.MISSING_OBJECT,),
 )
 SECRET = Rule(
     "ref/secret",
@@ -26,6 +27,7 @@ SECRET = Rule(
     "An object needs a Secret that is not there." + _PROOF,
     "correct the name or render the Secret" + _DECLARE,
     "envFrom:\n  - secretRef: {name: web-credentails}   # rendered as web-credentials",
+    traits=(Trait.MISSING_OBJECT,),
 )
 SERVICE_ACCOUNT = Rule(
     "ref/service-account",
@@ -33,6 +35,7 @@ SERVICE_ACCOUNT = Rule(
     "A pod runs as a ServiceAccount that is not there." + _PROOF,
     "correct the name or render the ServiceAccount" + _DECLARE,
     "serviceAccountName: {{ .Values.serviceAccount.name }}   # the account's template ignores this value",
+    traits=(Trait.MISSING_OBJECT,),
 )
 VOLUME_CLAIM = Rule(
     "ref/volume-claim",
@@ -40,6 +43,7 @@ VOLUME_CLAIM = Rule(
     "A pod mounts a PersistentVolumeClaim that is not there." + _PROOF,
     "correct the name or render the claim" + _DECLARE,
     "persistentVolumeClaim: {claimName: web}   # rendered as data-web",
+    traits=(Trait.MISSING_OBJECT,),
 )
 SERVICE = Rule(
     "ref/service",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.kube.selectors import LabelIndex, Selector, label_selector, label_text, map_selector
-from harness.model import FieldPath, Finding, Json, Manifest, Release, Severity
+from harness.model import FieldPath, Finding, Json, Manifest, Release, Severity, Trait
 from harness.model.paths import dig, dig_list, dig_map, dig_text
 from harness.rules.causes import once_per_cause
 from harness.rules.rbac.grants import CHANGE, CREATE, Grants
@@ -22,6 +22,7 @@ SELECTOR = Rule(
     "nothing. It is an error if the release shows which object was meant, otherwise a warning.",
     "build the selector and the labels from the same helper, and render both under the same condition",
     "kind: Service\nspec:\n  selector: {app: web}   # the pods have app.kubernetes.io/name: web",
+    traits=(Trait.MISSING_OBJECT,),
 )
 
 _FIELDS = {

@@ -7,7 +7,7 @@ from harness.gocompat import names
 from harness.kube.custom.admission import Admission
 from harness.kube.custom.constraints import Violation
 from harness.kube.custom.schema import Place
-from harness.model import Finding, Json, Manifest, Release, Severity
+from harness.model import Finding, Json, Manifest, Release, Severity, Trait
 from harness.model.paths import dig_list, dig_map, dig_text
 from harness.rules.rule import Rule, check
 from harness.rules.schema.admissions import ONLY_WHEN_NEW, custom_resources, softened
@@ -47,6 +47,7 @@ UNCHECKED = Rule(
     "A part of a CRD's validation can't be evaluated offline, so the server may yet refuse the object.",
     "run with --server to have a real API server evaluate it",
     "# rule: '%e'.format([self.ratio]) != ''",
+    traits=(Trait.ABOUT_INPUT,),
 )
 
 _EXPECTED = {

@@ -6,7 +6,7 @@ from typing import Any
 
 from harness.kube.decoding import Fault, Undecodable, undecodable
 from harness.kube.schemas import Type, root_type, type_for
-from harness.model import FieldPath, Finding, Manifest, Severity
+from harness.model import FieldPath, Finding, Manifest, Severity, Trait
 from harness.model.paths import dig
 from harness.rules.rule import Rule, object_check
 from harness.rules.schema.misplaced import suggestion
@@ -24,6 +24,7 @@ WRONG_TYPE = Rule(
     "A value has the wrong type, such as a number or a boolean where a string belongs.",
     "write a value of the type that the field takes",
     "env:\n  - name: DEBUG\n    value: true",
+    traits=(Trait.WRONG_TYPE,),
 )
 BAD_FORMAT = Rule(
     "schema/format",
