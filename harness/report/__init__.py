@@ -1,1 +1,1 @@
-"""Findings and diffs as text, JSON, JUnit, SARIF, GitHub, Markdown and HTML."""
+"""Writes findings and diffs as text, JSON, JUnit, SARIF, GitHub annotations, Markdown and HTML."""

@@ -1,4 +1,4 @@
-"""Template coverage in words and as JSON."""
+"""Describes template coverage in words and as JSON."""
 
 import math
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _MIN_LISTED_A_CHART = 3
 
 
 def percent(tally: Tally) -> str:
-    """Rounded down, so that 100% means all."""
+    """Return the percentage rounded down, so that 100% means all."""
     return f"{math.floor(tally.percent * 10) / 10:g}%"
 
 
@@ -28,7 +28,7 @@ def headline(coverage: Coverage) -> str:
 
 
 def describe(branch: Branch) -> str:
-    """What never happened, and the values that would make it happen."""
+    """Say which branch never ran, and which values would make it run."""
     code = _cut(branch.code, _MAX_CODE)
     outcome = "never ran" if branch.id.taken else "was never false"
     needs = (
@@ -42,7 +42,7 @@ def _cut(text: str, width: int) -> str:
 
 
 def coverage_lines(report: Report) -> Iterator[str]:
-    """The total, then each chart with the missed branches that keep the most lines from running."""
+    """Yield the total, then each chart with the missed branches that keep the most lines from running."""
     if report.coverage is None or not report.cases:
         return
     charts = report.coverage.by_chart()
@@ -62,7 +62,7 @@ def coverage_lines(report: Report) -> Iterator[str]:
 
 
 def shortfall(report: Report) -> str:
-    """Why a run that `lacks_coverage` fails."""
+    """Say why a run fails that is below its minimum coverage."""
     reached = percent(report.coverage.branches) if report.coverage and report.coverage.reached else "None"
     return f"{reached} of the template branches were reached, below the minimum of {report.min_coverage:g}%."
 

@@ -1,4 +1,4 @@
-"""A finding as a person reads it in a terminal or a test failure."""
+"""Writes one finding as terminal text, as a Markdown list item or as JSON."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""Shows one fault once, and says what the cases that have it have in common."""
+"""Merges the findings that several cases share, and says what those cases have in common."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ _MAX_LISTED = 3
 
 
 def merge_findings(cases: Iterable[CaseResult], others: Iterable[Finding] = ()) -> tuple[Finding, ...]:
-    """The findings of all cases and `others` that belong to none, errors first."""
+    """Return each finding of the cases once, with the `others` that belong to no case, errors first."""
     firsts: dict[object, Finding] = {}
     ids: dict[object, list[str]] = {}
     for case in cases:
@@ -38,7 +38,7 @@ def _reading_order(finding: Finding) -> tuple[object, ...]:
 
 
 def describe_cases(ids: Iterable[str], chart_cases: Sequence[CaseResult]) -> str:
-    """Such as "in all 8 cases" or "when orm=on, on 1.26 and newer"; exact, or else a list."""
+    """Describe exactly these cases, as in "when orm=on, on 1.26 and newer", or else list them."""
     wanted = set(ids)
     hit = [case for case in chart_cases if case.id in wanted]
     if len(hit) > 1 and len(hit) == len(chart_cases):

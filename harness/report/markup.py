@@ -17,7 +17,7 @@ _LINKED = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=//|[\w+-]+:)|(?<=www)(?=\.)|(?<=
 
 
 class Part(NamedTuple):
-    """A titled list of blocks, any of which may be left out."""
+    """A part of a comment is a titled list of blocks, any of which may be left out for lack of room."""
 
     title: str
     blocks: Sequence[str]
@@ -31,7 +31,7 @@ def _line(text: str) -> str:
 
 
 def prose(text: str) -> str:
-    """One line of text. What it has between backticks is set as code."""
+    """Escape a text as one line of Markdown. What it has between backticks is set as code."""
     parts = re.split(r"(?<!`)`([^`]+)`(?!`)", _line(text).strip())
     parts[::2] = [_LINKED.sub("&#8288;", _ESCAPED.sub(r"\\\g<0>", part)) for part in parts[::2]]
     parts[1::2] = map(code, parts[1::2])
@@ -59,7 +59,7 @@ def folded(label: str, subject: str, body: str, *, shown: bool = False) -> str:
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], most: int = 30) -> str:
-    """Cells are Markdown. A table is cut at a quarter of a comment, to leave room for what it sums up."""
+    """Return a table of Markdown cells, cut at a quarter of a comment to leave room for the details."""
     lines = [f"| {' | '.join(header)} |", "|---" * len(header) + "|"]
     room = MAX_BYTES // 4
     for row in rows[:most]:
@@ -72,7 +72,7 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], most: int = 30) 
 
 
 def fitted(opening: str, parts: Sequence[Part], whole: str) -> str:
-    """As much as fits, in order, and a last line about the rest. `whole` is a command that shows it all."""
+    """Join as many blocks as fit in a comment, and name the command `whole` that shows the rest."""
     pieces, left_out = [opening], []
     room = MAX_BYTES - len(opening.encode()) - 1000
     for title, blocks in parts:

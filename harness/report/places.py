@@ -1,4 +1,4 @@
-"""Where a code host shows a finding, and what it says there."""
+"""Decides at which file and line a code host shows a finding, and what it says there."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from harness.system.files import absolute
 
 class Place(NamedTuple):
     file: str
-    """From the root of the git repository, wherever we ran."""
+    """The path starts at the root of the git repository, whatever the working folder is."""
     line: int | None
 
 
@@ -20,7 +20,7 @@ def place_of(finding: Finding) -> Place | None:
 
 
 def place_in_repository(name: str, line: int | None) -> Place:
-    """A chart, or a file that only its archive or a downloaded dependency holds, is shown on Chart.yaml."""
+    """Locate a file in git. A chart, or a file in an archive or a download, is shown at Chart.yaml."""
     path = absolute(Path(name))
     if holder := _holder(path):
         path, line = holder, None
@@ -29,7 +29,7 @@ def place_in_repository(name: str, line: int | None) -> Place:
 
 
 def description(finding: Finding) -> list[str]:
-    """What a host's own display of file and line leaves out."""
+    """Return the lines of an annotation, without the file and line that the host shows itself."""
     moved = finding.file and _holder(absolute(Path(finding.file)))
     lines = [finding.message, "  ".join(filter(None, [location(finding) if moved else "", subject(finding)]))]
     if origin := finding.value_origin:

@@ -1,4 +1,4 @@
-"""Describes rules: for the terminal, and as the reference in the docs."""
+"""Describes rules for the terminal, and as the reference in the docs."""
 
 import re
 from collections.abc import Sequence
@@ -49,7 +49,7 @@ def markdown_reference(rules: Sequence[Rule]) -> str:
 
 
 def _cell(text: str) -> str:
-    """Code spans stay; all else is plain text."""
+    """Escape a text for a Markdown table, keeping its code spans."""
     parts = re.split(r"(`[^`]+`)", printable(" ".join(text.split())))
     parts[::2] = [re.sub(r"[\\`*_\[<&]", r"\\\g<0>", part) for part in parts[::2]]
     return "".join(parts).replace("|", "\\|")

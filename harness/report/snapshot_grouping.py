@@ -10,7 +10,7 @@ from harness.snapshot.changes import bundled, change_lines, changes_in
 
 
 def by_section(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
-    """Differences stand apart: they are many and mostly meant, and would bury an error."""
+    """Sort findings under headings. Snapshot differences stand apart, since they would bury an error."""
     sections: dict[str, list[Finding]] = {"Errors": [], "Snapshot differences": [], "Warnings": []}
     for finding in findings:
         title = "Errors" if finding.severity is Severity.ERROR else "Warnings"

@@ -1,4 +1,4 @@
-"""Colour for a terminal. Formats always write it; the front end strips it where it is not wanted."""
+"""Escapes and colours text for a terminal. The front end strips the colour where it is not wanted."""
 
 import re
 
@@ -18,7 +18,7 @@ _RUNNER_COMMAND = re.compile(r"^(\s*:)(?=:)|(##(?:vso)?)(?=\[)")
 
 
 def printable(text: str) -> str:
-    """One line in which a chart's text can't move the cursor, change colours or command a CI runner."""
+    """Return one line in which a chart's text can't move the cursor, set colours or command a CI runner."""
     visible = _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
     return _RUNNER_COMMAND.sub(lambda match: f"{match[0]}\\", visible)
 

@@ -1,4 +1,4 @@
-"""Phrases that several formats share."""
+"""Holds the phrases that several formats share."""
 
 from harness.model import Finding, format_path
 from harness.model.results import Report
@@ -9,13 +9,13 @@ def count(number: int, noun: str) -> str:
 
 
 def location(finding: Finding) -> str:
-    """`file:line`, as far as it is known."""
+    """Return the finding's `file:line`, as far as it is known."""
     place = finding.file or finding.chart or ""
     return f"{place}:{finding.line}" if finding.file and finding.line else place
 
 
 def subject(finding: Finding) -> str:
-    """`Deployment/web spec.replicas`, as far as it applies."""
+    """Return the finding's object and field, such as `Deployment/web spec.replicas`."""
     return " ".join(filter(None, [finding.object and str(finding.object), format_path(finding.path or ())]))
 
 

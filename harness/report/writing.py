@@ -11,7 +11,7 @@ from harness.system.files import write_atomically
 
 
 def format_names(formats: ModuleType = harness.report.formats) -> list[str]:
-    """`formats` is a package with a module for each format."""
+    """List the formats in a package that has a module for each."""
     return sorted(file.stem for file in Path(formats.__path__[0]).glob("[!_]*.py"))
 
 
@@ -27,7 +27,7 @@ def as_bytes(text: str) -> bytes:
 
 
 def save(text: str, file: Path) -> None:
-    """A link is replaced, not followed: it may have come with a stranger's pull request."""
+    """Write a report to a file. A link is replaced, not followed, since a pull request may have made it."""
     if file.parts[:2] in (("/", "dev"), ("/", "proc")) or file.is_fifo():
         file.write_bytes(as_bytes(text))  # Such as /dev/stderr, which must stay what it is.
     else:

@@ -1,1 +1,1 @@
-"""Releases to files and back; masking; the structural diff."""
+"""Stores releases as snapshots, hides their Secrets, and compares them field by field."""

@@ -1,4 +1,4 @@
-"""One change to one field, as text that is ready to show."""
+"""Turns changes into the lines of a diff, and groups those that occur together."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
@@ -23,7 +23,7 @@ class Change(NamedTuple):
         return 1 + max((side or "").count("\n") for side in (self.before, self.after))
 
     def blocks(self) -> Iterator[tuple[bool, list[str], list[str]]]:
-        """Whether a stretch is unchanged, and its lines on each side."""
+        """Yield each part of a change: whether it is unchanged, and its lines on each side."""
         old, new = ([] if side is None else side.split("\n") for side in (self.before, self.after))
         for equal, before, after in stretches(old, new):
             yield equal, old[before.start : before.stop], new[after.start : after.stop]
@@ -36,7 +36,7 @@ class Change(NamedTuple):
 
 
 def change_lines(changes: Iterable[Change]) -> Iterator[str]:
-    """Each change's path, and then its lines."""
+    """Yield each change's path, and then its lines."""
     for change in changes:
         if change.path:
             yield f"@@ {change.path}"
@@ -61,7 +61,7 @@ def changes_in(text: str) -> list[Change]:
 def bundled(
     found: Iterable[tuple[Place, Iterable[Change]]],
 ) -> list[tuple[tuple[Place, ...], list[Change]]]:
-    """Each change once, along with the others that are found in just the same places."""
+    """Return each change once, grouped with the others that occur in exactly the same places."""
     places: dict[tuple[Change, int], list[Place]] = defaultdict(list)
     for place, changes in found:
         for change, times in Counter(changes).items():
@@ -74,7 +74,7 @@ def bundled(
 
 
 def line_changes(path: str, before: str, after: str) -> Iterator[Change]:
-    """A change for each group of changed lines, with the lines around it."""
+    """Yield a change for each group of changed lines, with the lines around it."""
     if before.endswith("\n") and after.endswith("\n"):
         before, after = before[:-1], after[:-1]
     old, new = before.split("\n"), after.split("\n")

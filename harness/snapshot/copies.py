@@ -94,7 +94,7 @@ def _forms(key: str, value: str, public: set[str]) -> Iterator[tuple[str, _Borde
 
 
 def _escaped(text: str) -> Iterator[str]:
-    """As it is, and as Python, JSON, Go's JSON, YAML, a shell and a URL write it."""
+    """Yield the text as it is, and as Python, JSON, Go's JSON, YAML, a shell and a URL write it."""
     in_json = json.dumps(text, ensure_ascii=False)[1:-1]
     yield from (text, repr(text)[1:-1], in_json, json.dumps(text)[1:-1])
     yield re.sub("[<>&]", lambda match: f"\\u{ord(match[0]):04x}", in_json)
@@ -104,7 +104,7 @@ def _escaped(text: str) -> Iterator[str]:
 
 
 def _within_base64(data: bytes) -> Iterator[str]:
-    """As in a Basic header: the characters that depend on these bytes alone, at each of three offsets."""
+    """Yield the characters that these bytes give inside longer base64, at each of the three offsets."""
     for offset in range(3):
         text = base64.b64encode(bytes(offset) + data).decode()
         yield text[(offset * 8 + 5) // 6 : (offset + len(data)) * 8 // 6]

@@ -25,7 +25,7 @@ _LONGEST_SIMPLE_KEY = 255
 
 
 def to_yaml(value: Any) -> str:
-    """One document, ending in a newline."""
+    """Return the value as one YAML document that ends in a newline."""
     if isinstance(value, dict | list) and value:
         return "".join(_lines(value, ""))
     return "".join(_after("", value, "")).removeprefix(" ")
@@ -41,7 +41,7 @@ def sorted_keys(mapping: dict[str, Any] | set[str]) -> list[str]:
 
 
 def _lines(value: dict[str, Any] | list[Any], indent: str, lead: str | None = None) -> Iterator[str]:
-    """`lead` stands for the indentation of the first line."""
+    """Yield the lines of a map or a list. `lead` replaces the indentation of the first line."""
     lead = indent if lead is None else lead
     inner = indent + "  "
     if isinstance(value, list):

@@ -45,7 +45,7 @@ def field_changes(old: Json, new: Json) -> Iterator[Change]:
 
 
 def first_difference(old: Any, new: Any) -> FieldPath:
-    """The path in `new` of the first field that differs."""
+    """Return the path in `new` of the first field that differs."""
     steps: list[tuple[str | int, Any]] = []
     if isinstance(old, dict) and isinstance(new, dict):
         steps = [(key, old.get(key)) for key in sorted_keys({*old, *new})]

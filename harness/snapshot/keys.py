@@ -1,4 +1,4 @@
-"""What names an item of a list: the merge keys of Kubernetes, which custom resources mostly share."""
+"""Names the items of a list by the merge keys of Kubernetes, which custom resources mostly share."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from harness.model.paths import dig
 
 _Key = tuple[str, ...]
-"""Dotted fields that together name an item. The first is required."""
+"""A merge key is the dotted fields that together name an item. The first is required."""
 
 _NAME: tuple[_Key, ...] = (("name",), ("metadata.name",))
 _KEYS: dict[str, tuple[_Key, ...]] = {
@@ -25,7 +25,7 @@ _KEYS: dict[str, tuple[_Key, ...]] = {
 
 
 def namings(field: str | int, *lists: list[Any]) -> Iterator[list[list[str]]]:
-    """The names of the items of each list, for each key that tells all of them apart."""
+    """Yield the names of each list's items, once for each merge key that tells all of them apart."""
     for key in _KEYS.get(str(field), _NAME):
         names = [[_name(item, key) for item in items] for items in lists]
         if all("" not in each and len(set(each)) == len(each) for each in names):

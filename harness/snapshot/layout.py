@@ -1,4 +1,4 @@
-"""The files of one chart's snapshot: an index of its cases, and a file for each object.
+"""Converts a chart's snapshot to and from its files: an index of its cases, and a file for each object.
 
 An object's file holds each form that the object takes, once, with the cases that render it.
 """
@@ -37,18 +37,18 @@ class CaseKey(NamedTuple):
 
 
 Snapshot: TypeAlias = dict[CaseKey, list[str]]
-"""The masked objects of each case of a chart, as canonical JSON, sorted."""
+"""A snapshot maps each case of a chart to its masked objects, as sorted canonical JSON."""
 
 
 class Damaged(HarnessError):
-    """A snapshot file that can't be read, as after a merge conflict."""
+    """A snapshot file can't be read, as happens after a merge conflict."""
 
     def __str__(self) -> str:
         return f"{super().__str__()}: restore it, or run `helm-harness update` on all of the chart's cases"
 
 
 def format_of(data: bytes) -> int | None:
-    """The format of a file that `update` wrote; None for any other file."""
+    """Return the format number of a file that `update` wrote, or None for any other file."""
     head = data[:1024]
     utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
     marker = _MARKER.search(head.decode("utf-16" if utf16 else "utf-8-sig", "replace"))
@@ -56,7 +56,7 @@ def format_of(data: bytes) -> int | None:
 
 
 def safe_name(text: str) -> str:
-    """Valid in every file system, and never a path."""
+    """Turn a text into a file name that is valid in every file system and is never a path."""
     name = re.sub(r"[^a-z0-9._-]|^\.|\.$", "_", text.lower()[:_LONGEST_NAME])
     return _WINDOWS_DEVICE.sub("_", name) or "_"
 
@@ -92,7 +92,7 @@ def _versions(keys: Iterable[CaseKey]) -> dict[str, list[str]]:
 
 
 def _cases_field(keys: list[CaseKey], versions: dict[str, list[str]]) -> str:
-    """Names versions and cases only where they matter, so that a new one leaves most files alone."""
+    """Return an object's `cases` field. It names only what it must, so a new case changes few files."""
     own = _versions(keys)
     if own == versions:
         return f"cases: {_ALL}\n"
@@ -106,7 +106,7 @@ def _entry(variant: str, versions: list[str] | str) -> str:
 
 
 def stored_cases(files: Mapping[str, bytes], folder: str) -> list[CaseKey]:
-    """From the index alone. `folder` is for messages."""
+    """Return the cases that the index lists. `folder` is only used in messages."""
     return list(_keys(_index(files, folder).get("cases"), {}, f"{folder}/{INDEX}", 1))
 
 
@@ -127,7 +127,7 @@ def from_files(files: Mapping[str, bytes], folder: str) -> Snapshot:
 
 
 def stray_files(files: Mapping[str, bytes], folder: str) -> list[str]:
-    """Those that the index does not list, such as a copy or what a merge left behind."""
+    """Return the files that the index does not list, such as a copy or what a merge left behind."""
     listed = dig_list(_index(files, folder), "files")
     return sorted(name for name in files if name != INDEX and name not in listed)
 

@@ -17,14 +17,14 @@ from harness.snapshot.varying import VARIES, mask_varying
 
 MASKED = "<masked>"
 FROM_CRDS = {"helm-harness/from": "crds/"}
-"""Added to what comes from that folder, since Helm never changes or deletes it."""
+"""This field marks an object from crds/, since Helm never changes or deletes those."""
 
 _STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
 _NOT_BASE64 = "not base64: "
 
 
 def masked(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] = ()) -> list[Json]:
-    """The objects of one render, given the same objects from a second one."""
+    """Mask the objects of one render. `twins` are the same objects from a second render."""
     hide = secrets_hider(bodies)
     results = [
         hide(_secrets_hidden(_steady(body, twin), secret_paths(body)))
@@ -36,7 +36,7 @@ def masked(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] 
 
 
 def idle_masks(bodies: Iterable[Json], masks: Sequence[Mask]) -> list[Mask]:
-    """Those that reach no field of these objects, which are masked already."""
+    """Return the masks that match no field of these objects, which are masked already."""
     idle = list(masks)
     for body in bodies if masks else ():
         idle = [mask for mask in idle if _with_mask(body, mask, "") == body]
@@ -44,7 +44,7 @@ def idle_masks(bodies: Iterable[Json], masks: Sequence[Mask]) -> list[Mask]:
 
 
 def secrets_hider(bodies: Sequence[Json]) -> Callable[[Json], Json]:
-    """A function that hides the values of these objects' Secrets wherever else an object holds them."""
+    """Return a function that hides the values of these objects' Secrets wherever an object holds them."""
     copies = SecretCopies(secret_values(bodies), bodies)
     if not copies.spellings:
         return lambda body: body
@@ -56,7 +56,7 @@ def secrets_hider(bodies: Sequence[Json]) -> Callable[[Json], Json]:
 
 
 def without_nulls(value: Any) -> Any:
-    """Kubernetes reads a null field as an absent one, and Helm 3 and 4 differ in which they print."""
+    """Drop null fields. Kubernetes reads them as absent, and Helm 3 and 4 differ in which they print."""
     if isinstance(value, dict):
         return {key: without_nulls(item) for key, item in value.items() if item is not None}
     return [without_nulls(item) for item in value] if isinstance(value, list) else value
@@ -71,7 +71,7 @@ def _steady(body: Json, twin: Json) -> Json:
 
 
 def _opened(body: Json) -> Json:
-    """With a Secret's data decoded, so that a file in it is masked only where it varies."""
+    """Decode a Secret's data, so that a file in it is masked only where it varies."""
     if not is_secret(body) or not isinstance(body.get("data"), dict):
         return body
     data = {

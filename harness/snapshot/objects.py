@@ -1,4 +1,4 @@
-"""Compares two sets of objects: which is which, and what changed in each."""
+"""Pairs the objects of two releases, and finds what changed in each pair."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -40,7 +40,7 @@ class ObjectChange(NamedTuple):
 
 
 def compare_objects(old: Sequence[Json], new: Sequence[Json]) -> list[ObjectChange]:
-    """The objects that differ, with CRDs last: they are long, and seldom what a change is about."""
+    """Return the objects that differ. CRDs come last: they are long, and seldom what a change is about."""
     found = [object_change(*pair) for pair in pair_objects(old, new)]
     return sorted(
         (change for change in found if change.changes), key=lambda change: reading_order(change.ref)
@@ -61,7 +61,7 @@ def object_change(before: Manifest | None, after: Manifest | None) -> ObjectChan
 def pair_objects(
     old: Sequence[Json], new: Sequence[Json]
 ) -> Iterator[tuple[Manifest | None, Manifest | None]]:
-    """Every object once, with its counterpart if it has one."""
+    """Yield every object once, with its counterpart on the other side if it has one."""
     before, after = [*map(Manifest, old)], [*map(Manifest, new)]
     for identity in _IDENTITIES:
         waiting: dict[Hashable, deque[Manifest]] = defaultdict(deque)
@@ -106,7 +106,7 @@ def _renamed(before: list[Manifest], after: list[Manifest]) -> list[tuple[Manife
 
 
 def _traits(manifest: Manifest) -> set[str]:
-    """Its fields, less its own name. Metadata, which most objects share, counts only if that is all."""
+    """Return an object's fields without its name. Metadata counts only if there is nothing else."""
     content = {
         key: value for key, value in manifest.body.items() if key not in ("apiVersion", "kind", "metadata")
     }

@@ -1,4 +1,4 @@
-"""What a change lets a role, a subject or a pod do that it could not do before."""
+"""Finds what a change lets a role, a subject or a pod do that it could not do before."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _RULE_FIELDS = ("apiGroups", "resources", "resourceNames", "verbs")
 
 
 def widened(before: Manifest | None, after: Manifest) -> Iterator[str]:
-    """Each text completes a sentence that begins with the object's name."""
+    """Yield each new permission, as the rest of a sentence that begins with the object's name."""
     old = before or Manifest({})
     if after.group == _RBAC:
         yield from _new_grants(dig_list(old.body, "rules"), dig_list(after.body, "rules"))

@@ -1,4 +1,4 @@
-"""Makes a stored snapshot fit to stand as the previous release.
+"""Turns a stored snapshot into the objects of the previous release.
 
 A mark is not a value: compared with the real output, it would look like a change. So wherever the snapshot
 can't show that something changed, it takes the value that the chart renders now.
@@ -22,7 +22,7 @@ _HIDDEN = re.compile(f"{MARK.pattern}|{re.escape(PINNED_VERSION)}")
 
 
 def restored(stored: Sequence[Json], masked: Sequence[Json], real: Sequence[Manifest]) -> Iterator[Manifest]:
-    """`masked` is today's output as a snapshot would hold it, in the order of `real`."""
+    """Yield the stored objects with their marks filled in. `masked` is the masked form of `real`."""
     originals = {id(body): manifest for body, manifest in zip(masked, real, strict=True)}
     for before, after in pair_objects(stored, masked):
         if before is None:
@@ -62,7 +62,7 @@ def _restore(stored: Any, masked: Any, real: Any, field: str = "") -> Any:
 
 
 def _places(stored: list[Any], masked: list[Any], field: str) -> list[int]:
-    """Where each stored item stands in today's list; -1 if it is gone."""
+    """Return the index of each stored item in today's list, or -1 if it is gone."""
     if names := next(namings(field, stored, masked), None):
         named = {name: index for index, name in enumerate(names[1])}
         return [named.get(name, -1) for name in names[0]]
@@ -75,7 +75,7 @@ def _is_hidden(value: Any) -> bool:
 
 
 def _with_changed_secrets(body: Json, stored: Json, masked: Json) -> Json:
-    """Two fingerprints that differ do prove a change, which an immutable Secret refuses."""
+    """Give a Secret another value where its fingerprint changed, which an immutable Secret refuses."""
     for field in ("data", "stringData"):
         for key, old in dig_map(stored, field).items():
             new = dig(masked, field, key)

@@ -1,4 +1,4 @@
-"""What counts as secret, and the mark that stands for it in a snapshot."""
+"""Finds the secret values in objects, and makes the mark that stands for one in a snapshot."""
 
 import base64
 import hashlib
@@ -17,7 +17,7 @@ FINGERPRINT = re.compile(r"<secret:[0-9a-f]+>")
 CREDENTIAL_NAME = (
     r"(?:pass(?:word|wd|phrase)?|pwd|token|client[_-]?secret|(?:api|access|secret|private)[_-]?key)"
 )
-"""How the name of a setting that holds a credential ends. A bare `secret` is more often a Secret's name."""
+"""This matches the end of a credential's name. A bare `secret` is more often a Secret's name."""
 
 # Part of the snapshot format. A slow, short digest makes a guess costly and a match inconclusive.
 _DIGEST_ROUNDS = 10_000
@@ -107,20 +107,20 @@ def as_typed(value: str) -> str:
 
 
 def _in_headers(body: Json) -> Iterator[tuple[str, str]]:
-    """A probe can't refer to a Secret, so a chart that stores only a password's hash spells it out here."""
+    """Yield the credentials in a probe's headers, which charts spell out as a probe can't use a Secret."""
     for path, value in leaves(body.get("spec")):
         if "httpHeaders" in path and isinstance(value, str) and (header := _AUTHORIZATION.fullmatch(value)):
             yield "authorization", header[1]
 
 
 def credentials_in(text: str) -> Iterator[tuple[str, str]]:
-    """The name and value of each password or token that a file, a command or a URL sets."""
+    """Yield the name and value of each password or token that a file, a command or a URL sets."""
     yield from _SETTING.findall(text)
     yield from (("password", value) for value in _IN_URL.findall(text))
 
 
 def decoded(value: Any) -> str | None:
-    """What a base64 value holds; bytes that aren't UTF-8 become surrogates."""
+    """Decode base64, or return None if the value is not base64. Bytes that aren't UTF-8 become surrogates."""
     try:
         return base64.b64decode("".join(value.split()), validate=True).decode(errors="surrogateescape")
     except (ValueError, AttributeError):
@@ -140,7 +140,7 @@ def raw_bytes(value: str) -> bytes:
 
 @lru_cache(maxsize=2**16)
 def fingerprint(key: str, value: str) -> str:
-    """Stands for a value in a snapshot: it changes when the value does."""
+    """Return the mark that stands for a value in a snapshot. It changes when the value does."""
     salt = f"helm-harness:{key}".encode(errors="replace")
     digest = hashlib.pbkdf2_hmac("sha256", raw_bytes(value), salt, _DIGEST_ROUNDS, _DIGEST_BYTES)
     return f"<secret:{digest.hex()}>"

@@ -1,4 +1,4 @@
-"""The snapshot of one render in one file, as hand-written tests keep it."""
+"""Reads and writes the snapshot of one render as one file, which is how a pytest test keeps it."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Copies of a chart that render the same way at any chart version, at any time and on any checkout.
+"""Makes copies of a chart that render the same way at any chart version, at any time and on any checkout.
 
 Two honest renders can't tell what varies: the date is the same in both, and short random values agree by
 chance. So each such function is swapped for one of two stand-ins that are sure to differ.
@@ -10,6 +10,8 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from harness.chart.dependencies import declared_dependencies
+from harness.chart.tree import without_nulls
 from harness.gocompat.yaml import YamlError, load
 from harness.model import ChartSource, Json
 from harness.model.paths import dig_list, dig_map, dig_text, leaves
@@ -61,7 +63,7 @@ _VARYING = re.compile(
 
 
 def may_vary(source: ChartSource) -> bool:
-    """Whether a template, or a text that `tpl` may run, names a random or time function."""
+    """Tell whether a template, or a text that `tpl` may run, names a random or time function."""
     files = (data for chart in source.family() for data in chart.files.values() if b"{{" in data)
     return any(map(names_varying_function, files))
 
@@ -71,14 +73,14 @@ def names_varying_function(data: bytes) -> bool:
 
 
 def steadied(source: ChartSource, take: int, stand_ins: bool) -> ChartSource:
-    """The chart with its versions pinned, Unix line ends, and the stand-ins of take 0 or 1."""
+    """Return the chart with pinned versions, Unix line ends and, if asked, stand-in set 0 or 1."""
     copy = _steadied(source, take if stand_ins else None, pin=True)
     helpers = _HELPERS.replace("LETTER", "ab"[take]).replace("DIGIT", "12"[take])
     return replace(copy, files={**copy.files, _HELPERS_FILE: helpers.encode()})
 
 
 def for_any_helm(source: ChartSource) -> ChartSource:
-    """The chart with defaults that Helm 3 reads as Helm 4 does. Only a snapshot needs that, not a diff."""
+    """Return the chart with defaults that Helm 3 reads as Helm 4 does. Only a snapshot needs that."""
     files = dict(source.files)
     if "values.yaml" in files and b"\0" not in files["values.yaml"]:
         # Helm 4 reads values as if they ended in a newline, which changes a final block.
@@ -89,21 +91,16 @@ def for_any_helm(source: ChartSource) -> ChartSource:
 
 
 def _without_null_defaults(data: bytes, source: ChartSource) -> Json | None:
-    """Helm 4 drops them, which `toYaml` shows. One for a subchart stays: it is meant to delete a default."""
+    """Drop null defaults as Helm 4 does, or return None if there are none. Those for a subchart stay."""
     if all(value is not None for _, value in leaves(source.values)):
         return None
     try:
         values = dig_map(load(data.decode("utf-8-sig")))
     except (YamlError, UnicodeError):
         return None
-    aliases = (dig_text(entry, "alias") for entry in dig_list(source.metadata, "dependencies"))
-    passed_on = values.keys() & {*aliases, *(sub.name for sub in source.subcharts)}
-    return _without_null_keys(values) | {name: values[name] for name in passed_on}
-
-
-def _without_null_keys(values: Json) -> Json:
-    kept = ((key, value) for key, value in values.items() if value is not None)
-    return {key: _without_null_keys(value) if isinstance(value, dict) else value for key, value in kept}
+    names = {entry.key for entry in declared_dependencies(source.metadata)}
+    passed_on = values.keys() & {*names, *(sub.name for sub in source.subcharts)}
+    return without_nulls(values) | {name: values[name] for name in passed_on}
 
 
 def _steadied(source: ChartSource, take: int | None, *, pin: bool) -> ChartSource:

@@ -1,4 +1,4 @@
-"""The snapshot folder. It touches only files that carry its marker, and changes all of them or none."""
+"""Reads and writes the snapshot folder. It touches only files with its marker, and changes all or none."""
 
 import os
 import re
@@ -21,18 +21,18 @@ _SEPARATOR = re.compile(r"\\|^[A-Za-z]:")  # on Windows
 
 
 class Store:
-    """Use it within `opened`. Charts and files are named by their paths inside the folder, with `/`."""
+    """Gives access to the snapshot files, which are named by their paths inside the folder, with `/`."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def charts(self) -> list[str]:
-        """The folders that hold snapshot files."""
+        """Return the folders that hold snapshot files."""
         found = {name.rpartition("/")[0] for name in _yaml_files(self.folder)}
         return sorted(chart for chart in found if chart and any(map(_is_ours, self._candidates(chart))))
 
     def read(self, chart: str) -> dict[str, bytes]:
-        """The chart's snapshot files, by name."""
+        """Return the content of the chart's snapshot files, by name."""
         files = {}
         for path in filter(_is_ours, self._candidates(chart)):
             files[path.name] = data = read_bytes(path)
@@ -115,7 +115,7 @@ class Store:
 
 @contextmanager
 def opened(folder: Path, *, create: bool = False) -> Iterator[Store]:
-    """The store, kept from other runs until the block ends."""
+    """Open the snapshot folder, and lock it against other runs until the block ends."""
     store = Store(folder)
     if not create and not os.path.lexists(folder):
         yield store

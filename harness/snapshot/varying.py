@@ -21,7 +21,7 @@ _RUN_OF_MARKS = re.compile(rf"{VARIES}(?:[-+/.:]?{VARIES})+")
 
 
 def mask_varying(one: Any, other: Any) -> Any:
-    """`one`, with a mark in place of each part that `other` has differently."""
+    """Return `one` with a mark in place of each part that differs in `other`."""
     if one == other:
         return one
     if isinstance(one, str) and isinstance(other, str):
@@ -48,6 +48,6 @@ def _mask_text(one: str, other: str) -> str:
 
 
 def _mark_for(token: str) -> str:
-    """A PEM body keeps the indentation and the line break around it."""
+    """Return the mark for a token. A PEM body keeps the indentation and the line break around it."""
     core = token.strip()
     return token.replace(core, VARIES, 1) if core else VARIES

@@ -1,1 +1,1 @@
-"""A file per format, found by its name. Each has `write(report) -> str`."""
+"""Holds one module for each format of `check`. Each has `write(report) -> str` and is found by its name."""

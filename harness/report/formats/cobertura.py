@@ -1,4 +1,4 @@
-"""Template coverage as Cobertura XML: a package for each chart and a class for each template."""
+"""Writes template coverage as Cobertura XML, with a package for each chart and a class for each template."""
 
 import time
 from xml.etree.ElementTree import Element, SubElement, indent, tostring

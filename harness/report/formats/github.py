@@ -1,4 +1,4 @@
-"""GitHub Actions workflow commands, which annotate the lines of a pull request."""
+"""Writes GitHub Actions workflow commands, which annotate the lines of a pull request."""
 
 from harness.model import Finding
 from harness.model.results import Report

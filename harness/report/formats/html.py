@@ -1,4 +1,4 @@
-"""One self-contained page."""
+"""Writes the report as one self-contained HTML page."""
 
 from collections.abc import Iterator
 

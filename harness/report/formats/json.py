@@ -1,4 +1,4 @@
-"""For programs. Fields are only ever added."""
+"""Writes the report as JSON. Programs read it, so fields are only ever added."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""JUnit XML: a suite for each chart, a test for each case."""
+"""Writes JUnit XML, with a suite for each chart and a test for each case."""
 
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring

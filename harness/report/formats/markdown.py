@@ -1,4 +1,4 @@
-"""For a pull-request comment or a job summary."""
+"""Writes the report as Markdown, for a pull-request comment or a job summary."""
 
 from harness.model import Finding, Severity
 from harness.model.results import CaseResult, Report

@@ -1,4 +1,4 @@
-"""SARIF 2.1.0, for code scanning."""
+"""Writes the report as SARIF 2.1.0, for code scanning."""
 
 import json
 from pathlib import Path
@@ -65,5 +65,5 @@ def _location(place: Place) -> Json:
 
 
 def _text(text: str) -> Json:
-    """In SARIF's plain text, [a](b) is a link and {0} a placeholder."""
+    """Return a SARIF message, escaping what SARIF would read as a link or a placeholder."""
     return {"text": text.replace("](", "\\](").replace("{", "{{").replace("}", "}}")}

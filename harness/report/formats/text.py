@@ -1,4 +1,4 @@
-"""For the terminal."""
+"""Writes the report for a terminal."""
 
 from collections.abc import Iterator, Sequence
 

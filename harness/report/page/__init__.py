@@ -1,1 +1,1 @@
-"""One self-contained HTML page, for `check` and for `diff`."""
+"""Builds the self-contained HTML page of `check` and `diff`."""

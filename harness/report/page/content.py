@@ -1,4 +1,4 @@
-"""What a page shows. Every string here is plain text."""
+"""Describes what an HTML page shows. Every string here is plain text."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from harness.snapshot.changes import Change
 
 
 class Look(NamedTuple):
-    """A cell says its state in a mark and in words too, never in colour alone."""
+    """A cell shows its state with a mark and in words too, never by colour alone."""
 
     mark: str
     tone: Tone

@@ -22,7 +22,7 @@ _WORD = re.compile(r"\w+|.")
 _SHORT_LINES = 60
 
 Line = tuple[str, str, str]
-"""The text before the part that changed, that part, and the text after it."""
+"""A line is split into the text before the part that changed, that part, and the text after it."""
 
 
 def render(page: Page) -> str:
@@ -64,7 +64,7 @@ def _table(grid: Grid) -> tuple[list[str], dict[str, list[object]]]:
 
 
 def _rows(change: Change) -> Iterator[tuple[bool, Line | None, Line | None]]:
-    """Whether a row is unchanged, and its two sides."""
+    """Yield each row of a side-by-side diff: whether it is unchanged, and its two sides."""
     for equal, old, new in change.blocks():
         for left, right in zip_longest(old, new):
             if equal or left is None or right is None:

@@ -1,1 +1,1 @@
-"""What `diff` found, and the formats that it is written in."""
+"""Holds the report of `diff` and the formats that it is written in."""

@@ -1,4 +1,4 @@
-"""Gathers what each case shows, and says each thing once, with everywhere that it applies."""
+"""Collects the changes and findings of all cases, and lists each once with everywhere that it occurs."""
 
 import shlex
 from collections import defaultdict
@@ -65,7 +65,7 @@ class Collector:
         return tuple(sorted(found, key=lambda highlight: list(Topic).index(highlight.topic)))
 
     def entries(self) -> tuple[Entry, ...]:
-        """By chart, and the widest change first. Mere labels, what is only new, and CRDs come later."""
+        """Return the groups by chart, the widest first. Label changes, new cases and CRDs come later."""
         ranked = []
         for (status, compared_with), found in self._changes.items():
             for spots, changes in bundled(found):

@@ -1,4 +1,4 @@
-"""What a change does to the rendered output, with each thing said once."""
+"""Describes what a change to a repository does to the rendered output."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -14,11 +14,11 @@ State = Literal["added", "removed", "changed", "unchanged", "failed"]
 Tone = Literal["bad", "warn", "good", "info", "quiet"]
 
 _NAMED = 3
-"""How many objects a heading names."""
+"""A heading names at most this many objects."""
 
 
 class Topic(Enum):
-    """What matters in a change, the most important first."""
+    """A topic is a heading for highlights. They are listed with the most important first."""
 
     REFUSED = "refused-upgrade", "Refused upgrades", "bad"
     DATA = "data-at-risk", "Data at risk", "bad"
@@ -34,13 +34,13 @@ class Topic(Enum):
 
 
 class Place(NamedTuple):
-    """Some objects of a chart, in some of its cases."""
+    """An occurrence names the objects of one chart, and the cases, in which something was found."""
 
     chart: str
     objects: tuple[str, ...]
     cases: tuple[str, ...]
     scope: str
-    """The cases in words."""
+    """This describes the cases in words, such as "in all 8 cases"."""
 
 
 class Highlight(NamedTuple):
@@ -56,13 +56,13 @@ class Highlight(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """Changes that always come together, and everywhere that they do."""
+    """A group holds the changes that always come together, and everywhere that they occur."""
 
     status: Status
     changes: tuple[Change, ...]
     places: tuple[Place, ...]
     compared_with: str | None = None
-    """For what the base lacks: the case of the working tree that stands in as the old side."""
+    """If the base lacks the case or object, this case of the working tree stands in as the old side."""
 
     @property
     def subject(self) -> str:
@@ -85,11 +85,11 @@ class ChartState(NamedTuple):
     chart: str
     cases: tuple[CaseState, ...]
     version_before: str | None
-    """None for a chart that is new, as `version_after` is for one that was removed."""
+    """It is None for a new chart, as `version_after` is for a removed one."""
     version_after: str | None
     renamed_from: str | None = None
     unseen: tuple[str, ...] = ()
-    """Templates that were edited, though no case shows a difference."""
+    """These templates were edited, though no case shows a difference."""
 
     @property
     def touched(self) -> bool:
@@ -97,7 +97,7 @@ class ChartState(NamedTuple):
 
     @property
     def news(self) -> list[str]:
-        """What happened to the chart and to its list of cases."""
+        """Return what happened to the chart and to its list of cases, as short phrases."""
         if self.version_before is None or self.version_after is None:
             return ["new chart" if self.version_before is None else "chart removed"]
         news = [f"was {self.renamed_from}"] if self.renamed_from else []
@@ -122,7 +122,7 @@ class ChartState(NamedTuple):
 class Review:
     base: str
     commit: str
-    """The merge base."""
+    """This is the commit of the merge base."""
     charts: tuple[ChartState, ...]
     highlights: tuple[Highlight, ...]
     entries: tuple[Entry, ...]
@@ -137,7 +137,7 @@ class Review:
 
     @property
     def findings(self) -> list[Finding]:
-        """Those that the change brings."""
+        """Return the findings that the change brings."""
         return [each.finding for each in self.highlights if each.finding and each.topic is not Topic.FIXED]
 
     @property
@@ -157,7 +157,7 @@ class Review:
 
 
 def subject_of(places: tuple[Place, ...]) -> str:
-    """The objects by name, or if they are many, by number."""
+    """Return the names of the objects or, if they are many, their number."""
     objects = _objects(places)
     if len(objects) <= _NAMED:
         return ", ".join(objects)
@@ -170,7 +170,7 @@ def _objects(places: tuple[Place, ...]) -> list[str]:
 
 
 def where(places: tuple[Place, ...]) -> list[str]:
-    """A line for each place. It names the objects unless the subject has said all there is to say."""
+    """Return a line for each occurrence. It names the objects unless the heading already has."""
     plain = len({place.objects for place in places}) == 1 and len(places[0].objects) <= _NAMED
     return [
         f"{place.chart} {place.scope}"

@@ -1,1 +1,1 @@
-"""A file per format of the diff, found by its name. Each has `write(review) -> str`."""
+"""Holds one module for each format of `diff`. Each has `write(report) -> str` and is found by its name."""

@@ -1,4 +1,4 @@
-"""The diff as one HTML file."""
+"""Writes the diff as one self-contained HTML page."""
 
 from harness.report.page.content import Cell, Grid, Item, Look, Page, Section
 from harness.report.page.render import render

@@ -1,4 +1,4 @@
-"""The diff for programs. Fields are only ever added."""
+"""Writes the diff as JSON. Programs read it, so fields are only ever added."""
 
 import json
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The diff as a pull-request comment or a job summary."""
+"""Writes the diff as Markdown, for a pull-request comment or a job summary."""
 
 from harness.report.findings_markdown import finding_block
 from harness.report.markup import Part, code, fenced, fitted, folded, prose, table

@@ -1,4 +1,4 @@
-"""The diff for a terminal."""
+"""Writes the diff for a terminal."""
 
 from collections.abc import Iterator
 
