@@ -19,15 +19,15 @@ def merge_findings(cases: Iterable[CaseResult], others: Iterable[Finding] = ()) 
     for case in cases:
         seen: Counter[object] = Counter()
         for finding in case.findings:
-            fault = _fault(finding, case)
-            seen[fault] += 1
-            firsts.setdefault((fault, seen[fault]), finding)
-            ids.setdefault((fault, seen[fault]), []).append(case.id)
+            identity = _identity(finding, case)
+            seen[identity] += 1
+            firsts.setdefault((identity, seen[identity]), finding)
+            ids.setdefault((identity, seen[identity]), []).append(case.id)
     merged = [replace(finding, cases=tuple(ids[key])) for key, finding in firsts.items()]
     return tuple(sorted([*merged, *others], key=_reading_order))
 
 
-def _fault(finding: Finding, case: CaseResult) -> object:
+def _identity(finding: Finding, case: CaseResult) -> object:
     message = re.sub(rf"\b1\.{case.version.minor}\b", "", finding.message).replace(case.id, "")
     place = finding.file, finding.line, finding.object, without_indices(finding.path or ())
     return case.chart, finding.rule, finding.severity, message, finding.details, place

@@ -16,8 +16,8 @@ _ESCAPED = re.compile(r"[\\`*_\[\]<>|~&$!]|^[-+#=]|(?<=\d)[.)](?= )")
 _LINKED = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=//|[\w+-]+:)|(?<=www)(?=\.)|(?<=GH)(?=-)", re.IGNORECASE)
 
 
-class Part(NamedTuple):
-    """A part of a comment is a titled list of blocks, any of which may be left out for lack of room."""
+class CommentSection(NamedTuple):
+    """A section is a titled list of blocks, any of which may be left out for lack of room."""
 
     title: str
     blocks: Sequence[str]
@@ -45,7 +45,7 @@ def code(text: str) -> str:
     return f"{ticks}{pad}{text}{pad}{ticks}"
 
 
-def fenced(lines: Iterable[str], most: int, language: str = "diff") -> str:
+def code_block(lines: Iterable[str], most: int, language: str = "diff") -> str:
     every = list(lines)
     text = "\n".join(map(_line, every[:most]))
     fence = "`" * max(3, _longest_ticks(text) + 1)
@@ -53,7 +53,7 @@ def fenced(lines: Iterable[str], most: int, language: str = "diff") -> str:
     return f"{fence}{language}\n{text}\n{fence}\n{rest}"
 
 
-def folded(label: str, subject: str, body: str, *, shown: bool = False) -> str:
+def collapsible(label: str, subject: str, body: str, *, shown: bool = False) -> str:
     summary = f"{html.escape(label)} <code>{html.escape(_line(subject))}</code>"
     return f"<details{' open' * shown}><summary>{summary}</summary>\n\n{body}\n</details>\n"
 
@@ -71,7 +71,7 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], most: int = 30) 
     return "\n".join(lines) + "\n" + (f"\n_{left_out} more rows are left out._\n" if left_out else "")
 
 
-def fitted(opening: str, parts: Sequence[Part], whole: str) -> str:
+def fit_comment(opening: str, parts: Sequence[CommentSection], whole: str) -> str:
     """Join as many blocks as fit in a comment, and name the command `whole` that shows the rest."""
     pieces, left_out = [opening], []
     room = MAX_BYTES - len(opening.encode()) - 1000

@@ -8,29 +8,31 @@ from harness.report.wording import location, subject
 from harness.system.files import absolute
 
 
-class Place(NamedTuple):
+class RepositoryLocation(NamedTuple):
     file: str
     """The path starts at the root of the git repository, whatever the working folder is."""
     line: int | None
 
 
-def place_of(finding: Finding) -> Place | None:
+def locate_finding(finding: Finding) -> RepositoryLocation | None:
     name = finding.file or finding.chart
-    return place_in_repository(name, finding.line if finding.file else None) if name else None
+    return locate_file(name, finding.line if finding.file else None) if name else None
 
 
-def place_in_repository(name: str, line: int | None) -> Place:
+def locate_file(name: str, line: int | None) -> RepositoryLocation:
     """Locate a file in git. A chart, or a file in an archive or a download, is shown at Chart.yaml."""
     path = absolute(Path(name))
-    if holder := _holder(path):
+    if holder := _stand_in_file(path):
         path, line = holder, None
     root = next((folder for folder in path.parents if (folder / ".git").exists()), Path.cwd())
-    return Place((path.relative_to(root) if path.is_relative_to(root) else path).as_posix(), line)
+    return RepositoryLocation(
+        (path.relative_to(root) if path.is_relative_to(root) else path).as_posix(), line
+    )
 
 
-def description(finding: Finding) -> list[str]:
+def annotation_lines(finding: Finding) -> list[str]:
     """Return the lines of an annotation, without the file and line that the host shows itself."""
-    moved = finding.file and _holder(absolute(Path(finding.file)))
+    moved = finding.file and _stand_in_file(absolute(Path(finding.file)))
     lines = [finding.message, "  ".join(filter(None, [location(finding) if moved else "", subject(finding)]))]
     if origin := finding.value_origin:
         written = ":".join(str(part) for part in (origin.file, origin.line) if part)
@@ -38,7 +40,7 @@ def description(finding: Finding) -> list[str]:
     return list(filter(None, [*lines, finding.details, finding.hint and f"Fix: {finding.hint}"]))
 
 
-def _holder(path: Path) -> Path | None:
+def _stand_in_file(path: Path) -> Path | None:
     if path.is_file():
         return None
     charts = (folder / "Chart.yaml" for folder in (path, *path.parents))

@@ -1,7 +1,11 @@
 """Holds the phrases that several formats share."""
 
+from typing import Literal
+
 from harness.model import Finding, format_path
 from harness.model.results import Report
+
+Tone = Literal["bad", "warn", "good", "info", "quiet"]
 
 
 def count(number: int, noun: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from harness.kube.embedded import parse
 from harness.model import FieldPath, Json, Key, format_path
 from harness.snapshot.emit import canonical_json, sorted_keys, to_yaml
-from harness.snapshot.keys import namings
+from harness.snapshot.keys import item_names
 from harness.snapshot.sequences import stretches
 
 ABSENT: Any = object()
@@ -24,7 +24,7 @@ _CONFIG_KEY = re.compile(r"\.(?:ya?ml|json)$")
 _SMALL_ITEM_LINES = 25
 
 
-class Field(NamedTuple):
+class FieldPair(NamedTuple):
     """A field has its path as reports print it, and a value on each side that is compared whole."""
 
     path: str
@@ -40,12 +40,12 @@ class Verbatim(str):
     """This text is shown as it is, not as YAML."""
 
 
-def canonical_fields(old: Any, new: Any, path: FieldPath = (), file: str = "") -> Iterator[Field]:
+def canonical_fields(old: Any, new: Any, path: FieldPath = (), file: str = "") -> Iterator[FieldPair]:
     """Yield the fields of both values, in reading order. `file` names the embedded file that they lie in."""
     where = file + format_path(path)
     are_texts = isinstance(old, str) and isinstance(new, str)
     if is_same(old, new):
-        yield Field(where, old, old)  # Taking it apart would only cost time.
+        yield FieldPair(where, old, old)  # Taking it apart would only cost time.
     elif isinstance(old, dict) and isinstance(new, dict):
         for key in sorted_keys({*old, *new}):
             yield from canonical_fields(old.get(key, ABSENT), new.get(key, ABSENT), (*path, key), file)
@@ -54,9 +54,9 @@ def canonical_fields(old: Any, new: Any, path: FieldPath = (), file: str = "") -
     elif are_texts and (configs := _parsed_configs(old, new, str(path[-1]))):
         yield from canonical_fields(*configs, (), f"{where} > ")
     elif are_texts and ("\n" in old or "\n" in new):
-        yield Field(where, Lines(old), Lines(new))
+        yield FieldPair(where, Lines(old), Lines(new))
     else:
-        yield Field(where, old, new)
+        yield FieldPair(where, old, new)
 
 
 def is_same(old: Any, new: Any) -> bool:
@@ -71,25 +71,27 @@ def as_shown(value: Any) -> str | None:
     return None if value is ABSENT else to_yaml(value).removesuffix("\n")
 
 
-def _list_fields(old: list[Any], new: list[Any], path: FieldPath, file: str) -> Iterable[Field]:
+def _list_fields(old: list[Any], new: list[Any], path: FieldPath, file: str) -> Iterable[FieldPair]:
     if path[-1] in ("args", "command") and all(isinstance(item, str) for item in (*old, *new)):
         before, after = _by_flag(old), _by_flag(new)
         if before.get("") == after.get("") and list(before.items()) != list(after.items()):
             return _named_items(before, after, path, file)
-    if names := max(namings(path[-1], old, new), key=lambda pair: len({*pair[0]} & {*pair[1]}), default=None):
+    if names := max(
+        item_names(path[-1], old, new), key=lambda pair: len({*pair[0]} & {*pair[1]}), default=None
+    ):
         before, after = dict(zip(names[0], old, strict=True)), dict(zip(names[1], new, strict=True))
         return _named_items(before, after, path, file)
     if any(isinstance(item, dict | list) for item in (*old, *new)):
         return _unnamed_items(old, new, path, file)
-    return [Field(file + format_path(path), Lines(to_yaml(old)), Lines(to_yaml(new)))]
+    return [FieldPair(file + format_path(path), Lines(to_yaml(old)), Lines(to_yaml(new)))]
 
 
-def _named_items(old: Json, new: Json, path: FieldPath, file: str) -> Iterator[Field]:
+def _named_items(old: Json, new: Json, path: FieldPath, file: str) -> Iterator[FieldPair]:
     for name in {**new, **old}:
         yield from canonical_fields(old.get(name, ABSENT), new.get(name, ABSENT), (*path, Key(name)), file)
     # Order matters too: a variable sees only those before it, and init containers run in turn.
     kept = [name for name in old if name in new], [name for name in new if name in old]
-    yield Field(f"{file}{format_path(path)} (order)", *(Lines("\n".join(names)) for names in kept))
+    yield FieldPair(f"{file}{format_path(path)} (order)", *(Lines("\n".join(names)) for names in kept))
 
 
 def _by_flag(words: list[str]) -> Json:
@@ -107,7 +109,7 @@ def _by_flag(words: list[str]) -> Json:
     return {name: Verbatim("".join(parts[1:])) for name, parts in uses.items()}
 
 
-def _unnamed_items(old: list[Any], new: list[Any], path: FieldPath, file: str) -> Iterator[Field]:
+def _unnamed_items(old: list[Any], new: list[Any], path: FieldPath, file: str) -> Iterator[FieldPair]:
     """Pair the items that have no name and stand between equal ones."""
     for equal, before, after in stretches([*map(canonical_json, old)], [*map(canonical_json, new)]):
         for i, j in () if equal else zip_longest(before, after):
@@ -116,7 +118,7 @@ def _unnamed_items(old: list[Any], new: list[Any], path: FieldPath, file: str) -
             if sum((as_shown(item) or "").count("\n") for item in items) >= 2 * _SMALL_ITEM_LINES:
                 yield from canonical_fields(*items, at, file)
             else:
-                yield Field(file + format_path(at), *items)
+                yield FieldPair(file + format_path(at), *items)
 
 
 def _parsed_configs(old: str, new: str, key: str) -> tuple[Json, Json] | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from harness.snapshot.sequences import Stretch, stretches
 
-Place = TypeVar("Place", bound=Hashable)
+T = TypeVar("T", bound=Hashable)
 
 CONTEXT_LINES = 2
 
@@ -59,10 +59,10 @@ def changes_in(text: str) -> list[Change]:
 
 
 def bundled(
-    found: Iterable[tuple[Place, Iterable[Change]]],
-) -> list[tuple[tuple[Place, ...], list[Change]]]:
+    found: Iterable[tuple[T, Iterable[Change]]],
+) -> list[tuple[tuple[T, ...], list[Change]]]:
     """Return each change once, grouped with the others that occur in exactly the same places."""
-    places: dict[tuple[Change, int], list[Place]] = defaultdict(list)
+    places: dict[tuple[Change, int], list[T]] = defaultdict(list)
     for place, changes in found:
         for change, times in Counter(changes).items():
             for repeat in range(times):

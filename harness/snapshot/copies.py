@@ -13,8 +13,8 @@ from harness.snapshot.search import SHORTEST, TextSearch, contained
 from harness.snapshot.secrets import MARK, raw_bytes
 
 CREDENTIAL_KEY = re.compile(r"pass|pwd|token|secret|key|auth|credential", re.IGNORECASE)
-LONG_WORD = 8
-UNMISTAKABLE = 16
+LONG_WORD_LENGTH = 8
+UNIQUE_LENGTH = 16
 _SHORTEST_IN_BASE64 = 6
 _KEY_LINE = re.compile(r"^[^\S\n]*([A-Za-z0-9+/]{40,}+=*)[^\S\n]*$", re.MULTILINE)
 # What may stand before and after a copy that could as well be an ordinary word.
@@ -81,13 +81,13 @@ def _forms(key: str, value: str, public: set[str]) -> Iterator[tuple[str, _Borde
     if len(core) >= _SHORTEST_IN_BASE64:
         yield from ((form, None) for form in _within_base64(raw_bytes(core)))
     ordinary = core.isalpha() or core.isdigit()
-    if len(core) >= UNMISTAKABLE or (len(core) >= LONG_WORD - 1 and not ordinary):
+    if len(core) >= UNIQUE_LENGTH or (len(core) >= LONG_WORD_LENGTH - 1 and not ordinary):
         yield from ((form, None) for form in _escaped(core))
         if "PRIVATE KEY-----" in core:  # A copy in a config file is indented.
             yield from ((line, None) for line in _KEY_LINE.findall(core))
     elif core.lower() in key.lower():
         return
-    elif len(core) >= LONG_WORD:
+    elif len(core) >= LONG_WORD_LENGTH:
         yield core, _AS_WORD
     elif CREDENTIAL_KEY.search(key):
         yield core, _AS_SETTING

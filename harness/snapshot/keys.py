@@ -5,11 +5,11 @@ from typing import Any
 
 from harness.model.paths import dig
 
-_Key = tuple[str, ...]
+_MergeKey = tuple[str, ...]
 """A merge key is the dotted fields that together name an item. The first is required."""
 
-_NAME: tuple[_Key, ...] = (("name",), ("metadata.name",))
-_KEYS: dict[str, tuple[_Key, ...]] = {
+_NAME: tuple[_MergeKey, ...] = (("name",), ("metadata.name",))
+_KEYS: dict[str, tuple[_MergeKey, ...]] = {
     "ports": (*_NAME, ("containerPort", "protocol"), ("port", "protocol")),
     "volumeMounts": (("mountPath",),),
     "volumeDevices": (("devicePath",),),
@@ -24,7 +24,7 @@ _KEYS: dict[str, tuple[_Key, ...]] = {
 }
 
 
-def namings(field: str | int, *lists: list[Any]) -> Iterator[list[list[str]]]:
+def item_names(field: str | int, *lists: list[Any]) -> Iterator[list[list[str]]]:
     """Yield the names of each list's items, once for each merge key that tells all of them apart."""
     for key in _KEYS.get(str(field), _NAME):
         names = [[_name(item, key) for item in items] for items in lists]
@@ -32,7 +32,7 @@ def namings(field: str | int, *lists: list[Any]) -> Iterator[list[list[str]]]:
             yield names
 
 
-def _name(item: Any, key: _Key) -> str:
+def _name(item: Any, key: _MergeKey) -> str:
     parts = [dig(item, *field.split(".")) for field in key]
     if not isinstance(parts[0], str | int):
         return ""

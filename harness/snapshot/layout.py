@@ -40,7 +40,7 @@ Snapshot: TypeAlias = dict[CaseKey, list[str]]
 """A snapshot maps each case of a chart to its masked objects, as sorted canonical JSON."""
 
 
-class Damaged(HarnessError):
+class DamagedSnapshot(HarnessError):
     """A snapshot file can't be read, as happens after a merge conflict."""
 
     def __str__(self) -> str:
@@ -119,7 +119,7 @@ def from_files(files: Mapping[str, bytes], folder: str) -> Snapshot:
             if _FORMAT_KEY in document:
                 continue
             if not isinstance(body := document.get("object"), dict):
-                raise Damaged("this part of the snapshot has no `object`", label, line)
+                raise DamagedSnapshot("this part of the snapshot has no `object`", label, line)
             text = canonical(body)
             for key in snapshot.keys() & _keys(document.get("cases"), versions, label, line):
                 snapshot[key].append(text)
@@ -142,19 +142,19 @@ def _documents(data: bytes, file: str) -> Iterator[tuple[int, Json]]:
         try:
             document = load(part)
         except YamlError as error:
-            raise Damaged(f"not valid YAML ({error.cause})", file, line + error.line - 1) from None
+            raise DamagedSnapshot(f"not valid YAML ({error.cause})", file, line + error.line - 1) from None
         if isinstance(document, dict):
             yield line, document
         elif document is not None:
-            raise Damaged("this part of the snapshot is not a map", file, line)
+            raise DamagedSnapshot("this part of the snapshot is not a map", file, line)
 
 
 def _keys(field: Any, versions: dict[str, list[str]], file: str, line: int) -> Iterator[CaseKey]:
     entries = versions if field == _ALL else field
     if not isinstance(entries, dict):
-        raise Damaged("`cases` must be `all` or a map", file, line)
+        raise DamagedSnapshot("`cases` must be `all` or a map", file, line)
     for variant, listed in entries.items():
         some = versions.get(variant, []) if listed == _ALL else listed
         if not isinstance(some, list) or not all(isinstance(version, str) for version in some):
-            raise Damaged(f"the versions of {variant} must be `all` or a list of strings", file, line)
+            raise DamagedSnapshot(f"the versions of {variant} must be `all` or a list of strings", file, line)
         yield from (CaseKey(variant, version) for version in some)

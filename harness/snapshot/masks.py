@@ -11,7 +11,7 @@ from harness.model.paths import dig, dig_text
 from harness.model.patterns import matches
 from harness.plan.config import Mask
 from harness.snapshot.copies import SecretCopies
-from harness.snapshot.keys import namings
+from harness.snapshot.keys import item_names
 from harness.snapshot.secrets import as_text, decoded, fingerprint, is_secret, secret_paths, secret_values
 from harness.snapshot.varying import VARIES, mask_varying
 
@@ -27,7 +27,7 @@ def masked(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] 
     """Mask the objects of one render. `twins` are the same objects from a second render."""
     hide = secrets_hider(bodies)
     results = [
-        hide(_secrets_hidden(_steady(body, twin), secret_paths(body)))
+        hide(_hide_secret_data(_mask_varying_fields(body, twin), secret_paths(body)))
         for body, twin in zip(bodies, twins, strict=True)
     ]
     for mask in masks:
@@ -62,15 +62,15 @@ def without_nulls(value: Any) -> Any:
     return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
-def _steady(body: Json, twin: Json) -> Json:
-    one = _opened(without_nulls(body))
+def _mask_varying_fields(body: Json, twin: Json) -> Json:
+    one = _decode_secret(without_nulls(body))
     if twin is body:
         return one
-    other = _opened(without_nulls(twin))
+    other = _decode_secret(without_nulls(twin))
     return {key: mask_varying(value, other.get(key)) for key, value in one.items()}
 
 
-def _opened(body: Json) -> Json:
+def _decode_secret(body: Json) -> Json:
     """Decode a Secret's data, so that a file in it is masked only where it varies."""
     if not is_secret(body) or not isinstance(body.get("data"), dict):
         return body
@@ -81,7 +81,7 @@ def _opened(body: Json) -> Json:
     return {**body, "data": data}
 
 
-def _secrets_hidden(body: Json, paths: Sequence[FieldPath]) -> Json:
+def _hide_secret_data(body: Json, paths: Sequence[FieldPath]) -> Json:
     hidden = deepcopy(body) if paths else body
     for *parents, field in paths:
         if (entries := dig(hidden, *parents, field)) is not None:
@@ -124,7 +124,7 @@ def _masked_at(value: Any, steps: list[str], field: str, mark: str) -> Any:
             for key, item in value.items()
         }
     if isinstance(value, list):
-        names = [[str(index) for index in range(len(value))], *(each[0] for each in namings(field, value))]
+        names = [[str(index) for index in range(len(value))], *(each[0] for each in item_names(field, value))]
         return [
             _masked_at(item, rest, "", mark) if any(matches(step, each[index]) for each in names) else item
             for index, item in enumerate(value)

@@ -13,7 +13,7 @@ from harness.snapshot.fields import canonical, field_changes
 Status = Literal["added", "removed", "changed", "renamed"]
 
 # The share of their fields that two objects of one kind need in common to count as one, renamed.
-_RENAME_LIKENESS = 0.6
+_RENAME_SIMILARITY = 0.6
 _MAX_RENAME_PAIRS = 40_000
 _IDENTITIES: tuple[Callable[[Manifest], Hashable], ...] = (
     lambda manifest: canonical(manifest.body),
@@ -89,23 +89,23 @@ def _unpaired(
 def _renamed(before: list[Manifest], after: list[Manifest]) -> list[tuple[Manifest, Manifest]]:
     if not 0 < len(before) * len(after) <= _MAX_RENAME_PAIRS:
         return []
-    traits = {manifest: _traits(manifest) for manifest in (*before, *after)}
+    features = {manifest: _features(manifest) for manifest in (*before, *after)}
 
-    def likeness(pair: tuple[Manifest, Manifest]) -> float:
-        one, other = traits[pair[0]], traits[pair[1]]
+    def similarity(pair: tuple[Manifest, Manifest]) -> float:
+        one, other = features[pair[0]], features[pair[1]]
         return 2 * len(one & other) / (len(one) + len(other))
 
     candidates = [(old, new) for old in before for new in after if old.kind == new.kind]
     pairs: list[tuple[Manifest, Manifest]] = []
     taken: set[Manifest] = set()
-    for pair in sorted(candidates, key=likeness, reverse=True):
-        if likeness(pair) >= _RENAME_LIKENESS and taken.isdisjoint(pair):
+    for pair in sorted(candidates, key=similarity, reverse=True):
+        if similarity(pair) >= _RENAME_SIMILARITY and taken.isdisjoint(pair):
             pairs.append(pair)
             taken.update(pair)
     return pairs
 
 
-def _traits(manifest: Manifest) -> set[str]:
+def _features(manifest: Manifest) -> set[str]:
     """Return an object's fields without its name. Metadata counts only if there is nothing else."""
     content = {
         key: value for key, value in manifest.body.items() if key not in ("apiVersion", "kind", "metadata")

@@ -21,8 +21,8 @@ def widened(before: Manifest | None, after: Manifest) -> Iterator[str]:
     old = before or Manifest({})
     if after.group == _RBAC:
         yield from _new_grants(dig_list(old.body, "rules"), dig_list(after.body, "rules"))
-    had = set(_powers(old))
-    yield from (power for power in dict.fromkeys(_powers(after)) if power not in had)
+    had = set(_privileges(old))
+    yield from (privilege for privilege in dict.fromkeys(_privileges(after)) if privilege not in had)
 
 
 def _new_grants(old: list[Any], new: list[Any]) -> Iterator[str]:
@@ -63,7 +63,7 @@ def _texts(value: Any, *path: str) -> list[str]:
     return [item for item in dig_list(value, *path) if isinstance(item, str)]
 
 
-def _powers(manifest: Manifest) -> Iterator[str]:
+def _privileges(manifest: Manifest) -> Iterator[str]:
     if manifest.group == _RBAC:
         role = "/".join(dig_text(manifest.body, "roleRef", field) for field in ("kind", "name"))
         for subject in dig_list(manifest.body, "subjects"):

@@ -9,7 +9,7 @@ from typing import Any
 
 from harness.model import ChartSource, Finding, Json, Release
 from harness.model.paths import dig, leaves
-from harness.snapshot.copies import CREDENTIAL_KEY, LONG_WORD, UNMISTAKABLE, SecretCopies
+from harness.snapshot.copies import CREDENTIAL_KEY, LONG_WORD_LENGTH, UNIQUE_LENGTH, SecretCopies
 from harness.snapshot.search import TextSearch, contained
 from harness.snapshot.secrets import CREDENTIAL_NAME, as_typed, credentials_in, secret_paths, secret_values
 from harness.snapshot.sequences import common_start
@@ -18,7 +18,7 @@ REDACTED = "<secret>"
 
 _NAMES_A_CREDENTIAL = re.compile(rf"(?!.*existing).*{CREDENTIAL_NAME}", re.IGNORECASE)
 _CUT = re.compile(r"""\.\.\.|[…"'`]|$""")
-_TELLING_START = 12
+_PREFIX_LENGTH = 12
 # Where Helm's parsers quote their input. What did not parse can't be known to be harmless.
 _QUOTED_INPUT = re.compile(
     r"""(anchor\ ')[^']*(?='\ (?:referenced|value\ contains\ itself))
@@ -107,15 +107,15 @@ class _Redactor:
         self._long = sorted(
             text
             for text, spelling in self._copies.spellings.items()
-            if len(text) >= UNMISTAKABLE and "\n" not in spelling.value.strip()
+            if len(text) >= UNIQUE_LENGTH and "\n" not in spelling.value.strip()
         )
-        self._starts = TextSearch(text[:_TELLING_START] for text in self._long)
+        self._starts = TextSearch(text[:_PREFIX_LENGTH] for text in self._long)
         self._longest = max(map(len, self._long), default=0)
         # A report quotes one line of a template, which may be one line of a file in a Secret.
         self._lines = {line.strip() for value in self._values if "\n" in value for line in value.splitlines()}
 
     def text(self, text: str) -> str:
-        if len(text.strip()) >= LONG_WORD and text.strip() in self._lines:
+        if len(text.strip()) >= LONG_WORD_LENGTH and text.strip() in self._lines:
             return REDACTED
         text = _QUOTED_INPUT.sub(lambda match: match[match.lastindex or 0] + REDACTED, text)
         return self._without_cut_values(self._copies.replace(text, lambda key, value: REDACTED))
@@ -132,7 +132,7 @@ class _Redactor:
         is_secret = (
             _NAMES_A_CREDENTIAL.fullmatch(re.sub(r"\[\d+\]$", "", key).rpartition(".")[2])
             or text in self._values
-            or (len(text) >= LONG_WORD and text in self._stored)
+            or (len(text) >= LONG_WORD_LENGTH and text in self._stored)
             or without_credentials(self.text(text)) != text
         )
         return REDACTED if is_secret else value

@@ -12,7 +12,7 @@ from typing import Any
 from harness.model import Json, Manifest
 from harness.model.paths import dig, dig_map
 from harness.snapshot.fields import canonical
-from harness.snapshot.keys import namings
+from harness.snapshot.keys import item_names
 from harness.snapshot.masks import FROM_CRDS, without_nulls
 from harness.snapshot.objects import pair_objects
 from harness.snapshot.secrets import FINGERPRINT, MARK, is_secret
@@ -54,16 +54,16 @@ def _restore(stored: Any, masked: Any, real: Any, field: str = "") -> Any:
             result |= {key: value for key, value in real.items() if key not in dig_map(masked)}
         return result
     if isinstance(stored, list) and isinstance(masked, list):
-        places = _places(stored, masked, field)
+        indices = _current_indices(stored, masked, field)
         return [
-            _restore(item, dig(masked, at), dig(real, at)) for item, at in zip(stored, places, strict=True)
+            _restore(item, dig(masked, at), dig(real, at)) for item, at in zip(stored, indices, strict=True)
         ]
     return stored
 
 
-def _places(stored: list[Any], masked: list[Any], field: str) -> list[int]:
+def _current_indices(stored: list[Any], masked: list[Any], field: str) -> list[int]:
     """Return the index of each stored item in today's list, or -1 if it is gone."""
-    if names := next(namings(field, stored, masked), None):
+    if names := next(item_names(field, stored, masked), None):
         named = {name: index for index, name in enumerate(names[1])}
         return [named.get(name, -1) for name in names[0]]
     first = {canonical(item): index for index, item in reversed(list(enumerate(masked)))}

@@ -74,7 +74,7 @@ def names_varying_function(data: bytes) -> bool:
 
 def steadied(source: ChartSource, take: int, stand_ins: bool) -> ChartSource:
     """Return the chart with pinned versions, Unix line ends and, if asked, stand-in set 0 or 1."""
-    copy = _steadied(source, take if stand_ins else None, pin=True)
+    copy = _deterministic_copy(source, take if stand_ins else None, pin=True)
     helpers = _HELPERS.replace("LETTER", "ab"[take]).replace("DIGIT", "12"[take])
     return replace(copy, files={**copy.files, _HELPERS_FILE: helpers.encode()})
 
@@ -103,13 +103,13 @@ def _without_null_defaults(data: bytes, source: ChartSource) -> Json | None:
     return without_nulls(values) | {name: values[name] for name in passed_on}
 
 
-def _steadied(source: ChartSource, take: int | None, *, pin: bool) -> ChartSource:
+def _deterministic_copy(source: ChartSource, take: int | None, *, pin: bool) -> ChartSource:
     files = {name: _unix_lines(data) for name, data in source.files.items()}
     if take is not None:
         files |= {name: _with_stand_ins(files[name], take) for name in source.templates}
     # Only its version tells a subchart from another of the same name.
     single = {name for name, count in Counter(sub.name for sub in source.subcharts).items() if count == 1}
-    subcharts = tuple(_steadied(sub, take, pin=sub.name in single) for sub in source.subcharts)
+    subcharts = tuple(_deterministic_copy(sub, take, pin=sub.name in single) for sub in source.subcharts)
     metadata = {**source.metadata, "version": PINNED_VERSION} if pin else dict(source.metadata)
     if dependencies := [_pinned(entry, single) for entry in dig_list(metadata, "dependencies")]:
         metadata["dependencies"] = dependencies

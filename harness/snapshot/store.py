@@ -20,7 +20,7 @@ _DELETE = b""
 _SEPARATOR = re.compile(r"\\|^[A-Za-z]:")  # on Windows
 
 
-class Store:
+class SnapshotStore:
     """Gives access to the snapshot files, which are named by their paths inside the folder, with `/`."""
 
     def __init__(self, folder: Path) -> None:
@@ -114,9 +114,9 @@ class Store:
 
 
 @contextmanager
-def opened(folder: Path, *, create: bool = False) -> Iterator[Store]:
+def opened(folder: Path, *, create: bool = False) -> Iterator[SnapshotStore]:
     """Open the snapshot folder, and lock it against other runs until the block ends."""
-    store = Store(folder)
+    store = SnapshotStore(folder)
     if not create and not os.path.lexists(folder):
         yield store
         return

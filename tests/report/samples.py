@@ -2,7 +2,15 @@
 
 from harness.model import Finding, KubeVersion, ObjectRef, Severity
 from harness.model.results import CaseResult, Report, SkippedCase
-from harness.report.review.model import CaseState, ChartState, Entry, Highlight, Place, Review, Topic
+from harness.report.review.model import (
+    CaseState,
+    ChangeGroup,
+    ChartState,
+    Highlight,
+    Occurrence,
+    Review,
+    Topic,
+)
 from harness.snapshot.changes import Change
 
 MARKUP = (
@@ -24,8 +32,8 @@ def report(text, times=1):
 
 def review(text, times=1):
     cases = tuple(CaseState(f"{row}-{v}", row, v, "changed", text) for row in "ab" for v in ("1.30", "1.34"))
-    first, last = ((Place(text, (text,), (case.id,), text),) for case in (cases[0], cases[-1]))
+    first, last = ((Occurrence(text, (text,), (case.id,), text),) for case in (cases[0], cases[-1]))
     highlights = (Highlight(Topic.REFUSED, text, first, finding(text)), Highlight(Topic.IMAGE, text, first))
-    entry = Entry("changed", (Change(text, f"before {text}", f"after {text}"),), last, text)
+    group = ChangeGroup("changed", (Change(text, f"before {text}", f"after {text}"),), last, text)
     chart = ChartState(text, cases, text, "2", text)
-    return Review(text, "0" * 40, (chart,), highlights, (entry,) * times, (text,))
+    return Review(text, "0" * 40, (chart,), highlights, (group,) * times, (text,))

@@ -3,7 +3,7 @@
 from harness.model import Finding
 from harness.model.results import Report
 from harness.report.coverage import shortfall
-from harness.report.places import description, place_of
+from harness.report.places import annotation_lines, locate_finding
 from harness.report.terminal import printable, printable_lines
 from harness.report.wording import totals
 
@@ -22,13 +22,13 @@ def write(report: Report) -> str:
 
 
 def annotation(finding: Finding) -> str:
-    file, line = place_of(finding) or (None, None)
+    file, line = locate_finding(finding) or (None, None)
     place = {"file": file, "line": line, "title": finding.rule}
     properties = (
         f"{name}={printable(str(value)).translate(_IN_PROPERTY)}" for name, value in place.items() if value
     )
     more = len(finding.cases) - _MAX_LISTED_CASES
     cases = ", ".join(finding.cases[:_MAX_LISTED_CASES]) + (f" and {more} more" if more > 0 else "")
-    lines = [*description(finding), cases and f"In {cases}"]
+    lines = [*annotation_lines(finding), cases and f"In {cases}"]
     message = printable_lines("\n".join(filter(None, lines))).translate(_IN_MESSAGE)
     return f"::{finding.severity} {','.join(properties)}::{message}"

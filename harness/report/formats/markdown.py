@@ -3,9 +3,9 @@
 from harness.model import Finding, Severity
 from harness.model.results import CaseResult, Report
 from harness.report.coverage import headline, shortfall
-from harness.report.findings_markdown import finding_block
+from harness.report.findings_text import finding_markdown
 from harness.report.grouping import describe_cases
-from harness.report.markup import Part, code, fitted, prose, table
+from harness.report.markup import CommentSection, code, fit_comment, prose, table
 from harness.report.snapshot_grouping import by_section
 from harness.report.wording import count, totals
 
@@ -30,12 +30,14 @@ def write(report: Report) -> str:
         if clean := len(charts) - len(rows):
             opening += f"\nNo findings in {count(clean, 'other chart')}.\n"
     parts = [
-        Part(title, [_block(found, charts.get(found.chart or "", [])) for found in some])
+        CommentSection(title, [_block(found, charts.get(found.chart or "", [])) for found in some])
         for title, some in by_section(report.findings).items()
     ]
-    parts.append(Part("Skipped", [f"- {code(case.id)}: {prose(case.reason)}" for case in report.skipped]))
-    return fitted(opening, parts, "helm-harness check --format html")
+    parts.append(
+        CommentSection("Skipped", [f"- {code(case.id)}: {prose(case.reason)}" for case in report.skipped])
+    )
+    return fit_comment(opening, parts, "helm-harness check --format html")
 
 
 def _block(finding: Finding, cases: list[CaseResult]) -> str:
-    return finding_block(finding, describe_cases(finding.cases, cases) if finding.cases else "")
+    return finding_markdown(finding, describe_cases(finding.cases, cases) if finding.cases else "")

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from harness import __version__
 from harness.model import Finding, Json
 from harness.model.results import Report
-from harness.report.places import Place, description, place_in_repository, place_of
+from harness.report.places import RepositoryLocation, annotation_lines, locate_file, locate_finding
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
@@ -46,18 +46,18 @@ def _result(finding: Finding, rule_index: int) -> Json:
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity,
-        "message": _text("\n".join(description(finding))),
+        "message": _text("\n".join(annotation_lines(finding))),
         "properties": {"cases": finding.cases},
     }
-    if place := place_of(finding):
+    if place := locate_finding(finding):
         result["locations"] = [_location(place)]
     if (origin := finding.value_origin) and origin.file:
-        value = _location(place_in_repository(origin.file, origin.line))
+        value = _location(locate_file(origin.file, origin.line))
         result["relatedLocations"] = [value | {"message": _text(origin.key)}]
     return result
 
 
-def _location(place: Place) -> Json:
+def _location(place: RepositoryLocation) -> Json:
     path = Path(place.file)
     uri = path.as_uri() if path.is_absolute() else quote(place.file, errors="surrogateescape")
     region = {"region": {"startLine": place.line}} if place.line else {}

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.model import Finding
-from harness.report.review.model import Tone
+from harness.report.wording import Tone
 from harness.snapshot.changes import Change
 
 
-class Look(NamedTuple):
+class CellStyle(NamedTuple):
     """A cell shows its state with a mark and in words too, never by colour alone."""
 
     mark: str
@@ -20,7 +20,7 @@ class Cell(NamedTuple):
     case: str
     row: str
     column: str
-    look: Look
+    style: CellStyle
 
 
 class Grid(NamedTuple):
@@ -29,7 +29,7 @@ class Grid(NamedTuple):
     notes: Sequence[str] = ()
 
 
-class Item(NamedTuple):
+class Card(NamedTuple):
     tone: Tone
     cases: Sequence[str]
     where: Sequence[str]
@@ -41,10 +41,10 @@ class Item(NamedTuple):
     lines: Sequence[str] = ()
 
 
-class Section(NamedTuple):
+class PageSection(NamedTuple):
     title: str
     tone: Tone
-    items: Sequence[Item]
+    items: Sequence[Card]
 
 
 class Page(NamedTuple):
@@ -53,4 +53,4 @@ class Page(NamedTuple):
     tone: Tone
     subtitle: str
     grids: Sequence[Grid]
-    sections: Sequence[Section]
+    sections: Sequence[PageSection]

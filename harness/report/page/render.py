@@ -43,7 +43,7 @@ def render(page: Page) -> str:
         style=Markup(style),
         script=Markup(script),
         policy=f"default-src 'none'; style-src '{_hash(style)}'; script-src '{_hash(script)}'",
-        legend=dict.fromkeys(cell.look for cell in cells),
+        legend=dict.fromkeys(cell.style for cell in cells),
         numbers=numbers,
         short_lines=_SHORT_LINES,
         table=_table,

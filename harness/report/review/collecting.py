@@ -9,12 +9,12 @@ from typing import NamedTuple
 from harness.model import Case, Finding, ObjectRef
 from harness.model.results import CaseResult
 from harness.report.grouping import describe_cases, merge_findings
-from harness.report.review.model import Entry, Highlight, Place, Topic
+from harness.report.review.model import ChangeGroup, Highlight, Occurrence, Topic
 from harness.snapshot.changes import Change, bundled
 from harness.snapshot.objects import ObjectChange, Status, reading_order
 
 
-class _Spot(NamedTuple):
+class _ObjectInCase(NamedTuple):
     chart: str
     object: ObjectRef | None
     case: str
@@ -25,9 +25,9 @@ class Collector:
         self._base = shlex.quote(base)
         self._cases: dict[str, CaseResult] = {}
         self._findings: dict[Topic, dict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
-        self._effects: dict[tuple[Topic, str], list[_Spot]] = defaultdict(list)
-        self._changes: dict[tuple[Status, str | None], list[tuple[_Spot, Sequence[Change]]]] = defaultdict(
-            list
+        self._effects: dict[tuple[Topic, str], list[_ObjectInCase]] = defaultdict(list)
+        self._changes: dict[tuple[Status, str | None], list[tuple[_ObjectInCase, Sequence[Change]]]] = (
+            defaultdict(list)
         )
 
     def know_cases(self, cases: Iterable[CaseResult]) -> None:
@@ -40,10 +40,10 @@ class Collector:
         self._findings[topic][case.id].append(replace(finding, chart=case.chart.label, reproduce=command))
 
     def effect(self, case: Case, topic: Topic, ref: ObjectRef, text: str) -> None:
-        self._effects[topic, text].append(_Spot(case.chart.label, ref, case.id))
+        self._effects[topic, text].append(_ObjectInCase(case.chart.label, ref, case.id))
 
     def change(self, case: Case, change: ObjectChange, compared_with: str | None) -> None:
-        spot = _Spot(case.chart.label, change.ref, case.id)
+        spot = _ObjectInCase(case.chart.label, change.ref, case.id)
         changes = change.changes
         if change.status == "renamed":
             naming = [one for one in changes if one.path == "metadata.name"]
@@ -60,11 +60,11 @@ class Collector:
         for topic, by_case in self._findings.items():
             results = [replace(self._cases[case], findings=tuple(some)) for case, some in by_case.items()]
             for finding in merge_findings(results):
-                spots = [_Spot(finding.chart or "", finding.object, case) for case in finding.cases]
+                spots = [_ObjectInCase(finding.chart or "", finding.object, case) for case in finding.cases]
                 found.append(Highlight(topic, finding.message, self._places(spots), finding))
         return tuple(sorted(found, key=lambda highlight: list(Topic).index(highlight.topic)))
 
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> tuple[ChangeGroup, ...]:
         """Return the groups by chart, the widest first. Label changes, new cases and CRDs come later."""
         ranked = []
         for (status, compared_with), found in self._changes.items():
@@ -74,10 +74,10 @@ class Collector:
                 labels = all(change.path.startswith("metadata.labels") for change in changes)
                 later = is_crd, compared_with is not None, labels
                 rank = later, spots[0].chart, -len(objects), name, -len(spots)
-                ranked.append((rank, Entry(status, tuple(changes), self._places(spots), compared_with)))
-        return tuple(entry for _, entry in sorted(ranked, key=lambda pair: pair[0]))
+                ranked.append((rank, ChangeGroup(status, tuple(changes), self._places(spots), compared_with)))
+        return tuple(group for _, group in sorted(ranked, key=lambda pair: pair[0]))
 
-    def _places(self, spots: Iterable[_Spot]) -> tuple[Place, ...]:
+    def _places(self, spots: Iterable[_ObjectInCase]) -> tuple[Occurrence, ...]:
         cases: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         for spot in spots:
             cases[spot.chart, str(spot.object or "")][spot.case] = None
@@ -85,7 +85,7 @@ class Collector:
         for (chart, name), ids in sorted(cases.items()):
             objects[chart, tuple(ids)].append(name)
         return tuple(
-            Place(chart, tuple(filter(None, names)), ids, self._scope(chart, ids))
+            Occurrence(chart, tuple(filter(None, names)), ids, self._scope(chart, ids))
             for (chart, ids), names in objects.items()
         )
 

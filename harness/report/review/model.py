@@ -6,12 +6,11 @@ from enum import Enum
 from typing import Literal, NamedTuple
 
 from harness.model import Finding, Severity
-from harness.report.wording import count
+from harness.report.wording import Tone, count
 from harness.snapshot.changes import Change
 from harness.snapshot.objects import Status
 
 State = Literal["added", "removed", "changed", "unchanged", "failed"]
-Tone = Literal["bad", "warn", "good", "info", "quiet"]
 
 _NAMED = 3
 """A heading names at most this many objects."""
@@ -33,7 +32,7 @@ class Topic(Enum):
         self.key, self.title, self.tone = key, title, tone
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     """An occurrence names the objects of one chart, and the cases, in which something was found."""
 
     chart: str
@@ -46,7 +45,7 @@ class Place(NamedTuple):
 class Highlight(NamedTuple):
     topic: Topic
     text: str
-    places: tuple[Place, ...]
+    places: tuple[Occurrence, ...]
     finding: Finding | None = None
 
     @property
@@ -55,18 +54,18 @@ class Highlight(NamedTuple):
         return "bad" if failing else self.topic.tone
 
 
-class Entry(NamedTuple):
+class ChangeGroup(NamedTuple):
     """A group holds the changes that always come together, and everywhere that they occur."""
 
     status: Status
     changes: tuple[Change, ...]
-    places: tuple[Place, ...]
+    places: tuple[Occurrence, ...]
     compared_with: str | None = None
     """If the base lacks the case or object, this case of the working tree stands in as the old side."""
 
     @property
     def subject(self) -> str:
-        return subject_of(self.places)
+        return describe_objects(self.places)
 
     @property
     def is_crd(self) -> bool:
@@ -93,24 +92,24 @@ class ChartState(NamedTuple):
 
     @property
     def touched(self) -> bool:
-        return bool(self.news) or any(case.state != "unchanged" for case in self.cases)
+        return bool(self.notes) or any(case.state != "unchanged" for case in self.cases)
 
     @property
-    def news(self) -> list[str]:
+    def notes(self) -> list[str]:
         """Return what happened to the chart and to its list of cases, as short phrases."""
         if self.version_before is None or self.version_after is None:
             return ["new chart" if self.version_before is None else "chart removed"]
-        news = [f"was {self.renamed_from}"] if self.renamed_from else []
+        notes = [f"was {self.renamed_from}"] if self.renamed_from else []
         if self.version_before != self.version_after:
-            news.append(f"version {self.version_before} → {self.version_after}")
+            notes.append(f"version {self.version_before} → {self.version_after}")
         for case in self.cases:
             if case.renamed_from:
-                news.append(f"case {case.id} was {case.renamed_from}")
+                notes.append(f"case {case.id} was {case.renamed_from}")
             elif case.state in ("added", "removed"):
-                news.append(f"case {case.id} {case.state}")
+                notes.append(f"case {case.id} {case.state}")
         if self.unseen:
-            news.append(f"no case shows the edit to {', '.join(self.unseen)}")
-        return news
+            notes.append(f"no case shows the edit to {', '.join(self.unseen)}")
+        return notes
 
     @property
     def tally(self) -> str:
@@ -125,15 +124,15 @@ class Review:
     """This is the commit of the merge base."""
     charts: tuple[ChartState, ...]
     highlights: tuple[Highlight, ...]
-    entries: tuple[Entry, ...]
+    entries: tuple[ChangeGroup, ...]
     notes: tuple[str, ...] = ()
 
-    def about(self, topic: Topic) -> list[Highlight]:
+    def highlights_of(self, topic: Topic) -> list[Highlight]:
         return [highlight for highlight in self.highlights if highlight.topic is topic]
 
     @property
     def topics(self) -> list[Topic]:
-        return [topic for topic in Topic if self.about(topic)]
+        return [topic for topic in Topic if self.highlights_of(topic)]
 
     @property
     def findings(self) -> list[Finding]:
@@ -150,13 +149,13 @@ class Review:
         states = [case.state for chart in self.charts for case in chart.cases]
         affected = len(states) - states.count("unchanged")
         cases = count(len(states), "case")
-        refused = "An upgrade would be refused. " if self.about(Topic.REFUSED) else ""
+        refused = "An upgrade would be refused. " if self.highlights_of(Topic.REFUSED) else ""
         if affected:
             return f"{refused}The output changes in {affected} of {cases}"
         return f"{refused}Chart versions and masked values aside, the output is the same in {cases}"
 
 
-def subject_of(places: tuple[Place, ...]) -> str:
+def describe_objects(places: tuple[Occurrence, ...]) -> str:
     """Return the names of the objects or, if they are many, their number."""
     objects = _objects(places)
     if len(objects) <= _NAMED:
@@ -165,11 +164,11 @@ def subject_of(places: tuple[Place, ...]) -> str:
     return f"{len(objects)} {f'{kinds.pop()} ' if len(kinds) == 1 else ''}objects"
 
 
-def _objects(places: tuple[Place, ...]) -> list[str]:
+def _objects(places: tuple[Occurrence, ...]) -> list[str]:
     return list(dict.fromkeys(name for place in places for name in place.objects))
 
 
-def where(places: tuple[Place, ...]) -> list[str]:
+def describe_places(places: tuple[Occurrence, ...]) -> list[str]:
     """Return a line for each occurrence. It names the objects unless the heading already has."""
     plain = len({place.objects for place in places}) == 1 and len(places[0].objects) <= _NAMED
     return [

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 
 from harness.model import Json, Severity
-from harness.report.findings_json import finding_json
-from harness.report.review.model import ChartState, Place, Review
+from harness.report.findings_text import finding_json
+from harness.report.review.model import ChartState, Occurrence, Review
 
 
 def write(review: Review) -> str:
@@ -27,12 +27,12 @@ def write(review: Review) -> str:
         ],
         "changes": [
             {
-                "status": entry.status,
-                "places": _places(entry.places),
-                "comparedWith": entry.compared_with,
-                "fields": [change._asdict() for change in entry.changes],
+                "status": group.status,
+                "places": _places(group.places),
+                "comparedWith": group.compared_with,
+                "fields": [change._asdict() for change in group.changes],
             }
-            for entry in review.entries
+            for group in review.entries
         ],
         "charts": [_chart(chart) for chart in review.charts],
         "notes": review.notes,
@@ -40,7 +40,7 @@ def write(review: Review) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
-def _places(places: tuple[Place, ...]) -> list[Json]:
+def _places(places: tuple[Occurrence, ...]) -> list[Json]:
     return [{"chart": place.chart, "objects": place.objects, "cases": place.cases} for place in places]
 
 

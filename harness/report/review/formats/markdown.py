@@ -1,8 +1,15 @@
 """Writes the diff as Markdown, for a pull-request comment or a job summary."""
 
-from harness.report.findings_markdown import finding_block
-from harness.report.markup import Part, code, fenced, fitted, folded, prose, table
-from harness.report.review.model import Entry, Highlight, Review, Topic, subject_of, where
+from harness.report.findings_text import finding_markdown
+from harness.report.markup import CommentSection, code, code_block, collapsible, fit_comment, prose, table
+from harness.report.review.model import (
+    ChangeGroup,
+    Highlight,
+    Review,
+    Topic,
+    describe_objects,
+    describe_places,
+)
 from harness.snapshot.changes import change_lines
 
 _MOST_LINES = 120
@@ -17,34 +24,36 @@ def write(review: Review) -> str:
     opening += f"Compared with {code(review.base_label)}.\n"
     opening += "".join(f"\n{prose(note)}\n" for note in review.notes)
     if review.topics:
-        counts = [str(len(review.about(topic))) for topic in review.topics]
+        counts = [str(len(review.highlights_of(topic))) for topic in review.topics]
         opening += "\n" + table([topic.title for topic in review.topics], [counts])
     if touched := [chart for chart in review.charts if chart.touched]:
-        rows = [(code(chart.chart), chart.tally, prose("; ".join(chart.news))) for chart in touched]
+        rows = [(code(chart.chart), chart.tally, prose("; ".join(chart.notes))) for chart in touched]
         opening += "\n" + table(("Chart", "Cases", "Notes"), rows)
-    parts = [Part(topic.title, [*map(_highlight, review.about(topic))]) for topic in Topic]
-    lines = [list(change_lines(entry.changes)) for entry in review.entries]
+    parts = [CommentSection(topic.title, [*map(_highlight, review.highlights_of(topic))]) for topic in Topic]
+    lines = [list(change_lines(group.changes)) for group in review.entries]
     short = sum(map(len, lines)) <= _SHORT
-    parts.append(Part("Changes", [_entry(*pair, short) for pair in zip(review.entries, lines, strict=True)]))
-    return fitted(opening, parts, "helm-harness diff --format html")
+    parts.append(
+        CommentSection("Changes", [_group(*pair, short) for pair in zip(review.entries, lines, strict=True)])
+    )
+    return fit_comment(opening, parts, "helm-harness diff --format html")
 
 
 def _highlight(highlight: Highlight) -> str:
-    places = _some(where(highlight.places))
+    places = _some(describe_places(highlight.places))
     if highlight.finding:
-        return finding_block(highlight.finding, "; ".join(places), brief=highlight.topic is Topic.FIXED)
-    subject = code(subject_of(highlight.places))
+        return finding_markdown(highlight.finding, "; ".join(places), brief=highlight.topic is Topic.FIXED)
+    subject = code(describe_objects(highlight.places))
     text = (code if highlight.topic is Topic.IMAGE else prose)(highlight.text)
     return f"- {subject}: {text}<br>{prose('; '.join(places))}\n"
 
 
-def _entry(entry: Entry, lines: list[str], shown: bool) -> str:
-    places = [prose(place) for place in _some(where(entry.places))]
-    if entry.compared_with:
-        places.append(f"New, so compared with {code(entry.compared_with)}")
-    most = _MOST_CRD_LINES if entry.is_crd else _MOST_LINES
-    body = "<br>".join(places) + "\n\n" + fenced(lines, most)
-    return folded(entry.status.capitalize(), entry.subject, body, shown=shown)
+def _group(group: ChangeGroup, lines: list[str], shown: bool) -> str:
+    places = [prose(place) for place in _some(describe_places(group.places))]
+    if group.compared_with:
+        places.append(f"New, so compared with {code(group.compared_with)}")
+    most = _MOST_CRD_LINES if group.is_crd else _MOST_LINES
+    body = "<br>".join(places) + "\n\n" + code_block(lines, most)
+    return collapsible(group.status.capitalize(), group.subject, body, shown=shown)
 
 
 def _some(places: list[str]) -> list[str]:

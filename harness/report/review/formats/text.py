@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from harness.report.findings_text import finding_lines
-from harness.report.review.model import Entry, Highlight, Review, Topic, subject_of, where
+from harness.report.review.model import (
+    ChangeGroup,
+    Highlight,
+    Review,
+    Topic,
+    describe_objects,
+    describe_places,
+)
 from harness.report.terminal import paint, printable
 from harness.snapshot.changes import change_lines
 
@@ -15,12 +22,12 @@ _MOST_CRD_LINES = 60
 def write(review: Review) -> str:
     blocks = [[paint(note, "yellow") for note in review.notes]]
     for topic in review.topics:
-        lines = [line for highlight in review.about(topic) for line in _highlight(highlight)]
+        lines = [line for highlight in review.highlights_of(topic) for line in _highlight(highlight)]
         blocks.append([paint(topic.title, _TONES[topic.tone]), *(f"  {line}" for line in lines)])
-    blocks += [list(_entry(entry)) for entry in review.entries]
+    blocks += [list(_group(group)) for group in review.entries]
     blocks.append(
         [
-            f"{paint(chart.chart, 'bold')}: {printable('; '.join([chart.tally, *chart.news]))}"
+            f"{paint(chart.chart, 'bold')}: {printable('; '.join([chart.tally, *chart.notes]))}"
             for chart in review.charts
             if chart.touched
         ]
@@ -30,23 +37,23 @@ def write(review: Review) -> str:
 
 
 def _highlight(highlight: Highlight) -> Iterator[str]:
-    places = where(highlight.places)
+    places = describe_places(highlight.places)
     if highlight.finding and highlight.topic is not Topic.FIXED:
         yield from finding_lines(highlight.finding, "; ".join(places))
         return
     rule = f"{highlight.finding.rule}: " if highlight.finding else ""
-    subject = subject_of(highlight.places)
+    subject = describe_objects(highlight.places)
     yield (f"{paint(subject, 'bold')}: " if subject else "") + printable(rule + highlight.text)
     yield from (f"  {paint(place, 'dim')}" for place in places)
 
 
-def _entry(entry: Entry) -> Iterator[str]:
-    yield paint(f"{entry.status} {entry.subject}", "bold")
-    yield from (f"  {paint(place, 'dim')}" for place in where(entry.places))
-    if entry.compared_with:
-        yield f"  {paint(f'new here, so compared with {entry.compared_with}', 'dim')}"
-    lines = list(change_lines(entry.changes))
-    shown = lines[:_MOST_CRD_LINES] if entry.is_crd else lines
+def _group(group: ChangeGroup) -> Iterator[str]:
+    yield paint(f"{group.status} {group.subject}", "bold")
+    yield from (f"  {paint(place, 'dim')}" for place in describe_places(group.places))
+    if group.compared_with:
+        yield f"  {paint(f'new here, so compared with {group.compared_with}', 'dim')}"
+    lines = list(change_lines(group.changes))
+    shown = lines[:_MOST_CRD_LINES] if group.is_crd else lines
     for line in shown:
         yield f"  {paint(line, _SIGNS[line[0]]) if line[0] in _SIGNS else printable(line)}"
     if more := len(lines) - len(shown):
