@@ -11,4 +11,4 @@ def located(session: Session, case: Case, findings: Sequence[Finding], release: 
         return []
     from harness.template.sourcemap.locate import locate
 
-    return locate(findings, case, release, session.renderer)
+    return locate(findings, case, release, session.renderer)[0]

@@ -1,9 +1,10 @@
 """One run of a template's body: statements and expressions, with a hole for whatever can't be known."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Protocol
 
+from harness.template.sourcemap.budget import Budget
 from harness.template.sourcemap.functions import apply, call_method
 from harness.template.sourcemap.values import (
     ANY_TEXT,
@@ -14,45 +15,50 @@ from harness.template.sourcemap.values import (
     Piece,
     Site,
     Struct,
+    TooLarge,
     Unknown,
     Value,
     is_true,
     known,
     pieces_of,
+    spend_on_walk,
 )
 from harness.template.syntax.pipelines import Command, Field, Function, Literal, Operand, Pipeline, Variable
-from harness.template.syntax.tree import Action, Arm, Call, Control, Define, Jump, Node, Text, walk
-
-Place = Callable[[int, bool], tuple[Site | None, Origin | None]]
-"""Where a line of the running text came from; the flag becomes `Site.literal`."""
+from harness.template.syntax.tree import Action, Arm, Call, Control, Define, Jump, Node, Tag, Text, walk
 
 _HASHES = ("sha1sum", "sha256sum", "sha512sum", "adler32sum")
 
 
+class TemplateSource(Protocol):
+    """Tells where each part of the running template's text came from."""
+
+    def pieces(self, node: Text) -> list[Piece]: ...
+    def position(self, line: int, offset: int, literal: bool) -> tuple[Site | None, Origin | None]: ...
+
+
 class Engine(Protocol):
-    def spend(self, pieces: int) -> None: ...
+    budget: Budget
+
     def call(self, function: str, arguments: list[Value], site: Site | None) -> Value: ...
     def only_arm(self, arms: Sequence[Arm], site: Site | None) -> Arm | None: ...
 
 
 class Frame:
-    def __init__(self, engine: Engine, place: Place, context: Value) -> None:
+    def __init__(self, engine: Engine, source: TemplateSource, context: Value) -> None:
         self.engine = engine
-        self.place = place
+        self.source = source
         self.output: list[Piece] = []
         self.variables = [("$", context)]
-        self.line = 1
+        self.tag = Tag(0, 0, 1, 1, False, False, "")
 
     def run(self, body: Sequence[Node], dot: Value) -> str | None:
         """Returns `break` or `continue` if it met one."""
-        self.engine.spend(len(self.output))
+        self.engine.budget.spend(1 + len(body))
         for node in body:
             if isinstance(node, Text):
-                first, *others = node.text.split("\n")
-                for line, text in enumerate((first, *["\n" + other for other in others]), node.line):
-                    self.output.append(Piece(text, *self.place(line, True)))
+                self.write(self.source.pieces(node))
             elif isinstance(node, Action):
-                self.line, pipeline = node.line, node.pipeline
+                self.tag, pipeline = node, node.pipeline
                 value = self.evaluate(pipeline, dot)
                 if not pipeline.variables:
                     self.print(value)
@@ -65,28 +71,47 @@ class Frame:
             elif isinstance(node, Jump):
                 return node.keyword
             elif isinstance(node, Call) or (isinstance(node, Define) and node.keyword == "block"):
-                self.line = node.line
+                self.tag = node
                 context = self.evaluate(node.pipeline, dot) if node.code else NIL
                 self.print(self.engine.call("include", [Value(node.name), context], self.site()))
         return None
 
     def site(self) -> Site | None:
-        return self.place(self.line, False)[0]
+        return self.source.position(self.tag.line, self.tag.start, False)[0]
+
+    def literal(self, data: object) -> Value:
+        """Return a constant. A string has its line, in case it becomes a key or an item of YAML."""
+        if not isinstance(data, str):
+            return Value(data)
+        tag, line = self.tag, self.tag.line
+        if tag.last_line > line:
+            line += tag.code.count("\n", 0, max(tag.code.find(f'"{data}"'), 0))
+        return Value(data, None, self.source.position(line, tag.start, True)[0])
+
+    def write(self, pieces: list[Piece]) -> None:
+        self.engine.budget.spend(len(pieces), sum(len(piece.text) for piece in pieces))
+        self.output += pieces
 
     def print(self, value: Value) -> None:
-        here, source = self.place(self.line, False)
+        if isinstance(value.data, dict | list):
+            try:
+                spend_on_walk(value, self.engine.budget)
+            except TooLarge:
+                self.engine.budget.limit_reached, value = True, Value(ANY_TEXT)
+        here, source = self.source.position(self.tag.line, self.tag.start, False)
         pieces = [Piece(NO_VALUE, None, value.origin)] if value.data is None else pieces_of(value)
-        self.output += [Piece(text, site or here, origin or source) for text, site, origin in pieces]
+        self.write([Piece(text, site or here, origin or source) for text, site, origin in pieces])
 
     def choose(self, arms: Sequence[Arm], dot: Value) -> str | None:
         for index, arm in enumerate(arms):
             if arm.keyword == "else":
                 return self.run(arm.body, dot)
-            self.line = arm.line
+            self.tag = arm
             value = self.evaluate(arm.pipeline, dot)
             try:
                 if arm.keyword == "range":
                     entries = _entries(value)
+                    self.engine.budget.spend(len(entries))
                     holds = bool(entries)
                 else:
                     holds = is_true(value)
@@ -114,6 +139,7 @@ class Frame:
             arm = self.engine.only_arm(arms, self.site())
             return self.run(arm.body, Value(ANY_TEXT) if arm.keyword == "with" else dot) if arm else None
         nodes = [node for arm in arms for node in walk(arm.body)]
+        self.engine.budget.spend(len(nodes))
         for node in nodes:
             if isinstance(node, Action):
                 self.bind(node.pipeline, Value(ANY_TEXT), declare=False)
@@ -121,7 +147,7 @@ class Frame:
             not isinstance(n, Arm | Control) and not (isinstance(n, Action) and n.pipeline.variables)
             for n in nodes
         ):
-            self.output.append(Piece(ANY_TEXT, self.place(0, True)[0], None))
+            self.output.append(Piece(ANY_TEXT, self.source.position(0, 0, True)[0], None))
         return None
 
     def bind(self, pipeline: Pipeline, value: Value, declare: bool = True) -> None:
@@ -148,6 +174,7 @@ class Frame:
         return value
 
     def command(self, command: Command, dot: Value, piped: list[Value]) -> Value:
+        self.engine.budget.spend(len(command))
         head = command[0]
         if isinstance(head, Function) and head.name in ("and", "or"):
             return self.logic(head.name == "or", command[1:], dot, piped)
@@ -167,7 +194,7 @@ class Frame:
 
     def operand(self, operand: Operand, dot: Value, arguments: list[Value]) -> Value:
         if isinstance(operand, Literal):
-            return Value(operand.value)
+            return self.literal(operand.value)
         if isinstance(operand, Field):
             value = dot
         elif isinstance(operand, Variable):
@@ -177,8 +204,7 @@ class Frame:
         elif operand.name in ("include", "tpl", "lookup"):
             value = self.engine.call(operand.name, arguments, self.site())
         else:
-            self.engine.spend(0)
-            value = apply(operand.name, arguments)
+            value = apply(operand.name, arguments, self.engine.budget)
         for name in operand.names:
             data = value.data
             if isinstance(data, dict):
@@ -186,7 +212,7 @@ class Frame:
             elif isinstance(data, Struct) and name in data.fields:
                 value = data.fields[name]
                 if callable(value.data):
-                    value = call_method(value.data, arguments)
+                    value = call_method(value.data, arguments, self.engine.budget)
             elif data is not None:
                 return Value(ANY_TEXT)
         return value
@@ -197,7 +223,7 @@ def _entries(value: Value) -> list[tuple[Value, Value]]:
     if isinstance(data, Struct) and data.items is not None:
         data = data.items
     if isinstance(data, dict):
-        return [(Value(key, data[key].origin), data[key]) for key in sorted(data)]
+        return [(Value(key, data[key].origin, data[key].site), data[key]) for key in sorted(data)]
     if isinstance(data, list | None):
         return [(Value(index), item) for index, item in enumerate(data or ())]
     raise Unknown

@@ -1,52 +1,89 @@
 """Gives findings their template line, the text of that line and the origin of their value."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
 
-from harness.helm.output import file_of
+from harness.chart.tree import chart_tree
 from harness.helm.renderer import Renderer
-from harness.model import Case, Finding, Release
-from harness.template.sourcemap.excerpts import source_line
-from harness.template.sourcemap.targets import Target, at_fault, at_field, at_line
+from harness.model import Case, Finding, Manifest, Release
+from harness.model.coverage import BranchId
+from harness.model.render import Output
+from harness.template.sourcemap.excerpts import Excerpts
+from harness.template.sourcemap.targets import OutputText, Target, at_fault
 from harness.template.sourcemap.tracer import Tracer
 
 _YAML_FAILURE = re.compile(r"YAML parse error on (.+?): ")
+_FIRST_HELM_TO_DROP_NULLS = (4, 2)
 
 
-def locate(findings: Iterable[Finding], case: Case, release: Release, renderer: Renderer) -> list[Finding]:
-    """The same findings, in order. One whose line is not certain keeps its file and gets no line."""
+def locate(
+    findings: Iterable[Finding], case: Case, release: Release, renderer: Renderer
+) -> tuple[list[Finding], tuple[str, ...]]:
+    """Return the findings in the same order, and a note if a limit left some without a line.
+
+    A finding whose line is not certain keeps its file and gets no line.
+    """
     if release.source is None:
-        return list(findings)
-    tracer = Tracer(release.source, case, release, renderer)
-    located = []
+        return list(findings), ()
+
+    def reached() -> frozenset[BranchId]:
+        from harness.template.instrument.measure import reached_by
+
+        return reached_by(case, renderer)
+
+    cluster = cache(lambda: renderer.target(case))
+    keep_nulls = renderer.helm.numbers < _FIRST_HELM_TO_DROP_NULLS
+    tracer = Tracer(release.source, case, release, keep_nulls, lambda api: cluster().has(api), cache(reached))
+    finder = _TargetFinder(release, cache(lambda: renderer.render(case).outputs))
+    excerpts = Excerpts(release)
+    located, missed = [], False
     for finding in findings:
         if finding.line is None and (failure := _YAML_FAILURE.match(finding.message)):
-            finding = replace(finding, file=file_of(release.source, failure[1]))
+            chart, name = chart_tree(release.source).find_file(failure[1])
+            finding = replace(finding, file=chart.label_of(name))
             outputs = renderer.render(case, debug=True).outputs
             targets = [at_fault(output.text) for output in outputs if output.name == failure[1]]
         else:
-            targets = _targets(finding, case, release, renderer) if finding.line is None else []
+            targets = finder.targets(finding) if finding.line is None else []
         template = finding.file
         answers = {target and template and tracer.trace(template, target) for target in targets}
         if len(answers) == 1 and (answer := answers.pop()):
             finding = replace(finding, file=answer.file, line=answer.line, value_origin=answer.origin)
+        missed |= bool(targets) and finding.line is None
         if finding.line and finding.source_line is None:
-            finding = replace(finding, source_line=source_line(finding, template, release))
+            finding = replace(finding, source_line=excerpts.line_of(finding, template))
         located.append(finding)
-    return located
+    note = f"{case.chart.label}: its templates are too costly to trace, so some findings have no line"
+    return located, (note,) if missed and tracer.budget.limit_reached else ()
 
 
-def _targets(finding: Finding, case: Case, release: Release, renderer: Renderer) -> list[Target | None]:
-    manifest, line = finding.manifest, finding.output_line
-    if manifest is None:
-        outputs = renderer.render(case).outputs if line else ()
-        return [at_line(output.text, line) for output in outputs if line and output.file == finding.file]
-    # An object of the previous release was written by other templates than today's.
-    if manifest.file != finding.file or manifest not in release.manifests:
-        return []
-    if line is None:
-        return [at_field(manifest, finding.path or ())]
-    line -= manifest.line - 1
-    twins = (each.first_line for each in manifest.duplicates if each.last_line == line)
-    return [at_line(manifest.text, line, next(twins, None))]
+class _TargetFinder:
+    """Finds the place in Helm's output that a finding is about."""
+
+    def __init__(self, release: Release, outputs: Callable[[], Iterable[Output]]) -> None:
+        self._manifests = set(release.manifests)
+        self._outputs = outputs
+        self._text = cache(OutputText)
+        self._first_lines = cache(_first_lines_of_duplicates)
+
+    def targets(self, finding: Finding) -> list[Target | None]:
+        manifest, line = finding.manifest, finding.output_line
+        if manifest is None:
+            outputs = self._outputs() if line else ()
+            return [
+                self._text(each.text).at_line(line) for each in outputs if line and each.file == finding.file
+            ]
+        # An object of the previous release was written by other templates than today's.
+        if manifest.file != finding.file or manifest not in self._manifests:
+            return []
+        text = self._text(manifest.text)
+        if line is None:
+            return [text.at_field(manifest.body, finding.path or (), manifest.prefix)]
+        line -= manifest.line - 1
+        return [text.at_line(line, self._first_lines(manifest).get(line))]
+
+
+def _first_lines_of_duplicates(manifest: Manifest) -> dict[int, int]:
+    return {key.last_line: key.first_line for key in reversed(manifest.duplicates)}

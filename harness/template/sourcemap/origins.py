@@ -1,33 +1,17 @@
-"""From the pieces of a field's text to the key, file and line of the value that filled it."""
+"""Finds the values file and the line that set a key."""
 
-from collections.abc import Iterable
 from contextlib import suppress
-from os.path import commonprefix
+from functools import cache, cached_property
 from typing import Any
 
 from harness.gocompat.yaml import YamlError, lines_by_path, load
 from harness.kube.manifests import split_documents
-from harness.model import FieldPath, Release, ValueOrigin, format_path
+from harness.model import ChartSource, FieldPath, Release, ValueOrigin, format_path
 from harness.model.paths import dig
 from harness.system.memo import SizedMemo
 from harness.template.sourcemap.values import Origin
 
 _lines: SizedMemo[str, dict[FieldPath, int]] = SizedMemo(2 * 2**20)
-
-
-def field_lines(text: str) -> dict[FieldPath, int]:
-    return _lines.get(text, len(text), lines_by_path, text)
-
-
-def common_origin(origins: Iterable[Origin]) -> Origin | None:
-    """The key that holds them all, in the file of the highest rank: the user's, then the top chart's."""
-    ranked = sorted(origins, key=lambda origin: (origin.chart is not None, len(origin.scope)))
-    if not ranked:
-        return None
-    shared = tuple(commonprefix([(*origin.scope, *origin.path) for origin in ranked]))  # noqa: RUF071
-    if len(shared) <= len(ranked[-1].scope):
-        return None
-    return ranked[0]._replace(path=shared[len(ranked[0].scope) :])
 
 
 def without_only_child(origin: Origin, value: Any) -> Origin:
@@ -41,22 +25,47 @@ def without_only_child(origin: Origin, value: Any) -> Origin:
     return origin
 
 
-def value_origin(origin: Origin, release: Release) -> ValueOrigin:
-    key = format_path(origin.path)
-    if origin.chart:
-        lines = field_lines(origin.chart.text("values.yaml"))
-        return ValueOrigin(key, origin.chart.label_of("values.yaml"), lines.get(origin.path))
-    if not any(
-        all(a == b for a, b in zip(assigned, origin.path, strict=False)) for assigned in release.assigned_keys
-    ):
-        for file, text in reversed(list(release.values_texts.items())):
-            for start, document in reversed(list(split_documents(text))):
-                line = field_lines(document).get(origin.path)
+class OriginFinder:
+    """Looks keys up in the values of one release, reading each file once."""
+
+    def __init__(self, release: Release) -> None:
+        self._release = release
+        self._assigned = set(release.assigned_keys)
+        self._above_assigned = {key[:end] for key in self._assigned for end in range(len(key))}
+        self._default_lines = cache(_default_lines)
+
+    def find(self, origin: Origin) -> ValueOrigin:
+        """Return the key with its file and line. A key that `set:` or a flag gave has neither."""
+        path, key = origin.path, format_path(origin.path)
+        if origin.chart:
+            line = self._default_lines(origin.chart).get(path)
+            return ValueOrigin(key, origin.chart.label_of("values.yaml"), line)
+        parents = (path[:end] for end in range(len(path) + 1))
+        if path not in self._above_assigned and self._assigned.isdisjoint(parents):
+            for file, start, lines, aliased in reversed(self._documents):
+                # A key that an alias brings in has no line of its own.
+                if (line := lines.get(path)) or _holds(aliased, path):
+                    return ValueOrigin(key, file, line and start + line - 1)
+        return ValueOrigin(key, None, None)
+
+    @cached_property
+    def _documents(self) -> list[tuple[str, int, dict[FieldPath, int], Any]]:
+        """List each document of the user's files: its file, first line, keys, and data if it has aliases."""
+        documents = []
+        for file, text in self._release.values_texts.items():
+            for start, document in split_documents(text):
                 with suppress(YamlError):
-                    # A key that an alias brings in has no line of its own.
-                    if line or (("*" in document) and _holds(load(document), origin.path)):
-                        return ValueOrigin(key, file, line and start + line - 1)
-    return ValueOrigin(key, None, None)
+                    data = load(document) if "*" in document else None
+                    documents.append((file, start, _lines_of(document), data))
+        return documents
+
+
+def _default_lines(chart: ChartSource) -> dict[FieldPath, int]:
+    return _lines_of(chart.text("values.yaml"))
+
+
+def _lines_of(text: str) -> dict[FieldPath, int]:
+    return _lines.get(text, len(text), lines_by_path, text)
 
 
 def _holds(values: Any, path: FieldPath) -> bool:

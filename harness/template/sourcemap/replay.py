@@ -3,25 +3,26 @@
 The result is never trusted by itself: it counts only where it equals what Helm wrote.
 """
 
-import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import NamedTuple
 
 from harness.model import ChartSource
 from harness.model.coverage import BranchId
-from harness.template.sourcemap.frames import Frame, Place
+from harness.template.sourcemap.budget import Budget, BudgetExceeded
+from harness.template.sourcemap.frames import Frame, TemplateSource
 from harness.template.sourcemap.scopes import Scope, file_text
 from harness.template.sourcemap.values import (
     ANY_TEXT,
-    MAX_ITEMS,
     NO_VALUE,
     Origin,
     Piece,
+    PieceIndex,
     Site,
+    TooLarge,
     Unknown,
     Value,
-    by_line,
     joined,
     known,
     pieces_of,
@@ -29,11 +30,40 @@ from harness.template.sourcemap.values import (
 )
 from harness.template.syntax.tree import Arm, Comment, Node, TemplateSyntaxError, Text, parse
 
-MAX_SECONDS = 10
+
+class _FileSource(NamedTuple):
+    """A template in a chart's file, called from `caller`."""
+
+    chart: ChartSource
+    name: str
+    caller: Site | None
+
+    def pieces(self, node: Text) -> list[Piece]:
+        first, *others = node.text.split("\n")
+        lines = enumerate((first, *["\n" + other for other in others]), node.line)
+        return [
+            Piece(text, Site(self.chart, self.name, line, True, self.caller), None) for line, text in lines
+        ]
+
+    def position(self, line: int, offset: int, literal: bool) -> tuple[Site | None, Origin | None]:
+        return Site(self.chart, self.name, line, literal, self.caller), None
 
 
-class _GiveUp(Exception):
-    pass
+class _TplSource(NamedTuple):
+    """A string that `tpl` runs. Its parts keep the lines and origins that they had."""
+
+    text: PieceIndex
+    caller: Site | None
+
+    def pieces(self, node: Text) -> list[Piece]:
+        found = self.text.between(node.start, node.end)
+        return [Piece(text, site or self.caller, origin) for text, site, origin in found]
+
+    def position(self, line: int, offset: int, literal: bool) -> tuple[Site | None, Origin | None]:
+        if not line:
+            return self.caller and self.caller._replace(line=0), None
+        piece = self.text.at(offset)
+        return piece.site or self.caller, piece.origin
 
 
 class _Body(NamedTuple):
@@ -43,7 +73,7 @@ class _Body(NamedTuple):
 
 
 class Replay:
-    def __init__(self, scopes: Sequence[Scope], has_objects: bool) -> None:
+    def __init__(self, scopes: Sequence[Scope], has_objects: bool, budget: Budget) -> None:
         """`has_objects` says whether `lookup` may find anything."""
         self._has_objects = has_objects
         files = {f"{scope.path}/{name}": (scope, name) for scope in scopes for name in scope.chart.templates}
@@ -54,7 +84,7 @@ class Replay:
         self._scopes = scopes
         self._named: dict[str, _Body] = {}
         self._reached: Callable[[], Collection[BranchId]] | None = None
-        self._deadline = time.monotonic() + MAX_SECONDS
+        self.budget = budget
         for scope, name in self._files.values():
             if b"define" in scope.chart.files[name] or b"block" in scope.chart.files[name]:
                 self._add_defines(scope.chart, name)
@@ -105,8 +135,11 @@ class Replay:
         scope.context.data["Template"] = wrap({"Name": path, "BasePath": f"{scope.path}/templates"})
         try:
             return _without_no_value(self._run(self._body(path), scope.context, None))
-        except (_GiveUp, RecursionError, TemplateSyntaxError):
-            return []
+        except (BudgetExceeded, RecursionError):
+            self.budget.limit_reached = True
+        except TemplateSyntaxError:
+            pass
+        return []
 
     def _body(self, name: str) -> _Body:
         if name in self._named:
@@ -116,47 +149,41 @@ class Replay:
 
     def _run(self, body: _Body, context: Value, caller: Site | None) -> list[Piece]:
         chart, name, nodes = body
-        frame = Frame(self, lambda line, literal: (Site(chart, name, line, literal, caller), None), context)
+        frame = Frame(self, _FileSource(chart, name, caller), context)
         frame.run(nodes, context)
         return frame.output
-
-    def spend(self, pieces: int) -> None:
-        if pieces > MAX_ITEMS or time.monotonic() > self._deadline:
-            raise _GiveUp
 
     def call(self, function: str, arguments: list[Value], site: Site | None) -> Value:
         if function == "lookup":
             return Value(ANY_TEXT if self._has_objects else {})
-        with suppress(Unknown, LookupError, TemplateSyntaxError):
+        try:
             subject, context = arguments[0], arguments[1]
             if isinstance(subject.data, str):
                 return (self._tpl if function == "tpl" else self._include)(subject, context, site)
+        except (Unknown, LookupError, TemplateSyntaxError) as error:
+            self.budget.limit_reached |= isinstance(error, TooLarge)
         return Value(ANY_TEXT, arguments[0].origin if arguments and function == "tpl" else None)
 
     def _include(self, name: Value, context: Value, site: Site | None) -> Value:
         pieces = self._run(self._body(known(name)), context, site)
-        if any(piece.site and piece.site.literal and piece.text.strip() for piece in pieces):
+        own = [piece.site is not None and piece.site.caller is site for piece in pieces]
+        if any(piece.site and piece.site.literal and piece.text.strip() for piece in compress(pieces, own)):
             return joined(pieces)
         # It wrote no text of its own, so it is a mere function: the line to edit is the caller's.
-        return joined([Piece(text, None, origin) for text, _, origin in pieces])
+        marked = zip(pieces, own, strict=True)
+        return joined([Piece(piece.text, None, piece.origin) if mine else piece for piece, mine in marked])
 
     def _tpl(self, text: Value, context: Value, site: Site | None) -> Value:
-        if "{{" not in known(text):
+        if "{{" not in text.data:
             return text
-        lines = by_line(pieces_of(text))
+        self.budget.spend(len(text.pieces or ()) + 4 * text.data.count("{{"), len(text.data))
+        source = _TplSource(PieceIndex(pieces_of(text)), site)
+        return joined(_without_no_value(self._run_text(text.data, source, context)))
 
-        def place(line: int, _literal: bool) -> tuple[Site | None, Origin | None]:
-            if not line:
-                return site and site._replace(line=0), None
-            piece = lines[line - 1]
-            return (piece.site or site, piece.origin) if piece else (site, None)
-
-        return joined(_without_no_value(self._run_text(text.data, place, context)))
-
-    def _run_text(self, text: str, place: Place, context: Value) -> list[Piece]:
+    def _run_text(self, text: str, source: TemplateSource, context: Value) -> list[Piece]:
         reached, self._reached = self._reached, None
         try:
-            frame = Frame(self, place, context)
+            frame = Frame(self, source, context)
             frame.run(parse(text).body, context)
         finally:
             self._reached = reached

@@ -1,19 +1,19 @@
 """The place in Helm's output that a finding is about."""
 
 import re
+from bisect import bisect_right
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import yaml
 
-from harness.gocompat.yaml import Loader, YamlError, load
-from harness.model import FieldPath, Manifest
+from harness.gocompat.yaml import Loader, YamlError, lines_by_path, load
+from harness.model import FieldPath
 from harness.model.paths import dig, dig_map
-from harness.template.sourcemap.align import documents
-from harness.template.sourcemap.origins import field_lines
+from harness.template.sourcemap.spans import FieldSpan, document_spans, field_spans
 
-_INDENT = re.compile(r"[ \t]*")
 _INDENT_AND_DASHES = re.compile(r"[ \t]*(?:-[ \t]+(?=\S))*")
-_KEY = re.compile(r".*?:(?=\s|$)")
+_SPACES = re.compile(" *")
 # The parser notices these only later, so the place where the token began says more.
 _BLAME_THE_START = ("while scanning a simple key", "while scanning a quoted scalar", "while parsing a flow")
 
@@ -29,66 +29,77 @@ class Target(NamedTuple):
     """The offset of text that this clashes or belongs with: the line to name is the one that joins them."""
 
 
-def _offset(text: str, line: int, skip: re.Pattern[str] = _INDENT_AND_DASHES) -> int:
-    start = len(text) - len(text.split("\n", line - 1)[-1])
-    match = skip.match(text, start)
-    return match.end() if match else start
+class OutputText:
+    """Finds lines and fields in text that Helm wrote. It is indexed once, however many findings it has."""
 
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._documents = [(start, text[start:end]) for start, end in document_spans(text)]
 
-def _line_end(text: str, offset: int) -> int:
-    end = text.find("\n", offset)
-    return len(text) if end < 0 else end
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self._text))]
 
+    @cached_property
+    def _fields(self) -> dict[FieldPath, FieldSpan]:
+        return field_spans(self._text)
 
-def _target(text: str, offset: int, end: int | None, value: Any, partner: int | None) -> Target | None:
-    for first, last in documents(text):
-        if first <= offset < last:
-            other = partner - first if partner is not None and partner >= first else None
-            return Target(text[first:last], offset - first, end and min(end, last) - first, value, other)
-    return None
+    def offset_of(self, line: int) -> int:
+        """Return the offset of a line's first word."""
+        start = self._line_starts[min(line, len(self._line_starts)) - 1]
+        match = _INDENT_AND_DASHES.match(self._text, start)
+        return match.end() if match else start
 
+    def at_line(self, line: int, clashing_line: int | None = None) -> Target | None:
+        return self.at_offset(self.offset_of(line), clashing_line and self.offset_of(clashing_line))
 
-def at_line(text: str, line: int, clashing_line: int | None = None) -> Target | None:
-    offset = _offset(text, line)
-    return _target(
-        text, offset, _line_end(text, offset), None, clashing_line and _offset(text, clashing_line)
-    )
+    def at_offset(self, offset: int, partner: int | None) -> Target | None:
+        return self._target(offset, self._line_end(offset), None, partner)
 
+    def at_field(self, body: Any, path: FieldPath, prefix: FieldPath = ()) -> Target | None:
+        """Return a field, or its nearest parent that is written. The `kind` stands for the whole object."""
+        while path and (*prefix, *path) not in self._fields:
+            path = path[:-1]
+        span = self._fields.get((*prefix, *(path or ("kind",)))) or self._fields.get(prefix)
+        if span is None:
+            return None
+        # A helper that supplies only the key's name did not write the field, so the colon counts too.
+        if not path:
+            return self._target(span.start, None, None, span.colon)
+        value = dig(body, *path)
+        # An empty value stands in the spaces after the colon, and a block of text ends with a line break.
+        end = span.start + len(self._text[span.start : span.end].rstrip())
+        spaces = _SPACES.match(self._text, end)
+        return self._target(span.start, spaces.end() if spaces else end, value, span.colon)
 
-def at_field(manifest: Manifest, path: FieldPath) -> Target | None:
-    """A field, or its nearest parent that is written; the `kind` stands for the whole object."""
-    text, lines = manifest.text, field_lines(manifest.text)
-    while path and (*manifest.prefix, *path) not in lines:
-        path = path[:-1]
-    field = (*manifest.prefix, *(path or ("kind",)))
-    line = lines.get(field) or lines.get(manifest.prefix, 1)
-    offset = _offset(text, line, _INDENT if isinstance(field[-1], int) else _INDENT_AND_DASHES)
-    outside = [at for other, at in lines.items() if at >= line and other[: len(field)] != field[: len(other)]]
-    # A helper that supplies only the key's name did not write the field.
-    colon = key.end() - 1 if isinstance(field[-1], str) and (key := _KEY.match(text, offset)) else None
-    if not path or line in outside:
-        return _target(text, offset, None, None, colon)
-    end = _offset(text, min(outside), _INDENT) if outside else len(text)
-    # Keep the spaces after the last word: an empty value stands there.
-    end = _line_end(text, len(text[:end].rstrip()))
-    return _target(text, offset, end, dig(manifest.body, *path), colon)
+    def _line_end(self, offset: int) -> int:
+        end = self._text.find("\n", offset)
+        return len(self._text) if end < 0 else end
+
+    def _target(self, offset: int, end: int | None, value: Any, partner: int | None) -> Target | None:
+        index = bisect_right(self._documents, offset, key=lambda document: document[0]) - 1
+        first, document = self._documents[index] if index >= 0 else (0, "")
+        if offset >= first + len(document):
+            return None
+        other = partner - first if partner is not None and 0 <= partner - first < len(document) else None
+        return Target(document, offset - first, end and min(end - first, len(document)), value, other)
 
 
 def at_fault(output: str) -> Target | None:
-    """Where the first document that Helm can't read goes wrong."""
-    for start, end in documents(output):
+    """Return the place where the first document that Helm can't read goes wrong."""
+    for start, end in document_spans(output):
         text = output[start:end] + "\n"
+        document = OutputText(text)
         try:
             body = load(text)
         except YamlError as error:
-            offset = min(_syntax_error(text) or _offset(text, error.line), len(text) - 2)
+            offset = min(_syntax_error(text) or document.offset_of(error.line), len(text) - 2)
             word = max(text.rfind(" ", 0, offset), text.rfind("\n", 0, offset), 0)
-            before = len(text[:word].rstrip("- \t\r\n")) - 1
-            return _target(text, offset, _line_end(text, offset), None, before if before >= 0 else None)
+            return document.at_offset(offset, len(text[:word].rstrip("- \t\r\n")) - 1)
         if path := _unreadable_head(body):
-            return at_field(Manifest(body, text), path)
+            return document.at_field(body, path)
         if not isinstance(body, dict | None):
-            return at_line(text, field_lines(text)[()])
+            return document.at_line(lines_by_path(text)[()])
     return None
 
 

@@ -1,12 +1,16 @@
 """The values of a replayed template. Each one remembers where it came from."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import accumulate
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from harness.model import ChartSource, FieldPath
+from harness.template.sourcemap.budget import Budget
 
 # Text that the replay can't know stands in strings as one of two Unicode noncharacters.
 ANY_TEXT = "\ufdd0"
@@ -20,6 +24,10 @@ MAX_ITEMS = 200_000
 
 class Unknown(Exception):
     """The replay can't tell what Helm got here."""
+
+
+class TooLarge(Unknown):
+    """The value would exceed `MAX_TEXT` or `MAX_ITEMS`."""
 
 
 class Site(NamedTuple):
@@ -55,6 +63,7 @@ class Value:
     """A scalar, a list or dict of Values, a Struct or a method."""
     origin: Origin | None = None
     site: Site | None = None
+    """This is the line that wrote the value's key, or the literal itself."""
     pieces: list[Piece] | None = None
     """The parts of a string that was put together from several places."""
 
@@ -99,20 +108,21 @@ def copied(value: Value) -> Value:
     )
 
 
-def within_limits(value: Value) -> Value:
-    """Maps can share parts or hold themselves, so count before walking one."""
-    pending, size = [value], 0
-    for _ in range(MAX_ITEMS):
-        if not pending or size > MAX_TEXT:
-            break
-        data = pending.pop().data
-        if isinstance(data, dict | list):
+def spend_on_walk(value: Value, budget: Budget) -> None:
+    """Charge for visiting all of a value. Maps can share parts or hold themselves, so call this first."""
+    pending, items, characters = [value], 1, 0
+    while pending and items <= MAX_ITEMS:
+        part = pending.pop()
+        if isinstance(data := part.data, dict | list):
             pending += data.values() if isinstance(data, dict) else data
+            items += len(data)
+            characters += sum(map(len, data)) if isinstance(data, dict) else 0
         elif isinstance(data, str):
-            size += len(data)
-    if pending or size > MAX_TEXT:
-        raise Unknown
-    return value
+            items += len(part.pieces or ())
+            characters += len(data)
+    budget.spend(items, min(characters, MAX_TEXT))
+    if items > MAX_ITEMS or characters > MAX_TEXT:
+        raise TooLarge
 
 
 def known(value: Value) -> Any:
@@ -124,17 +134,13 @@ def known(value: Value) -> Any:
 
 
 def plain(value: Value) -> Any:
-    """As JSON data."""
-    return _plain(within_limits(value)) if isinstance(value.data, dict | list | Struct) else known(value)
-
-
-def _plain(value: Value) -> Any:
+    """Return the value as JSON data."""
     data = known(value)
     if isinstance(data, Struct):
         raise Unknown
     if isinstance(data, dict):
-        return {key: _plain(item) for key, item in data.items()}
-    return [_plain(item) for item in data] if isinstance(data, list) else data
+        return {key: plain(item) for key, item in data.items()}
+    return [plain(item) for item in data] if isinstance(data, list) else data
 
 
 def is_true(value: Value) -> bool:
@@ -181,7 +187,7 @@ def pieces_of(value: Value) -> list[Piece]:
 def joined(pieces: list[Piece]) -> Value:
     text = "".join([piece.text for piece in pieces])
     if len(text) > MAX_TEXT or len(pieces) > MAX_ITEMS:
-        raise Unknown
+        raise TooLarge
     return Value(text, sole_origin(pieces), None, pieces)
 
 
@@ -195,27 +201,36 @@ def sole_origin(parts: Iterable[Value | Piece]) -> Origin | None:
     return first
 
 
-def between(pieces: Iterable[Piece], start: int, end: int) -> Iterator[Piece]:
-    """What lies between two offsets of the joined text, empty pieces included."""
-    offset = 0
-    for piece in pieces:
-        after = offset + len(piece.text)
-        if start <= offset and after <= end:
-            yield piece
-        elif offset < end and after > start:
-            yield Piece(piece.text[max(start - offset, 0) : end - offset], piece.site, piece.origin)
-        elif offset > end:
-            return
-        offset = after
+def common_origin(parts: Iterable[Piece]) -> Origin | None:
+    """Return the key that holds all their origins, preferring the user's values, then the top chart's."""
+    origins = (part.origin for part in parts if part.origin)
+    ranked = sorted(origins, key=lambda origin: (origin.chart is not None, len(origin.scope)))
+    if not ranked:
+        return None
+    shared = tuple(commonprefix([(*origin.scope, *origin.path) for origin in ranked]))  # noqa: RUF071
+    if len(shared) <= len(ranked[-1].scope):
+        return None
+    return ranked[0]._replace(path=shared[len(ranked[0].scope) :])
 
 
-def by_line(pieces: Iterable[Piece]) -> list[Piece | None]:
-    """For each line of the joined text, the piece that holds its first word."""
-    lines: list[Piece | None] = [None]
-    for piece in pieces:
-        for index, part in enumerate(piece.text.split("\n")):
-            if index:
-                lines.append(None)
-            if lines[-1] is None and part.strip():
-                lines[-1] = piece
-    return lines
+class PieceIndex:
+    """Looks pieces up by their offsets in the joined text."""
+
+    def __init__(self, pieces: list[Piece]) -> None:
+        self._pieces = pieces
+        self._ends = list(accumulate(len(piece.text) for piece in pieces))
+
+    def at(self, offset: int) -> Piece:
+        return self._pieces[min(bisect_right(self._ends, offset), len(self._pieces) - 1)]
+
+    def between(self, start: int, end: int) -> list[Piece]:
+        """Return the pieces between two offsets, cut to fit, and the empty pieces at either end."""
+        found = []
+        for index in range(bisect_left(self._ends, start), len(self._pieces)):
+            piece = self._pieces[index]
+            first = self._ends[index] - len(piece.text)
+            if first > end:
+                break
+            if (text := piece.text[max(start - first, 0) : end - first]) or not piece.text:
+                found.append(Piece(text, piece.site, piece.origin))
+        return found

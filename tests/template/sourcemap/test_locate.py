@@ -5,7 +5,8 @@ import pytest
 from harness.engine.locating import located
 from harness.model import Cluster, Finding, KubeVersion, Severity
 from harness.model.values import Override, SetArgument, Values
-from harness.template.sourcemap import replay
+from harness.template.sourcemap import tracer
+from harness.template.sourcemap.locate import locate
 from tests.helm.bench import chart_yaml
 from tests.support import manifests
 
@@ -216,9 +217,77 @@ def test_no_line_when_two_places_write_the_same_document(bench):
     assert bench({"templates/a.yaml": f"{HEAD}---\n{HEAD}"}).locate("metadata", "name").line is None
 
 
-def test_no_line_when_the_replay_takes_too_long(bench, monkeypatch):
-    monkeypatch.setattr(replay, "MAX_SECONDS", -1)
-    assert place(bench(CHART).locate("metadata", "name")) == (POD, None, None)
+@pytest.mark.parametrize(("steps", "line"), [(10_000, None), (1_000_000, 2)])
+def test_a_note_names_the_chart_when_the_budget_runs_out(bench, monkeypatch, steps, line):
+    monkeypatch.setattr(tracer, "BASE_STEPS", steps)
+    chart = bench({"templates/a.yaml": HEAD + "{{ range until 200 }}{{ range until 200 }}{{ end }}{{ end }}"})
+    release = chart.release()
+    (manifest,) = release.manifests
+    finding = Finding("a/b", Severity.ERROR, "wrong", file=manifest.file, manifest=manifest)
+    (found,), notes = locate([finding], chart.case, release, chart.renderer)
+    assert found.line == line
+    assert [note.partition(":")[0] for note in notes] == ([] if line else ["web"])
+
+
+POD_HELPER = """
+    {{- define "pod" }}
+    literal: x
+    policy: {{ .Values.policy }}
+    image: "{{ .Values.image.name }}:{{ randNumeric 3 }}"
+    name: '{{ "{{ .Release.Name }}" }}'
+    limits:
+      {{- toYaml .Values.limits | nindent 2 }}
+    args:
+      {{- range regexSplit "," "a,b" -1 }}
+      - {{ . }}
+      {{- end }}
+    unknown:
+      {{- range chunk 1 (list 1 2) }}
+      - {{ . }}
+      {{- end }}
+    {{- end }}
+    {{- define "copy" }}{{ toYaml . }}{{ end }}
+    """
+
+
+@pytest.mark.parametrize(
+    "pipeline",
+    [
+        '(include "pod" . | fromYaml | toYaml)',
+        '(include "pod" . | fromYaml | toJson)',
+        '(include "pod" . | fromYaml | toPrettyJson | fromJson | toYaml)',
+        '(tpl (include "pod" . | replace "x" "x") . | fromYaml | deepCopy | toYaml)',
+        '(tpl (include "pod" . | fromYaml | toYaml) .)',
+        '(include "copy" (include "pod" . | fromYaml) | fromYaml | merge (dict "z" 1) | toYaml)',
+    ],
+)
+def test_a_field_keeps_its_line_and_origin_through_a_round_trip(bench, pipeline):
+    chart = bench(
+        {
+            "values.yaml": "policy: Sometimes\nimage:\n  name: a\nlimits:\n  cpu: 1\n  memory: 2",
+            "templates/_helpers.tpl": POD_HELPER,
+            "templates/a.yaml": HEAD + "  {{- " + pipeline + " | nindent 2 }}",
+        }
+    )
+    expected = {
+        ("literal",): (HELPERS, 2, None),
+        ("policy",): (HELPERS, 3, ("policy", DEFAULTS, 1)),
+        ("image",): (HELPERS, 4, ("image.name", DEFAULTS, 3)),
+        ("limits", "memory"): (HELPERS, 7, ("limits.memory", DEFAULTS, 6)),
+        ("args", 1): (HELPERS, 10, None),
+        ("unknown", 0): (HELPERS, 12, None),
+    }
+    assert {path: place(chart.locate("data", *path)) for path in expected} == expected
+
+
+def test_a_field_built_with_dict_or_set_has_the_line_that_names_its_key(bench):
+    body = '{{- $d := dict "a" 1\n "b" .Values.b }}\n{{- $_ := set $d "c" 2 }}\n{{- toYaml $d | nindent 2 }}'
+    chart = bench({"values.yaml": "b: {x: 1}", "templates/a.yaml": HEAD + body})
+    assert [chart.locate("data", *path).line for path in ("a", "bx", "c")] == [6, 7, 8]
+
+
+def test_a_value_in_a_flow_collection_has_its_origin(bench):
+    assert bench(CHART).locate(*CONTAINER, "env", 0, "value").value_origin == ("image.tag", DEFAULTS, 3)
 
 
 def test_no_line_for_an_object_of_the_previous_release(bench):

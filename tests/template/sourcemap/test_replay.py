@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from harness.template.sourcemap.budget import BASE_STEPS, Budget
 from harness.template.sourcemap.replay import Replay
 from harness.template.sourcemap.scopes import scopes_of
 from harness.template.sourcemap.values import ANY_TEXT, ONE_LINE
@@ -28,6 +29,10 @@ list (trimSuffix "-" "a--") (replace "a" "b" "aa") (contains "b" "ab") (hasPrefi
 list (split "." "a.b") (splitn "." 2 "a.b.c") (splitList "." "a.b") (join "," .Values.list)
 list (base "a/b.c") (dir "a/b") (dir "a") (ext "b.c") (b64enc "é") (b64dec "YQ==")
 list (regexMatch "^a+$" "aa") (regexFind "[0-9]+" "a12") (regexReplaceAll "(a)(b)" "abab" "${2}-$1")
+list (regexSplit "[,;]" "a,b;c" -1) (regexSplit "," "a,b,c" 2) (regexSplit "," "a" 0) (regexSplit "," "" -1)
+list (regexFindAll "[0-9]" "1a2b3" -1) (regexFindAll "[0-9]" "1a2b3" 2) (regexQuoteMeta "a.b-[c]")
+list (urlquery "a b/é~") (untitle "Ab Cd") (clean "//a/../b/") (println 1 "a") (values (dict "a" 1))
+list (addf 0.1 0.2) (subf 1 "0.9") (mulf 1.1 3 2) (divf 1 3) (add 9223372036854775807 0)
 regexReplaceAllLiteral "\\W+" "a  b" "$1"
 list (eq 1 2 1) (ne "a" "b") (lt 1 2) (le 2 2) (gt 1 2) (ge 1 2) (deepEqual (list 1) (list 1))
 list (and 1 "") (and 1 2) (or "" 0) (or "" "a") (not 0) (empty (dict)) (all 1 0) (any 1 0) (0 | or "")
@@ -58,9 +63,13 @@ block "spot" 1 }}<{{ . }}>{{ end
 """.strip().splitlines()
 
 
-def replayed(chart, file):
+def replayed(chart, file, budget=None):
     scopes = scopes_of(chart.source, chart.case, {}, lambda api: False, keep_nulls=True)
-    return "".join(piece.text for output in Replay(scopes, False).outputs(file) for piece in output)
+    return "".join(
+        piece.text
+        for output in Replay(scopes, False, budget or Budget(BASE_STEPS)).outputs(file)
+        for piece in output
+    )
 
 
 def compare(bench, bodies, values):
@@ -144,6 +153,25 @@ def test_to_yaml(bench, each_helm):
 )
 def test_what_is_too_large_or_fails_is_a_hole(bench, text):
     assert replayed(bench({"templates/a.yaml": text}), "web/templates/a.yaml") in (ANY_TEXT, ONE_LINE)
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "{{ range until 1000 }}{{ range until 1000 }}{{ end }}{{ end }}",
+        "{{ $a := list }}{{ range until 2000 }}{{ $a = append $a 1 }}{{ end }}",
+        '{{ $a := "x" }}{{ range until 40 }}{{ $a = print $a $a }}{{ end }}',
+        '{{ $a := dict }}{{ range until 99 }}{{ $_ := set $a (toString .) (repeat 999999 "x") }}{{ end }}',
+        '{{ $a := repeat 999999 "x" }}{{ range until 99 }}{{ $a }}{{ end }}',
+        "{{ $a := until 2000 }}{{ range until 99 }}{{ $_ := deepCopy $a }}{{ end }}",
+        '{{ define "f" }}{{ if . }}{{ include "f" (rest .) }}{{ include "f" (rest .) }}{{ end }}{{ end }}'
+        '{{ include "f" (until 30) }}',
+    ],
+)
+def test_work_and_memory_count_against_the_budget(bench, loop):
+    budget = Budget(50_000)
+    assert replayed(bench({"templates/a.yaml": "a" + loop}), "web/templates/a.yaml", budget) == ""
+    assert budget.limit_reached
 
 
 def test_endless_recursion_gives_nothing(bench):

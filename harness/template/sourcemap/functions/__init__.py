@@ -4,46 +4,71 @@ from collections.abc import Callable
 from typing import Any
 
 from harness.gocompat.regex import RegexTooLarge
+from harness.template.sourcemap.budget import Budget
 from harness.template.sourcemap.functions import containers, documents, scalars, strings
 from harness.template.sourcemap.values import (
     ANY_TEXT,
-    MAX_TEXT,
     ONE_LINE,
+    PieceIndex,
+    TooLarge,
     Unknown,
     Value,
-    between,
     joined,
     plain,
     sole_origin,
+    spend_on_walk,
     wrap,
 )
 
+_SELECTING: dict[str, Callable[..., Value]] = containers.SELECTING
+_COPYING: dict[str, Callable[..., Value]] = containers.COPYING
 _ON_VALUES: dict[str, Callable[..., Value]] = strings.ON_VALUES | containers.ON_VALUES | documents.ON_VALUES
-_ON_DATA: dict[str, Callable[..., Any]] = scalars.ON_DATA | strings.ON_DATA | documents.ON_DATA
+_ON_DATA: dict[str, Callable[..., Any]] = scalars.ON_DATA | strings.ON_DATA
 _WRITE_ONE_LINE = ("b64enc", "b32enc", "rand", "uuid", "date", "now", "htpasswd", "toJson", "toRawJson")
 _CUT = ("trim", "trunc", "substr")
 _FAILURES = (Unknown, RegexTooLarge, TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
-def apply(name: str, arguments: list[Value]) -> Value:
+def apply(name: str, arguments: list[Value], budget: Budget) -> Value:
+    """Call a template function. If it fails or is not known, return a hole."""
     if name.startswith("must"):
         name = name[4:5].lower() + name[5:]
     try:
-        if name in _ON_VALUES:
-            return _ON_VALUES[name](*arguments)
-        result = _ON_DATA[name](*map(plain, arguments))
-    except _FAILURES:
+        return _apply(name, arguments, budget)
+    except _FAILURES as error:
+        budget.limit_reached |= isinstance(error, TooLarge)
         return Value(ONE_LINE if name.startswith(_WRITE_ONE_LINE) else ANY_TEXT, sole_origin(arguments))
-    if isinstance(result, str) and len(result) > MAX_TEXT:
-        return Value(ANY_TEXT)
-    if name.startswith(_CUT) and (pieces := arguments[-1].pieces):
-        start = arguments[-1].data.find(result)
-        return joined(list(between(pieces, start, start + len(result))))
-    return wrap(result, sole_origin(arguments))
 
 
-def call_method(method: Callable[..., Value], arguments: list[Value]) -> Value:
+def _apply(name: str, arguments: list[Value], budget: Budget) -> Value:
+    if name in _SELECTING:
+        return _SELECTING[name](*arguments)
+    if name in _COPYING:
+        budget.spend(sum(len(value.data) for value in arguments if isinstance(value.data, dict | list)) // 8)
+        return _COPYING[name](*arguments)
+    if name in ("merge", "mergeOverwrite"):
+        return containers.merge(name == "mergeOverwrite", budget, *arguments)
+    function = _ON_VALUES.get(name) or _ON_DATA[name]
+    for argument in arguments:
+        spend_on_walk(argument, budget)
+    if name in _ON_VALUES:
+        result = function(*arguments)
+    else:
+        result = wrap(function(*map(plain, arguments)), sole_origin(arguments))
+    spend_on_walk(result, budget)
+    if name in _ON_DATA and name.startswith(_CUT) and (pieces := arguments[-1].pieces):
+        start = arguments[-1].data.find(result.data)
+        return joined(PieceIndex(pieces).between(start, start + len(result.data)))
+    return result
+
+
+def call_method(method: Callable[..., Value], arguments: list[Value], budget: Budget) -> Value:
+    """Call a method of one of Helm's objects. If it fails, return a hole."""
     try:
-        return method(*map(plain, arguments))
+        for argument in arguments:
+            spend_on_walk(argument, budget)
+        result = method(*map(plain, arguments))
+        spend_on_walk(result, budget)
     except _FAILURES:
         return Value(ANY_TEXT)
+    return result

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
+from harness.template.sourcemap.budget import Budget
 from harness.template.sourcemap.values import (
     ANY_TEXT,
     MAX_ITEMS,
     NIL,
     ONE_LINE,
     Struct,
+    TooLarge,
     Unknown,
     Value,
     copied,
@@ -16,7 +18,6 @@ from harness.template.sourcemap.values import (
     known,
     plain,
     text_of,
-    within_limits,
 )
 
 _KINDS = {
@@ -45,7 +46,7 @@ def _list(value: Value) -> list[Value]:
 def _listed(items: Iterable[Value]) -> Value:
     result = list(items)
     if len(result) > MAX_ITEMS:
-        raise Unknown
+        raise TooLarge
     return Value(result)
 
 
@@ -64,9 +65,16 @@ def _slice(items: Value, start: Value, end: Value = NIL) -> Value:
     return _listed(_list(items)[known(start) : known(end)])
 
 
+def _under(key: Value, value: Value) -> Value:
+    """Return the value as an entry of a map, whose line is the one that names its key."""
+    return Value(value.data, value.origin, key.site or value.site, value.pieces)
+
+
 def _dict(*pairs: Value) -> Value:
-    values = (*pairs[1::2], Value(""))
-    return Value({known(Value(text_of(key))): value for key, value in zip(pairs[::2], values, strict=False)})
+    if any(isinstance(key.data, dict | list) for key in pairs[::2]):
+        raise Unknown
+    entries = zip(pairs[::2], (*pairs[1::2], Value("")), strict=False)
+    return Value({known(Value(text_of(key))): _under(key, value) for key, value in entries})
 
 
 def _index(value: Value, *keys: Value) -> Value:
@@ -86,7 +94,7 @@ def _dig(*arguments: Value) -> Value:
 
 
 def _set(target: Value, key: Value, value: Value) -> Value:
-    _map(target)[known(key)] = value
+    _map(target)[known(key)] = _under(key, value)
     return target
 
 
@@ -95,18 +103,19 @@ def _unset(target: Value, key: Value) -> Value:
     return target
 
 
-def _merge(overwrite: bool, target: Value, *sources: Value) -> Value:
-    def merge(into: dict[str, Value], source: dict[str, Value]) -> None:
+def merge(overwrite: bool, budget: Budget, target: Value, *sources: Value) -> Value:
+    def fill(into: dict[str, Value], source: dict[str, Value]) -> None:
+        budget.spend(1 + len(source))
         for key, value in list(source.items()):
             present = into.get(key)
             if present and isinstance(present.data, dict) and isinstance(value.data, dict):
-                merge(present.data, value.data)
+                fill(present.data, value.data)
             elif overwrite or ((present is None or not is_true(present)) and value.data is not None):
                 into[key] = value
 
     result = _map(target)
     for source in sources:
-        merge(result, _map(within_limits(source)))
+        fill(result, _map(source))
     return Value(result, target.origin)
 
 
@@ -117,9 +126,14 @@ def _filtered(keep: bool, source: Value, *keys: Value) -> Value:
 
 def _unique(items: Value) -> Value:
     seen: dict[str, Value] = {}
-    for item in _list(within_limits(items)):
+    for item in _list(items):
         seen.setdefault(repr(plain(item)), item)
     return _listed(seen.values())
+
+
+def _without(items: Value, *unwanted: Value) -> Value:
+    left_out = [plain(item) for item in unwanted]
+    return _listed(item for item in _list(items) if plain(item) not in left_out)
 
 
 def _length(value: Value) -> Value:
@@ -129,10 +143,14 @@ def _length(value: Value) -> Value:
 
 
 def _count(start: Value, stop: Value, step: Value) -> Value:
-    return _listed(map(Value, range(known(start), known(stop), known(step))[: MAX_ITEMS + 1]))
+    numbers = range(known(start), known(stop), known(step))
+    if numbers[MAX_ITEMS:]:
+        raise TooLarge
+    return _listed(map(Value, numbers))
 
 
-ON_VALUES: dict[str, Any] = {
+# The three tables differ in what a call costs: one step, the arguments' length, or their whole size.
+SELECTING: dict[str, Any] = {
     "not": lambda value: Value(not is_true(value)),
     "empty": lambda value: Value(not is_true(value)),
     "all": lambda *values: Value(all(map(is_true, values))),
@@ -147,23 +165,22 @@ ON_VALUES: dict[str, Any] = {
     "typeIs": lambda kind, value: Value(_kind(value, as_type=True) == known(kind)),
     "len": _length,
     "index": _index,
-    "deepCopy": lambda value: copied(within_limits(value)),
     "dict": _dict,
     "get": lambda source, key: _map(source).get(known(key), Value("")),
     "dig": _dig,
     "set": _set,
     "unset": _unset,
     "hasKey": lambda source, key: Value(known(key) in _map(source)),
-    "keys": lambda *maps: _listed(Value(key, v.origin) for m in maps for key, v in sorted(_map(m).items())),
     "pluck": lambda key, *maps: _listed(m.data[key.data] for m in maps if known(key) in _map(m)),
-    "pick": lambda source, *keys: _filtered(True, source, *keys),
-    "omit": lambda source, *keys: _filtered(False, source, *keys),
-    "merge": lambda *maps: _merge(False, *maps),
-    "mergeOverwrite": lambda *maps: _merge(True, *maps),
     "list": lambda *items: _listed(items),
     "tuple": lambda *items: _listed(items),
     "first": lambda items: (_list(items) or [NIL])[0],
     "last": lambda items: (_list(items) or [NIL])[-1],
+}
+
+COPYING: dict[str, Any] = {
+    "pick": lambda source, *keys: _filtered(True, source, *keys),
+    "omit": lambda source, *keys: _filtered(False, source, *keys),
     "rest": lambda items: _listed(_list(items)[1:]),
     "initial": lambda items: _listed(_list(items)[:-1]),
     "reverse": lambda items: _listed(reversed(_list(items))),
@@ -172,8 +189,16 @@ ON_VALUES: dict[str, Any] = {
     "prepend": lambda items, item: _listed([item, *_list(items)]),
     "concat": lambda *lists: _listed(item for items in lists for item in _list(items)),
     "compact": lambda items: _listed(filter(is_true, _list(items))),
+}
+
+ON_VALUES: dict[str, Any] = {
+    "deepCopy": copied,
+    "keys": lambda *maps: _listed(
+        Value(k, v.origin, v.site) for m in maps for k, v in sorted(_map(m).items())
+    ),
+    "values": lambda source: _listed(value for _, value in sorted(_map(source).items())),
     "uniq": _unique,
-    "without": lambda items, *out: _listed(i for i in _list(items) if plain(i) not in map(plain, out)),
+    "without": _without,
     "sortAlpha": lambda items: _listed(sorted(_list(items), key=lambda item: known(Value(text_of(item))))),
     "until": lambda stop: _count(Value(0), stop, Value(1)),
     "untilStep": _count,

@@ -1,40 +1,43 @@
-"""`toYaml`, `fromYaml` and their kin. Each line of YAML keeps the origin of its value, and the reverse."""
+"""Implements `toYaml`, `fromYaml` and their JSON forms. A field keeps its line and origin through both."""
 
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain, pairwise
 from typing import Any
 
 import yaml
 
 from harness.gocompat.scalars import resolve
-from harness.gocompat.yaml import lines_by_path, load
+from harness.gocompat.yaml import load
 from harness.model import FieldPath
+from harness.template.sourcemap.spans import field_spans
 from harness.template.sourcemap.values import (
     ANY_TEXT,
     HOLE,
+    ONE_LINE,
+    Origin,
     Piece,
+    PieceIndex,
+    Site,
     Struct,
     Unknown,
     Value,
-    by_line,
+    common_origin,
     joined,
     pieces_of,
     shown,
-    within_limits,
 )
 
 _Dumper: Any = getattr(yaml, "CDumper", yaml.Dumper)
 _DATE_OR_BASE_60 = re.compile(r"\d{4}-\d\d?-\d\d?(?:[Tt ]\d\d?:.*)?|[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?")
+_HOLE_AS_JSON_VALUE = re.compile(rf"(?<=[:,\[]) ?({HOLE.pattern})(?=[,\]}}\n])")
+_KEY_BEFORE_HOLE = re.compile(rf"^[ -]*[^\s:]+:(?={ANY_TEXT})", re.MULTILINE)
 _HTML_ESCAPES = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<>&"}
 
 
 def _whole(data: Any) -> Any:
-    """On the way through JSON, whole floats become integers."""
-    if isinstance(data, dict):
-        return {key: _whole(item) for key, item in data.items()}
-    if isinstance(data, list):
-        return [_whole(item) for item in data]
+    """Return a whole float as an integer, as Go's JSON prints it."""
     return int(data) if isinstance(data, float) and data.is_integer() and abs(data) < 2**63 else data
 
 
@@ -59,19 +62,18 @@ def _scalar(data: Any) -> yaml.Event:
     return yaml.ScalarEvent(None, None, (True, True), data, style=style)
 
 
-def _events(value: Value, path: FieldPath, values: dict[FieldPath, Value]) -> Iterator[yaml.Event]:
-    values[path] = value
+def _events(value: Value) -> Iterator[yaml.Event]:
     data = value.data
     if isinstance(data, dict):
         yield yaml.MappingStartEvent(None, None, True)
         for key in sorted(data, key=_key_order):
             yield _scalar(key)
-            yield from _events(data[key], (*path, key), values)
+            yield from _events(data[key])
         yield yaml.MappingEndEvent()
     elif isinstance(data, list):
         yield yaml.SequenceStartEvent(None, None, True)
-        for index, item in enumerate(data):
-            yield from _events(item, (*path, index), values)
+        for item in data:
+            yield from _events(item)
         yield yaml.SequenceEndEvent()
     elif isinstance(data, Struct):
         raise Unknown
@@ -80,31 +82,67 @@ def _events(value: Value, path: FieldPath, values: dict[FieldPath, Value]) -> It
 
 
 def to_yaml(value: Value) -> Value:
-    """Go's emitter is a port of libyaml's, so the same events give the same text."""
-    values: dict[FieldPath, Value] = {}
-    events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *_events(within_limits(value), (), values)]
+    """Write YAML as Helm does. Go's emitter is a port of libyaml's, so the same events give the same text."""
+    start = yaml.StreamStartEvent(), yaml.DocumentStartEvent()
+    events = chain(start, _events(value), (yaml.DocumentEndEvent(), yaml.StreamEndEvent()))
     try:
-        text = yaml.emit(
-            [*events, yaml.DocumentEndEvent(), yaml.StreamEndEvent()], None, _Dumper, allow_unicode=True
-        )
-        starts = {line: values[path] for path, line in lines_by_path(text).items() if path in values}
+        text = yaml.emit(events, None, _Dumper, allow_unicode=True)
     except yaml.YAMLError:
         raise Unknown from None
-    pieces = []
     text = text.removesuffix("...\n") if text.endswith("\n...\n") else text
-    for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
-        value = starts.get(number, value)
-        pieces.append(Piece(line if number == 1 else "\n" + line, value.site, value.origin))
-    return joined(pieces)
+    pieces = pieces_of(_traced_text(text.removesuffix("\n"), value))
+    # A hole may stand for a whole block, which starts on the next line.
+    return joined(
+        [piece._replace(text=piece.text.replace(f": {ANY_TEXT}", f":{ANY_TEXT}")) for piece in pieces]
+    )
 
 
-def _from_yaml(text: Value, kind: type) -> Value:
-    data = load(text.data)
-    if data is None:
-        return Value(kind())
-    if not isinstance(data, kind):
+def _to_json(value: Value, escapes: dict[int, str], indent: int | None = None) -> Value:
+    def convert(item: Value) -> Any:
+        if isinstance(item.data, str):
+            return ONE_LINE if HOLE.search(item.data) else item.data
+        if isinstance(item.data, Struct) or (isinstance(item.data, float) and 0 < abs(item.data) < 1e-4):
+            raise Unknown  # Go spells small numbers otherwise.
+        return _whole(item.data)
+
+    separators = (",", ": " if indent else ":")
+    text = json.dumps(
+        value, default=convert, ensure_ascii=False, sort_keys=True, indent=indent, separators=separators
+    )
+    # A hole may stand for a value of any type, so it has no quotes.
+    return _traced_text(text.translate(escapes).replace(f'"{ONE_LINE}"', ONE_LINE), value)
+
+
+def _traced_text(text: str, root: Value) -> Value:
+    """Cut a value's YAML or JSON into one piece for each field, with that field's line and origin."""
+    spans = field_spans(text) if isinstance(root.data, dict | list) else {}
+    marks: list[tuple[int, Site | None, Origin | None]] = []
+
+    def visit(value: Value, path: FieldPath, site: Site | None) -> None:
+        marks.append(
+            (spans[path].start if path else 0, site, value.origin or common_origin(value.pieces or ()))
+        )
+        if isinstance(data := value.data, dict | list):
+            # What lies inside a block of the user's values was placed by the line that placed the block.
+            inherited = site if value.origin else None
+            for step, item in data.items() if isinstance(data, dict) else enumerate(data):
+                if (*path, step) in spans:
+                    visit(item, (*path, step), item.site or inherited)
+
+    visit(root, (), None)
+    marks.sort(key=lambda mark: mark[0])
+    ends = [*(start for start, _, _ in marks[1:]), len(text)]
+    cuts = zip(marks, ends, strict=True)
+    return joined(
+        [Piece(text[start:end], site, origin) for (start, site, origin), end in cuts if start < end]
+    )
+
+
+def _traced_data(data: Any, text: Value, kind: type) -> Value:
+    """Wrap parsed data, giving each field the line and the origin of the text that it was parsed from."""
+    if not isinstance(data, kind | None):
         raise Unknown
-    lines, writers = lines_by_path(text.data), by_line(pieces_of(text))
+    spans, pieces = field_spans(text.data), PieceIndex(pieces_of(text))
 
     def build(item: Any, path: FieldPath) -> Value:
         if isinstance(item, dict):
@@ -113,30 +151,36 @@ def _from_yaml(text: Value, kind: type) -> Value:
             item = [build(child, (*path, index)) for index, child in enumerate(item)]
         elif type(item) is int:
             item = float(item)
-        writer = writers[lines[path] - 1] if path and path in lines else None
-        return Value(item, writer.origin, writer.site) if writer else Value(item)
+        if not path or not (span := spans.get(path)):
+            return Value(item)
+        _, site, origin = pieces.at(span.colon)
+        if not isinstance(item, dict | list):
+            origin = common_origin(pieces.between(span.colon, span.end))
+        return Value(item, origin, site)
 
-    return build(data, ())
+    return build(kind() if data is None else data, ())
 
 
-def _json(data: Any, indent: int | None = None) -> str:
-    separators = (",", ": " if indent else ":")
-    text = json.dumps(_whole(data), ensure_ascii=False, sort_keys=True, indent=indent, separators=separators)
-    if re.search(r"\de-0\d", text):
-        raise Unknown  # Go spells small numbers otherwise.
-    return text
+def _from_yaml(text: Value, kind: type) -> Value:
+    """Parse YAML. A hole right after a key becomes that key's value, so that the rest keeps its lines."""
+    if cuts := [match.end() for match in _KEY_BEFORE_HOLE.finditer(text.data)]:
+        index, space = PieceIndex(pieces_of(text)), Piece(" ", None, None)
+        parts = pairwise([0, *cuts, len(text.data)])
+        text = joined([piece for start, end in parts for piece in (space, *index.between(start, end))][1:])
+    return _traced_data(load(text.data), text, kind)
+
+
+def _from_json(text: Value, kind: type) -> Value:
+    return _traced_data(json.loads(_HOLE_AS_JSON_VALUE.sub(r'"\1"', text.data)), text, kind)
 
 
 ON_VALUES: dict[str, Callable[..., Value]] = {
     "toYaml": to_yaml,
     "fromYaml": lambda text: _from_yaml(text, dict),
     "fromYamlArray": lambda text: _from_yaml(text, list),
-}
-
-ON_DATA: dict[str, Callable[..., Any]] = {
-    "toJson": lambda data: _json(data).translate(_HTML_ESCAPES),
-    "toPrettyJson": lambda data: _json(data, 2).translate(_HTML_ESCAPES),
-    "toRawJson": _json,
-    "fromJson": lambda text: json.loads(text, parse_int=float),
-    "fromJsonArray": lambda text: json.loads(text, parse_int=float),
+    "toJson": lambda value: _to_json(value, _HTML_ESCAPES),
+    "toPrettyJson": lambda value: _to_json(value, _HTML_ESCAPES, 2),
+    "toRawJson": lambda value: _to_json(value, {}),
+    "fromJson": lambda text: _from_json(text, dict),
+    "fromJsonArray": lambda text: _from_json(text, list),
 }

@@ -4,6 +4,8 @@ import math
 import operator
 import re
 from collections.abc import Callable
+from decimal import Decimal
+from functools import reduce
 from typing import Any
 
 from harness.gocompat.semver import satisfies, sort_key
@@ -13,11 +15,16 @@ def integer(data: Any) -> int:
     """Sprig reads anything as a number, and what is none as 0."""
     if isinstance(data, str):
         return int(data.partition(".")[0]) if re.fullmatch(r"[-+]?(0|[1-9]\d{0,17})(\.0*)?", data) else 0
-    return int(data) if isinstance(data, int | float) else 0
+    return (int(data) + 2**63) % 2**64 - 2**63 if isinstance(data, int | float) else 0
 
 
 def _real(data: Any) -> float:
     return float(data or 0)
+
+
+def _in_decimal(operation: Callable[[Decimal, Decimal], Decimal]) -> Callable[..., float]:
+    """Sprig computes with decimals, so that 0.1 and 0.2 make 0.3."""
+    return lambda *numbers: float(reduce(operation, (Decimal(repr(_real(number))) for number in numbers)))
 
 
 def _version(text: str) -> dict[str, Any]:
@@ -43,11 +50,15 @@ ON_DATA: dict[str, Callable[..., Any]] = {
     "add": lambda *terms: sum(map(integer, terms)),
     "add1": lambda term: integer(term) + 1,
     "sub": lambda first, second: integer(first) - integer(second),
-    "mul": lambda *factors: (math.prod(map(integer, factors)) + 2**63) % 2**64 - 2**63,
+    "mul": lambda *factors: integer(math.prod(map(integer, factors))),
     "div": lambda first, second: int(integer(first) / integer(second)),
     "mod": lambda first, second: int(math.fmod(integer(first), integer(second))),
     "max": lambda *numbers: max(map(integer, numbers)),
     "min": lambda *numbers: min(map(integer, numbers)),
+    "addf": _in_decimal(operator.add),
+    "subf": _in_decimal(operator.sub),
+    "mulf": _in_decimal(operator.mul),
+    "divf": _in_decimal(lambda first, second: round(first / second, 16)),
     "floor": lambda number: float(math.floor(_real(number))),
     "ceil": lambda number: float(math.ceil(_real(number))),
     "semver": _version,

@@ -5,16 +5,20 @@ import json
 import posixpath
 import re
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
+from urllib.parse import quote_plus
 
 from harness.gocompat.regex import compile_regex
 from harness.template.sourcemap.values import (
     ANY_TEXT,
+    MAX_ITEMS,
     MAX_TEXT,
     Piece,
+    PieceIndex,
+    TooLarge,
     Unknown,
     Value,
-    between,
     joined,
     known,
     pieces_of,
@@ -31,7 +35,7 @@ def _literal(text: str) -> Piece:
 
 def _fits(size: int) -> bool:
     if size > MAX_TEXT:
-        raise Unknown
+        raise TooLarge
     return True
 
 
@@ -44,7 +48,15 @@ def _indent(width: Value, text: Value, lead: str = "") -> Value:
 
 def _trim(text: Value) -> Value:
     start = len(text.data) - len(text.data.lstrip())
-    return joined(list(between(pieces_of(text), start, start + len(text.data.strip()))))
+    return joined(PieceIndex(pieces_of(text)).between(start, start + len(text.data.strip())))
+
+
+def _replace(old: Value, new: Value, text: Value) -> Value:
+    _fits(text.data.count(known(old)) * len(known(new)))
+    whole = text.data.replace(old.data, new.data)
+    each = joined([piece._replace(text=piece.text.replace(old.data, new.data)) for piece in pieces_of(text)])
+    # The two differ when a match spans pieces, whose lines are then lost.
+    return each if each.data == whole else Value(whole, text.origin)
 
 
 def _quoted(text: str) -> str:
@@ -115,19 +127,50 @@ def _find(pattern: str, text: str) -> str:
     return match.group() if match else ""
 
 
+def _find_all(pattern: str, text: str, limit: int) -> list[str]:
+    return [match.group() for match in _matches(pattern, text, limit)]
+
+
+def _regex_split(pattern: str, text: str, parts: int) -> list[str]:
+    cuts = [
+        0,
+        *(offset for match in _matches(pattern, text, parts - 1) for offset in match.span()),
+        len(text),
+    ]
+    return [text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)] if parts else []
+
+
+def _matches(pattern: str, text: str, limit: int) -> list[Any]:
+    """Return the first `limit` matches, or all if it is negative."""
+    matches = list(islice(compile_regex(pattern).finditer(text), MAX_ITEMS if limit < 0 else limit))
+    if len(matches) >= MAX_ITEMS:
+        raise TooLarge
+    if any(not match.group() for match in matches):
+        raise Unknown  # Go and Python differ on empty matches.
+    return matches
+
+
+def _split_list(separator: str, text: str, parts: int = -1) -> list[str]:
+    if parts < 0 and text.count(separator) > MAX_ITEMS:
+        raise TooLarge
+    return text.split(separator, min(max(parts - 1, -1), MAX_ITEMS))
+
+
 def _split(separator: str, text: str, parts: int = -1) -> dict[str, str]:
-    return {f"_{index}": part for index, part in enumerate(text.split(separator, max(parts - 1, -1)))}
+    return {f"_{index}": part for index, part in enumerate(_split_list(separator, text, parts))}
 
 
 ON_VALUES: dict[str, Callable[..., Value]] = {
     "indent": _indent,
     "nindent": lambda width, text: _indent(width, text, "\n"),
     "trim": _trim,
+    "replace": _replace,
     "toString": lambda value: joined(pieces_of(value)),
     "quote": _each(_quoted),
     "squote": _each(lambda text: f"'{text}'"),
     "cat": _each(str),
     "print": _print,
+    "println": lambda *values: _print(_separated(" ", [pieces_of(each) for each in values]), Value("\n")),
     "printf": _printf,
     "join": _join,
 }
@@ -136,6 +179,7 @@ ON_DATA: dict[str, Callable[..., Any]] = {
     "lower": str.lower,
     "upper": str.upper,
     "title": lambda text: re.sub(r"\b\w", lambda letter: letter[0].upper(), text),
+    "untitle": lambda text: re.sub(r"(?<!\S)\S", lambda letter: letter[0].lower(), text),
     "nospace": lambda text: "".join(text.split()),
     "trunc": lambda count, text: text[count:] if count < 0 else text[:count],
     "substr": lambda start, end, text: text[max(start, 0) : None if end < 0 else end],
@@ -145,19 +189,23 @@ ON_DATA: dict[str, Callable[..., Any]] = {
     "contains": lambda part, text: part in text,
     "hasPrefix": lambda prefix, text: text.startswith(prefix),
     "hasSuffix": lambda suffix, text: text.endswith(suffix),
-    "replace": lambda old, new, text: _fits(text.count(old) * len(new)) and text.replace(old, new),
     "repeat": lambda count, text: _fits(count * len(text)) and text * count,
     "split": _split,
     "splitn": lambda separator, parts, text: _split(separator, text, parts),
-    "splitList": lambda separator, text: text.split(separator),
+    "splitList": _split_list,
     "toStrings": lambda items: [shown(item) for item in items],
     "base": posixpath.basename,
     "dir": lambda path: posixpath.dirname(path) or ".",
+    "clean": lambda path: posixpath.normpath(re.sub("^/+", "/", path)),
     "ext": lambda path: posixpath.splitext(path)[1],
     "b64enc": lambda text: base64.b64encode(text.encode()).decode(),
     "b64dec": lambda text: base64.b64decode(text, validate=True).decode(),
     "regexMatch": lambda pattern, text: bool(compile_regex(pattern).search(text)),
     "regexFind": _find,
+    "regexFindAll": _find_all,
+    "regexSplit": _regex_split,
+    "regexQuoteMeta": lambda text: re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text),
+    "urlquery": quote_plus,
     "regexReplaceAll": _replace_all,
     "regexReplaceAllLiteral": lambda pattern, text, new: _replace_all(pattern, text, new, literal=True),
 }
