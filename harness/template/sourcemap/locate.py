@@ -7,8 +7,9 @@ from functools import cache
 
 from harness.chart.tree import chart_tree
 from harness.helm.renderer import Renderer
-from harness.model import Case, Finding, Manifest, Release
+from harness.model import Case, FieldPath, Finding, Manifest, Release
 from harness.model.coverage import BranchId
+from harness.model.paths import dig_map
 from harness.model.render import Output
 from harness.template.sourcemap.excerpts import Excerpts
 from harness.template.sourcemap.targets import OutputText, Target, at_fault
@@ -65,6 +66,8 @@ class _TargetFinder:
     def __init__(self, release: Release, outputs: Callable[[], Iterable[Output]]) -> None:
         self._manifests = set(release.manifests)
         self._outputs = outputs
+        previous = release.previous.manifests if release.previous else ()
+        self._previous = {(each.kind, each.name): each.body for each in previous}
         self._text = cache(OutputText)
         self._first_lines = cache(_first_lines_of_duplicates)
 
@@ -80,9 +83,16 @@ class _TargetFinder:
             return []
         text = self._text(manifest.text)
         if line is None:
-            return [text.at_field(manifest.body, finding.path or (), manifest.prefix)]
+            path, old = finding.path or (), self._previous.get((manifest.kind, manifest.name))
+            if _has_key(old, path) and not _has_key(manifest.body, path):
+                return [text.at_removed_field(manifest.body, old, path, manifest.prefix)]
+            return [text.at_field(manifest.body, path, manifest.prefix)]
         line -= manifest.line - 1
         return [text.at_line(line, self._first_lines(manifest).get(line))]
+
+
+def _has_key(body: object, path: FieldPath) -> bool:
+    return bool(path) and path[-1] in dig_map(body, *path[:-1])
 
 
 def _first_lines_of_duplicates(manifest: Manifest) -> dict[int, int]:

@@ -27,6 +27,8 @@ class Target(NamedTuple):
     value: Any = None
     partner: int | None = None
     """The offset of text that this clashes or belongs with: the line to name is the one that joins them."""
+    neighbours: tuple[int, ...] = ()
+    """For a key that an upgrade removes, these are the offsets of the keys that stood on either side."""
 
 
 class OutputText:
@@ -71,6 +73,16 @@ class OutputText:
         end = span.start + len(self._text[span.start : span.end].rstrip())
         spaces = _SPACES.match(self._text, end)
         return self._target(span.start, spaces.end() if spaces else end, value, span.colon)
+
+    def at_removed_field(self, body: Any, old_body: Any, path: FieldPath, prefix: FieldPath) -> Target | None:
+        """Return the parent of a key that `old_body` has and `body` lacks, with the key's old neighbours."""
+        kept = dig_map(body, *path[:-1])
+        keys = [key for key in dig_map(old_body, *path[:-1]) if key in kept or key == path[-1]]
+        index = keys.index(str(path[-1]))
+        beside = (*keys[:index][-1:], *keys[index + 1 : index + 2])
+        found = [self.at_field(body, (*path[:-1], key), prefix) for key in beside]
+        parent = self.at_field(body, path, prefix)
+        return parent and parent._replace(neighbours=tuple(each.offset for each in found if each))
 
     def _line_end(self, offset: int) -> int:
         end = self._text.find("\n", offset)

@@ -11,7 +11,7 @@ from harness.template.sourcemap.budget import BASE_STEPS, Budget, BudgetExceeded
 from harness.template.sourcemap.origins import OriginFinder, without_only_child
 from harness.template.sourcemap.replay import Replay
 from harness.template.sourcemap.scopes import scopes_of
-from harness.template.sourcemap.sites import editable, where_they_meet
+from harness.template.sourcemap.sites import editable, helper_that_wrote, where_they_meet
 from harness.template.sourcemap.targets import Target
 from harness.template.sourcemap.values import Origin, Piece, common_origin
 
@@ -83,6 +83,9 @@ class Tracer:
         if target.partner is not None and (other := alignment.piece_at(target.partner)):
             site = where_they_meet(site, other.site)
         site = editable(site, self._source)
+        beside = [each.site if each else None for each in map(alignment.piece_at, target.neighbours)]
+        if helper := helper_that_wrote(beside, site, self._source):
+            return Answer(helper.chart.label_of(helper.name), helper.line, None)
         origin = _origin(alignment, target, piece)
         found = self._origins.find(origin) if origin else None
         return Answer(site.chart.label_of(site.name), site.line, found) if site.line else None

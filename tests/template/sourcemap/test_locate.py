@@ -298,6 +298,29 @@ def test_no_line_for_an_object_of_the_previous_release(bench):
     assert located(chart.session, chart.case, [finding], release)[0].line is None
 
 
+@pytest.mark.parametrize(
+    ("old_keys", "file", "line"),
+    [
+        (["app", "gone", "zone", "own"], "_h.tpl", 2),
+        (["gone", "app", "zone", "own"], "_h.tpl", 2),
+        (["app", "zone", "own", "gone"], "a.yaml", 5),
+        (["app", "zone", "own"], "a.yaml", 5),
+    ],
+)
+def test_a_key_removed_from_a_helper_is_shown_at_that_helper(bench, old_keys, file, line):
+    helper = '\n{{/* labels */}}\n{{- define "keys" }}\n  app: a\n  zone: b\n{{- end }}'
+    chart = bench(
+        {"templates/_h.tpl": helper, "templates/a.yaml": HEAD + '{{- include "keys" . }}\n  own: c'}
+    )
+    release = chart.release()
+    old = manifests(HEAD + "".join(f"  {key}: x\n" for key in old_keys))
+    release = replace(release, previous=replace(release, manifests=tuple(old)))
+    (now,) = release.manifests
+    finding = Finding("a/b", Severity.ERROR, "gone", path=("data", "gone"), file=now.file, manifest=now)
+    (found,), _ = locate([finding], chart.case, release, chart.renderer)
+    assert (found.file, found.line) == (f"web/templates/{file}", line)
+
+
 def test_the_cluster_decides_between_arms(bench):
     asks = '.Capabilities.APIVersions.Has "policy/v1"', 'lookup "v1" "ConfigMap" "default" "a"'
     arms = "{{{{- if {} }}}}\n  k{}: x\n{{{{- else }}}}\n  k{}: x\n{{{{- end }}}}\n"
