@@ -30,6 +30,7 @@ _QUOTED_INPUT = re.compile(
     | (failed\ parsing\ --set[\w-]*\ data:\ key\ (?:map\ )?").*(?="\ has\ no\ value)""",
     re.VERBOSE,
 )
+_QUOTED_WORD = re.compile(r'(?<=["<])[^\s"<>]+(?=[">])')
 _SYNTAX_RULES = ("config/syntax", "yaml/syntax", "render/invalid-yaml")
 _SECRET_KIND = re.compile(r"""^\s*kind:\s*["']?Secret\b""", re.MULTILINE)
 _DATA_BLOCK = re.compile(
@@ -117,8 +118,22 @@ class _Redactor:
     def text(self, text: str) -> str:
         if len(text.strip()) >= LONG_WORD_LENGTH and text.strip() in self._lines:
             return REDACTED
+        return self.copies(text)
+
+    def copies(self, text: str) -> str:
+        seen: set[str] = set()
+
+        def mark(key: str, value: str) -> str:
+            seen.add(value)
+            return REDACTED
+
         text = _QUOTED_INPUT.sub(lambda match: match[match.lastindex or 0] + REDACTED, text)
-        return self._without_cut_values(self._copies.replace(text, lambda key, value: REDACTED))
+        text = self._without_cut_values(self._copies.replace(text, mark))
+        if "error calling tpl" not in text:
+            return text
+        # When `tpl` can't run a value, Helm quotes the value and then the word at fault.
+        words = contained(_QUOTED_WORD.findall(text), "\0".join(seen))
+        return _QUOTED_WORD.sub(lambda match: REDACTED if match[0] in words else match[0], text)
 
     def value(self, key: str, value: Any) -> Any:
         """Redact a value that the user gave. Its key and its exact extent tell more than a text does."""

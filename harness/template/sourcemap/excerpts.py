@@ -10,7 +10,7 @@ from harness.model import Finding, Release
 from harness.model.paths import dig_map
 
 _MAX_LENGTH = 300
-_SECRET_KIND = re.compile(r"""\bkind["']?:\s*["']?Secret\b""")
+_SECRET_KIND = re.compile(r"""\bkind["']?:\s*["']?Secrets?\b|\bstringData["']?:""", re.IGNORECASE)
 _OPEN_FIELDS = ("apiVersion", "kind", "metadata", "type", "immutable")
 _KEY = r"""\s*(?:- )?["']?(?P<key>[\w./-]+)["']?:"""
 _ENTRY = re.compile(rf"{_KEY}(?:\s+(?P<value>[^#\s].*?))?(?P<comment>\s+#.*)?")
