@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from harness.rules.registry import DEBUG_VARIABLE
 from harness.system.programs import install
+from tests.helm.renders import renders  # noqa: F401 - a fixture
 from tests.workspace import workspace  # noqa: F401 - a fixture
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)

@@ -58,7 +58,7 @@ class ResultCache:
 
     def _shared_digest(self) -> str:
         session, config = self._session, self._session.config
-        settings = config.packs, config.masks, session.covering
+        settings = config.packs, config.masks, session.covering, session.options.offline
         crds = sorted(entry.key for entry in crd_index(session).values())
         return digest(product_digest(), session.helm.version, paths_digest(config.policies), settings, crds)
 

@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
+from harness.chart.tree import enabled_tree
 from harness.helm.lint import LintMessage
 from harness.helm.output import file_of
+from harness.helm.refusals import REFUSAL, is_indirect
 from harness.helm.renderer import Renderer
+from harness.helm.values_schema import SCHEMA_ERROR, SCHEMA_FILE
 from harness.model import ChartSource, Finding, RenderRequest, RenderResult, Severity
-from harness.model.render import FailureKind
+from harness.model.render import FailureKind, RenderFailure
 from harness.rules.lint.run import HELM_LINT
+from harness.rules.registry import CHECK_CRASHED
 from harness.rules.render import failures
+from harness.rules.rule import Rule
 from harness.system.processes import ProcessStopped
 
 _RULES = {
@@ -20,11 +26,17 @@ _RULES = {
 }
 _PARSE_ERROR = re.compile(r"YAML parse error on (.+?): ")
 _LOAD_ERROR = re.compile(r"cannot load (\S+?):(?:.*? line (\d+):)?")
-_REFUSAL = ("execution error at (", "values don't meet the specifications of the schema")
-# Subjects on which our own rules follow the target version, where Helm's guess.
+_BROKEN_SCHEMA = re.compile(
+    r"^(failing loading|unable to validate schema|\S+ is not valid against metaschema)", re.M
+)
+_UNKNOWN_HOOK = re.compile(r'skipping unknown hooks?(?::| hookTypes=) ?"?(.*?)"?')
+_HOOK_EVENT = re.compile(r"(pre|post)-(install|upgrade|rollback|delete)|test(-success)?", re.IGNORECASE)
+_IGNORED_VALUE = re.compile("table|non-map|non-bool")
+# On these, our own rules follow the target version, where lint guesses.
 _SAID_BY_RULES = re.compile(
     "is deprecated in v|does not conform to Kubernetes naming|must contain matchLabels or matchExpressions"
     "|unable to parse YAML|document starts with an illegal indent|invalid Yaml document separator"
+    "|is a crd-install hook"
 )
 
 
@@ -32,74 +44,111 @@ def render_findings(rendered: RenderResult) -> list[Finding]:
     """Return the finding for a failed render, or else those for Helm's warnings."""
     failure = rendered.failure
     if failure is None:
-        return [
-            failures.VALUES_DROPPED.finding(None, None, f"Helm warns: {text}") for text in rendered.warnings
-        ]
+        return [finding for text in rendered.warnings for finding in _warning_findings(text, rendered)]
     if failure.kind is FailureKind.HELM and rendered.source:
-        return [_helm_failure(failure.message, rendered.source)]
+        return [_helm_failure(failure, rendered.source, rendered)]
     rule = _RULES[failure.kind]
     return [
         rule.finding(None, None, failure.message, hint=failure.hint, file=failure.file, line=failure.line)
     ]
 
 
-def _helm_failure(text: str, source: ChartSource) -> Finding:
-    one_line = re.sub(r"\s*\n\s*", " ", text)
+def _warning_findings(text: str, rendered: RenderResult) -> Iterator[Finding]:
+    if hook := _UNKNOWN_HOOK.fullmatch(text):
+        events = (event.strip() for event in hook[1].split(","))
+        unknown = next((event for event in events if not _HOOK_EVENT.fullmatch(event)), "")
+        message = f"Helm drops the object whose helm.sh/hook is {hook[1]!r}: {unknown!r} is not a hook event"
+        word = rf"(?<![\w-]){re.escape(unknown or hook[1])}(?![\w-])"
+        places = _lines_matching(rf"helm\.sh/hook\b(?!-).*{word}", rendered)
+        if not places and len(elsewhere := _lines_matching(word, rendered)) == 1:
+            places = elsewhere
+        for file, line in places or [(None, None)]:
+            yield failures.HOOK_DROPPED.finding(None, None, message, file=file, line=line)
+    elif _IGNORED_VALUE.search(text):
+        yield failures.VALUES_DROPPED.finding(None, None, f"Helm warns: {text}")
+    else:
+        file = rendered.source.label_of("Chart.yaml") if rendered.source else None
+        yield failures.HELM_WARNING.finding(None, None, f"Helm warns: {text}", file=file)
+
+
+def _lines_matching(pattern: str, rendered: RenderResult) -> list[tuple[str | None, int | None]]:
+    """Return the file and line of each match in the templates and values of a render, but for comments."""
+    texts = dict(rendered.values.texts)
+    for node in enabled_tree(rendered.source, rendered.values.merged).walk() if rendered.source else ():
+        chart = node.source
+        texts |= {chart.label_of(name): chart.text(name) for name in (*chart.templates, "values.yaml")}
+    return [
+        (file, number)
+        for file, text in texts.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if re.search(pattern, line) and not line.lstrip().startswith("#")
+    ]
+
+
+def _helm_failure(failure: RenderFailure, source: ChartSource, rendered: RenderResult) -> Finding:
+    rule, file, line = _classify(failure.message, source)
+    if failure.file:
+        file, line = failure.file, failure.line
+    elif (refusal := REFUSAL.match(failure.message)) and is_indirect(failure.message, source):
+        # A call inside a value that goes through `tpl` can only be found by its message.
+        call = rf"""\b(required|fail) +\\?["`]{re.escape(refusal[3])}\\?["`]"""
+        if len(calls := _lines_matching(call, rendered)) == 1:
+            file, line = calls[0]
+    return rule.finding(None, None, re.sub(r"\s*\n\s*", " ", failure.message), file=file, line=line)
+
+
+def _classify(text: str, source: ChartSource) -> tuple[Rule, str | None, int | None]:
+    """Return the rule, file and line that Helm's error points to."""
     if unparsed := _PARSE_ERROR.match(text):
-        return failures.INVALID_YAML.finding(None, None, one_line, file=file_of(source, unparsed[1]))
+        return failures.INVALID_YAML, file_of(source, unparsed[1]), None
     if unloaded := _LOAD_ERROR.match(text):
-        line = int(unloaded[2]) if unloaded[2] else None
-        return failures.FAILED.finding(None, None, one_line, file=source.label_of(unloaded[1]), line=line)
-    refused = any(mark in text for mark in _REFUSAL)
-    # Of a chain of includes, the last place is the one that failed.
-    places = re.findall(rf"({re.escape(source.name)}/(?:charts/[^\s:]+/)?templates/[^:\n\"]+):(\d+)", text)
-    if "error calling tpl" in text:
-        # Inside `tpl`, Helm names the calling template but counts the lines of the value.
-        outside = text.partition("error calling tpl")[0]
-        places = [place for place in places if ":".join(place) in outside]
-    if places:
-        rule = failures.VALUES_REFUSED if refused else failures.TEMPLATE_ERROR
-        return rule.finding(
-            None, None, one_line, file=file_of(source, places[-1][0]), line=int(places[-1][1])
-        )
-    if refused:
-        return failures.VALUES_REFUSED.finding(
-            None, None, one_line, file=source.label_of("values.schema.json")
-        )
-    return failures.FAILED.finding(None, None, one_line, file=source.label_of("Chart.yaml"))
+        return failures.FAILED, source.label_of(unloaded[1]), int(unloaded[2]) if unloaded[2] else None
+    if text.startswith(SCHEMA_ERROR):
+        rule = failures.FAILED if _BROKEN_SCHEMA.search(text) else failures.VALUES_REFUSED
+        return rule, source.label_of(SCHEMA_FILE), None
+    if refusal := REFUSAL.match(text):
+        return failures.VALUES_REFUSED, file_of(source, refusal[1]), int(refusal[2])
+    # Inside `tpl`, Helm names the calling template but counts the lines of the value.
+    outside = text.partition("error calling tpl")[0]
+    place = rf"({re.escape(source.name)}/(?:charts/[^\s:]+/)?templates/[^:\n\"]+):(\d+)"
+    if places := re.findall(place, outside):
+        name, line = places[-1]  # Of a chain of includes, the last is the one that failed.
+        return failures.TEMPLATE_ERROR, file_of(source, name), int(line)
+    return failures.FAILED, source.label_of("Chart.yaml"), None
 
 
 def lint_findings(
     renderer: Renderer, request: RenderRequest, rendered: RenderResult, said: Sequence[Finding]
 ) -> list[Finding]:
     """Run `helm lint`, and return what it adds to the findings in `said`."""
-    if rendered.source is None or (rendered.failure and rendered.failure.kind is not FailureKind.HELM):
+    failure = rendered.failure
+    if rendered.source is None or (failure and failure.kind is not FailureKind.HELM):
         return []
     try:
         return list(_new_in_lint(renderer.lint(request), rendered.source, said))
     except ProcessStopped as stopped:
-        # The chart did render, so this proves no fault in it.
-        return [failures.STOPPED.finding(None, None, f"`helm lint` {stopped}", severity=Severity.WARNING)]
+        if failure and failure.message in str(stopped):
+            return []  # What stopped the render, such as a malformed --set, stopped lint too.
+        hint = "run `helm lint` on the chart to see why; the other rules were applied"
+        file = rendered.source.label_of("Chart.yaml")
+        return [CHECK_CRASHED.finding(None, None, f"`helm lint` {stopped}", hint=hint, file=file)]
 
 
 def _new_in_lint(
     messages: Sequence[LintMessage], source: ChartSource, said: Sequence[Finding]
 ) -> Iterator[Finding]:
-    """What `helm lint` adds to the findings in `said`."""
-    failed = any(
-        finding.rule.startswith("render/") and finding.severity == Severity.ERROR for finding in said
-    )
+    """Yield a warning for each message that no finding repeats. What stops an install fails the render."""
+    errors = {finding.rule for finding in said if finding.severity == Severity.ERROR}
+    failed = any(rule.startswith("render/") for rule in errors)
     faulty = {finding.file for finding in said if finding.rule.startswith(("yaml/", "schema/", "api/"))}
     for level, name, text in dict.fromkeys(messages):
         file = source.label_of(name if name in source.files else "Chart.yaml")
-        # Helm lints as no cluster would, so only our render knows whether the templates run.
-        about_rendering = name == "templates/" or (failed and (name != "Chart.yaml" or _repeats(text, said)))
-        if level == "INFO" or about_rendering or _SAID_BY_RULES.search(text) or file in faulty:
-            continue
-        severity = Severity.ERROR if level == "ERROR" else Severity.WARNING
-        yield HELM_LINT.finding(None, None, text, severity=severity, file=file)
-
-
-def _repeats(text: str, said: Sequence[Finding]) -> bool:
-    """Helm can't load the chart, and lint gives the same cause in other words."""
-    return any(finding.rule == failures.FAILED.id and "hart" in finding.message for finding in said)
+        # Lint has no cluster and merges values its own way, so only our render knows whether the chart runs.
+        about_rendering = name in ("templates/", "values.yaml") or (
+            failed and (name != "Chart.yaml" or failures.FAILED.id in errors)
+        )
+        is_partial = PurePosixPath(name).name.startswith("_") and text.startswith("file extension")
+        if level != "INFO" and not (
+            about_rendering or is_partial or _SAID_BY_RULES.search(text) or file in faulty
+        ):
+            yield HELM_LINT.finding(None, None, text, file=file)

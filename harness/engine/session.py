@@ -72,7 +72,9 @@ class Session:
 
     @cached_property
     def renderer(self) -> Renderer:
-        return Renderer(self.helm, self.store, product_digest(), self.scratch, self.build)
+        return Renderer(
+            self.helm, self.store, product_digest(), self.scratch, self.build, share=self.options.cache
+        )
 
     def prepare(self, *, rendering: bool = True, checking: bool = True) -> None:
         """Call before starting workers, so that Helm is installed once and bad input is reported once."""

@@ -1,76 +1,156 @@
-"""What a chart can ask about the cluster. Clusters that answer alike share one render."""
+"""A copy of a chart that has its cluster's answers written in, and that fails if it asks anything else.
 
+Reading the templates only gives a guess at what they ask. In the copy, `.Capabilities` is a marker, so
+Helm fails or prints the marker on any use that the guess missed. A clean render of the copy therefore
+holds for every cluster that gives the same answers.
+"""
+
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 from harness.gocompat.semver import satisfies
+from harness.helm.actions import (
+    MARK,
+    QUOTED,
+    actions,
+    filter_first_argument,
+    rewrite_actions,
+    with_prelude,
+)
 from harness.helm.target import Target
-from harness.model import ChartSource
-from harness.system.store import digest
+from harness.model import ChartSource, KubeVersion
 
+Answers = dict[str, str | bool]
+
+_CAPABILITIES = r"(?<![\w.$)])(?:\$\w*)?(?:\.\w+)*?\.Capabilities"
 _END = r"(?=\s*(?:\)|-?\}\}|\|))"
-_KUBE_VERSION = r"(?:\$\w*)?(?:\.\w+)*\.Capabilities\.KubeVersion\.(?:Git)?Version"
-_API = re.compile(rf'\.Capabilities\.APIVersions\.Has\s+"([\w./-]+)"{_END}')
-_COMPARISON = re.compile(rf'semverCompare\s+"([<>]=? ?v?1\.\d+(?:\.\d+)?(?:-0)?)"\s+{_KUBE_VERSION}{_END}')
-_VERSION = re.compile(r"\.Capabilities\.KubeVersion\b")
-_ANYTHING = re.compile(r"""[."`]Capabilities\b(?!\.HelmVersion)""")
-_LOOKUP = re.compile(r"""\blookup\s+["`$(.\\]|\|\s*lookup\b""")
+_QUESTION = re.compile(
+    rf"""{QUOTED}
+    | (?P<of_api>{_CAPABILITIES})\.APIVersions\.Has\ +"(?P<api>[\w./-]+)"{_END}
+    | (?<![\w.$])semverCompare\ +"(?P<bound>[<>]=?\ ?v?1\.\d+(?:\.\d+)?(?:-0)?)"
+      \ +(?P<of_bound>{_CAPABILITIES})\.KubeVersion\.(?:Git)?Version{_END}
+    | (?P<of_field>{_CAPABILITIES})\.KubeVersion\.(?P<field>Version|GitVersion|Major|Minor)(?![\w.])""",
+    re.VERBOSE,
+)
+_CLUSTER = r"\b(?:Capabilities|lookup)\b"
+_REVISION = r"\b(?:IsUpgrade|IsInstall|Revision)\b|\.Release\b[^.]"
+_SERIALISER = r"(?:to|mustTo)(?:Yaml|YamlPretty|Json|PrettyJson|RawJson|Toml|String)\b"
+_ASKS = re.compile("Capabilities|lookup|Release|IsUpgrade|IsInstall|Revision")
+_CHANGES = re.compile("Capabilities|tpl|Yaml|Json|Toml|toString")
+_NEEDS_ENDPOINT = re.compile(rf'"Capabilities"|{QUOTED}|\.Capabilities\b|(?<![\w.$])lookup\b')
+_SERIALISER_CALL = re.compile(rf"{QUOTED}|(?<![\w.$])({_SERIALISER})")
+
+# Each chart has its own `$`, and all share one `.Release`.
+_PRELUDE = """
+{{- define "MARK.hide" }}
+  {{- $_ := set . "Capabilities" "MARK" }}
+  {{- range .Subcharts }}{{ template "MARK.hide" . }}{{ end }}
+{{- end }}
+{{- template "MARK.hide" . }}
+# The prelude ran.
+""".replace("MARK", MARK)
+_HIDE_REVISION = f'{{{{ $_ := set (set .Release "IsInstall" "{MARK}") "Revision" "{MARK}" }}}}'
+# Text that reaches `tpl` was not rewritten, so it may not use what we rewrite. Values hold no marker.
+_TPL_GUARD = r"""
+{{- define "MARK.tpl" }}
+  {{- if contains "{{" . }}
+    {{- $text := regexReplaceAll `to\w+ \$?\.Values\b` . "" }}
+    {{- $code := `\{\{(?:[^"\x60'}]|"(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60|'(?:[^'\\]|\\.)*')*"?` }}
+    {{- if regexMatch (print $code `(?:%s)`) $text }}{{ fail "MARK" }}{{ end }}
+  {{- end }}
+  {{- . }}
+{{- end }}
+""".replace("MARK", MARK)
+# A checksum or a comparison would hide the marker in the output of `toYaml $`.
+_SERIALISER_GUARD = """
+{{- define "MARK.NAME" }}
+  {{- $text := NAME . }}
+  {{- if contains "MARK" $text }}{{ fail "MARK" }}{{ end }}
+  {{- $text }}
+{{- end }}
+""".replace("MARK", MARK)
 
 
-class Questions(NamedTuple):
-    apis: frozenset[str] = frozenset()
-    """The literals passed to `APIVersions.Has`."""
-    comparisons: frozenset[str] = frozenset()
-    """The literal constraints that the version is compared with."""
-    version: bool = False
-    """Reads the version in some other way."""
-    anything: bool = False
-    """Calls `lookup`, or uses `.Capabilities` in a way that we can't follow."""
+class CapabilityUsage(NamedTuple):
+    """What a chart's templates appear to ask about the cluster and the release."""
 
-    def answers(self, target: Target | None, version: str) -> object:
-        """All that the chart can learn from a cluster. `target` is needed only if `needs_target`."""
-        if self.anything and target:
-            apis = {api: sorted(kinds.values()) for api, kinds in target.resources.items()}
-            return version, digest(apis, [manifest.body for manifest in target.objects])
-        has = sorted((api, target.has(api)) for api in self.apis) if target else None
-        if self.version or "-" in version:
-            return has, version
-        return has, sorted((bound, satisfies(version, bound)) for bound in self.comparisons)
+    questions: frozenset[tuple[str, str]]
+    """Each is `("api", name)`, `("bound", version constraint)` or `("field", field of KubeVersion)`."""
+    needs_endpoint: bool
+    """They call `lookup`, or use `.Capabilities` in a way whose answer can't be written in."""
+    reads_revision: bool
+    """They can tell an upgrade from an install."""
+    kube_version: str
+    """The constraint in Chart.yaml. Helm ignores those of subcharts."""
 
-    @property
-    def needs_target(self) -> bool:
-        return self.anything or bool(self.apis)
+    def can_be_answered(self, version: KubeVersion) -> bool:
+        """Tell whether the copy is worth trying for a cluster of this version."""
+        if version.suffix and (self.kube_version or any(kind == "bound" for kind, _ in self.questions)):
+            return False  # How a suffix compares is left to Helm, which gets it whole only from a server.
+        try:
+            return not self.needs_endpoint and satisfies(version.full, self.kube_version or ">=0-0")
+        except ValueError:
+            return False
 
-    def __or__(self, other: "Questions") -> "Questions":
-        return Questions(
-            self.apis | other.apis,
-            self.comparisons | other.comparisons,
-            self.version or other.version,
-            self.anything or other.anything,
-        )
-
-
-def questions_in(texts: Iterable[str]) -> Questions:
-    """Errs towards more: any text with `{{` may reach `tpl`, and a mention in a comment counts."""
-    found = Questions()
-    for text in texts:
-        if "{{" in text and ("Capabilities" in text or "lookup" in text):
-            rest = _COMPARISON.sub("", _API.sub("", text))
-            found |= Questions(
-                frozenset(_API.findall(text)),
-                frozenset(_COMPARISON.findall(text)),
-                bool(_VERSION.search(rest)),
-                bool(_ANYTHING.search(_VERSION.sub("", rest)) or _LOOKUP.search(text)),
-            )
-    return found
+    def answers(self, version: KubeVersion, target: Callable[[], Target]) -> Answers:
+        """Return a cluster's answer to each question. `target` is called only if an API is asked for."""
+        fields = {"Major": "1", "Minor": str(version.minor)}
+        answers: Answers = {}
+        for kind, text in sorted(self.questions):
+            if kind == "field":
+                answers[text] = fields.get(text, version.full)
+            else:
+                answers[text] = target().has(text) if kind == "api" else satisfies(version.full, text)
+        return answers
 
 
-def chart_questions(source: ChartSource) -> Questions:
-    reads_files = any(b"Files" in chart.files[name] for chart in source.family() for name in chart.templates)
-    return questions_in(
-        chart.text(name)
-        for chart in source.family()
-        for name, data in chart.files.items()
-        if b"{{" in data and (reads_files or name.startswith("templates/") or name == "values.yaml")
-    )
+def capability_usage(source: ChartSource) -> CapabilityUsage:
+    """Guess what a chart asks. A wrong guess costs a render, and never changes a result."""
+    code = "\n".join(actions(source, _ASKS))
+    questions = frozenset(filter(None, map(_question, _QUESTION.finditer(code))))
+    rest = _QUESTION.sub(lambda match: "" if _question(match) else match[0], code)
+    needs_endpoint = any(re.fullmatch(rf"\W?{_CLUSTER}\W?", use) for use in _NEEDS_ENDPOINT.findall(rest))
+    constraint = str(source.metadata.get("kubeVersion") or "")
+    return CapabilityUsage(questions, needs_endpoint, bool(re.search(_REVISION, code)), constraint)
+
+
+def with_answers(source: ChartSource, usage: CapabilityUsage, answers: Answers) -> ChartSource:
+    """Return the copy that this module describes."""
+    serialisers = set()
+
+    def answer(match: re.Match[str]) -> str:
+        if not (question := _question(match)):
+            return match[0]
+        kind, text = question
+        # Like the original, this fails where the context has no `.Capabilities`.
+        call = f'index (dict "{MARK}" (list {json.dumps(answers[text])})) {match[f"of_{kind}"]} 0'
+        return f"({call})" if kind == "field" else call
+
+    def guard(match: re.Match[str]) -> str:
+        serialisers.add(match[1])
+        return f'include "{MARK}.{match[1]}"' if match[1] else match[0]
+
+    def rewrite(action: re.Match[str], _file: str) -> str:
+        code = _SERIALISER_CALL.sub(guard, _QUESTION.sub(answer, action[0]))
+        return filter_first_argument(code, ["tpl"], lambda _: f'include "{MARK}.tpl"')
+
+    copy = rewrite_actions(source, _CHANGES, rewrite)
+    refused, prelude = [_CLUSTER, rf"\btpl\b|\b{_SERIALISER}"], ""
+    if not usage.reads_revision:
+        refused.append(_REVISION)
+        prelude = _HIDE_REVISION
+    guards = [_SERIALISER_GUARD.replace("NAME", name) for name in sorted(filter(None, serialisers))]
+    return with_prelude(copy, "".join([*guards, _TPL_GUARD % "|".join(refused), prelude, _PRELUDE]))
+
+
+def proven_outputs(outputs: dict[str, str]) -> dict[str, str] | None:
+    """Return the chart's own outputs from a render of the copy, or None if it needed more answers."""
+    own = {name: text for name, text in outputs.items() if not name.endswith(f"/{MARK}.yaml")}
+    prelude_ran = len(own) < len(outputs)
+    return own if prelude_ran and not any(MARK in text for text in own.values()) else None
+
+
+def _question(match: re.Match[str]) -> tuple[str, str] | None:
+    return next(((kind, match[kind]) for kind in ("api", "bound", "field") if match[kind]), None)

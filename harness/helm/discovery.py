@@ -14,7 +14,7 @@ _JSON = "application/json"
 
 
 def answer(target: Target, path: str, accept: str) -> tuple[Json, str] | None:
-    """The body and its content type, or None for 404."""
+    """Return the response's body and content type, or None for 404."""
     if path in ("/api", "/apis") and (aggregated := _AGGREGATED.search(accept)):
         return _aggregated(target, path == "/api", aggregated[1]), f"{_JSON};{aggregated[0]}"
     body = _plain(target, path)

@@ -27,7 +27,7 @@ class _Server(socketserver.ThreadingTCPServer):
         self.targets: dict[str, Target] = {}
 
     def handle_error(self, *_: Any) -> None:
-        """A Helm that hung up, or was stopped, reports for itself."""
+        """Ignore a broken connection: the failure of that Helm is reported anyway."""
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -49,12 +49,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
     def log_message(self, *_: Any) -> None:
-        """Standard error belongs to the user."""
+        """Keep the access log off standard error."""
 
 
 @cache
 def _server(_process: int) -> _Server:
-    """One for each process: a forked worker inherits the port, but not the thread that serves it."""
+    """Start this process's server. A forked worker inherits the port, but not the thread that serves it."""
     server = _Server()
     threading.Thread(target=server.serve_forever, args=(60,), daemon=True).start()
     return server
@@ -62,7 +62,7 @@ def _server(_process: int) -> _Server:
 
 @contextmanager
 def serving(target: Target) -> Iterator[str]:
-    """Yields a kubeconfig. Clients send no credentials without TLS, so the secret is in the URL's path."""
+    """Serve a target and yield its kubeconfig. Without TLS no login is sent, so the URL holds the secret."""
     server, token = _server(getpid()), secrets.token_hex(16)
     server.targets[token] = target
     url = f"http://127.0.0.1:{server.server_address[1]}/{token}"

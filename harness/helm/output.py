@@ -1,44 +1,40 @@
-"""What Helm wrote, by template, the same for Helm 3 and Helm 4."""
+"""Reads what Helm wrote for each template, the same for Helm 3 and Helm 4."""
 
 import re
-from collections.abc import Iterable
+from pathlib import Path
 
+from harness.chart.tree import chart_tree
+from harness.helm.program import limits
 from harness.model import ChartSource
-from harness.model.paths import dig_list, dig_text
-from harness.model.render import Output
-
-_HEADER = re.compile(r"\n---\n# Source: ([^\n]*)(?=\n|\Z)")
+from harness.system.processes import ProcessStopped
 
 
-def split_outputs(stream: str, *, raw: bool = False) -> list[tuple[str, str]]:
-    """(template, text), sorted. Unless `raw`, documents are trimmed, as Helm 3 trims them and 4 doesn't."""
-    _, *parts = _HEADER.split("\n" + stream)
-    documents: dict[str, list[str]] = {}
+def read_outputs(folder: Path) -> dict[str, str]:
+    """Return the text of each template in Helm's --output-dir, sorted by name. Raises ProcessStopped."""
+    files = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
+    if sum(file.stat().st_size for file in files.values()) > limits().output_bytes:
+        raise ProcessStopped(f"wrote more than the limit of {limits().output_bytes >> 20} MB")
+    outputs = {}
+    for name, file in sorted(files.items()):
+        text = file.read_bytes().decode(errors="replace")
+        _, *documents = f"\n{text}".split(f"\n---\n# Source: {name}\n")
+        # Helm 3 trims each document, and Helm 4 doesn't.
+        outputs[name] = "---\n".join(document.rstrip() + "\n" for document in documents)
+    return outputs
+
+
+def split_invalid_outputs(stream: str, source: ChartSource) -> dict[str, str]:
+    """Return the untrimmed text of each template, which --debug prints when one of them isn't YAML."""
+    names = [f"{node.path}/{name}" for node in chart_tree(source).walk() for name in node.source.templates]
+    header = rf"\n---\n# Source: ({'|'.join(map(re.escape, names))})(?=\n)"
+    _, *parts = re.split(header, "\n" + stream)
+    outputs: dict[str, str] = {}
     for name, text in zip(parts[::2], parts[1::2], strict=True):
-        documents.setdefault(name, []).append((text[1:] if raw else text[1:].rstrip()) + "\n")
-    # After a failure, Helm prints each template whole, and then its hooks again.
-    return [(name, texts[0] if raw else "---\n".join(texts)) for name, texts in sorted(documents.items())]
-
-
-def labelled(source: ChartSource, outputs: Iterable[tuple[str, str]]) -> tuple[Output, ...]:
-    return tuple(Output(name, file_of(source, name), text) for name, text in outputs)
+        outputs.setdefault(name, text[1:] + "\n")  # Hooks are printed a second time.
+    return dict(sorted(outputs.items()))
 
 
 def file_of(source: ChartSource, name: str) -> str:
-    """The file that Helm calls `name`. Helm goes by charts' names and aliases, not by their folders."""
-    chart, inside = owner_of(source, name)
+    """Return the path that reports print for the template that Helm calls `name`."""
+    chart, inside = chart_tree(source).find_file(name)
     return chart.label_of(inside)
-
-
-def owner_of(source: ChartSource, name: str) -> tuple[ChartSource, str]:
-    """The chart that holds a template, and the template's path in it."""
-    inside = name.partition("/")[2]
-    if inside.startswith("charts/"):
-        below = inside.removeprefix("charts/")
-        called = below.partition("/")[0]
-        dependencies = dig_list(source.metadata, "dependencies")
-        real = next((dig_text(d, "name") for d in dependencies if dig_text(d, "alias") == called), called)
-        for subchart in source.subcharts:
-            if subchart.name == real:
-                return owner_of(subchart, below)
-    return source, inside

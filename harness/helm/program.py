@@ -1,10 +1,12 @@
 """Finds the Helm to use, and runs it cut off from the user's cluster."""
 
+import logging
 import os
 import re
+import shlex
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.model import HarnessError
@@ -13,10 +15,13 @@ from harness.system.programs import install
 from harness.system.stamps import stamp
 from harness.system.store import Store, digest
 
+_log = logging.getLogger(__name__)
+
 TIMEOUT_VARIABLE = "HELM_HARNESS_TIMEOUT"
 _SMALLEST_HELM_BYTES = 30 * 2**20
 _GO_CRASHED = 2
 _OUT_OF_MEMORY = re.compile(r"^fatal error: .*(out of|allocate) memory", re.MULTILINE)
+_MAY_BE_SECRET = re.compile(r"^(--(?:set[\w-]*|password)=).*|(://)[^/]*(?=@)", re.DOTALL)
 _CLUSTER_VARIABLES = ("KUBE", "HELM_KUBE", "HELM_NAMESPACE", "HELM_DRIVER", "HELM_DEBUG", "HELM_COLOR")
 _ISOLATION = {
     "KUBECONFIG": os.devnull,
@@ -35,13 +40,21 @@ _LOCAL_WORK = {
     "GOMEMLIMIT": "512MiB",
     "GOMAXPROCS": "1",
 }
+# Nothing can listen on port 0. Go never uses a proxy for loopback, where our discovery endpoint is.
+_NO_NETWORK = {
+    **dict.fromkeys(["HTTP_PROXY", "HTTPS_PROXY"], "http://127.0.0.1:0"),
+    **dict.fromkeys(["NO_PROXY", "no_proxy"], ""),
+}
 
 
 @dataclass(frozen=True)
 class Helm:
+    """One Helm program."""
+
     path: Path
     version: str
     """As Helm prints it: `v4.2.0+g3e5ed4b`."""
+    offline: bool = False
 
     @property
     def numbers(self) -> tuple[int, ...]:
@@ -50,15 +63,18 @@ class Helm:
     def run(
         self, arguments: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None
     ) -> processes.Finished:
-        """Raises ProcessStopped past a limit."""
-        return _run(self.path, arguments, cwd, {**_LOCAL_WORK, **(env or {})})
+        """Run a command that needs none of the user's logins. Raises ProcessStopped past a limit."""
+        return _run(
+            self.path, arguments, cwd, {**_LOCAL_WORK, **(_NO_NETWORK if self.offline else {}), **(env or {})}
+        )
 
     def run_with_credentials(self, arguments: Sequence[str], cwd: Path) -> processes.Finished:
+        """Run a command that may use the user's logins to registries."""
         return _run(self.path, arguments, cwd, {})
 
 
 def find_helm(wanted: str | None = None, *, offline: bool = False, store: Store | None = None) -> Helm:
-    """$HELM or the one on PATH if it is of the wanted version (`3`, `3.19`); otherwise an installed one."""
+    """Return $HELM or the Helm on PATH if it has the wanted version (`3`, `3.19`), or else install one."""
     if wanted is not None and not re.fullmatch(r"v?[34](\.\d+){0,2}", wanted):
         raise HarnessError(f"unknown Helm version {wanted!r}: write it like 3, 3.19 or 4.2.0")
     named = os.environ.get("HELM")
@@ -68,13 +84,13 @@ def find_helm(wanted: str | None = None, *, offline: bool = False, store: Store 
     if found:
         helm = _identify(Path(found).absolute(), store)
         if not wanted or helm.numbers[: len(_numbers(wanted))] == _numbers(wanted):
-            return helm
+            return replace(helm, offline=offline)
     installed = install("kubernetes-helm", (wanted or "4").removeprefix("v"), "helm", offline=offline)
-    return _identify(installed, store)
+    return replace(_identify(installed, store), offline=offline)
 
 
 def _identify(path: Path, store: Store | None) -> Helm:
-    """Helm's own binary is asked once; a wrapper or a version manager may answer differently each time."""
+    """Ask a Helm for its version. The answer is cached unless it comes from a wrapper, which may change."""
     real = path.resolve()
     if store and real.stem == "helm" and real.stat().st_size > _SMALLEST_HELM_BYTES:
         return Helm(path, store.fetch(digest("version", stamp(real)), lambda: _ask_version(path)))
@@ -100,6 +116,7 @@ def _numbers(version: str) -> tuple[int, ...]:
 def _run(
     path: Path, arguments: Sequence[str | Path], cwd: Path | None, env: Mapping[str, str]
 ) -> processes.Finished:
+    _log.info("running %s", shlex.join(_MAY_BE_SECRET.sub(r"\1\2HIDDEN", str(a)) for a in (path, *arguments)))
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(_CLUSTER_VARIABLES)}
     done = processes.run([path, *arguments], env={**inherited, **_ISOLATION, **env}, cwd=cwd, limits=limits())
     if done.status == _GO_CRASHED and _OUT_OF_MEMORY.search(done.stderr):
@@ -108,6 +125,7 @@ def _run(
 
 
 def limits() -> processes.Limits:
+    """Return the limits on one run of Helm."""
     setting = os.environ.get(TIMEOUT_VARIABLE)
     if not setting:
         return processes.Limits()

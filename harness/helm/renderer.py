@@ -1,25 +1,29 @@
-"""Renders cases with the real Helm, as their clusters would, and no more often than it must."""
+"""Renders charts with the real Helm, as their clusters would, and no more often than it must."""
 
-import json
+import logging
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from harness.chart.built import Built
 from harness.chart.dependencies import MissingDependency
+from harness.chart.tree import enabled_tree
 from harness.chart.values import load_values
-from harness.helm.capabilities import Questions, chart_questions, questions_in
+from harness.helm.capabilities import CapabilityUsage, capability_usage, proven_outputs, with_answers
 from harness.helm.lint import LintMessage, helm_lint
-from harness.helm.output import labelled
+from harness.helm.output import file_of, split_invalid_outputs
 from harness.helm.program import Helm
+from harness.helm.refusals import TaggedRefusals, is_indirect
 from harness.helm.staging import content_digest, staged
 from harness.helm.target import Target
-from harness.helm.template import Attempt, template
+from harness.helm.template import TemplateRun, helm_template
+from harness.helm.values_schema import SCHEMA_ERROR, FailedDownload, raise_failed_download, without_downloads
 from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
 from harness.kube.manifests import parse_manifests
-from harness.model import Chart, ChartSource, Cluster, HarnessError, RenderRequest, RenderResult
-from harness.model.render import FailureKind, RenderFailure
+from harness.model import Chart, ChartSource, HarnessError, RenderRequest, RenderResult
+from harness.model.render import FailureKind, Output, RenderFailure
 from harness.model.values import LoadedValues
 from harness.system.memo import SizedMemo
 from harness.system.processes import ProcessStopped
@@ -27,40 +31,61 @@ from harness.system.store import Store, digest
 
 T = TypeVar("T")
 
-_PROBE = {
-    "Chart.yaml": b"{apiVersion: v2, name: probe, version: 1.0.0}",
-    "templates/apis.yaml": b"apis: {{ toJson .Capabilities.APIVersions }}",
-}
+_log = logging.getLogger(__name__)
 _CHARTS_KEPT = 4
 
 
+class _Prepared(NamedTuple):
+    """A chart as Helm gets it, and what can be read from its files alone."""
+
+    source: ChartSource
+    digest: str
+    usage: CapabilityUsage | None
+    """None if renders are not shared."""
+    notes: tuple[str, ...]
+
+
 class Renderer:
+    """Runs `helm template` and `helm lint`, and keeps what they give in a store."""
+
     def __init__(
-        self, helm: Helm, store: Store, salt: str, scratch: Path, build: Callable[[Chart], Built]
+        self,
+        helm: Helm,
+        store: Store,
+        salt: str,
+        scratch: Path,
+        build: Callable[[Chart], Built],
+        *,
+        share: bool = True,
     ) -> None:
-        """`salt` goes in every cache key. `build` gives the chart with its dependencies in place."""
+        """`salt` goes in every cache key, and `build` returns a chart with its dependencies in place.
+
+        Without `share`, each cluster gets its own render of the unchanged templates.
+        """
         self.helm = helm
         self._store = store
         self._salt = digest(salt, helm.version)
         self._scratch = scratch
         self._build = build
+        self._share = share
         self._sources: SizedMemo[Chart, ChartSource] = SizedMemo(_CHARTS_KEPT)
-        self._questions: SizedMemo[str, Questions] = SizedMemo(1000)
-        self._stopped = Store(scratch / "stopped")
+        self._prepared: SizedMemo[ChartSource, _Prepared] = SizedMemo(_CHARTS_KEPT)
+        self._failed_in_this_run = Store(scratch / "stopped")
 
     def source(self, chart: Chart) -> ChartSource:
+        """Return a chart's files with its dependencies in place. Raises MissingDependency."""
         return self._sources.get(chart, 1, lambda: self._build(chart).source(chart.label))
 
     def target(self, request: RenderRequest) -> Target:
-        return Target(request.cluster, request.namespace, self._chart_crds(self.source(request.chart)))
+        """Return the cluster as Helm would find it. The request's chart and values must load."""
+        return self._target(request, load_values(request.values))
 
     def lint(self, request: RenderRequest) -> list[LintMessage]:
         """Lint a chart whose files and values can be loaded. Raises ProcessStopped."""
         source, values = self.source(request.chart), load_values(request.values)
-        key = digest(self._salt, "lint", source.digest, _inputs(request, values), request.cluster.version)
-        return self._fetch(
-            key, lambda: helm_lint(self.helm, staged(source, self._scratch / source.digest), request, values)
-        )
+        chart = self._prepare(source, source)
+        key = digest(self._salt, "lint", chart.digest, _inputs(request, values), request.cluster.version)
+        return self._fetch(key, request, lambda: helm_lint(self.helm, self._stage(chart), request, values))
 
     def render(
         self,
@@ -87,76 +112,136 @@ class Renderer:
                 FailureKind.MISSING_DEPENDENCY, error.cause, error.file, error.line, error.hint
             )
             return RenderResult(values=values, failure=failure)
-        source = source or original
-        content = original.digest if source is original else content_digest(source)
-        questions = self._questions.get(content, 1, chart_questions, source)
-        texts = (data.decode(errors="replace") for data in values.helm_files.values())
-        questions |= questions_in([*texts, *values.helm_flags])
-        target = self.target(request) if questions.needs_target else None
-
-        def attempt() -> Attempt:
-            cluster = self._way_to_answer(questions, target, request)
-            return template(
-                self.helm, staged(source, self._scratch / content), request, values, cluster, debug
-            )
-
-        answers = questions.answers(target, request.cluster.version.full)
-        key = digest(self._salt, content, _inputs(request, values), answers, debug)
+        chart = self._prepare(source or original, original)
         try:
-            done = attempt() if fresh else self._fetch(key, attempt)
+            done = None if debug else self._render_shared(chart, request, values, fresh)
+            done = done or self._render_served(chart, request, values, fresh, debug)
         except ProcessStopped as stopped:
-            return RenderResult(
-                original, values, failure=RenderFailure(FailureKind.STOPPED, f"Helm {stopped}")
+            failure = RenderFailure(FailureKind.STOPPED, f"Helm {stopped}")
+            return RenderResult(original, values, failure=failure)
+        except FailedDownload as error:
+            return RenderResult(original, values, failure=error.failure(original))
+        texts = split_invalid_outputs(done.invalid_output, original) if debug and done.error else done.outputs
+        outputs = tuple(Output(name, file_of(original, name), text) for name, text in texts.items())
+        refusal = None if done.error is None else RenderFailure(FailureKind.HELM, done.error, *done.place)
+        return RenderResult(original, values, outputs, refusal, done.warnings, chart.notes)
+
+    def _prepare(self, source: ChartSource, original: ChartSource) -> _Prepared:
+        def prepare() -> _Prepared:
+            copy, skipped = without_downloads(source) if self.helm.offline else (source, [])
+            notes = tuple(
+                f"{file} refers to {url}, which --offline forbids to fetch: that part went unchecked"
+                for file, url in skipped
             )
-        refusal = None if done.failure is None else RenderFailure(FailureKind.HELM, done.failure)
-        return RenderResult(original, values, labelled(original, done.outputs), refusal, done.warnings)
+            content = copy.digest if copy is original else content_digest(copy)
+            return _Prepared(copy, content, capability_usage(copy) if self._share else None, notes)
 
-    def _fetch(self, key: str, run_helm: Callable[[], T]) -> T:
-        """A Helm that was stopped may do better next time, so only this run remembers that."""
-        if stopped := self._stopped.get(key):
-            raise stopped
+        return self._prepared.get(source, 1, prepare)
+
+    def _render_shared(
+        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool
+    ) -> TemplateRun | None:
+        """Render a copy that holds the cluster's answers. Return None unless Helm shows that they suffice."""
+        usage = chart.usage
+        if usage is None or not usage.can_be_answered(request.cluster.version):
+            return None
+        answers = usage.answers(request.cluster.version, cache(lambda: self._target(request, values)))
+
+        def template() -> TemplateRun:
+            copy = with_answers(chart.source, usage, answers)
+            folder = staged(copy, self._scratch / digest(chart.digest, answers))
+            return self._template(folder, request, values, None)
+
+        revision = _revision(request) if usage.reads_revision else None
+        key = digest(self._salt, "shared", chart.digest, _inputs(request, values), answers, revision)
+        reason = f"holds for each cluster that answers {answers}" if answers else "holds for every cluster"
+        done = template() if fresh else self._fetch(key, request, template, reason)
+        if done.error and done.error.startswith(SCHEMA_ERROR):
+            return done  # No template has run.
+        if (outputs := proven_outputs(done.outputs)) is None:
+            _log.info("%s: not shared, as Helm failed or the chart asks for more", _describe(request))
+            return None
+        return done._replace(outputs=outputs)
+
+    def _render_served(
+        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool, debug: bool
+    ) -> TemplateRun:
+        """Render the unchanged templates against the discovery endpoint."""
+        target = self._target(request, values)
+
+        def template() -> TemplateRun:
+            done = self._template(self._stage(chart), request, values, target, debug)
+            if not is_indirect(done.error or "", chart.source):
+                return done
+            tagged = TaggedRefusals(chart.source)
+            folder = staged(tagged.source, self._scratch / digest(chart.digest, "tagged"))
+            return done._replace(place=tagged.place(self._template(folder, request, values, target).error))
+
+        cluster = request.cluster.version, request.cluster.api_versions, [m.body for m in target.objects]
+        key = digest(self._salt, chart.digest, _inputs(request, values), cluster, _revision(request), debug)
+        return template() if fresh else self._fetch(key, request, template)
+
+    def _template(
+        self,
+        folder: Path,
+        request: RenderRequest,
+        values: LoadedValues,
+        target: Target | None,
+        debug: bool = False,
+    ) -> TemplateRun:
+        done = helm_template(self.helm, folder, request, values, target, debug)
+        raise_failed_download(done.error or "")
+        return done
+
+    def _stage(self, chart: _Prepared) -> Path:
+        return staged(chart.source, self._scratch / chart.digest)
+
+    def _fetch(
+        self, key: str, request: RenderRequest, run_helm: Callable[[], T], reason: str = "had the same inputs"
+    ) -> T:
+        """Return the stored result, or else run Helm. A fault that may pass is kept for this run only."""
+        if failed := self._failed_in_this_run.get(key):
+            raise failed
+        result: T | None = self._store.get(key)
+        if result is not None:
+            _log.info("%s: reusing a run of Helm that %s", _describe(request), reason)
+            return result
         try:
-            return self._store.fetch(key, run_helm)
-        except ProcessStopped as error:
-            self._stopped.put(key, error)
+            result = run_helm()
+        except (ProcessStopped, FailedDownload) as error:
+            self._failed_in_this_run.put(key, error)
             raise
+        self._store.put(key, result)
+        return result
 
-    def _way_to_answer(
-        self, questions: Questions, target: Target | None, request: RenderRequest
-    ) -> Target | list[str]:
-        """Flags are quicker than serving the cluster, but they can only add to Helm's own list of APIs."""
-        if target is None:
-            return []
-        if questions.anything:
-            return target
-        absent = {api for api in questions.apis if not target.has(api)}
-        return target if absent & self._helms_own_apis(request) else sorted(questions.apis - absent)
+    def _target(self, request: RenderRequest, values: LoadedValues) -> Target:
+        source = self.source(request.chart)
+        charts = [chart for chart in source.family() if chart.crd_files]
+        if any(chart is not source for chart in charts):
+            enabled = {node.source.label for node in enabled_tree(source, values.merged).walk()}
+            charts = [chart for chart in charts if chart.label in enabled]
 
-    def _helms_own_apis(self, request: RenderRequest) -> set[str]:
-        def probe() -> set[str]:
-            plain = RenderRequest(chart=request.chart, cluster=Cluster(request.cluster.version))
-            chart = staged(ChartSource("probe", "", {}, {}, _PROBE), self._scratch / "probe")
-            done = template(self.helm, chart, plain, LoadedValues(), [])
-            if not done.outputs:
-                raise ProcessStopped(f"could not render a minimal chart: {done.failure}")
-            return set(json.loads(done.outputs[0][1].removeprefix("apis:")))
-
-        return self._store.fetch(digest(self._salt, "own APIs"), probe)
-
-    def _chart_crds(self, source: ChartSource) -> tuple[Resource, ...]:
         def read() -> tuple[Resource, ...]:
             return tuple(
                 resource
-                for text in texts
-                for manifest in parse_manifests(text).manifests
+                for chart in charts
+                for name in chart.crd_files
+                for manifest in parse_manifests(chart.text(name)).manifests
                 if is_crd(manifest)
                 for resource in crd_resources(manifest.body)
             )
 
-        names = [(chart, name) for chart in source.family() for name in chart.crd_files]
-        texts = (chart.text(name) for chart, name in names)
-        return self._store.fetch(digest(self._salt, "crds/", source.digest), read) if names else ()
+        key = digest(self._salt, "crds/", source.digest, [chart.label for chart in charts])
+        return Target(request.cluster, request.namespace, self._store.fetch(key, read) if charts else ())
 
 
 def _inputs(request: RenderRequest, values: LoadedValues) -> tuple[object, ...]:
     return values.helm_flags, values.helm_files, request.release_name, request.namespace, request.chart.label
+
+
+def _revision(request: RenderRequest) -> tuple[bool, int]:
+    return request.previous is not None, request.revision
+
+
+def _describe(request: RenderRequest) -> str:
+    return f"{request.chart.label} on {request.cluster.version}"

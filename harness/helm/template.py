@@ -1,32 +1,37 @@
-"""One run of `helm template`."""
+"""Runs `helm template` once."""
 
-import re
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.helm.output import split_outputs
-from harness.helm.program import Helm, limits
+from harness.helm.output import read_outputs
+from harness.helm.program import Helm
+from harness.helm.stderr import error_message, warnings
 from harness.helm.target import Target
 from harness.model import HarnessError, RenderRequest
 from harness.model.values import LoadedValues
-from harness.system.processes import Finished, ProcessStopped
 
 _FIRST_WITH_SERVER_DRY_RUN = (3, 13)
-_VALUES_WARNING = re.compile(r"[Ww]arning: (.*?(?:table|[Cc]ondition).*?)(?: \(.*)?\"?$", re.MULTILINE)
-_DEBUG_LINE = re.compile(r"\n(?:\w+\.go:\d+: |level=\w+ )")
 
 
-class Attempt(NamedTuple):
-    outputs: list[tuple[str, str]]
-    failure: str | None
+class TemplateRun(NamedTuple):
+    """What one `helm template` gave."""
+
+    outputs: dict[str, str]
+    """The text of each template, by Helm's name for it."""
+    error: str | None
     warnings: tuple[str, ...]
+    invalid_output: str = ""
+    """What --debug printed after a failure."""
+    place: tuple[str, int] | tuple[()] = ()
+    """The file and line of the `required` or `fail` that stopped it, where `error` names another."""
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
+    """Yield a temporary working folder for Helm."""
     try:
         with tempfile.TemporaryDirectory(prefix="helm-harness-") as folder:
             yield Path(folder)
@@ -43,52 +48,37 @@ def values_flags(values: LoadedValues, folder: Path) -> tuple[str, ...]:
     return values.helm_flags
 
 
-def template(
+def helm_template(
     helm: Helm,
     chart: Path,
     request: RenderRequest,
     values: LoadedValues,
-    cluster: Target | Sequence[str],
+    target: Target | None,
     debug: bool = False,
-) -> Attempt:
-    """`cluster` is a target to serve, or APIs to add to Helm's own list. Raises ProcessStopped."""
-    with scratch_folder() as folder:
-        arguments = ["template", f"--namespace={request.namespace}", "--include-crds", *["--debug"] * debug]
+) -> TemplateRun:
+    """Render a chart against a served `target`, or else against no cluster. Raises ProcessStopped."""
+    with scratch_folder() as folder, ExitStack() as cleanup:
+        # With --output-dir, no text of the chart can pass for the header of another template. Nor does Helm
+        # look each object up, so kinds that the cluster lacks still render.
+        arguments = ["template", f"--namespace={request.namespace}", "--include-crds", "--output-dir=out"]
+        arguments += ["--debug"] * debug + ["--is-upgrade"] * (request.previous is not None)
         arguments += values_flags(values, folder)
-        names = ["--", request.release_name, str(chart)]
-        if isinstance(cluster, Target):
-            done = _against(cluster, helm, arguments, names, folder)
+        env = {}
+        if target:
+            from harness.helm.endpoint import serving
+
+            kubeconfig = folder / "kubeconfig"
+            kubeconfig.touch(0o600)
+            kubeconfig.write_text(cleanup.enter_context(serving(target)))
+            env["KUBECONFIG"] = str(kubeconfig)
+            arguments += ["--disable-openapi-validation"] + ["--validate"] * (helm.numbers < (4,))
+            arguments += ["--dry-run=server"] * (helm.numbers >= _FIRST_WITH_SERVER_DRY_RUN)
         else:
-            arguments += [f"--kube-version={request.cluster.version.full}"]
-            done = helm.run([*arguments, *(f"--api-versions={api}" for api in cluster), *names], folder)
-    failure = _message(done.stderr).replace(str(chart), request.chart.label) if done.status else None
-    if failure and "no space left on device" in failure:
-        raise HarnessError(f"Helm could not write its output: {failure}")
-    outputs = split_outputs(done.stdout, raw=bool(failure)) if debug or not failure else []
-    return Attempt(outputs, failure, tuple(sorted(set(_VALUES_WARNING.findall(done.stderr)))))
-
-
-def _against(target: Target, helm: Helm, arguments: list[str], names: list[str], folder: Path) -> Finished:
-    from harness.helm.endpoint import serving
-
-    # With --output-dir, Helm doesn't look each object up, so kinds that the cluster lacks still render.
-    flags = ["--disable-openapi-validation", "--output-dir=out"]
-    flags += ["--dry-run=server"] * (helm.numbers >= _FIRST_WITH_SERVER_DRY_RUN)
-    flags += ["--validate"] * (helm.numbers < (4,))
-    with serving(target) as kubeconfig:
-        (folder / "kubeconfig").touch(0o600)
-        (folder / "kubeconfig").write_text(kubeconfig)
-        done = helm.run([*arguments, *flags, *names], folder, {"KUBECONFIG": str(folder / "kubeconfig")})
-    if done.status:
-        return done
-    files = [file for file in (folder / "out").rglob("*") if file.is_file()]
-    if sum(file.stat().st_size for file in files) > limits().output_bytes:
-        raise ProcessStopped(f"wrote more than the limit of {limits().output_bytes >> 20} MB")
-    return done._replace(stdout="".join(file.read_bytes().decode(errors="replace") for file in files))
-
-
-def _message(stderr: str) -> str:
-    _, marker, message = f"\n{stderr}".partition("\nError: ")
-    message = _DEBUG_LINE.split(message)[0] if marker else stderr.partition("\ngoroutine ")[0]
-    message = message.replace("Use --debug flag to render out invalid YAML", "").strip()
-    return message or "Helm failed and said nothing"
+            arguments.append(f"--kube-version={request.cluster.version.full}")
+        done = helm.run([*arguments, "--", request.release_name, chart], folder, env)
+        if done.status == 0:
+            return TemplateRun(read_outputs(folder / "out"), None, warnings(done.stderr))
+    error = error_message(done.stderr).replace(str(chart), request.chart.label)
+    if "no space left on device" in error:
+        raise HarnessError(f"Helm could not write its output: {error}")
+    return TemplateRun({}, error, warnings(done.stderr), done.stdout if debug else "")

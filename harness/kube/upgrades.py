@@ -72,8 +72,11 @@ def _identity(manifest: Manifest, release: Release) -> tuple[str, str, str | Non
 
 
 def _folders(manifest: Manifest) -> list[str]:
+    """Return the folders of the object's file, or those that a saved `helm template` output names for it."""
+    folders = (manifest.file or "").split("/")[:-1]
     comment = _SOURCE_COMMENT.search(manifest.text[:1000])
-    return (comment[1] if comment else manifest.file or "").split("/")[:-1]
+    in_chart = "crds" in folders or "templates" in folders
+    return comment[1].split("/")[:-1] if comment and not in_chart else folders
 
 
 def in_crds_folder(manifest: Manifest) -> bool:

@@ -67,6 +67,7 @@ class RenderResult:
     outputs: tuple[Output, ...] = ()
     failure: RenderFailure | None = None
     warnings: tuple[str, ...] = ()
+    """What Helm logged on standard error."""
     notes: tuple[str, ...] = ()
     """What the user should know about how the render was made. The report shows them."""
 

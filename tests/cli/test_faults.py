@@ -75,10 +75,21 @@ def test_a_helm_that_runs_out_of_memory_shows_no_go_traceback(tmp_path, helm_wit
     assert (finding["rule"], finding["message"]) == ("render/stopped", "Helm ran out of memory")
 
 
-def test_a_lint_that_is_stopped_is_only_a_warning(tmp_path, helm_with):
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("kill -9 $$", "was killed by signal 9"),
+        ("echo 'panic: boom' >&2; exit 2", "ended with status 2 and no report: panic: boom"),
+        ("echo garbage; exit 0", "ended with status 0 and no report"),
+        ("exit 1", "ended with status 1 and no report"),
+    ],
+)
+def test_a_lint_that_dies_is_a_crashed_check(tmp_path, helm_with, command, cause):
     settings_chart(tmp_path / "web")
-    [finding] = json_report("check", "web", cwd=tmp_path, env=helm_with("kill -9 $$", "lint"))["findings"]
-    assert (finding["severity"], finding["message"]) == ("warning", "`helm lint` was killed by signal 9")
+    done = cli("check", "web", cwd=tmp_path, env=helm_with(command, "lint"))
+    assert done.returncode != 0
+    assert "lint/check-crashed" in done.stdout
+    assert f"`helm lint` {cause}" in done.stdout
 
 
 def test_warnings_from_helm_change_nothing(tmp_path, helm_with):

@@ -1,5 +1,8 @@
 import pytest
 
+from harness.engine.failures import lint_findings, render_findings
+from harness.helm.actions import MARK
+from harness.model import Severity
 from tests.charts import settings_chart
 from tests.support import json_report, write_chart
 
@@ -56,7 +59,7 @@ def test_helm_lint_runs_once_a_chart_and_repeats_no_rule(tmp_path, each_helm):
         "ci/a.yaml": "{}",
     }
     settings_chart(tmp_path / "web", files)
-    lint, name = json_report("check", "--kube-version=1.33,1.34", cwd=tmp_path)["findings"]
+    name, lint = json_report("check", "--kube-version=1.33,1.34", cwd=tmp_path)["findings"]
     assert (lint["rule"], lint["file"], lint["cases"]) == (
         "lint/helm",
         "web/Chart.yaml",
@@ -92,3 +95,81 @@ def test_fails_with(tmp_path, case, rules):
     (tmp_path / "harness.yaml").write_text(f"charts:\n  web:\n    cases:\n      a: {case}")
     found = json_report("check", cwd=tmp_path)["findings"]
     assert [(f["rule"], f["file"], f["line"]) for f in found] == [(rule, "harness.yaml", 4) for rule in rules]
+
+
+SUBCHART = {"charts/s/Chart.yaml": CHART.format("s")}
+INCLUDE = 'a: {{ include "outer" . }}'
+OUTER = '{{ define "outer" }}{{ include "inner" . }}{{ end }}\n'
+
+
+@pytest.mark.parametrize(
+    ("files", "place"),
+    [
+        (
+            {
+                "templates/_h.tpl": OUTER
+                + '{{ define "inner" }}{{ required "same" 1 }}\n{{ required "same" .no }}{{ end }}'
+            },
+            ("c/templates/_h.tpl", 3),
+        ),
+        (
+            {
+                "templates/_h.tpl": OUTER
+                + '{{ define "inner" }}{{ .no\n| required (printf "%s" (print "x")) }}{{ end }}'
+            },
+            ("c/templates/_h.tpl", 3),
+        ),
+        (
+            SUBCHART
+            | {"charts/s/templates/_h.tpl": OUTER + '{{ define "inner" }}{{ "x" | fail -}}{{ end }}'},
+            ("c/charts/s/templates/_h.tpl", 2),
+        ),
+        (
+            {
+                "templates/_h.tpl": '{{ define "outer" }}{{ tpl .Values.v . }}{{ end }}',
+                "values.yaml": """a: 1\nv: '{{ required "give w" .Values.w }}'""",
+            },
+            ("c/values.yaml", 2),
+        ),
+    ],
+)
+def test_a_refusal_is_shown_at_its_own_line(renders, files, place):
+    [finding] = render_findings(renders({"templates/a.yaml": INCLUDE, **files}).render())
+    assert (finding.rule, finding.file, finding.line) == ("render/values-refused", *place)
+    assert MARK not in finding.message
+
+
+@pytest.mark.parametrize("share", [True, False])
+def test_helm_s_warnings_are_findings(renders, share):
+    hook = "kind: Job\nmetadata:\n  annotations:\n    helm.sh/hook: %s"
+    files = SUBCHART | {
+        "requirements.yaml": "dependencies: [{name: s, version: 1.0.0, condition: s.enabled}]",
+        "values.yaml": "s: {enabled: 'yes'}\nevent: Pre-instal",
+        "crds/a.yaml": "kind: A",
+        "templates/bad.yaml": hook % "pre-install, pre-upgarde",
+        "templates/good.yaml": hook % "pre-install",
+        "templates/valued.yaml": hook % "{{ .Values.event }}",
+    }
+    found = render_findings(renders(files, share=share).render())
+    assert sorted((finding.rule, finding.file, finding.line) for finding in found) == [
+        ("render/helm-warning", "c/Chart.yaml", None),
+        ("render/hook-dropped", "c/templates/bad.yaml", 4),
+        ("render/hook-dropped", "c/values.yaml", 2),
+        ("render/values-dropped", None, None),
+    ]
+    assert any("'pre-upgarde' is not a hook event" in finding.message for finding in found)
+
+
+def test_lint_calls_nothing_an_error_that_helm_installs(renders):
+    files = SUBCHART | {
+        "Chart.yaml": CHART.format("c") + "icon: not a URL",
+        "templates/_start.sh": '{{ define "start" }}exec app{{ end }}',
+        "templates/old.yaml.bak": "kind: A",
+    }
+    chart = renders(files)
+    found = lint_findings(chart.renderer, chart.request(), chart.render(), [])
+    assert sorted((finding.severity, finding.message[:19]) for finding in found) == [
+        (Severity.WARNING, "chart metadata is m"),
+        (Severity.WARNING, "file extension '.ba"),
+        (Severity.WARNING, "invalid icon URL 'n"),
+    ]

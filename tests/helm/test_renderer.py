@@ -6,7 +6,6 @@ import pytest
 
 from harness.engine.options import Options
 from harness.engine.session import open_session
-from harness.helm.capabilities import Questions, questions_in
 from harness.helm.endpoint import serving
 from harness.helm.program import find_helm
 from harness.helm.target import Target
@@ -127,31 +126,6 @@ def test_the_user_s_cluster_and_proxy_are_never_used(releases, tmp_path, monkeyp
         "in": "default",
         "found": 0,
     }
-
-
-def test_a_question_in_a_value_counts(releases):
-    files = {
-        "templates/a.yaml": "v: {{ tpl .Values.v . }}",
-        "ci/a.yaml": "v: '{{ .Capabilities.KubeVersion.Minor }}'",
-    }
-    found = releases({**files, "values.yaml": "v: '0'"}, 30, 31)
-    assert [release.manifests[0].body["v"] for release in found] == [0, 0, 30, 31]
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("{{ .Values.capabilities }} # DNS lookup timeout {{ .Capabilities.HelmVersion }}", Questions()),
-        ('{{ if $.Capabilities.APIVersions.Has "a/v1" }}', Questions(apis=frozenset(["a/v1"]))),
-        ("{{ .Capabilities.APIVersions.Has .Values.api }}", Questions(anything=True)),
-        ('{{ index . "Capabilities" }}', Questions(anything=True)),
-        ("{{ with .Capabilities }}", Questions(anything=True)),
-        ('{{ "x" | lookup "v1" "Pod" "" }}', Questions(anything=True)),
-        ('{{ semverCompare "^1.19" .Capabilities.KubeVersion.Version }}', Questions(version=True)),
-    ],
-)
-def test_what_a_chart_asks(text, expected):
-    assert questions_in([text]) == expected
 
 
 def test_the_endpoint_answers_only_with_its_secret():

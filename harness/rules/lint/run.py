@@ -1,12 +1,12 @@
-"""What the pipeline reports about the run itself: `helm lint`, and settings that matched nothing."""
+"""Rules that the engine reports: the messages of `helm lint`, and settings that matched nothing."""
 
 from harness.model import Severity
 from harness.rules.rule import Rule
 
 HELM_LINT = Rule(
     "lint/helm",
-    Severity.ERROR,
-    "`helm lint` reports an error or a warning that no other rule does.",
+    Severity.WARNING,
+    "`helm lint` complains of something that no other rule reports, and that doesn't stop an install.",
     "fix what `helm lint` names",
     "# Chart.yaml\nappVersion: 1.10   # a number, which must be a string",
 )

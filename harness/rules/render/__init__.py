@@ -1,1 +1,1 @@
-"""Helm failed, or produced nothing."""
+"""Helm failed, warned, or produced nothing."""

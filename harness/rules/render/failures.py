@@ -1,4 +1,4 @@
-"""The ways in which a render fails. The pipeline reports these, since there is no release to check."""
+"""The ways in which a render fails. The engine reports these, since there is no release to check."""
 
 from harness.model import Severity
 from harness.rules.rule import Rule
@@ -34,7 +34,8 @@ BAD_VALUES_FILE = Rule(
 MISSING_DEPENDENCY = Rule(
     "render/missing-dependency",
     Severity.ERROR,
-    "A dependency is not in `charts/`, and could not be fetched or found in the repository.",
+    "A dependency is not in `charts/` and could not be fetched or found in the repository, or Helm could not "
+    "fetch a URL that values.schema.json refers to.",
     "run with network access, or vendor it with `helm dependency build`",
     "dependencies:\n  - {name: db, version: 1.x, repository: file://../gone}",
 )
@@ -69,7 +70,22 @@ EMPTY = Rule(
 VALUES_DROPPED = Rule(
     "render/values-dropped",
     Severity.WARNING,
-    "Helm warns that a value has another shape than the chart's default: a map against a list or scalar.",
+    "Helm warns that it ignores a value of the wrong shape: a map against a list or scalar, a condition or "
+    "tag that is not a boolean, or an import that is not a map.",
     "give the value the shape that values.yaml has, or correct the default there",
     "# values.yaml\nresources: {limits: {cpu: 1}}\n# the case\nresources: []",
+)
+HOOK_DROPPED = Rule(
+    "render/hook-dropped",
+    Severity.WARNING,
+    "Helm leaves an object out of the release, because its `helm.sh/hook` names an unknown event.",
+    "use pre- or post- with install, upgrade, rollback or delete, or use test; a CRD belongs in `crds/`",
+    "annotations: {helm.sh/hook: pre-upgarde}",
+)
+HELM_WARNING = Rule(
+    "render/helm-warning",
+    Severity.WARNING,
+    "Helm logs a warning about the chart that no other rule reports.",
+    "fix what Helm's message names",
+    "# requirements.yaml, in a chart with apiVersion: v2\ndependencies: []",
 )
