@@ -39,3 +39,11 @@ def _bodies(given):
     if isinstance(given, list | tuple):
         return [body for item in given for body in _bodies(item)]
     return [getattr(given, "body", given)]
+
+
+@cache
+def control_plane():
+    """The address of a control plane for rehearsals, of Kubernetes 1.34."""
+    server = Server(34, rehearsing=True)
+    atexit.register(server.stop)
+    return server.address

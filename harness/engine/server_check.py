@@ -1,6 +1,5 @@
 """`--server`: the real API server's refusals, as findings that add to those of the offline rules."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from harness.kube.crds import installed_crds
@@ -13,14 +12,17 @@ from harness.rules.schema.custom import UNCHECKED
 from harness.server.fields import field_path
 from harness.server.judge import Judge
 from harness.server.pool import ServerPool
-from harness.server.verdict import NOT_SERVED, UNDECODABLE, UNKNOWN_FIELD, Cause, Verdict
+from harness.server.verdict import (
+    NOT_SERVED,
+    UNDECODABLE,
+    UNKNOWN_FIELD,
+    Cause,
+    Verdict,
+    without_quoted_objects,
+)
 from harness.system.memoize import memoize
 
 _REFUSALS = ("yaml/", "schema/", "api/", "upgrade/")
-# The server quotes whole structs, and old ones quote the JSON around a fault. Either may hold a secret.
-_QUOTED_STRUCT = re.compile(r"(?<=^Invalid value: )(?:[\w.*&()\[\]]*\{.*\}|\[.*\]): ", re.DOTALL)
-_CONTEXT = re.compile(r"(?:\n|, error found in #).*", re.DOTALL)
-_LONGEST_MESSAGE = 500
 
 
 def with_server_findings(servers: ServerPool, release: Release, offline: Sequence[Finding]) -> list[Finding]:
@@ -83,7 +85,7 @@ def _created(judge: Judge, manifest: Manifest, namespace: str) -> Verdict:
 
 
 def _finding(rule: Rule, manifest: Manifest, cause: Cause) -> Finding:
-    message = _CONTEXT.sub("", _QUOTED_STRUCT.sub("", cause.message))[:_LONGEST_MESSAGE]
+    message = without_quoted_objects(cause.message)
     return rule.finding(
         manifest, field_path(manifest.body, cause.field) or None, f"the API server says: {message}"
     )

@@ -23,7 +23,7 @@ def without_prefix(text: str) -> str:
 
 
 def definition_of(body: Json, crds: list[Json]) -> Json | None:
-    """The first of `crds` that defines the object's kind."""
+    """Return the first of `crds` that defines the object's kind."""
     wanted = dig_text(body, "apiVersion").rpartition("/")[0], body.get("kind")
     return next(
         (crd for crd in crds if (dig(crd, "spec", "group"), dig(crd, "spec", "names", "kind")) == wanted),
@@ -32,7 +32,7 @@ def definition_of(body: Json, crds: list[Json]) -> Json | None:
 
 
 def aliased_crd(crd: Json, prefix: str) -> Json:
-    """The CRD in its own group, and with no conversion webhook, which the server would call."""
+    """Return the CRD in its own group, and with no conversion webhook, which the server would call."""
     spec = {key: value for key, value in dig_map(crd, "spec").items() if key != "conversion"}
     approval = dig(crd, "metadata", "annotations", "api-approved.kubernetes.io")
     return {
@@ -47,7 +47,7 @@ def aliased_crd(crd: Json, prefix: str) -> Json:
 
 
 def serving_only(crd: Json, version: str, prefix: str) -> Json | None:
-    """The aliased CRD with one version, so that nothing is converted. None if that version is not served."""
+    """Return the aliased CRD with one version, so that nothing is converted, or None if it isn't served."""
     alias = aliased_crd(crd, prefix)
     spec = alias["spec"]
     versions = dig_list(spec, "versions") or [{"name": spec.get("version"), "served": True}]
@@ -72,7 +72,7 @@ def serving_only(crd: Json, version: str, prefix: str) -> Json | None:
 
 
 def _expecting_alias(schema: Json, group: str, prefix: str) -> Json:
-    """A schema may say what the object's own `apiVersion` must be."""
+    """Return the schema with the prefix wherever it says what the object's `apiVersion` must be."""
 
     def renamed(value: Any) -> Any:
         return json.loads(re.sub(rf"""(["'^])(?={re.escape(group)})""", rf"\1{prefix}", json.dumps(value)))

@@ -1,4 +1,4 @@
-"""HTTPS to our own server, trusting only its certificate. `http.client` reads no proxy settings."""
+"""Speaks HTTPS to our own server, trusting only its certificate. `http.client` reads no proxy settings."""
 
 import http.client
 import json
@@ -17,7 +17,7 @@ REQUEST_SECONDS = 90
 
 @dataclass(frozen=True)
 class Address:
-    """All that is needed to reach a running server. It can be handed to another process."""
+    """Holds all that is needed to reach a running server. It can be handed to another process."""
 
     minor: int
     port: int
@@ -40,10 +40,14 @@ class Client:
         self.address = address
         self._connections: dict[tuple[int, int], http.client.HTTPSConnection] = {}
 
-    def request(self, method: str, path: str, body: Any = None) -> Reply:
-        """A PATCH is a JSON merge patch."""
-        media = "application/merge-patch+json" if method == "PATCH" else "application/json"
-        headers = {"Authorization": f"Bearer {self.address.token}", "Content-Type": media}
+    def request(self, method: str, path: str, body: Any = None, accept: str = "application/json") -> Reply:
+        """Send a request. A PATCH is a server-side apply if it names a field manager, else a merge patch."""
+        patch = "apply-patch+yaml" if "fieldManager=" in path else "merge-patch+json"
+        headers = {
+            "Authorization": f"Bearer {self.address.token}",
+            "Content-Type": f"application/{patch if method == 'PATCH' else 'json'}",
+            "Accept": accept,
+        }
         data = None if body is None else json.dumps(body).encode()
         # A connection is not shared with another thread, nor with a forked process.
         owner = os.getpid(), threading.get_ident()
@@ -58,7 +62,7 @@ class Client:
             if connection:
                 connection.close()
             if reused and not isinstance(error, TimeoutError):
-                return self.request(method, path, body)
+                return self.request(method, path, body, accept)
             if (
                 isinstance(error, http.client.RemoteDisconnected)
                 and body

@@ -1,4 +1,4 @@
-"""Starts kube-apiserver and etcd in a private temporary folder."""
+"""Starts etcd and kube-apiserver, and for rehearsals the controllers too, in a private temporary folder."""
 
 import base64
 import json
@@ -19,22 +19,30 @@ from harness.server.client import Address, Client
 
 START_SECONDS = 240
 _ATTEMPTS = 3
+_MADE_BY_CONTROLLERS = [
+    f"/api/v1/namespaces/{namespace}/{name}"
+    for namespace in ("default", "kube-system", "kube-public", "kube-node-lease")
+    for name in ("serviceaccounts/default", "configmaps/kube-root-ca.crt")
+]
 
 
 class Server:
     """A real API server. It ends on `stop()`, and when this process ends in any way."""
 
-    def __init__(self, minor: int, *, offline: bool = False) -> None:
+    def __init__(self, minor: int, *, rehearsing: bool = False, offline: bool = False) -> None:
+        """A server for `rehearsing` is a whole control plane, with default admission and the controllers."""
+        builds.require_build(minor, rehearsing=rehearsing)
         etcd, apiserver = builds.installed_programs(minor, offline)
         for attempt in range(1, _ATTEMPTS + 1):
             self.address = _prepare(minor)
-            commands = [
-                builds.etcd_command(etcd),
-                builds.apiserver_command(apiserver, minor, self.address.port),
-            ]
-            self._keeper = _start_keeper(self.address.folder, commands)
+            self._keeper = _start_keeper(self.address.folder)
             try:
-                log = self._wait_until_ready()
+                self._run(builds.etcd_command(etcd))
+                self._run(builds.apiserver_command(apiserver, minor, self.address.port, rehearsing))
+                log = self._wait_for("/healthz")
+                if log is None and rehearsing:
+                    self._run(builds.controllers_command(apiserver, minor))
+                    log = self._wait_for(*_MADE_BY_CONTROLLERS)
             except BaseException:
                 self.stop()
                 raise
@@ -47,8 +55,8 @@ class Server:
 
     def stop(self) -> None:
         if self._keeper.returncode is None:
-            # A byte, not just the end of input: forked workers may hold the pipe open.
-            self._keeper.communicate(b".")
+            # An empty line, not just the end of input: forked workers may hold the pipe open.
+            self._keeper.communicate(b"\n")
 
     def __enter__(self) -> "Server":
         return self
@@ -56,13 +64,18 @@ class Server:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    def _wait_until_ready(self) -> str | None:
-        """None once it is ready, or the end of the log if it has ended."""
+    def _run(self, command: list[str]) -> None:
+        assert self._keeper.stdin
+        with suppress(BrokenPipeError):  # The keeper has ended, and its output says why.
+            self._keeper.stdin.write(json.dumps(command).encode() + b"\n")
+
+    def _wait_for(self, *paths: str) -> str | None:
+        """Return None once the server has these paths, or the end of the log if a program has ended."""
         deadline = time.monotonic() + START_SECONDS
         with closing(Client(self.address)) as client:
             while self._keeper.poll() is None:
                 with suppress(HarnessError):
-                    if client.request("GET", "/healthz").ok:
+                    if all(client.request("GET", path).ok for path in paths):
                         return None
                 if time.monotonic() > deadline:
                     raise HarnessError(
@@ -80,6 +93,8 @@ def _prepare(minor: int) -> Address:
         folder = Path(tempfile.mkdtemp(prefix="helm-harness-server-"))
         (folder / builds.TOKEN_FILE).write_text(f"{token},helm-harness,helm-harness,system:masters\n")
         (folder / builds.KEY_FILE).write_text(_private_key())
+        (folder / builds.EGRESS_FILE).write_text(builds.egress_config())
+        (folder / builds.KUBECONFIG_FILE).write_text(_kubeconfig(port, token))
     except OSError as error:
         if folder:
             shutil.rmtree(folder, ignore_errors=True)
@@ -87,19 +102,34 @@ def _prepare(minor: int) -> Address:
     return Address(minor, port, folder, token)
 
 
+def _kubeconfig(port: int, token: str) -> str:
+    cluster = {"server": f"https://127.0.0.1:{port}", "certificate-authority": builds.CERTIFICATE_FILE}
+    return json.dumps(
+        {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "own",
+            "contexts": [{"name": "own", "context": {"cluster": "own", "user": "own"}}],
+            "clusters": [{"name": "own", "cluster": {**cluster, "disable-compression": True}}],
+            "users": [{"name": "own", "user": {"token": token}}],
+        }
+    )
+
+
 def _private_key() -> str:
-    """A P-256 key (RFC 5915), which is just a random number: Go works out the public half."""
+    """Return a P-256 key (RFC 5915), which is just a random number: Go works out the public half."""
     number = b"\x01" + secrets.token_bytes(31)
     der = bytes.fromhex("30310201010420") + number + bytes.fromhex("a00a06082a8648ce3d030107")
     label = "EC PRIVATE KEY"
     return f"-----BEGIN {label}-----\n{base64.b64encode(der).decode()}\n-----END {label}-----\n"
 
 
-def _start_keeper(folder: Path, commands: list[list[str]]) -> "subprocess.Popen[bytes]":
+def _start_keeper(folder: Path) -> "subprocess.Popen[bytes]":
     # The user's proxy, KUBECONFIG and ETCD_* variables stay out. Rarer garbage collection starts it sooner.
     environment = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
     return subprocess.Popen(
-        [sys.executable, "-I", "-S", Path(__file__).with_name("keeper.py"), folder, json.dumps(commands)],
+        [sys.executable, "-I", "-S", Path(__file__).with_name("keeper.py"), folder],
+        bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

@@ -1,4 +1,4 @@
-"""What the server answered, read into causes that each name a field."""
+"""Reads the server's answer into causes that each name a field."""
 
 import re
 from typing import NamedTuple
@@ -16,7 +16,16 @@ _GO_FIELD = re.compile(r"into Go struct field \w*\.(\S+) of type")
 _OUR_SETTINGS = re.compile(
     r"failed to allocate|not in the valid range|already allocated|not configured on this cluster"
 )
+# Server-side apply lists what doesn't fit the schema. The value that it quotes after "got" may be a secret.
+_UNTYPED = re.compile(r'(?:^  |\): )\.((?:"[^"]*"|[^\s"])+): (.*?)(?:, got .*)?$', re.MULTILINE)
 _PREAMBLE = re.compile(r"^.*? cannot be handled as a \w+: ")
+# The server quotes whole structs, old ones quote the JSON around a fault, and a patch quotes lists.
+_QUOTED_OBJECT = re.compile(
+    r"(?<=Invalid value: )(?:[\w.*&()\[\]]*\{.*\}|\[.*\]): "
+    r"|(?:\n|, error found in #|, got &|:? ?\[?\bmap\[).*",
+    re.DOTALL,
+)
+_LONGEST_MESSAGE = 500
 
 
 class Cause(NamedTuple):
@@ -28,7 +37,7 @@ class Cause(NamedTuple):
 
     @property
     def depends_on_cluster(self) -> bool:
-        """Whether the cause lies in our server's address ranges, which the user's cluster need not share."""
+        """Tell whether the cause lies in our server's address ranges, which the user's need not share."""
         return bool(_OUR_SETTINGS.search(self.message))
 
 
@@ -51,6 +60,11 @@ class Verdict(NamedTuple):
         return "; ".join(f"{cause.field}: {cause.message}".removeprefix(": ") for cause in self.causes)
 
 
+def without_quoted_objects(message: str) -> str:
+    """Return a message without the parts of objects that it quotes, which may hold secrets."""
+    return _QUOTED_OBJECT.sub("", message)[:_LONGEST_MESSAGE]
+
+
 def read_verdict(reply: Reply) -> Verdict:
     # Validation comes before storage, so an object that "already exists" (the `default` namespace) is valid.
     if reply.ok or reply.body.get("reason") == "AlreadyExists":
@@ -58,6 +72,8 @@ def read_verdict(reply: Reply) -> Verdict:
     message = dig_text(reply.body, "message") or f"HTTP status {reply.status}"
     if "strict decoding error" in message and (unknown := _UNKNOWN.findall(message)):
         return Verdict(tuple(Cause(field, "unknown field", UNKNOWN_FIELD) for field in unknown))
+    if "failed to create typed patch object" in message and (untyped := _UNTYPED.findall(message)):
+        return Verdict(tuple(Cause(field, text, UNDECODABLE) for field, text in untyped))
     if listed := dig_list(reply.body, "details", "causes"):
         return Verdict(tuple(dict.fromkeys(map(_listed_cause, listed))))
     if preamble := _PREAMBLE.match(message):

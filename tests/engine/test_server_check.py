@@ -14,7 +14,7 @@ BEYOND_US = "'%x'.format([self]) == '61'"
 
 def found(*bodies, previous=(), offline=True, **fields):
     subject = release(stream(*bodies), previous=stream(*previous) or None, **fields)
-    servers = ServerPool(running=[judge("1.34").client.address])
+    servers = ServerPool(running={(34, False): judge("1.34").client.address})
     findings = with_server_findings(
         servers, subject, run_checks(subject, builtin_checks()) if offline else []
     )

@@ -56,7 +56,7 @@ def test_webhooks_and_api_services_are_never_stored_or_called(listener):
 
 def test_a_worker_uses_the_running_server_and_does_not_end_it():
     address = judge("1.34").client.address
-    copy = pickle.loads(pickle.dumps(ServerPool(running=[address])))
+    copy = pickle.loads(pickle.dumps(ServerPool(running={(34, False): address})))
     assert copy.judge(34).client.address == address
     copy.close()
     assert verdict(build("ConfigMap", "")).accepted
@@ -75,3 +75,31 @@ def test_a_worker_uses_the_running_server_and_does_not_end_it():
 def test_the_servers_spelling_of_a_field_is_found(spelled, found):
     body = load("{data: {tls.crt: a}, spec: {ports: [{port: 1}, {port: 2, nodePort: 3}]}}")
     assert format_path(field_path(body, spelled)) == found
+
+
+def test_an_apply_refuses_repeated_keys_and_names_the_item():
+    containers = "[{name: a, image: a}, {name: b, image: b, env: [{name: X}, {name: X}]}]"
+    body = load(f"{{apiVersion: v1, kind: Pod, metadata: {{name: p}}, spec: {{containers: {containers}}}}}")
+    assert judge("1.34").create(body).accepted
+    (cause,) = judge("1.34").create(body, apply=True).causes
+    assert cause.message == 'duplicate entries for key [name="X"]'
+    assert format_path(field_path(body, cause.field)) == "spec.containers[1].env"
+
+
+def test_an_apply_quotes_no_value_of_the_wrong_type():
+    body = load("{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: 123456, b: 654321}}")
+    answer = judge("1.34").create(body, apply=True)
+    assert sorted(answer.message.split("; ")) == [f"stringData.{key}: expected string" for key in "ab"]
+
+
+def test_an_apply_keeps_a_default_that_a_patch_drops():
+    old, new = build("Deployment", ""), build("Deployment", "strategy: {type: Recreate}")
+    assert judge("1.34").update(old, new).accepted
+    assert judge("1.34").update(old, new, apply=True).fields == ["spec.strategy.rollingUpdate"]
+    assert judge("1.34").update(new, old, apply=True).accepted
+
+
+def test_an_apply_leaves_alone_what_kubernetes_made():
+    own = build("Service", "clusterIP: None") | {"metadata": {"name": "kubernetes"}}
+    assert judge("1.34").create(own, apply=True).accepted
+    assert judge("1.34").update(own, own, apply=True) is None
