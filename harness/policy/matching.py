@@ -13,7 +13,7 @@ from harness.model import FieldPath, Json, Key, Release
 from harness.model.paths import dig_map, dig_text, select
 from harness.model.patterns import matches
 from harness.policy.subjects import Subject, subjects
-from harness.rules.ref.spelling import typo_of
+from harness.rules.names import typo_of
 
 _STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
 _SCOPE_OF_KEY = {"config": "config", "file": "file", "image": "container", "container": "container"}

@@ -7,7 +7,7 @@ from harness.model import FieldPath, Json, Release
 from harness.policy.matching import Match
 
 if TYPE_CHECKING:
-    from harness.policy.judging import Breach
+    from harness.policy.violations import Breach
 
 
 class Requirement:
@@ -27,6 +27,6 @@ class Requirement:
 
     def breaches(self, release: Release) -> Iterator["Breach"]:
         if selected := self.match.select(release):
-            from harness.policy.judging import judge
+            from harness.policy.violations import judge
 
             yield from judge(self.entry, self.match.scope, selected, release)

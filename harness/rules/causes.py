@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
 from harness.model import Finding, Severity
-from harness.rules.ref.spelling import listing
+from harness.rules.names import listing
 
 
 def once_per_cause(findings: Iterable[tuple[Hashable, Finding]]) -> Iterator[Finding]:

@@ -8,11 +8,11 @@ from harness.kube.pods import Container, Pod
 from harness.model import FieldPath, Finding, Manifest, Release, Severity, Trait
 from harness.model.paths import dig_list, dig_text, select
 from harness.rules.flag.lines import containers_of
+from harness.rules.index.inventory import Inventory
+from harness.rules.index.workloads import Workloads, container_texts
+from harness.rules.names import typo_of
 from harness.rules.ref.container_ports import gets_sidecar
-from harness.rules.ref.inventory import Inventory
 from harness.rules.ref.keys import keys_of
-from harness.rules.ref.spelling import typo_of
-from harness.rules.ref.workloads import Workloads, container_texts
 from harness.rules.rule import Rule, check, object_check
 
 UNDEFINED = Rule(

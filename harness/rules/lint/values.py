@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from harness.model import ChartSource, Finding, Release, Severity, Trait
-from harness.rules.ref.spelling import typo_of
+from harness.rules.names import typo_of
 from harness.rules.rule import Rule, check
 
 UNKNOWN_VALUE = Rule(

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from harness.model import Finding, Release, Severity
-from harness.rules.rbac.grants import Grants
-from harness.rules.ref.inventory import Inventory
-from harness.rules.ref.known import COMMON_SYSTEM_ROLES, IN_ONE_NAMESPACE
+from harness.rules.index.grants import Grants
+from harness.rules.index.inventory import Inventory
+from harness.rules.index.known import COMMON_SYSTEM_ROLES, IN_ONE_NAMESPACE
+from harness.rules.index.references import Reference, references, resolved
+from harness.rules.index.user_names import passed_names
+from harness.rules.index.workloads import Workloads, account_of
+from harness.rules.names import typo_of
 from harness.rules.ref.missing import belongs_to, explain_absence, is_absent, is_unused
 from harness.rules.ref.namespaces import NAMESPACE
-from harness.rules.ref.passed import passed_names
-from harness.rules.ref.references import Reference, references, resolved
-from harness.rules.ref.spelling import typo_of
-from harness.rules.ref.workloads import Workloads, account_of
 from harness.rules.rule import Rule, check
 
 MISSING_ROLE = Rule(

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from harness.kube.flags import CommandLine, Flag, command_line
 from harness.kube.pods import Pod
 from harness.model import Finding, Release, Severity
-from harness.rules.rbac.grants import Grants, PolicyRule
-from harness.rules.ref.inventory import Inventory
-from harness.rules.ref.workloads import Workloads, account_of
+from harness.rules.index.grants import Grants, PolicyRule
+from harness.rules.index.inventory import Inventory
+from harness.rules.index.workloads import Workloads, account_of
 from harness.rules.rule import Rule, check
 
 LEADER_ELECTION = Rule(

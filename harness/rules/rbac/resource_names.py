@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from harness.model import Finding, Manifest, Release, Severity
-from harness.rules.rbac.api import built_in_resources
-from harness.rules.rbac.grants import Grants, PolicyRule
-from harness.rules.ref.inventory import Inventory, kind_of
-from harness.rules.ref.passed import passed_names
-from harness.rules.ref.references import references
-from harness.rules.ref.spelling import MOST_CANDIDATES, is_variant
+from harness.rules.index.grants import Grants, PolicyRule
+from harness.rules.index.inventory import Inventory, kind_of
+from harness.rules.index.references import references
+from harness.rules.index.user_names import passed_names
+from harness.rules.names import MOST_CANDIDATES, is_variant
+from harness.rules.rbac.api_resources import built_in_resources
 from harness.rules.rule import Rule, check
 
 RESOURCE_NAME = Rule(

@@ -6,11 +6,11 @@ from functools import cache
 
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.rules.causes import once_per_cause
+from harness.rules.index.grants import Grants, PolicyRule, policy_rules
+from harness.rules.index.inventory import Inventory
+from harness.rules.names import MOST_CANDIDATES, is_typo, listing
 from harness.rules.rbac import known
-from harness.rules.rbac.api import Api, built_in_resources, resembles
-from harness.rules.rbac.grants import Grants, PolicyRule, policy_rules
-from harness.rules.ref.inventory import Inventory
-from harness.rules.ref.spelling import MOST_CANDIDATES, is_typo, listing
+from harness.rules.rbac.api_resources import Api, built_in_resources, resembles
 from harness.rules.rule import Rule, check
 
 GROUP = Rule(

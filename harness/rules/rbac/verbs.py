@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from harness.kube.catalog import ALL_VERBS
 from harness.model import Finding, Manifest, Release, Severity
-from harness.rules.rbac.api import built_in_resources
-from harness.rules.rbac.grants import Grants, PolicyRule
+from harness.rules.index.grants import Grants, PolicyRule
+from harness.rules.names import listing, typo_of
+from harness.rules.rbac.api_resources import built_in_resources
 from harness.rules.rbac.known import MISTAKEN_VERBS, SPECIAL_VERBS
-from harness.rules.ref.spelling import listing, typo_of
 from harness.rules.rule import Rule, check
 
 VERB = Rule(

@@ -7,12 +7,12 @@ from harness.kube.flags import command_line
 from harness.kube.selectors import map_selector
 from harness.model import FieldPath, Finding, Key, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list, dig_map, dig_text
+from harness.rules.index.inventory import Inventory, kind_of
+from harness.rules.index.user_names import passed_names
+from harness.rules.index.workloads import Workloads, container_texts, declared_ports, has_port, is_headless
+from harness.rules.names import differs_by_prefix, is_typo
 from harness.rules.ref.container_ports import mentions_port
-from harness.rules.ref.inventory import Inventory, kind_of
-from harness.rules.ref.passed import passed_names
 from harness.rules.ref.service_ports import service_has_port, service_port_listing
-from harness.rules.ref.spelling import differs_by_prefix, is_typo
-from harness.rules.ref.workloads import Workloads, container_texts, declared_ports, has_port, is_headless
 from harness.rules.rule import Rule, check
 
 ADDRESS = Rule(

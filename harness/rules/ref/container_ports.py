@@ -7,11 +7,9 @@ from typing import Any
 from harness.kube.pods import Container, Pod
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list, dig_map, dig_text, select
-from harness.rules.ref.inventory import Inventory, is_test
-from harness.rules.ref.passed import passed_names
-from harness.rules.ref.selectors import selections
-from harness.rules.ref.spelling import MOST_CANDIDATES, listing
-from harness.rules.ref.workloads import (
+from harness.rules.index.inventory import Inventory, is_test
+from harness.rules.index.user_names import passed_names
+from harness.rules.index.workloads import (
     Workloads,
     container_texts,
     declared_ports,
@@ -21,6 +19,8 @@ from harness.rules.ref.workloads import (
     port_listing,
     target_of,
 )
+from harness.rules.names import MOST_CANDIDATES, listing
+from harness.rules.ref.selectors import selections
 from harness.rules.rule import Rule, check
 
 TARGET_PORT = Rule(

@@ -6,10 +6,10 @@ from typing import Any
 from harness.kube.pods import Pod
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.model.paths import dig_text, select
+from harness.rules.index.references import resolved
+from harness.rules.index.workloads import Workloads
+from harness.rules.names import listing
 from harness.rules.ref.container_ports import gets_sidecar
-from harness.rules.ref.references import resolved
-from harness.rules.ref.spelling import listing
-from harness.rules.ref.workloads import Workloads
 from harness.rules.rule import Rule, check
 
 CONTAINER = Rule(

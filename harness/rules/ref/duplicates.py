@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.kube.crds import is_crd
 from harness.model import Finding, Manifest, Release, Severity, Trait
-from harness.rules.ref.inventory import Inventory
+from harness.rules.index.inventory import Inventory
 from harness.rules.rule import Rule, check
 
 DUPLICATE = Rule(

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from harness.model import Finding, Manifest, Release, Severity
 from harness.model.paths import dig_text
-from harness.rules.ref.inventory import Inventory, is_test
-from harness.rules.ref.references import resolved
-from harness.rules.ref.workloads import Workloads
+from harness.rules.index.inventory import Inventory, is_test
+from harness.rules.index.references import resolved
+from harness.rules.index.workloads import Workloads
 from harness.rules.rule import Rule, check
 
 HOOK_ORDER = Rule(

@@ -8,13 +8,13 @@ from typing import Any
 from harness.kube.pods import Container, Pod
 from harness.model import Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list, dig_map, dig_text, select
-from harness.rules.rbac.grants import CHANGE, Grants
-from harness.rules.ref.inventory import Inventory, kind_of
-from harness.rules.ref.known import CERTIFICATE_KEYS
+from harness.rules.index.grants import CHANGE, Grants
+from harness.rules.index.inventory import Inventory, kind_of
+from harness.rules.index.known import CERTIFICATE_KEYS
+from harness.rules.index.references import Reference, references, resolved
+from harness.rules.index.workloads import Workloads, container_texts, is_lasting
+from harness.rules.names import is_variant, listing
 from harness.rules.ref.missing import names_written
-from harness.rules.ref.references import Reference, references, resolved
-from harness.rules.ref.spelling import is_variant, listing
-from harness.rules.ref.workloads import Workloads, container_texts, is_lasting
 from harness.rules.rule import Rule, check
 
 KEY = Rule(

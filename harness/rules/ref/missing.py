@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from harness.kube.pods import Pod
 from harness.model import Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_map, select
-from harness.rules.rbac.grants import CHANGE, CREATE, Grants
-from harness.rules.ref import known
-from harness.rules.ref.inventory import Inventory, kind_of
+from harness.rules.index import known
+from harness.rules.index.grants import CHANGE, CREATE, Grants
+from harness.rules.index.inventory import Inventory, kind_of
+from harness.rules.index.references import Reference, references, resolved
+from harness.rules.index.user_names import default_names, passed_names
+from harness.rules.index.workloads import Workloads, container_texts, is_lasting
+from harness.rules.names import differs_by_prefix, is_typo, is_variant, words_in
 from harness.rules.ref.namespaces import misplaced, wrong_namespace
-from harness.rules.ref.passed import default_names, passed_names
-from harness.rules.ref.references import Reference, references, resolved
-from harness.rules.ref.spelling import differs_by_prefix, is_typo, is_variant, words_in
-from harness.rules.ref.workloads import Workloads, container_texts, is_lasting
 from harness.rules.rule import Rule
 
 _EASILY_CONFUSED = (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.model import FieldPath, Finding, Manifest, Release, Severity, format_path
-from harness.rules.ref.passed import passed_names
+from harness.rules.index.user_names import passed_names
 from harness.rules.rule import Rule
 
 NAMESPACE = Rule(

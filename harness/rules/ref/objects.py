@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from harness.model import Finding, Release, Severity, Trait
 from harness.rules.causes import once_per_cause
+from harness.rules.index.references import Reference, references
+from harness.rules.index.workloads import Workloads
 from harness.rules.ref.missing import explain_absence, is_absent
 from harness.rules.ref.namespaces import NAMESPACE
-from harness.rules.ref.references import Reference, references
-from harness.rules.ref.workloads import Workloads
 from harness.rules.rule import Rule, check
 
 _PROOF = " It is an error if the release has it under another name or kind, otherwise a warning."

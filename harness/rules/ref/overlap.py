@@ -6,10 +6,10 @@ from harness.kube.selectors import label_selector
 from harness.model import Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list
 from harness.rules.causes import once_per_cause
-from harness.rules.ref.inventory import is_test
+from harness.rules.index.inventory import is_test
+from harness.rules.index.workloads import Workloads, has_port, is_lasting, target_of
+from harness.rules.names import MOST_CANDIDATES
 from harness.rules.ref.selectors import Selection, selections
-from harness.rules.ref.spelling import MOST_CANDIDATES
-from harness.rules.ref.workloads import Workloads, has_port, is_lasting, target_of
 from harness.rules.rule import Rule, check
 
 OVERLAP = Rule(

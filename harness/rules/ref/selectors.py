@@ -7,12 +7,12 @@ from harness.kube.selectors import LabelIndex, Selector, label_selector, label_t
 from harness.model import FieldPath, Finding, Json, Manifest, Release, Severity, Trait
 from harness.model.paths import dig, dig_list, dig_map, dig_text
 from harness.rules.causes import once_per_cause
-from harness.rules.rbac.grants import CHANGE, CREATE, Grants
-from harness.rules.ref.inventory import Inventory, kind_of
+from harness.rules.index.grants import CHANGE, CREATE, Grants
+from harness.rules.index.inventory import Inventory, kind_of
+from harness.rules.index.user_names import passed_names
+from harness.rules.index.workloads import NAMESPACE_LABEL, Workloads, within, without_controller_labels
+from harness.rules.names import MOST_CANDIDATES, is_typo
 from harness.rules.ref.namespaces import NAMESPACE, wrong_namespace
-from harness.rules.ref.passed import passed_names
-from harness.rules.ref.spelling import MOST_CANDIDATES, is_typo
-from harness.rules.ref.workloads import NAMESPACE_LABEL, Workloads, within, without_controller_labels
 from harness.rules.rule import Rule, check
 
 SELECTOR = Rule(

@@ -6,12 +6,12 @@ from typing import Any
 from harness.kube.pods import Pod
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list, select
+from harness.rules.index.inventory import Inventory
+from harness.rules.index.references import Reference, resolved
+from harness.rules.index.workloads import Workloads, describe_port, has_port, port_listing
+from harness.rules.names import MOST_CANDIDATES, listing
 from harness.rules.ref.container_ports import are_all_seen
-from harness.rules.ref.inventory import Inventory
-from harness.rules.ref.references import Reference, resolved
 from harness.rules.ref.selectors import Selection, selections
-from harness.rules.ref.spelling import MOST_CANDIDATES, listing
-from harness.rules.ref.workloads import Workloads, describe_port, has_port, port_listing
 from harness.rules.rule import Rule, check
 
 SERVICE_PORT = Rule(

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from harness.model import Finding, Release, Severity
-from harness.rules.ref.inventory import Inventory, kind_of
+from harness.rules.index.inventory import Inventory, kind_of
+from harness.rules.index.references import references
+from harness.rules.index.user_names import passed_names
+from harness.rules.index.workloads import Workloads, is_headless
 from harness.rules.ref.missing import is_absent
 from harness.rules.ref.namespaces import NAMESPACE, wrong_namespace
-from harness.rules.ref.passed import passed_names
-from harness.rules.ref.references import references
-from harness.rules.ref.workloads import Workloads, is_headless
 from harness.rules.rule import Rule, check
 
 GOVERNING_SERVICE = Rule(

@@ -6,9 +6,9 @@ from typing import Any
 from harness.kube.selectors import label_selector
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_map, dig_text, select
-from harness.rules.ref.inventory import Inventory
-from harness.rules.ref.spelling import MOST_CANDIDATES
-from harness.rules.ref.workloads import Workloads
+from harness.rules.index.inventory import Inventory
+from harness.rules.index.workloads import Workloads
+from harness.rules.names import MOST_CANDIDATES
 from harness.rules.rule import Rule, check
 
 PEER = Rule(

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from harness.kube.pods import Pod
 from harness.model import FieldPath, Manifest, Release
 from harness.model.paths import dig, dig_text, select
-from harness.rules.ref.inventory import Inventory, kind_of
-from harness.rules.ref.workloads import Workloads, account_of
+from harness.rules.index.inventory import Inventory, kind_of
+from harness.rules.index.workloads import Workloads, account_of
 
 
 class Reference(NamedTuple):

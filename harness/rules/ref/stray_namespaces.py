@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from harness.kube.catalog import resource_for
 from harness.model import Finding, Release, Severity
-from harness.rules.ref.references import references, resolved
+from harness.rules.index.references import references, resolved
+from harness.rules.index.workloads import Workloads
 from harness.rules.ref.selectors import selections
-from harness.rules.ref.workloads import Workloads
 from harness.rules.rule import Rule, check
 
 STRAY = Rule(

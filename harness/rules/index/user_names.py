@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from harness.model import ChartSource, FieldPath, Release
 from harness.model.paths import dig, leaves
-from harness.rules.ref.spelling import words_in
+from harness.rules.names import words_in
 
 _ACTION = re.compile(r"\{\{[^{}]*\}\}")
 _HOLE = "__hole__"

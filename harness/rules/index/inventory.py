@@ -7,8 +7,8 @@ from harness.kube.catalog import history
 from harness.kube.pods import custom_pod_of
 from harness.model import Manifest, Release
 from harness.model.paths import leaves, select
-from harness.rules.ref import known
-from harness.rules.ref.spelling import MOST_CANDIDATES
+from harness.rules.index import known
+from harness.rules.names import MOST_CANDIDATES
 
 
 @cache

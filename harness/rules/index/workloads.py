@@ -8,9 +8,9 @@ from harness.kube.pods import Container, Pod, custom_pod_of, pod_of
 from harness.kube.selectors import LabelIndex, Selector, map_selector
 from harness.model import FieldPath, Json, Manifest, Release
 from harness.model.paths import dig, dig_list, dig_text, select
-from harness.rules.ref.inventory import Inventory
-from harness.rules.ref.known import CONTROLLER_LABELS
-from harness.rules.ref.spelling import MOST_CANDIDATES, listing, words_in
+from harness.rules.index.inventory import Inventory
+from harness.rules.index.known import CONTROLLER_LABELS
+from harness.rules.names import MOST_CANDIDATES, listing, words_in
 
 NAMESPACE_LABEL = "(namespace)"
 """Stands among an object's labels in an index, so that one look-up covers labels and namespace."""

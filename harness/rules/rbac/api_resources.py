@@ -9,8 +9,8 @@ from harness.kube.catalog import history
 from harness.kube.crds import installed_crds, known_crds
 from harness.model import Release
 from harness.model.paths import dig_text
+from harness.rules.names import is_typo
 from harness.rules.rbac import known
-from harness.rules.ref.spelling import is_typo
 
 _LAST_WITH_POD_SECURITY_POLICIES = 24
 _KUBERNETES_SUFFIX = re.compile(r"(?:\.sigs)?\.(?:x-)?k8s\.io$")

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from harness.kube.pods import Pod
 from harness.model import FieldPath, Manifest, Release
 from harness.model.paths import dig, dig_list, dig_text, select
-from harness.rules.ref.inventory import Inventory
-from harness.rules.ref.spelling import MOST_CANDIDATES
-from harness.rules.ref.workloads import Workloads, account_of, runs_on_install
+from harness.rules.index.inventory import Inventory
+from harness.rules.index.workloads import Workloads, account_of, runs_on_install
+from harness.rules.names import MOST_CANDIDATES
 
 CREATE = ("create",)
 CHANGE = ("update", "patch")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from harness.kube.selectors import label_selector
 from harness.model import Finding, Release, Severity
 from harness.model.paths import dig, select
-from harness.rules.ref.passed import passed_names
-from harness.rules.ref.workloads import Workloads
+from harness.rules.index.user_names import passed_names
+from harness.rules.index.workloads import Workloads
 from harness.rules.rule import Rule, check
 
 SPREAD_SELECTOR = Rule(
