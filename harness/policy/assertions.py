@@ -7,7 +7,7 @@ from functools import lru_cache
 from harness.model import Assertion, Finding, HarnessError, Release, Severity
 from harness.plan.located import Located, published_schema
 from harness.policy.loading import SCHEMA
-from harness.policy.requirement import Requirement
+from harness.policy.requirement import CelRequirement
 from harness.rules.rule import Rule, check
 
 FAILED = Rule(
@@ -26,7 +26,7 @@ NOTHING_SELECTED = Rule(
 )
 
 
-def compile_assertion(assertion: Assertion) -> Requirement:
+def compile_assertion(assertion: Assertion) -> CelRequirement:
     """Raises HarnessError, with the assertion's file and line, if it can't work."""
     entry = {"match": assertion.match, "require": assertion.require, "message": assertion.message}
     try:
@@ -36,14 +36,14 @@ def compile_assertion(assertion: Assertion) -> Requirement:
 
 
 @lru_cache(maxsize=1024)
-def _compiled(text: str) -> Requirement:
+def _compiled(text: str) -> CelRequirement:
     from harness.plan.schema_errors import first_problem
 
     entry = json.loads(text)
     schema = {"$defs": published_schema(SCHEMA)["$defs"], "properties": {"match": {"$ref": "#/$defs/match"}}}
     if problem := first_problem(Located(entry, "", {}), schema):
         raise problem
-    requirement = Requirement(entry)
+    requirement = CelRequirement(entry)
     for _, cause in requirement.problems():
         raise HarnessError(cause)
     return requirement
@@ -59,10 +59,12 @@ def ASSERTIONS(release: Release) -> Iterator[Finding]:
             yield NOTHING_SELECTED.finding(None, None, message, file=assertion.file, line=assertion.line)
         claim = " ".join(assertion.require.split())
         hint = f"{FAILED.remedy} ({assertion.file}:{assertion.line})" if assertion.file else None
-        for breach in requirement.breaches(release):
-            message = breach.message or f"`{claim}` is false"
-            if breach.cause:
-                message = f"`{claim}` has no value: {breach.cause.removeprefix('require: ')}"
-            file, line = (None, None) if breach.manifest else (assertion.file, assertion.line)
-            finding = FAILED.finding(breach.manifest, breach.path, message, hint=hint, file=file, line=line)
-            yield breach.explained(finding)
+        for violation in requirement.violations(release):
+            message = violation.message or f"`{claim}` is false"
+            if violation.cause:
+                message = f"`{claim}` has no value: {violation.cause.removeprefix('require: ')}"
+            file, line = (None, None) if violation.manifest else (assertion.file, assertion.line)
+            finding = FAILED.finding(
+                violation.manifest, violation.path, message, hint=hint, file=file, line=line
+            )
+            yield violation.explained(finding)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from harness.cel.types import DYN
 from harness.model import FieldPath, Json
 from harness.policy.expressions import ExpressionError, type_of
-from harness.policy.variables import declared, scope_with
+from harness.policy.variables import scope_with, variable_types
 
 CONDITIONS = ("when", "require", "error-if")
 # `${...}` may hold one level of braces, for a map; `$${` is a literal `${`.
@@ -14,7 +14,7 @@ PLACEHOLDER = re.compile(r"\$\$\{|\$\{((?:[^{}]++|\{[^{}]*+\})*+)\}")
 
 
 def compile_errors(entry: Json, scope: str) -> Iterator[tuple[FieldPath, str]]:
-    variables = declared(scope) | ({"item": DYN} if "each" in entry else {})
+    variables = variable_types(scope) | ({"item": DYN} if "each" in entry else {})
     for path, text in _expressions(entry):
         name = path[-1]
         try:

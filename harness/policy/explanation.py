@@ -13,7 +13,7 @@ from harness.cel.values import NONE, type_name
 from harness.kube.flags import command_line
 from harness.model import FieldPath, Manifest, Release, format_path
 from harness.model.paths import dig, leaves
-from harness.policy.expressions import ExpressionError, Machine
+from harness.policy.expressions import ExpressionError, PolicyEvaluator
 from harness.policy.subjects import Subject, subjects
 
 HIDDEN = "<secret>"
@@ -38,27 +38,27 @@ class _Origin(NamedTuple):
 
 
 @dataclass
-class _Step:
+class _TraceStep:
     """A step is one evaluation of one node of the expression."""
 
     node: Expr
     value: Any = NONE
     origin: _Origin | None = None
-    parts: list["_Step"] = field(default_factory=list)
+    parts: list["_TraceStep"] = field(default_factory=list)
 
-    def walk(self) -> Iterator["_Step"]:
+    def walk(self) -> Iterator["_TraceStep"]:
         yield self
         for part in self.parts:
             yield from part.walk()
 
 
-class Explainer(Machine):
+class Explainer(PolicyEvaluator):
     """Evaluates a requirement once more and records each step, so that one that holds costs nothing."""
 
     def __init__(self, release: Release, subject: Subject, item_path: FieldPath) -> None:
         super().__init__()
         self._release, self._subject = release, subject
-        self._open = [_Step(Constant(None))]
+        self._open = [_TraceStep(Constant(None))]
         self._origins: dict[int, _Origin] = {}
         self._secret_ids: set[int] = set()
         self._variables = {"values": _Origin(None, ())}
@@ -87,7 +87,7 @@ class Explainer(Machine):
         return "\n".join(lines), next(own, None)
 
     def evaluate(self, node: Expr, scope: Mapping[str, Any]) -> Any:
-        step = _Step(node)
+        step = _TraceStep(node)
         self._open[-1].parts.append(step)
         self._open.append(step)
         try:
@@ -99,7 +99,7 @@ class Explainer(Machine):
         self._remember(step)
         return value
 
-    def _origin_of(self, step: _Step) -> _Origin | None:
+    def _origin_of(self, step: _TraceStep) -> _Origin | None:
         first = step.parts[0].origin if step.parts else None
         match step.node:
             case Select(_, name, _) if first:
@@ -117,7 +117,7 @@ class Explainer(Machine):
                 return self._variables.get(name) or first or self._origins.get(id(step.value))
         return self._origins.get(id(step.value))
 
-    def _remember(self, step: _Step) -> None:
+    def _remember(self, step: _TraceStep) -> None:
         """Note where each map came from, so that it is known again after `filter`, `map` or `let`."""
         value, origin = step.value, step.origin
         match step.node:
@@ -132,7 +132,7 @@ class Explainer(Machine):
         if dig(value, "kind") == "Secret":
             self._secret_ids.update(id(item) for key, item in value.items() if key not in _PUBLIC_IN_SECRET)
 
-    def _is_secret(self, step: _Step) -> bool:
+    def _is_secret(self, step: _TraceStep) -> bool:
         if id(step.value) in self._secret_ids:
             return True
         if step.origin is None:
@@ -148,7 +148,7 @@ class Explainer(Machine):
             if _is_flat(step.value) and not isinstance(value, bool | dict | list)
         )
 
-    def _describe(self, step: _Step, cautious: bool) -> str:
+    def _describe(self, step: _TraceStep, cautious: bool) -> str:
         """Once a secret has been read, any value may be made from it, unless it is a field's very own."""
         name, origin = _source_text(step.node), step.origin
         if origin and origin.manifest and origin.exact:
@@ -178,7 +178,7 @@ def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
 
-def _deciding(step: _Step) -> Iterator[_Step]:
+def _deciding(step: _TraceStep) -> Iterator[_TraceStep]:
     """Yield the operands that made a condition come out as it did."""
     match step.node:
         case Constant() | Name(name="@result" | "__result__"):
@@ -204,7 +204,7 @@ def _deciding(step: _Step) -> Iterator[_Step]:
         yield from [step] if part is step else _deciding(part)
 
 
-def _item_origin(collection: _Step, item: Any) -> _Origin | None:
+def _item_origin(collection: _TraceStep, item: Any) -> _Origin | None:
     if collection.origin and isinstance(collection.value, list) and item in collection.value:
         return collection.origin.below(collection.value.index(item))
     return None

@@ -22,13 +22,13 @@ class ExpressionError(Exception):
     """An expression does not compile, or has no value for the data at hand."""
 
 
-class Deferred(NamedTuple):
+class LazyValue(NamedTuple):
     """A variable that is computed when it is read."""
 
     compute: Callable[[], Any]
 
 
-class Group(NamedTuple):
+class LazyFields(NamedTuple):
     """A variable like `cluster`, each of whose fields is computed when it is read."""
 
     compute: Callable[[str], Any]
@@ -37,12 +37,12 @@ class Group(NamedTuple):
 def type_of(text: str, variables: Mapping[str, CelType], scope_with: Callable[[str], str | None]) -> CelType:
     """Raises ExpressionError if it does not compile. `scope_with` tells where a missing variable exists."""
     try:
-        return _Checker(variables, scope_with).check(parse(text), variables)
+        return _TypeChecker(variables, scope_with).check(parse(text), variables)
     except (CompileError, Unsupported, UnknownField) as error:
         raise ExpressionError(str(error)) from None
 
 
-class _Checker(Checker):
+class _TypeChecker(Checker):
     def __init__(self, variables: Mapping[str, CelType], scope_with: Callable[[str], str | None]) -> None:
         super().__init__(LAST_COMPARED_MINOR)
         self.variables = variables
@@ -67,7 +67,7 @@ class _Checker(Checker):
         return function.result
 
 
-class Machine(Evaluator):
+class PolicyEvaluator(Evaluator):
     """All that it evaluates draws on one budget."""
 
     def __init__(self) -> None:
@@ -86,11 +86,11 @@ class Machine(Evaluator):
 
     def evaluate(self, node: Expr, scope: Mapping[str, Any]) -> Any:
         match node:
-            case Select(Name(name), field, False) if type(group := scope.get(name)) is Group:
+            case Select(Name(name), field, False) if type(group := scope.get(name)) is LazyFields:
                 return group.compute(field)
-            case Name(name) if type(variable := scope.get(name)) is Deferred:
+            case Name(name) if type(variable := scope.get(name)) is LazyValue:
                 return variable.compute()
-            case Name(name) if type(scope.get(name)) is Group:
+            case Name(name) if type(scope.get(name)) is LazyFields:
                 raise EvaluationError(f"{name} can be read only field by field, as {name}.FIELD")
         return super().evaluate(node, scope)
 

@@ -86,7 +86,7 @@ def _satisfies(version: str, constraint: str) -> bool:
     raise EvaluationError("satisfies() needs a version like 1.2.3 and a constraint like >=1.2")
 
 
-class Function(NamedTuple):
+class PolicyFunction(NamedTuple):
     parameters: tuple[CelType, ...]
     """A method's receiver comes first."""
     result: CelType
@@ -94,10 +94,10 @@ class Function(NamedTuple):
 
 
 FUNCTIONS = {
-    ".flag": Function((MAP, TEXT), FLAG, flag),
-    ".enables": Function((FLAG, TEXT), BOOL, lambda flag, name: enables(flag["items"], name)),
-    ".gate": Function((FLAG, TEXT, BOOL), BOOL, _gate),
-    ".variable": Function((MAP, TEXT), DYN, _variable),
-    ".satisfies": Function((TEXT, TEXT), BOOL, _satisfies),
-    "parseImage": Function((TEXT,), IMAGE, image),
+    ".flag": PolicyFunction((MAP, TEXT), FLAG, flag),
+    ".enables": PolicyFunction((FLAG, TEXT), BOOL, lambda flag, name: enables(flag["items"], name)),
+    ".gate": PolicyFunction((FLAG, TEXT, BOOL), BOOL, _gate),
+    ".variable": PolicyFunction((MAP, TEXT), DYN, _variable),
+    ".satisfies": PolicyFunction((TEXT, TEXT), BOOL, _satisfies),
+    "parseImage": PolicyFunction((TEXT,), IMAGE, image),
 }

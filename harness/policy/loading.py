@@ -12,7 +12,7 @@ from harness.model.paths import dig
 from harness.model.spelling import did_you_mean
 from harness.plan.located import Located, parse_located, published_schema
 from harness.policy.policy import Policy
-from harness.policy.requirement import Requirement
+from harness.policy.requirement import CelRequirement
 from harness.rules.rule import Check, Rule
 from harness.system.bundled import bundled
 from harness.system.files import label, read_text
@@ -120,7 +120,7 @@ def _policies(pack: str, source: Located, trusted: bool) -> Iterator[Policy]:
     for index, entry in enumerate(source.data):
         if "include" in entry:
             continue
-        requirement = Requirement(entry)
+        requirement = CelRequirement(entry)
         for path, cause in () if trusted else requirement.problems():
             raise source.error(cause, index, *path)
         rule = Rule(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from harness.model import Finding, Release, Severity
 from harness.plan.located import Located
-from harness.policy.requirement import Requirement
+from harness.policy.requirement import CelRequirement
 from harness.rules.rule import Check, Rule
 
 NOT_EVALUATED = Rule(
@@ -20,7 +20,7 @@ NOT_EVALUATED = Rule(
 @dataclass(frozen=True, eq=False)
 class Policy:
     rule: Rule
-    requirement: Requirement
+    requirement: CelRequirement
     source: Located
     index: int
     """Its place in `source`."""
@@ -39,13 +39,19 @@ class Policy:
                 file=self.source.file,
                 line=self.source.line(self.index, "match"),
             )
-        for breach in self.requirement.breaches(release):
-            if breach.cause:
-                message = f"{self.rule.id} could not be evaluated: {breach.cause}"
-                yield NOT_EVALUATED.finding(breach.manifest, breach.path, message, hint=breach.hint or None)
-            else:
-                severity = None if breach.certain else Severity.WARNING
-                finding = self.rule.finding(
-                    breach.manifest, breach.path, breach.message, hint=breach.hint, severity=severity
+        for violation in self.requirement.violations(release):
+            if violation.cause:
+                message = f"{self.rule.id} could not be evaluated: {violation.cause}"
+                yield NOT_EVALUATED.finding(
+                    violation.manifest, violation.path, message, hint=violation.hint or None
                 )
-                yield breach.explained(finding)
+            else:
+                severity = None if violation.certain else Severity.WARNING
+                finding = self.rule.finding(
+                    violation.manifest,
+                    violation.path,
+                    violation.message,
+                    hint=violation.hint,
+                    severity=severity,
+                )
+                yield violation.explained(finding)

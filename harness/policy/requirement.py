@@ -7,10 +7,10 @@ from harness.model import FieldPath, Json, Release
 from harness.policy.matching import Match
 
 if TYPE_CHECKING:
-    from harness.policy.violations import Breach
+    from harness.policy.violations import Violation
 
 
-class Requirement:
+class CelRequirement:
     """An entry of a policy file. CEL is not even imported until something matches."""
 
     def __init__(self, entry: Json) -> None:
@@ -25,8 +25,8 @@ class Requirement:
             yield ("match", key), f"match: {key!r} does not go with the scope {self.match.scope!r}"
         yield from compile_errors(self.entry, self.match.scope)
 
-    def breaches(self, release: Release) -> Iterator["Breach"]:
+    def violations(self, release: Release) -> Iterator["Violation"]:
         if selected := self.match.select(release):
-            from harness.policy.violations import judge
+            from harness.policy.violations import find_violations
 
-            yield from judge(self.entry, self.match.scope, selected, release)
+            yield from find_violations(self.entry, self.match.scope, selected, release)

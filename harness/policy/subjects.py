@@ -68,7 +68,7 @@ def subjects(release: Release, scope: str) -> list[Subject]:
     return found[scope]
 
 
-def counterpart(subject: Subject, scope: str, release: Release) -> Subject | None:
+def previous_subject(subject: Subject, scope: str, release: Release) -> Subject | None:
     """What a subject was in the previous release."""
     if release.previous is None:
         return None

@@ -10,24 +10,24 @@ from harness.kube.catalog import served
 from harness.kube.crds import crd_resources, installed_crds, known_crds
 from harness.model import Json, Release
 from harness.model.paths import dig_map, dig_text, merged
-from harness.policy.expressions import Deferred, Group
+from harness.policy.expressions import LazyFields, LazyValue
 from harness.policy.functions import IMAGE, INT, LIST, MAP, TEXT, TEXTS, image, record
-from harness.policy.subjects import Subject, counterpart, subjects
+from harness.policy.subjects import Subject, previous_subject, subjects
 
 
-def present(value: Any) -> Any:
+def without_nulls(value: Any) -> Any:
     """Data without its null fields, which the API server takes for absent."""
     if isinstance(value, dict):
-        return {key: present(item) for key, item in value.items() if item is not None}
-    return [present(item) for item in value] if isinstance(value, list) else value
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def _objects(release: Release) -> list[Json]:
-    return [present(manifest.body) for manifest in release.manifests]
+    return [without_nulls(manifest.body) for manifest in release.manifests]
 
 
 def _bodies(scope: str) -> Callable[[Release], list[Json]]:
-    return lambda release: [present(subject.body) for subject in subjects(release, scope)]
+    return lambda release: [without_nulls(subject.body) for subject in subjects(release, scope)]
 
 
 def _apis(release: Release) -> list[str]:
@@ -44,7 +44,7 @@ def _features(release: Release) -> list[str]:
 
 
 def _values(release: Release) -> Any:
-    return present(merged(release.source.values if release.source else {}, release.values))
+    return without_nulls(merged(release.source.values if release.source else {}, release.values))
 
 
 _OF_RELEASE: dict[str, tuple[CelType, Callable[[Release], Any]]] = {
@@ -60,7 +60,7 @@ _OF_RELEASE: dict[str, tuple[CelType, Callable[[Release], Any]]] = {
     "cluster.minor": (INT, lambda release: release.cluster.minor),
     "cluster.features": (TEXTS, _features),
     "cluster.apis": (TEXTS, _apis),
-    "cluster.objects": (LIST, lambda release: [present(each.body) for each in release.cluster.objects]),
+    "cluster.objects": (LIST, lambda release: [without_nulls(each.body) for each in release.cluster.objects]),
     "previous.objects": (LIST, lambda release: _objects(release.previous) if release.previous else []),
 }
 
@@ -112,7 +112,7 @@ def scope_with(variable: str) -> str | None:
     return next((scope for scope, names in _IN_SCOPE.items() if variable in names), None)
 
 
-def declared(scope: str) -> dict[str, CelType]:
+def variable_types(scope: str) -> dict[str, CelType]:
     own = {name: _OF_SUBJECT[name][0] for name in _IN_SCOPE[scope]}
     groups = {"release": {}, "cluster": {}, "previous": {"exists": BOOL, **own}}
     for name, (cel_type, _) in _OF_RELEASE.items():
@@ -123,7 +123,7 @@ def declared(scope: str) -> dict[str, CelType]:
 
 def bindings(subject: Subject, scope: str, release: Release) -> dict[str, Any]:
     def own(name: str, source: Subject) -> Any:
-        return present(_OF_SUBJECT[name][1](source))
+        return without_nulls(_OF_SUBJECT[name][1](source))
 
     @cache
     def value_of(group: str, name: str) -> Any:
@@ -131,7 +131,7 @@ def bindings(subject: Subject, scope: str, release: Release) -> dict[str, Any]:
             return own(name, subject)
         if shared := _OF_RELEASE.get(f"{group}.{name}"):
             return release.derived(shared[1])
-        before = counterpart(subject, scope, release)
+        before = previous_subject(subject, scope, release)
         if name == "exists":
             return before is not None
         if before is None:
@@ -139,7 +139,7 @@ def bindings(subject: Subject, scope: str, release: Release) -> dict[str, Any]:
         return own(name, before)
 
     return {
-        **{name: Deferred(partial(value_of, "", name)) for name in _IN_SCOPE[scope]},
-        **{group: Group(partial(value_of, group)) for group in _GROUPS},
-        "values": Deferred(partial(release.derived, _values)),
+        **{name: LazyValue(partial(value_of, "", name)) for name in _IN_SCOPE[scope]},
+        **{group: LazyFields(partial(value_of, group)) for group in _GROUPS},
+        "values": LazyValue(partial(release.derived, _values)),
     }

@@ -12,13 +12,13 @@ from harness.model import FieldPath, Finding, Json, Manifest, Release
 from harness.model.paths import dig, select
 from harness.policy.compiling import PLACEHOLDER
 from harness.policy.explanation import HIDDEN, Explainer, as_json, shortened
-from harness.policy.expressions import Deferred, ExpressionError, Machine
+from harness.policy.expressions import ExpressionError, LazyValue, PolicyEvaluator
 from harness.policy.matching import as_list, parse_path
 from harness.policy.subjects import Subject
-from harness.policy.variables import bindings, present
+from harness.policy.variables import bindings, without_nulls
 
 
-class Breach(NamedTuple):
+class Violation(NamedTuple):
     manifest: Manifest | None
     path: FieldPath | None
     message: str = ""
@@ -41,35 +41,39 @@ class _NoCondition(ExpressionError):
     pass
 
 
-def judge(entry: Json, scope: str, selected: list[Subject], release: Release) -> Iterator[Breach]:
-    machine = Machine()
+def find_violations(
+    entry: Json, scope: str, selected: list[Subject], release: Release
+) -> Iterator[Violation]:
+    evaluator = PolicyEvaluator()
     for subject in selected:
         shared = bindings(subject, scope, release)
         for inner, item in _items(entry, subject):
-            trial = _Trial(entry, machine, _with_lets(entry, machine, shared | item), subject)
-            breach = Breach(subject.manifest, _place(entry, subject, inner))
+            evaluation = _Evaluation(entry, evaluator, _with_lets(entry, evaluator, shared | item), subject)
+            violation = Violation(subject.manifest, _path_of(entry, subject, inner))
             try:
-                if not trial.holds("when") or trial.holds("require"):
+                if not evaluation.holds("when") or evaluation.holds("require"):
                     continue
-                message, hint = trial.fill("message"), trial.fill("hint")
-                breach = breach._replace(message=message, hint=hint, certain=trial.holds("error-if"))
+                message, hint = evaluation.fill("message"), evaluation.fill("hint")
+                violation = violation._replace(
+                    message=message, hint=hint, certain=evaluation.holds("error-if")
+                )
             except ExpressionError as error:
                 hint = "compare the value with something" if isinstance(error, _NoCondition) else ""
-                yield breach._replace(hint=hint, cause=str(error))
+                yield violation._replace(hint=hint, cause=str(error))
                 continue
             explainer = Explainer(release, subject, inner)
             values, field = explainer.explain(entry["require"], _with_lets(entry, explainer, shared | item))
             # A message with placeholders already shows what its author chose to, and so does `at`.
             if not PLACEHOLDER.search(entry.get("message") or ""):
-                breach = breach._replace(values=values)
+                violation = violation._replace(values=values)
             if subject.manifest and field and "at" not in entry:
-                breach = breach._replace(field=_existing_part(subject.manifest.body, field))
-            yield breach
+                violation = violation._replace(field=_existing_part(subject.manifest.body, field))
+            yield violation
 
 
-def _with_lets(entry: Json, machine: Machine, variables: Json) -> Json:
+def _with_lets(entry: Json, evaluator: PolicyEvaluator, variables: Json) -> Json:
     for name, text in entry.get("let", {}).items():
-        variables[name] = Deferred(cache(partial(machine.evaluate, parse(text), dict(variables))))
+        variables[name] = LazyValue(cache(partial(evaluator.evaluate, parse(text), dict(variables))))
     return variables
 
 
@@ -84,10 +88,10 @@ def _items(entry: Json, subject: Subject) -> Iterator[tuple[FieldPath, Json]]:
         yield (), {}
     for pattern in as_list(entry.get("each")):
         for path, item in select(subject.body, *parse_path(pattern)):
-            yield path, {"item": present(item)}
+            yield path, {"item": without_nulls(item)}
 
 
-def _place(entry: Json, subject: Subject, inner: FieldPath) -> FieldPath | None:
+def _path_of(entry: Json, subject: Subject, inner: FieldPath) -> FieldPath | None:
     """The field that `at` names, as far as the object has it."""
     at = entry.get("at", "")
     if subject.manifest is None or subject.file:
@@ -99,16 +103,16 @@ def _place(entry: Json, subject: Subject, inner: FieldPath) -> FieldPath | None:
     return (*subject.path, *_existing_part(subject.body, (*inner, *parse_path(at)))) or None
 
 
-class _Trial(NamedTuple):
+class _Evaluation(NamedTuple):
     entry: Json
-    machine: Machine
+    evaluator: PolicyEvaluator
     variables: Json
     subject: Subject
 
     def holds(self, key: str) -> bool:
         """Whether one of the entry's conditions is true; one that is left out is."""
         try:
-            value = self.machine.run(self.entry[key], self.variables) if key in self.entry else True
+            value = self.evaluator.run(self.entry[key], self.variables) if key in self.entry else True
         except ExpressionError as error:
             raise ExpressionError(f"{key}: {error}") from None
         if not isinstance(value, bool):
@@ -123,7 +127,7 @@ class _Trial(NamedTuple):
         if self.subject.manifest and self.subject.manifest.kind == "Secret":
             return HIDDEN
         try:
-            value = self.machine.run(text, self.variables)
+            value = self.evaluator.run(text, self.variables)
         except ExpressionError:
             return "<unknown>"
         items = value if isinstance(value, list) else [value]

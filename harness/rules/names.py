@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice, takewhile
 
 # Searches for a likely target look at no more candidates than this, so that rules stay linear.
-MOST_CANDIDATES = 60
+MAX_CANDIDATES = 60
 _SHORTEST_WORD = 4
 _SEPARATORS = re.compile(r"[-_./:]")
 _WORD = re.compile(r"[\w.-]+")
@@ -26,10 +26,10 @@ def is_typo(written: str, meant: str) -> bool:
     changed = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
     if len(ours) != len(theirs) or len(changed) != 1:
         return False
-    return max(map(len, changed[0])) >= _SHORTEST_WORD and _one_slip(*changed[0])
+    return max(map(len, changed[0])) >= _SHORTEST_WORD and _one_edit_apart(*changed[0])
 
 
-def _one_slip(first: str, second: str) -> bool:
+def _one_edit_apart(first: str, second: str) -> bool:
     start = _shared_start(first, second)
     first, second = first[start:][::-1], second[start:][::-1]
     end = _shared_start(first, second)

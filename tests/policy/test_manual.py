@@ -6,7 +6,7 @@ from harness.plan.located import published_schema
 from harness.policy.examples import run_examples
 from harness.policy.functions import FUNCTIONS
 from harness.policy.loading import SCHEMA, bundled_packs
-from harness.policy.variables import declared
+from harness.policy.variables import variable_types
 from tests.support import json_report, write_chart, write_files
 
 ROOT = Path(__file__).parents[2]
@@ -48,6 +48,6 @@ def test_the_page_names_everything_that_a_policy_can_use():
     keys = [
         part["properties"] for part in (schema["items"], schema["$defs"]["match"], schema["$defs"]["example"])
     ]
-    tables = (*keys, declared("container"), declared("config"), FUNCTIONS, bundled_packs())
+    tables = (*keys, variable_types("container"), variable_types("config"), FUNCTIONS, bundled_packs())
     code = set(re.findall(r"[\w-]+", " ".join(re.findall(r"(?<!`)`([^`\n]+)`", PAGE))))
     assert {name.lstrip(".") for table in tables for name in table} - code == set()

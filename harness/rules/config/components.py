@@ -14,7 +14,7 @@ from harness.model import FieldPath, Finding, Json, Key, Release, Severity, form
 from harness.model.cluster import NEWEST_MINOR, OLDEST_MINOR
 from harness.model.paths import dig_text, leaves, select
 from harness.rules.config.placeholders import PLACEHOLDER
-from harness.rules.config.readers import COMPONENTS, Component, Reader, readers_of
+from harness.rules.config.readers import COMPONENTS, Component, ConfigReader, readers_of
 from harness.rules.rule import Rule, check
 from harness.rules.schema.fields import EXPECTED, type_mismatch
 from harness.rules.schema.misplaced import suggestion
@@ -64,7 +64,7 @@ class _Config:
     file: EmbeddedFile
     document: Json
     component: Component
-    reader: Reader
+    reader: ConfigReader
 
     def findings(self) -> Iterator[Finding]:
         api_version = dig_text(self.document, "apiVersion")

@@ -18,7 +18,7 @@ class Component(NamedTuple):
     """Those in which it ignores an unknown field, where it would otherwise exit."""
 
 
-class Reader(NamedTuple):
+class ConfigReader(NamedTuple):
     minor: int | None
     """None if it is unknown."""
     label: str
@@ -32,10 +32,10 @@ COMPONENTS = {
 }
 
 
-def readers_of(file: EmbeddedFile, component: Component, release: Release) -> list[Reader]:
+def readers_of(file: EmbeddedFile, component: Component, release: Release) -> list[ConfigReader]:
     """A kubelet has the cluster's version. A scheduler has its image's, whatever the cluster's is."""
     if component.name == "kubelet":
-        return [Reader(release.cluster.minor, "the kubelet")]
+        return [ConfigReader(release.cluster.minor, "the kubelet")]
     readers = []
     for mount in mounts_of(file, release):
         image = parse_image(dig_text(mount.container.body, "image"))
@@ -48,5 +48,5 @@ def readers_of(file: EmbeddedFile, component: Component, release: Release) -> li
             continue
         given = command_line(mount.container).named("config")[-1:]
         if all(not flag.known or posixpath.normpath(flag.value or "") == mount.location for flag in given):
-            readers.append(Reader(image.version.minor, f"{component.name} {image.tag}"))
-    return list(dict.fromkeys(readers)) or [Reader(None, component.name)]
+            readers.append(ConfigReader(image.version.minor, f"{component.name} {image.tag}"))
+    return list(dict.fromkeys(readers)) or [ConfigReader(None, component.name)]

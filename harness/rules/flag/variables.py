@@ -82,7 +82,12 @@ def _undefined(
                 yield UNDEFINED.finding(
                     pod.owner, path, f"$({name}) is not expanded: env defines {name} only later"
                 )
-            elif name not in positions and name not in imported and _is_ours(name) and not gets_sidecar(pod):
+            elif (
+                name not in positions
+                and name not in imported
+                and _must_define(name)
+                and not gets_sidecar(pod)
+            ):
                 meant = typo_of(name, positions)
                 message = f"$({name}) is not expanded: the container defines no {name}"
                 message += f"; did you mean {meant}?" if meant else ""
@@ -92,7 +97,7 @@ def _undefined(
                 )
 
 
-def _is_ours(name: str) -> bool:
+def _must_define(name: str) -> bool:
     return bool(_VARIABLE.fullmatch(name)) and not _OF_A_SERVICE.fullmatch(name)
 
 

@@ -10,7 +10,7 @@ from harness.model import FieldPath, Manifest, Release
 from harness.model.paths import dig, dig_list, dig_text, select
 from harness.rules.index.inventory import Inventory
 from harness.rules.index.workloads import Workloads, account_of, runs_on_install
-from harness.rules.names import MOST_CANDIDATES
+from harness.rules.names import MAX_CANDIDATES
 
 CREATE = ("create",)
 CHANGE = ("update", "patch")
@@ -75,7 +75,7 @@ class Grants:
         return any(
             binding.role_name in ("cluster-admin", "admin", "edit")
             or any(rule.allows(verb, group, plural) for rule in binding.rules or () for verb in verbs)
-            for binding in self.bindings_of(pod)[:MOST_CANDIDATES]
+            for binding in self.bindings_of(pod)[:MAX_CANDIDATES]
             if namespace is None or binding.namespace in ("", namespace)
         )
 
@@ -85,22 +85,22 @@ class Grants:
         if key not in self._pods:
             pods = self._release.derived(Workloads).pods
             self._pods[key] = [pod for pod in pods if runs_on_install(pod) and self.may(pod, *key)]
-        return self._pods[key][:MOST_CANDIDATES]
+        return self._pods[key][:MAX_CANDIDATES]
 
     def anyone_may(self, verb: str, resource: str) -> bool:
         """Whether a role names the resource and allows the verb on it."""
-        return not self._by_resource.get(resource, _Use(set(), set())).verbs.isdisjoint((verb, "*"))
+        return not self._by_resource.get(resource, _Granted(set(), set())).verbs.isdisjoint((verb, "*"))
 
     def names_in(self, resource: str) -> set[str]:
         """The `resourceNames` that roles list for a resource."""
-        return self._by_resource.get(resource, _Use(set(), set())).names
+        return self._by_resource.get(resource, _Granted(set(), set())).names
 
     @cached_property
-    def _by_resource(self) -> "dict[str, _Use]":
-        uses: dict[str, _Use] = {}
+    def _by_resource(self) -> "dict[str, _Granted]":
+        uses: dict[str, _Granted] = {}
         for rule in (rule for rules in self.roles.values() for rule in rules):
             for resource in rule.resources:
-                use = uses.setdefault(resource, _Use(set(), set()))
+                use = uses.setdefault(resource, _Granted(set(), set()))
                 use.verbs.update(rule.verbs)
                 use.names.update(rule.names)
         return uses
@@ -124,7 +124,7 @@ class Grants:
         return Binding(name, namespace, self.roles.get(role) or policy_rules(role))
 
 
-class _Use(NamedTuple):
+class _Granted(NamedTuple):
     verbs: set[str]
     names: set[str]
 

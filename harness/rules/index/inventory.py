@@ -8,7 +8,7 @@ from harness.kube.pods import custom_pod_of
 from harness.model import Manifest, Release
 from harness.model.paths import leaves, select
 from harness.rules.index import known
-from harness.rules.names import MOST_CANDIDATES
+from harness.rules.names import MAX_CANDIDATES
 
 
 @cache
@@ -58,11 +58,11 @@ class Inventory:
 
     def named(self, name: str) -> list[Manifest]:
         """Some of the rendered objects of that name, of any kind and namespace."""
-        return self._by_name.get(name, [])[:MOST_CANDIDATES]
+        return self._by_name.get(name, [])[:MAX_CANDIDATES]
 
     def neighbours(self, kind: str, namespace: str) -> list[Manifest]:
         """Some of the rendered objects of that kind and namespace."""
-        return self._by_place.get((kind, namespace), [])[:MOST_CANDIDATES]
+        return self._by_place.get((kind, namespace), [])[:MAX_CANDIDATES]
 
     def provided(self, kind: str, namespace: str, name: str) -> bool:
         """Whether Kubernetes, or an operator acting on an object of the release, supplies the object."""
@@ -75,32 +75,32 @@ class Inventory:
             or known.IN_ONE_NAMESPACE.get((kind, name)) == namespace
             or (namespace == "kube-system" and (kind, name) in known.USUALLY_IN_KUBE_SYSTEM)
             or any(
-                maker.kind == "Bundle" or self.namespace_of(maker) == namespace
-                for maker in self.makers.get((kind, name), ())
+                creator.kind == "Bundle" or self.namespace_of(creator) == namespace
+                for creator in self.creators.get((kind, name), ())
             )
         )
 
     @cached_property
-    def makers(self) -> dict[tuple[str, str], list[Manifest]]:
+    def creators(self) -> dict[tuple[str, str], list[Manifest]]:
         """The objects that make a controller create another one, by the kind and name of that one."""
-        makers: dict[tuple[str, str], list[Manifest]] = defaultdict(list)
-        for maker in self._by_identity.values():
-            for kind, field in known.CREATED_FROM_FIELD.get(maker.kind, ()):
-                for _, name in select(maker.body, *field):
-                    makers[kind, str(name)].append(maker)
-            if maker.kind in known.SERVICES_OF_OPERATORS:
-                makers["Service", known.SERVICES_OF_OPERATORS[maker.kind]].append(maker)
-            if not known.CERTIFICATE_REQUESTS.isdisjoint(maker.annotations):
+        creators: dict[tuple[str, str], list[Manifest]] = defaultdict(list)
+        for creator in self._by_identity.values():
+            for kind, field in known.CREATED_FROM_FIELD.get(creator.kind, ()):
+                for _, name in select(creator.body, *field):
+                    creators[kind, str(name)].append(creator)
+            if creator.kind in known.SERVICES_OF_OPERATORS:
+                creators["Service", known.SERVICES_OF_OPERATORS[creator.kind]].append(creator)
+            if not known.CERTIFICATE_REQUESTS.isdisjoint(creator.annotations):
                 for field in known.TLS_SECRET_FIELDS:
-                    for _, name in select(maker.body, *field):
-                        makers["Secret", str(name)].append(maker)
-            if maker.kind == "StatefulSet":
-                for _, claim in select(maker.body, "spec", "volumeClaimTemplates", "*", "metadata", "name"):
-                    makers["PersistentVolumeClaim", f"{claim}-{maker.name}-N"].append(maker)
-        return makers
+                    for _, name in select(creator.body, *field):
+                        creators["Secret", str(name)].append(creator)
+            if creator.kind == "StatefulSet":
+                for _, claim in select(creator.body, "spec", "volumeClaimTemplates", "*", "metadata", "name"):
+                    creators["PersistentVolumeClaim", f"{claim}-{creator.name}-N"].append(creator)
+        return creators
 
     @cached_property
-    def operated(self) -> list[Manifest]:
+    def operator_crs(self) -> list[Manifest]:
         """The custom resources on which an operator may act in ways that we don't know."""
         return [
             manifest
@@ -113,11 +113,11 @@ class Inventory:
         ]
 
     @cached_property
-    def operated_strings(self) -> frozenset[str]:
+    def operator_strings(self) -> frozenset[str]:
         """Every string in those resources: the names of what they use, and of what they ask for."""
-        values = (value for manifest in self.operated for _, value in leaves(manifest.body.get("spec")))
+        values = (value for manifest in self.operator_crs for _, value in leaves(manifest.body.get("spec")))
         return frozenset(value for value in values if isinstance(value, str))
 
     @cached_property
-    def operated_names(self) -> frozenset[str]:
-        return frozenset(manifest.name for manifest in self.operated)
+    def operator_names(self) -> frozenset[str]:
+        return frozenset(manifest.name for manifest in self.operator_crs)

@@ -32,15 +32,15 @@ class Reference(NamedTuple):
         return f"{self.kind} {self.name!r}"
 
 
-class _Field(NamedTuple):
+class _NameField(NamedTuple):
     path: tuple[str, ...]
     kind: str
     """The target's kind, or its default where a `kind` stands beside the name."""
     often_external: bool
 
 
-def _fields(kind: str, *paths: str, often_external: bool = False) -> tuple[_Field, ...]:
-    return tuple(_Field(tuple(path.split(".")), kind, often_external) for path in paths)
+def _fields(kind: str, *paths: str, often_external: bool = False) -> tuple[_NameField, ...]:
+    return tuple(_NameField(tuple(path.split(".")), kind, often_external) for path in paths)
 
 
 _CONTAINER_FIELDS = (
@@ -65,7 +65,7 @@ _SCRAPE_SECRETS = (
 _ROUTE_FIELDS = _fields("Service", "spec.rules.*.backendRefs.*.name")
 _BINDING_FIELDS = _fields("", "roleRef.name", "subjects.*.name")
 _WEBHOOK_FIELDS = _fields("Service", "webhooks.*.clientConfig.service.name")
-_FIELDS: dict[str, tuple[_Field, ...]] = {
+_FIELDS: dict[str, tuple[_NameField, ...]] = {
     "Ingress": (
         *_fields(
             "Service", "spec.rules.*.http.paths.*.backend.service.name", "spec.defaultBackend.service.name"
@@ -153,7 +153,7 @@ def _of_pod(pod: Pod, namespace: str) -> Iterator[Reference]:
 
 
 def _read(
-    source: Manifest, body: Any, at: FieldPath, fields: tuple[_Field, ...], home: str
+    source: Manifest, body: Any, at: FieldPath, fields: tuple[_NameField, ...], home: str
 ) -> Iterator[Reference]:
     for field in fields:
         for path, holder in select(body, *field.path[:-1], at=at):

@@ -14,7 +14,7 @@ _HOLE = "__hole__"
 
 
 @dataclass(frozen=True)
-class Passed:
+class UserNames:
     words: frozenset[str]
     patterns: tuple[tuple[str, str], ...]
     """The start and the end of each name that holds a template action."""
@@ -26,7 +26,7 @@ class Passed:
         return text in self.words or any(text.startswith(a) and text.endswith(z) for a, z in self.patterns)
 
 
-def passed_names(release: Release) -> Passed:
+def user_names(release: Release) -> UserNames:
     words: set[str] = set()
     to_create: set[str] = set()
     for path, value in leaves(release.values):
@@ -39,7 +39,7 @@ def passed_names(release: Release) -> Passed:
     words.update(_prerequisites(release))
     holed = (word.split(_HOLE) for word in words if _HOLE in word)
     patterns = {(parts[0], parts[-1]) for parts in holed if parts[0] or parts[-1]}
-    return Passed(frozenset(words - to_create), tuple(patterns), frozenset(to_create))
+    return UserNames(frozenset(words - to_create), tuple(patterns), frozenset(to_create))
 
 
 def _creates(release: Release, section: FieldPath) -> object:

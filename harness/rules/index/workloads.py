@@ -10,7 +10,7 @@ from harness.model import FieldPath, Json, Manifest, Release
 from harness.model.paths import dig, dig_list, dig_text, select
 from harness.rules.index.inventory import Inventory
 from harness.rules.index.known import CONTROLLER_LABELS
-from harness.rules.names import MOST_CANDIDATES, listing, words_in
+from harness.rules.names import MAX_CANDIDATES, listing, words_in
 
 NAMESPACE_LABEL = "(namespace)"
 """Stands among an object's labels in an index, so that one look-up covers labels and namespace."""
@@ -24,7 +24,7 @@ def without_controller_labels(selector: Selector) -> Selector:
     return Selector(tuple(item for item in selector.requirements if item.key not in CONTROLLER_LABELS))
 
 
-def is_lasting(pod: Pod) -> bool:
+def is_long_running(pod: Pod) -> bool:
     return pod.owner.kind not in ("Job", "CronJob") and not pod.owner.hooks
 
 
@@ -103,17 +103,17 @@ class Workloads:
         """The Services in front of each workload."""
         found: dict[Manifest, list[Manifest]] = {}
         for service in self._release.derived(Inventory).rendered("Service"):
-            for pod in self.behind(service)[:MOST_CANDIDATES]:
+            for pod in self.behind(service)[:MAX_CANDIDATES]:
                 found.setdefault(pod.owner, []).append(service)
         return found
 
     @cached_property
-    def lasting(self) -> list[Pod]:
-        return [pod for pod in self.pods if is_lasting(pod)]
+    def long_running(self) -> list[Pod]:
+        return [pod for pod in self.pods if is_long_running(pod)]
 
     @cached_property
     def namespaces(self) -> frozenset[str]:
-        return frozenset(self._release.namespace_of(pod.owner) for pod in self.lasting)
+        return frozenset(self._release.namespace_of(pod.owner) for pod in self.long_running)
 
     @cached_property
     def words(self) -> frozenset[str]:

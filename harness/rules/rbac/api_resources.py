@@ -55,7 +55,7 @@ def usual_plural(kind: str) -> str:
     return f"{word}es" if word.endswith(("s", "x", "ch", "sh")) else f"{word}s"
 
 
-class Api:
+class ApiResources:
     def __init__(self, release: Release) -> None:
         self._release = release
         self._plurals: dict[tuple[str, bool], dict[str, str]] = {}
@@ -102,7 +102,7 @@ class Api:
             self._plurals[key].update((plural, resource.kind) for plural, resource in built_in.items())
         return self._plurals[key]
 
-    def homes(self, plural: str) -> list[str]:
+    def groups_with(self, plural: str) -> list[str]:
         """The groups that hold a resource of this name on the target version; built-in ones first."""
         minor = self._release.cluster.minor
         built_in = built_in_resources()

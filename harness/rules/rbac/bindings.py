@@ -7,7 +7,7 @@ from harness.rules.index.grants import Grants
 from harness.rules.index.inventory import Inventory
 from harness.rules.index.known import COMMON_SYSTEM_ROLES, IN_ONE_NAMESPACE
 from harness.rules.index.references import Reference, references, resolved
-from harness.rules.index.user_names import passed_names
+from harness.rules.index.user_names import user_names
 from harness.rules.index.workloads import Workloads, account_of
 from harness.rules.names import typo_of
 from harness.rules.ref.missing import belongs_to, explain_absence, is_absent, is_unused
@@ -96,10 +96,10 @@ def unused_accounts(release: Release) -> Iterator[Finding]:
         return
     subjects = {(ref.namespace, ref.name) for ref in release.derived(references) if ref.path[0] == "subjects"}
     inventory = release.derived(Inventory)
-    for pod in release.derived(Workloads).lasting:
+    for pod in release.derived(Workloads).long_running:
         namespace, used = release.namespace_of(pod.owner), account_of(pod)
         exists = used == "default" or inventory.find("ServiceAccount", namespace, used)
-        if (namespace, used) in subjects or not (exists or used in release.derived(passed_names)):
+        if (namespace, used) in subjects or not (exists or used in release.derived(user_names)):
             continue
         accounts = (*inventory.named(pod.owner.name), *inventory.neighbours("ServiceAccount", namespace))
         if own := [account for account in accounts if account in idle and belongs_to(account, pod.owner)]:
@@ -111,7 +111,7 @@ def unused_accounts(release: Release) -> Iterator[Finding]:
 def unbound_roles(release: Release) -> Iterator[Finding]:
     grants = release.derived(Grants)
     bound = {reference.name for reference in release.derived(references) if reference.path[0] == "roleRef"}
-    for pod in release.derived(Workloads).lasting:
+    for pod in release.derived(Workloads).long_running:
         if pod.owner.name in bound or grants.bindings_of(pod):
             continue
         for role in release.derived(Inventory).named(pod.owner.name):

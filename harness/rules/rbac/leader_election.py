@@ -46,7 +46,7 @@ def leader_election(release: Release) -> Iterator[Finding]:
             switches = [flag for flag in line.flags if _SWITCH.fullmatch(flag.name)]
             # With a kubeconfig, the program acts as someone else.
             elects = switches and _is_on(switches[-1]) and not line.value("kubeconfig")
-            if elects and (lacking := _lacking(release, pod, line)):
+            if elects and (lacking := _missing_right(release, pod, line)):
                 account = f"ServiceAccount {account_of(pod)!r}"
                 message = f"--{switches[-1].name} is on, but {account} may not {lacking}"
                 yield LEADER_ELECTION.finding(pod.owner, switches[-1].path, message)
@@ -56,7 +56,7 @@ def _is_on(flag: Flag) -> bool:
     return flag.known and (flag.value or "true").lower() in ("true", "1", "t")
 
 
-def _lacking(release: Release, pod: Pod, line: CommandLine) -> str | None:
+def _missing_right(release: Release, pod: Pod, line: CommandLine) -> str | None:
     flags = (flag for flag in line.flags if flag.known and flag.value)
     settings = {match[1]: flag.value or "" for flag in flags if (match := _SETTING.fullmatch(flag.name))}
     rules = _rules_in(release, pod, settings.get("namespace"))

@@ -6,8 +6,8 @@ from harness.model import Finding, Manifest, Release, Severity
 from harness.rules.index.grants import Grants, PolicyRule
 from harness.rules.index.inventory import Inventory, kind_of
 from harness.rules.index.references import references
-from harness.rules.index.user_names import passed_names
-from harness.rules.names import MOST_CANDIDATES, is_variant
+from harness.rules.index.user_names import user_names
+from harness.rules.names import MAX_CANDIDATES, is_variant
 from harness.rules.rbac.api_resources import built_in_resources
 from harness.rules.rule import Rule, check
 
@@ -39,17 +39,16 @@ def _fault(release: Release, rule: PolicyRule) -> str | None:
     if any(kind_of(other) in kinds for name in rule.names for other in inventory.named(name)):
         return None
     candidates: list[Manifest] = [
-        m for kind in sorted(kinds) for m in inventory.rendered(kind)[:MOST_CANDIDATES]
+        m for kind in sorted(kinds) for m in inventory.rendered(kind)[:MAX_CANDIDATES]
     ]
     # Programs create their locks and certificates themselves.
     if not candidates or any(grants.anyone_may("create", plural) for plural in rule.resources):
         return None
     if any(
-        name in release.derived(_accounted_for) or name in release.derived(passed_names)
-        for name in rule.names
+        name in release.derived(_accounted_for) or name in release.derived(user_names) for name in rule.names
     ):
         return None
-    for name in rule.names[:MOST_CANDIDATES]:
+    for name in rule.names[:MAX_CANDIDATES]:
         for other in candidates:
             if is_variant(name, other.name) or other.kind == "PodSecurityPolicy":
                 return f"resourceNames has {name!r}, but the release's {other.kind} is named {other.name!r}"
@@ -60,4 +59,4 @@ def _accounted_for(release: Release) -> frozenset[str]:
     """Names that the release uses elsewhere, or that the cluster has."""
     used = (ref.name for ref in release.derived(references) if ref.kind in ("ConfigMap", "Secret"))
     declared = (manifest.name for manifest in release.cluster.objects)
-    return frozenset((*used, *declared, *(name for _, name in release.derived(Inventory).makers)))
+    return frozenset((*used, *declared, *(name for _, name in release.derived(Inventory).creators)))

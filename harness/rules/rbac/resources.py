@@ -8,9 +8,9 @@ from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.rules.causes import once_per_cause
 from harness.rules.index.grants import Grants, PolicyRule, policy_rules
 from harness.rules.index.inventory import Inventory
-from harness.rules.names import MOST_CANDIDATES, is_typo, listing
+from harness.rules.names import MAX_CANDIDATES, is_typo, listing
 from harness.rules.rbac import known
-from harness.rules.rbac.api_resources import Api, built_in_resources, resembles
+from harness.rules.rbac.api_resources import ApiResources, built_in_resources, resembles
 from harness.rules.rule import Rule, check
 
 GROUP = Rule(
@@ -58,14 +58,14 @@ _ADMISSION = {
 @check(GROUP, RESOURCE, REMOVED)
 def role_resources(release: Release) -> Iterator[Finding]:
     for role, rules in release.derived(Grants).roles.items():
-        yield from _Judge(release, role, rules, "grants nothing").findings()
+        yield from _ResourceChecker(release, role, rules, "grants nothing").findings()
 
 
 @check(WEBHOOK_RESOURCE)
 def webhook_resources(release: Release) -> Iterator[Finding]:
     for manifest in release.derived(Inventory).rendered(*_ADMISSION):
         rules = policy_rules(manifest, *_ADMISSION[manifest.kind])
-        for finding in _Judge(release, manifest, rules, "never matches").findings():
+        for finding in _ResourceChecker(release, manifest, rules, "never matches").findings():
             yield replace(finding, rule=WEBHOOK_RESOURCE.id)
 
 
@@ -75,9 +75,9 @@ def _all_subresources() -> frozenset[str]:
     return frozenset(name for resource in resources for name in resource.subresources)
 
 
-class _Judge:
+class _ResourceChecker:
     def __init__(self, release: Release, manifest: Manifest, rules: list[PolicyRule], effect: str) -> None:
-        self.api = release.derived(Api)
+        self.api = release.derived(ApiResources)
         self.minor = release.cluster.minor
         self.manifest = manifest
         self.rules = rules
@@ -93,12 +93,14 @@ class _Judge:
             if not rule.groups or "*" in rule.groups:
                 continue
             for index, resource in enumerate(rule.resources):
-                finding = self.judge(rule, resource, (*rule.path, "resources", index)) if resource else None
+                finding = (
+                    self.check_entry(rule, resource, (*rule.path, "resources", index)) if resource else None
+                )
                 if finding and finding.path not in reported:
                     reported.add(finding.path)
                     yield finding
 
-    def judge(self, rule: PolicyRule, resource: str, path: FieldPath) -> Finding | None:
+    def check_entry(self, rule: PolicyRule, resource: str, path: FieldPath) -> Finding | None:
         plural, _, subresource = resource.partition("/")
         if holders := [group for group in rule.groups if self.serves(group, plural)]:
             return self.wrong_subresource(holders, plural, subresource, path)
@@ -114,7 +116,7 @@ class _Judge:
                 return GROUP.finding(
                     self.manifest, at, message, severity=Severity.WARNING if harmless else None
                 )
-        if foreign or plural == "*" or self.also_listed(resource, self.api.homes(plural)):
+        if foreign or plural == "*" or self.also_listed(resource, self.api.groups_with(plural)):
             return None
         return self.wrong_resource(rule.groups, resource, path)
 
@@ -129,25 +131,27 @@ class _Judge:
         """A dead entry does no harm beside a live one, as in a role that spans several versions."""
         return any(
             resource in rule.resources and not set(groups).isdisjoint(rule.groups)
-            for rule in self.rules[: MOST_CANDIDATES * 4]
+            for rule in self.rules[: MAX_CANDIDATES * 4]
         )
 
     def group_meant(self, written: str, plural: str) -> str | None:
-        homes = self.api.homes(plural)
-        unlisted = [group for group in sorted(self.api.groups) if plural == "*" or not self.is_listed(group)]
-        similar = [group for group in (*homes, *unlisted) if resembles(written, group)]
+        owners = self.api.groups_with(plural)
+        unlisted = [
+            group for group in sorted(self.api.groups) if plural == "*" or not self.is_fully_known(group)
+        ]
+        similar = [group for group in (*owners, *unlisted) if resembles(written, group)]
         # Only Kubernetes' own groups have no dot, and its resources are not repeated under k8s.io.
         bare = "." not in written.partition("/")[0]
-        if homes and not similar and (bare or written.removesuffix(".k8s.io") == plural):
-            return homes[0]
+        if owners and not similar and (bare or written.removesuffix(".k8s.io") == plural):
+            return owners[0]
 
         def likelihood(group: str) -> tuple[bool, bool]:
-            has_crd = group in homes and group in self.api.custom_kinds
+            has_crd = group in owners and group in self.api.custom_kinds
             return has_crd, group.endswith(".x-k8s.io") == written.endswith(".x-k8s.io")
 
         return max(similar, key=likelihood, default=None)
 
-    def is_listed(self, group: str) -> bool:
+    def is_fully_known(self, group: str) -> bool:
         """Whether we know all the resources of a group."""
         return group in built_in_resources() or (
             group in self.api.custom_kinds and group not in known.SHARED_GROUPS
@@ -155,8 +159,8 @@ class _Judge:
 
     def wrong_resource(self, groups: tuple[str, ...], resource: str, path: FieldPath) -> Finding | None:
         plural, slash, subresource = resource.partition("/")
-        homes, named = self.api.homes(plural), " or ".join(map(repr, groups))
-        moved = f"; it is in {homes[0]!r}" if homes else ""
+        owners, named = self.api.groups_with(plural), " or ".join(map(repr, groups))
+        moved = f"; it is in {owners[0]!r}" if owners else ""
         if past := [
             held[plural] for group in groups if plural in (held := built_in_resources().get(group, {}))
         ]:
@@ -170,17 +174,17 @@ class _Judge:
             return RESOURCE.finding(self.manifest, path, f"{message}; did you mean {right!r}?")
         if plural != plural.lower():
             return RESOURCE.finding(self.manifest, path, f"{message}; resources are lower-case plurals")
-        if not all(map(self.is_listed, groups)):
+        if not all(map(self.is_fully_known, groups)):
             return None
         built_in = all(group in built_in_resources() for group in groups)
         if not built_in and not self.api.installed_groups.issuperset(set(groups) - set(built_in_resources())):
             return None
-        if not homes and not built_in:
+        if not owners and not built_in:
             # Another chart, another case or an operator may define more kinds in the group.
             if not (renamed := self.renamed_to(groups, plural)):
                 return None
             moved = f"; is it now {renamed!r}, which a CRD defines and no rule here names?"
-        certain = built_in and bool(homes)
+        certain = built_in and bool(owners)
         return RESOURCE.finding(
             self.manifest, path, message + moved, severity=None if certain else Severity.WARNING
         )

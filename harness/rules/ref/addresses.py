@@ -8,7 +8,7 @@ from harness.kube.selectors import map_selector
 from harness.model import FieldPath, Finding, Key, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list, dig_map, dig_text
 from harness.rules.index.inventory import Inventory, kind_of
-from harness.rules.index.user_names import passed_names
+from harness.rules.index.user_names import user_names
 from harness.rules.index.workloads import Workloads, container_texts, declared_ports, has_port, is_headless
 from harness.rules.names import differs_by_prefix, is_typo
 from harness.rules.ref.container_ports import mentions_port
@@ -92,10 +92,10 @@ def _fault(release: Release, name: str, namespace: str, port: str, qualified: bo
             ports = service_port_listing(service)
             return f"the address {name}:{port} is no port of {service.ref}, which has {ports}"
         return None
-    passed = release.derived(passed_names)
-    if not qualified or inventory.provided("Service", namespace, name) or inventory.operated:
+    given = release.derived(user_names)
+    if not qualified or inventory.provided("Service", namespace, name) or inventory.operator_crs:
         return None
-    if name in passed or any(f"{name}.{namespace}.svc{end}" in passed for end in ("", ".cluster.local")):
+    if name in given or any(f"{name}.{namespace}.svc{end}" in given for end in ("", ".cluster.local")):
         return None
     for other in inventory.named(name):
         if kind_of(other) == "Service" and (other.namespace or release.name):

@@ -8,18 +8,18 @@ from harness.kube.pods import Container, Pod
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list, dig_map, dig_text, select
 from harness.rules.index.inventory import Inventory, is_test
-from harness.rules.index.user_names import passed_names
+from harness.rules.index.user_names import user_names
 from harness.rules.index.workloads import (
     Workloads,
     container_texts,
     declared_ports,
     has_port,
     is_headless,
-    is_lasting,
+    is_long_running,
     port_listing,
     target_of,
 )
-from harness.rules.names import MOST_CANDIDATES, listing
+from harness.rules.names import MAX_CANDIDATES, listing
 from harness.rules.ref.selectors import selections
 from harness.rules.rule import Rule, check
 
@@ -69,19 +69,19 @@ def gets_sidecar(pod: Pod) -> bool:
     return any(_INJECTED.search(key) and value not in ("false", "disabled") for key, value in marks.items())
 
 
-def are_all_seen(release: Release, pods: list[Pod]) -> bool:
+def all_ports_known(release: Release, pods: list[Pod]) -> bool:
     """False if a webhook may add ports to these pods, or an operator may start others like them."""
     if any(map(gets_sidecar, pods)):
         return False
-    return not release.derived(Inventory).operated or any(map(is_lasting, pods))
+    return not release.derived(Inventory).operator_crs or any(map(is_long_running, pods))
 
 
 @check(TARGET_PORT)
 def target_ports(release: Release) -> Iterator[Finding]:
     workloads = release.derived(Workloads)
     for service in release.derived(Inventory).rendered("Service"):
-        pods = [pod for pod in workloads.behind(service)[:MOST_CANDIDATES] if not is_test(pod.owner)]
-        pods.sort(key=is_lasting, reverse=True)
+        pods = [pod for pod in workloads.behind(service)[:MAX_CANDIDATES] if not is_test(pod.owner)]
+        pods.sort(key=is_long_running, reverse=True)
         ports = list(select(service.body, "spec", "ports", "*")) if pods else []
         dead = [
             (path, port)
@@ -100,9 +100,9 @@ def target_ports(release: Release) -> Iterator[Finding]:
             )
             if _is_name(target):
                 certain = all(_is_name(target_of(other)) for _, other in dead) and len(dead) == len(ports)
-                severity = None if certain and are_all_seen(release, pods) else Severity.WARNING
+                severity = None if certain and all_ports_known(release, pods) else Severity.WARNING
                 yield TARGET_PORT.finding(service, (*path, "targetPort"), message, severity=severity)
-            elif isinstance(target, int) and _is_unlikely(
+            elif isinstance(target, int) and _looks_wrong(
                 release, service, pods, target, len(dead) == len(ports)
             ):
                 yield TARGET_PORT.finding(service, (*path, "targetPort"), message, severity=Severity.WARNING)
@@ -114,7 +114,7 @@ def _scraped_ports(release: Release) -> frozenset[str]:
     return frozenset(map(str, ports))
 
 
-def _is_unlikely(release: Release, service: Manifest, pods: list[Pod], number: int, all_dead: bool) -> bool:
+def _looks_wrong(release: Release, service: Manifest, pods: list[Pod], number: int, all_dead: bool) -> bool:
     """A container may listen on a port that it doesn't declare, so a number needs more evidence."""
     names = {
         dig_text(port, "name")
@@ -184,7 +184,7 @@ def network_policy_ports(release: Release) -> Iterator[Finding]:
             continue
         for path, port in admitted:
             if _is_name(port) and not any(has_port(pod, port) for pod in pods):
-                if port not in release.derived(passed_names):
+                if port not in release.derived(user_names):
                     message = (
                         f"{pods[0].owner.ref} has no port named {port!r}; it declares {port_listing(pods)}"
                     )
@@ -206,7 +206,7 @@ def _service_port_mistake(
     if not isinstance(number, int) or any(has_port(pod, number) for pod in pods):
         return None
     pod = pods[0]
-    for service in release.derived(Workloads).services.get(pod.owner, [])[:MOST_CANDIDATES]:
+    for service in release.derived(Workloads).services.get(pod.owner, [])[:MAX_CANDIDATES]:
         for port in dig_list(service.body, "spec", "ports"):
             if dig(port, "port") == number and has_port(pod, target_of(port)):
                 spellings = ((each.get("name"), each.get("containerPort")) for each in declared_ports(pod))

@@ -12,7 +12,7 @@ from harness.rules.index.grants import CHANGE, Grants
 from harness.rules.index.inventory import Inventory, kind_of
 from harness.rules.index.known import CERTIFICATE_KEYS
 from harness.rules.index.references import Reference, references, resolved
-from harness.rules.index.workloads import Workloads, container_texts, is_lasting
+from harness.rules.index.workloads import Workloads, container_texts, is_long_running
 from harness.rules.names import is_variant, listing
 from harness.rules.ref.missing import names_written
 from harness.rules.rule import Rule, check
@@ -55,7 +55,7 @@ def keys_of(release: Release, target: Manifest) -> list[str] | None:
     if (
         dig(target.body, "type") == "kubernetes.io/service-account-token"
         or any(mark in marks for mark in _FILLED_BY_CONTROLLERS)
-        or (target.kind, target.name) in inventory.makers
+        or (target.kind, target.name) in inventory.creators
         or (not keys and (target in inventory.declared or _may_be_changed(release, target.kind)))
     ):
         return None
@@ -96,7 +96,7 @@ def missing_keys(release: Release) -> Iterator[Finding]:
 def _may_be_filled_by_job(release: Release, reference: Reference, key: str, present: Iterable[str]) -> bool:
     """Tell whether another Job of the release may add the key, which is no slip for one that is there."""
     pods = release.derived(Grants).pods_that_may(CHANGE, f"{reference.kind.lower()}s", reference.namespace)
-    jobs = [pod for pod in pods if not is_lasting(pod) and pod.owner is not reference.source]
+    jobs = [pod for pod in pods if not is_long_running(pod) and pod.owner is not reference.source]
     return bool(jobs) and not any(is_variant(key, other) for other in present)
 
 
@@ -104,10 +104,12 @@ def _issued(release: Release) -> Iterator[tuple[Reference, Manifest]]:
     """References to a Secret that only a Certificate creates, each with that Certificate."""
     inventory = release.derived(Inventory)
     for reference in release.derived(references) if inventory.rendered("Certificate") else ():
-        for maker in inventory.makers.get((reference.kind, reference.name), ()):
-            nearby = kind_of(maker) == "Certificate" and inventory.namespace_of(maker) == reference.namespace
+        for creator in inventory.creators.get((reference.kind, reference.name), ()):
+            nearby = (
+                kind_of(creator) == "Certificate" and inventory.namespace_of(creator) == reference.namespace
+            )
             if nearby and not inventory.find(reference.kind, reference.namespace, reference.name):
-                yield reference, maker
+                yield reference, creator
 
 
 @check(SUB_PATH, MOUNTED_FILE)

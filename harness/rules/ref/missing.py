@@ -10,8 +10,8 @@ from harness.rules.index import known
 from harness.rules.index.grants import CHANGE, CREATE, Grants
 from harness.rules.index.inventory import Inventory, kind_of
 from harness.rules.index.references import Reference, references, resolved
-from harness.rules.index.user_names import default_names, passed_names
-from harness.rules.index.workloads import Workloads, container_texts, is_lasting
+from harness.rules.index.user_names import default_names, user_names
+from harness.rules.index.workloads import Workloads, container_texts, is_long_running
 from harness.rules.names import differs_by_prefix, is_typo, is_variant, words_in
 from harness.rules.ref.namespaces import misplaced, wrong_namespace
 from harness.rules.rule import Rule
@@ -36,28 +36,28 @@ def explain_absence(release: Release, reference: Reference, rule: Rule, effect: 
     """`effect` ends the message: what follows from the absence."""
     inventory = release.derived(Inventory)
     source, path, _, kind, name, namespace, namespace_path, often_external = reference
-    passed = name in release.derived(passed_names)
+    given = name in release.derived(user_names)
     namesakes = [other for other in inventory.named(name) if kind_of(other) == kind]
     if home := known.IN_ONE_NAMESPACE.get((kind, name)):
         message = f"the built-in {reference} exists only in namespace {home!r}, not in {namespace!r}"
         yield misplaced(
             release, source, namespace_path or ("metadata", "namespace"), message, namespace, home
         )
-    elif _made_at_run_time(release, reference):
+    elif _is_created_at_run_time(release, reference):
         return
-    elif namesakes := namesakes or inventory.makers.get((kind, name), []):
+    elif namesakes := namesakes or inventory.creators.get((kind, name), []):
         used = namesakes[0] in release.derived(referred_to)
-        if not (used and (passed or often_external)):
-            in_use = used or (passed and often_external)
+        if not (used and (given or often_external)):
+            in_use = used or (given and often_external)
             yield from wrong_namespace(
                 release, source, path, namespace_path, namespace, namesakes[0], target_in_use=in_use
             )
     elif other := _under_another_kind(release, reference):
         message = f"there is no {reference}, {effect}; the release has {other.ref}"
         at = (*path[:-1], "kind") if dig(reference.holder, "kind") else path
-        doubt = passed and at == path
+        doubt = given and at == path
         yield rule.finding(source, at, message, severity=Severity.WARNING if doubt else Severity.ERROR)
-    elif not passed:
+    elif not given:
         yield from _under_another_name(release, reference, rule, effect)
 
 
@@ -69,7 +69,7 @@ def referred_to(release: Release) -> frozenset[Manifest]:
 def is_unused(release: Release, manifest: Manifest) -> bool:
     if (
         manifest in release.derived(referred_to)
-        or manifest.name in release.derived(Inventory).operated_strings
+        or manifest.name in release.derived(Inventory).operator_strings
     ):
         return False
     return manifest.kind == "ServiceAccount" or manifest.name not in release.derived(Workloads).words
@@ -106,7 +106,7 @@ def _under_another_name(release: Release, reference: Reference, rule: Rule, effe
     if proofs:
         message = f"there is no {reference}, {effect}; the release names it {proofs[0].name!r}"
         hint = "take both names from the same helper or value"
-        if name in release.derived(passed_names).to_create:
+        if name in release.derived(user_names).to_create:
             message = f"{source.ref} needs {reference}, but it is created as {proofs[0].name!r}, {effect}"
             yield rule.finding(proofs[0], ("metadata", "name"), message, hint=hint, severity=Severity.ERROR)
         else:
@@ -121,17 +121,19 @@ def _under_another_name(release: Release, reference: Reference, rule: Rule, effe
         yield rule.finding(source, reference.path, message, severity=Severity.WARNING)
 
 
-def _made_at_run_time(release: Release, reference: Reference) -> bool:
+def _is_created_at_run_time(release: Release, reference: Reference) -> bool:
     """Whether an operator, a Job or a controller of the release appears to create the target."""
     inventory = release.derived(Inventory)
     if reference.kind in _WORKLOAD_KINDS:
-        return any(f"-{name}-" in f"-{reference.name}-" for name in inventory.operated_names)
+        return any(f"-{name}-" in f"-{reference.name}-" for name in inventory.operator_names)
     if reference.kind not in _WRITTEN_KINDS:
         return False
     # Operators name what they create after the resource, or as one of its fields says.
     stems = (reference.name[:end] for end, mark in enumerate(f"{reference.name}-") if mark == "-")
-    asked_for = reference.name in inventory.operated_strings and reference.source not in inventory.operated
-    if asked_for or not inventory.operated_names.isdisjoint(stems):
+    asked_for = (
+        reference.name in inventory.operator_strings and reference.source not in inventory.operator_crs
+    )
+    if asked_for or not inventory.operator_names.isdisjoint(stems):
         return True
     return reference.name in release.derived(names_written)[reference.kind]
 
@@ -141,11 +143,11 @@ def _may_be_created(release: Release, reference: Reference) -> bool:
     if reference.kind not in (*_WRITTEN_KINDS, *_WORKLOAD_KINDS, "ServiceAccount"):
         return False
     resource = f"{reference.kind.lower()}s" + (".apps" if reference.kind in _WORKLOAD_KINDS else "")
-    makers = release.derived(Grants).pods_that_may(CREATE, resource, reference.namespace)
+    creators = release.derived(Grants).pods_that_may(CREATE, resource, reference.namespace)
     waiting = release.derived(_users)[reference.kind, reference.name]
     # A controller that is not told the name can't know one that is built from the release's.
     guessable = not release.name or f"-{release.name}-" not in f"-{reference.name}-"
-    return any((guessable or not is_lasting(pod)) and pod.owner not in waiting for pod in makers)
+    return any((guessable or not is_long_running(pod)) and pod.owner not in waiting for pod in creators)
 
 
 def _users(release: Release) -> dict[tuple[str, str], set[Manifest]]:
@@ -175,7 +177,7 @@ def _instructions(release: Release, pod: Pod) -> Iterator[str]:
     """A pod's commands, arguments and environment and, for a Job, the scripts that it mounts."""
     for container in pod.containers:
         yield from (text for _, text in container_texts(container))
-    if not is_lasting(pod):
+    if not is_long_running(pod):
         for _, name in select(pod.spec, "volumes", "*", "configMap", "name"):
             scripts = release.derived(Inventory).find("ConfigMap", release.namespace_of(pod.owner), str(name))
             yield from map(str, dig_map(scripts and scripts.body, "data").values())

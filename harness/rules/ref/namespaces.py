@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.model import FieldPath, Finding, Manifest, Release, Severity, format_path
-from harness.rules.index.user_names import passed_names
+from harness.rules.index.user_names import user_names
 from harness.rules.rule import Rule
 
 NAMESPACE = Rule(
@@ -43,7 +43,7 @@ def wrong_namespace(
         yield NAMESPACE.finding(stray, _OWN_NAMESPACE, message, hint=hint, severity=Severity.WARNING)
     elif target_in_use and wanted != release.namespace:
         # The namespace that the user chose may hold an object of the same name.
-        if not (namespace_path and wanted in release.derived(passed_names)):
+        if not (namespace_path and wanted in release.derived(user_names)):
             yield NAMESPACE.finding(
                 source, namespace_path or _OWN_NAMESPACE, message, severity=Severity.WARNING
             )
@@ -57,7 +57,7 @@ def misplaced(release: Release, stray: Manifest, path: FieldPath, message: str, 
     """Only a warning if the chart fixes one of the two namespaces, and may be meant for that one."""
     fixed = [end for end in ends if end != release.namespace]
     unchosen = release.name is not None and release.namespace == "default"
-    if unchosen and len(fixed) == 1 and fixed[0] not in release.derived(passed_names):
+    if unchosen and len(fixed) == 1 and fixed[0] not in release.derived(user_names):
         hint = (
             f"{NAMESPACE.remedy}; if the chart is only for {fixed[0]}, check it with --namespace {fixed[0]}"
         )

@@ -8,7 +8,7 @@ from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_map, dig_text, select
 from harness.rules.index.inventory import Inventory
 from harness.rules.index.workloads import Workloads
-from harness.rules.names import MOST_CANDIDATES
+from harness.rules.names import MAX_CANDIDATES
 from harness.rules.rule import Rule, check
 
 PEER = Rule(
@@ -25,8 +25,8 @@ def peers(release: Release) -> Iterator[Finding]:
     for policy in release.derived(Inventory).rendered("NetworkPolicy"):
         for direction, field in (("ingress", "from"), ("egress", "to")):
             for path, peer in select(policy.body, "spec", direction, "*", field, "*"):
-                judge = _pods if dig(peer, "namespaceSelector") is None else _namespace
-                yield from judge(release, policy, path, peer)
+                check_peer = _pods if dig(peer, "namespaceSelector") is None else _namespace
+                yield from check_peer(release, policy, path, peer)
 
 
 def _namespace(release: Release, policy: Manifest, path: FieldPath, peer: Any) -> Iterator[Finding]:
@@ -50,7 +50,7 @@ def _pods(release: Release, policy: Manifest, path: FieldPath, peer: Any) -> Ite
     ours = release.name in dig_map(peer, "podSelector", "matchLabels").values()
     if not ours or workloads.selected(selector, release.namespace_of(policy)):
         return
-    for pod in workloads.lasting[:MOST_CANDIDATES]:
+    for pod in workloads.long_running[:MAX_CANDIDATES]:
         unmet = selector.unmet(pod.labels)
         # Another value of the same label is a component that is switched off.
         if unmet and not any(requirement.key in pod.labels for requirement in unmet):

@@ -7,9 +7,9 @@ from harness.model import Finding, Manifest, Release, Severity
 from harness.model.paths import dig, dig_list
 from harness.rules.causes import once_per_cause
 from harness.rules.index.inventory import is_test
-from harness.rules.index.workloads import Workloads, has_port, is_lasting, target_of
-from harness.rules.names import MOST_CANDIDATES
-from harness.rules.ref.selectors import Selection, selections
+from harness.rules.index.workloads import Workloads, has_port, is_long_running, target_of
+from harness.rules.names import MAX_CANDIDATES
+from harness.rules.ref.selectors import SelectorMatch, selections
 from harness.rules.rule import Rule, check
 
 OVERLAP = Rule(
@@ -44,20 +44,20 @@ def overlapping_selectors(release: Release) -> Iterator[Finding]:
 
 
 def _overlapping_workloads(release: Release, workloads: Workloads) -> Iterator[tuple[object, Finding]]:
-    for pod in workloads.lasting:
+    for pod in workloads.long_running:
         selector = label_selector(dig(pod.owner.body, "spec", "selector"))
         if not selector.requirements:
             continue
-        captured = workloads.selected(selector, release.namespace_of(pod.owner))[:MOST_CANDIDATES]
-        if others := [o.owner for o in captured if is_lasting(o) and o.owner.ref != pod.owner.ref]:
+        captured = workloads.selected(selector, release.namespace_of(pod.owner))[:MAX_CANDIDATES]
+        if others := [o.owner for o in captured if is_long_running(o) and o.owner.ref != pod.owner.ref]:
             message = f"selector {selector} also matches the pods of {others[0].ref}"
             yield frozenset(selector.requirements), OVERLAP.finding(pod.owner, ("spec", "selector"), message)
 
 
-def _misdirected_traffic(workloads: Workloads, selection: Selection) -> Iterator[Finding]:
+def _misdirected_traffic(workloads: Workloads, selection: SelectorMatch) -> Iterator[Finding]:
     """A pod that lacks a named port gets no traffic for it; one that lacks a numbered port does."""
     service = selection.source
-    pods = [pod for pod in workloads.behind(service)[:MOST_CANDIDATES] if not is_test(pod.owner)]
+    pods = [pod for pod in workloads.behind(service)[:MAX_CANDIDATES] if not is_test(pod.owner)]
     targets = [target_of(port) for port in dig_list(service.body, "spec", "ports")]
     serving = [pod for pod in pods if any(has_port(pod, target) for target in targets)]
     numbers = [target for target in targets if isinstance(target, int)]

@@ -9,9 +9,9 @@ from harness.model.paths import dig, dig_list, dig_map, dig_text
 from harness.rules.causes import once_per_cause
 from harness.rules.index.grants import CHANGE, CREATE, Grants
 from harness.rules.index.inventory import Inventory, kind_of
-from harness.rules.index.user_names import passed_names
+from harness.rules.index.user_names import user_names
 from harness.rules.index.workloads import NAMESPACE_LABEL, Workloads, within, without_controller_labels
-from harness.rules.names import MOST_CANDIDATES, is_typo
+from harness.rules.names import MAX_CANDIDATES, is_typo
 from harness.rules.ref.namespaces import NAMESPACE, wrong_namespace
 from harness.rules.rule import Rule, check
 
@@ -42,7 +42,7 @@ class Labelled(NamedTuple):
     labels: Json
 
 
-class Selection(NamedTuple):
+class SelectorMatch(NamedTuple):
     source: Manifest
     path: FieldPath
     selector: Selector
@@ -51,7 +51,7 @@ class Selection(NamedTuple):
     matched: list[Manifest]
 
 
-def selections(release: Release) -> list[Selection]:
+def selections(release: Release) -> list[SelectorMatch]:
     found = []
     for source in release.derived(Inventory).rendered(*_FIELDS):
         path = ("spec", _FIELDS[source.kind])
@@ -63,7 +63,7 @@ def selections(release: Release) -> list[Selection]:
         if selector.requirements:
             scoped = [selector] if namespaces is None else [within(selector, name) for name in namespaces]
             matched = [manifest for each in scoped for manifest in _matching(release, source, each)]
-            found.append(Selection(source, path, selector, namespaces, matched))
+            found.append(SelectorMatch(source, path, selector, namespaces, matched))
     return found
 
 
@@ -76,8 +76,8 @@ def _namespaces(release: Release, source: Manifest) -> list[str] | None:
 
 def _matching(release: Release, source: Manifest, selector: Selector) -> list[Manifest]:
     if source.kind == "ServiceMonitor":
-        return release.derived(_services).matching(selector)[:MOST_CANDIDATES]
-    return [pod.owner for pod in release.derived(Workloads).index.matching(selector)[:MOST_CANDIDATES]]
+        return release.derived(_services).matching(selector)[:MAX_CANDIDATES]
+    return [pod.owner for pod in release.derived(Workloads).index.matching(selector)[:MAX_CANDIDATES]]
 
 
 def _services(release: Release) -> LabelIndex[Manifest]:
@@ -129,18 +129,20 @@ def _unmatched(
     candidates = [c for c in everyone if namespaces is None or release.namespace_of(c.manifest) in namespaces]
     if not candidates and (everyone or release.name is None or not release.derived(Workloads).pods):
         return  # It is about another namespace's objects, or the release only adds to another one.
-    nearest = max(candidates, key=lambda other: _likeness(source, selector, other), default=None)
+    nearest = max(candidates, key=lambda other: _similarity(source, selector, other), default=None)
     unmet = selector.unmet(nearest.labels if nearest else {})
     values = {value for requirement in unmet for value in requirement.values}
     paired = nearest is not None and _is_counterpart(source, nearest.manifest)
-    passed = bool(values) and all(value in release.derived(passed_names) for value in values - {release.name})
-    if passed and not (paired and len(unmet) < len(selector.requirements)):
+    given = bool(values) and all(value in release.derived(user_names) for value in values - {release.name})
+    if given and not (paired and len(unmet) < len(selector.requirements)):
         return
-    certain = paired and not passed and nearest is not None and _likeness(source, selector, nearest)[0] > 0
-    slip = nearest is not None and _is_slip(values, nearest)
-    if not paired and not slip and nearest and _is_spare(release, source, nearest):
+    certain = paired and not given and nearest is not None and _similarity(source, selector, nearest)[0] > 0
+    near_miss = nearest is not None and _is_near_miss(values, nearest)
+    if not paired and not near_miss and nearest and _is_spare(release, source, nearest):
         return
-    if release.derived(Inventory).operated or (not slip and _may_be_created(release, source, namespaces)):
+    if release.derived(Inventory).operator_crs or (
+        not near_miss and _may_be_created(release, source, namespaces)
+    ):
         if not (certain or _is_about_own_service(release, source, selector, values)):
             return
         certain = False
@@ -154,7 +156,7 @@ def _unmatched(
     yield SELECTOR.finding(source, at, message, severity=None if certain else Severity.WARNING)
 
 
-def _is_slip(unmet: set[str], nearest: Labelled) -> bool:
+def _is_near_miss(unmet: set[str], nearest: Labelled) -> bool:
     """Tell whether each value that is asked for in vain is there under another key, or is misspelt."""
     there = list(map(label_text, nearest.labels.values()))
     return all(any(value == other or is_typo(value, other) for other in there) for value in unmet)
@@ -167,7 +169,7 @@ def _is_spare(release: Release, source: Manifest, nearest: Labelled) -> bool:
     """
     return source.kind in ("PodDisruptionBudget", "NetworkPolicy") and any(
         other.kind == source.kind and _is_counterpart(other, nearest.manifest)
-        for other in release.derived(_selected).get(nearest.manifest, [])[:MOST_CANDIDATES]
+        for other in release.derived(_selected).get(nearest.manifest, [])[:MAX_CANDIDATES]
     )
 
 
@@ -184,7 +186,7 @@ def _may_be_created(release: Release, source: Manifest, namespaces: list[str] | 
 def _is_about_own_service(release: Release, source: Manifest, selector: Selector, unmet: set[str]) -> bool:
     """An operator's Service has the release's name for a label only if a custom resource asks for that."""
     ours = any(release.name in requirement.values for requirement in selector.requirements)
-    asked_for = not release.derived(Inventory).operated_strings.isdisjoint(unmet)
+    asked_for = not release.derived(Inventory).operator_strings.isdisjoint(unmet)
     return source.kind == "ServiceMonitor" and ours and release.name not in unmet and not asked_for
 
 
@@ -194,12 +196,12 @@ def _candidates(release: Release, source: Manifest) -> list[Labelled]:
     if source.kind == "ServiceMonitor":
         services = (*namesakes, *release.derived(_first_services))
         return [Labelled(other, other.labels) for other in services if kind_of(other) == "Service"]
-    pods = (*map(workloads.by_owner.get, namesakes), *workloads.lasting[:MOST_CANDIDATES])
+    pods = (*map(workloads.by_owner.get, namesakes), *workloads.long_running[:MAX_CANDIDATES])
     return [Labelled(pod.owner, pod.labels) for pod in pods if pod]
 
 
 def _first_services(release: Release) -> list[Manifest]:
-    return release.derived(Inventory).rendered("Service")[:MOST_CANDIDATES]
+    return release.derived(Inventory).rendered("Service")[:MAX_CANDIDATES]
 
 
 def _is_counterpart(source: Manifest, other: Manifest) -> bool:
@@ -210,7 +212,7 @@ def _is_counterpart(source: Manifest, other: Manifest) -> bool:
     )
 
 
-def _likeness(source: Manifest, selector: Selector, other: Labelled) -> tuple[int, bool, int]:
+def _similarity(source: Manifest, selector: Selector, other: Labelled) -> tuple[int, bool, int]:
     """Orders candidates. The first number is 0 if nothing but a name ties the two together."""
     values = set(map(label_text, other.labels.values())) | {other.manifest.name}
     shared = sum(not values.isdisjoint(requirement.values) for requirement in selector.requirements)

@@ -9,9 +9,9 @@ from harness.model.paths import dig, dig_list, select
 from harness.rules.index.inventory import Inventory
 from harness.rules.index.references import Reference, resolved
 from harness.rules.index.workloads import Workloads, describe_port, has_port, port_listing
-from harness.rules.names import MOST_CANDIDATES, listing
-from harness.rules.ref.container_ports import are_all_seen
-from harness.rules.ref.selectors import Selection, selections
+from harness.rules.names import MAX_CANDIDATES, listing
+from harness.rules.ref.container_ports import all_ports_known
+from harness.rules.ref.selectors import SelectorMatch, selections
 from harness.rules.rule import Rule, check
 
 SERVICE_PORT = Rule(
@@ -84,20 +84,20 @@ def monitor_ports(release: Release) -> Iterator[Finding]:
         endpoints = list(select(monitor.body, "spec", field, "*"))
         pods = _scraped_pods(release, selection)
         faults = [fault for path, endpoint in endpoints for fault in _faults(selection, pods, path, endpoint)]
-        certain = len(faults) == len(endpoints) and are_all_seen(release, pods)
+        certain = len(faults) == len(endpoints) and all_ports_known(release, pods)
         for path, message in faults:
             yield MONITOR_PORT.finding(monitor, path, message, severity=None if certain else Severity.WARNING)
 
 
-def _scraped_pods(release: Release, selection: Selection) -> list[Pod]:
+def _scraped_pods(release: Release, selection: SelectorMatch) -> list[Pod]:
     workloads = release.derived(Workloads)
     if selection.source.kind == "ServiceMonitor":
-        return [pod for service in selection.matched for pod in workloads.behind(service)[:MOST_CANDIDATES]]
+        return [pod for service in selection.matched for pod in workloads.behind(service)[:MAX_CANDIDATES]]
     return [workloads.by_owner[owner] for owner in selection.matched if owner in workloads.by_owner]
 
 
 def _faults(
-    selection: Selection, pods: list[Pod], path: FieldPath, endpoint: Any
+    selection: SelectorMatch, pods: list[Pod], path: FieldPath, endpoint: Any
 ) -> Iterator[tuple[FieldPath, str]]:
     field = next((field for field in ("port", "portNumber", "targetPort") if dig(endpoint, field)), "")
     port, targets = dig(endpoint, field), selection.matched

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.kube.selectors import label_selector
 from harness.model import Finding, Release, Severity
 from harness.model.paths import dig, select
-from harness.rules.index.user_names import passed_names
+from harness.rules.index.user_names import user_names
 from harness.rules.index.workloads import Workloads
 from harness.rules.rule import Rule, check
 
@@ -29,7 +29,7 @@ _TERMS = (
 @check(SPREAD_SELECTOR)
 def spread_selectors(release: Release) -> Iterator[Finding]:
     workloads = release.derived(Workloads)
-    for pod in workloads.lasting:
+    for pod in workloads.long_running:
         for path, term in (found for at in _TERMS for found in select(pod.spec, *at, at=(*pod.path, "spec"))):
             selector = label_selector(dig(term, "labelSelector"))
             if dig(term, "namespaces") or dig(term, "namespaceSelector") is not None:
@@ -38,7 +38,7 @@ def spread_selectors(release: Release) -> Iterator[Finding]:
                 continue
             unmet = selector.unmet(pod.labels)
             values = [value for requirement in unmet for value in requirement.values]
-            if not all(value in release.derived(passed_names) for value in values):
+            if not all(value in release.derived(user_names) for value in values):
                 message = (
                     f"labelSelector {selector} matches no pod of the release; these pods lack {unmet[0]}"
                 )

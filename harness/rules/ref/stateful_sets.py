@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.model import Finding, Release, Severity
 from harness.rules.index.inventory import Inventory, kind_of
 from harness.rules.index.references import references
-from harness.rules.index.user_names import passed_names
+from harness.rules.index.user_names import user_names
 from harness.rules.index.workloads import Workloads, is_headless
 from harness.rules.ref.missing import is_absent
 from harness.rules.ref.namespaces import NAMESPACE, wrong_namespace
@@ -32,7 +32,7 @@ def governing_services(release: Release) -> Iterator[Finding]:
             other for other in release.derived(Inventory).named(name) if kind_of(other) == "Service"
         ]:
             yield from wrong_namespace(release, source, path, None, reference.namespace, namesakes[0])
-        elif services and name not in release.derived(passed_names):
+        elif services and name not in release.derived(user_names):
             likeliest = max(
                 services, key=lambda other: (is_headless(other), other.name.startswith(source.name))
             )

@@ -20,20 +20,20 @@ STRAY = Rule(
 
 @check(STRAY)
 def strays(release: Release) -> Iterator[Finding]:
-    homes = release.derived(Workloads).namespaces
-    if release.name is None or len(homes) != 1 or release.namespace in homes:
+    namespaces = release.derived(Workloads).namespaces
+    if release.name is None or len(namespaces) != 1 or release.namespace in namespaces:
         return
-    judged = _judged_by_other_rules(release)
+    covered = _covered_by_other_rules(release)
     for manifest in release.manifests:
         resource = resource_for(release.cluster.minor, manifest.api_version, manifest.kind)
         unplaced = resource and resource.namespaced and not manifest.namespace and not manifest.hooks
-        if unplaced and (manifest.kind, manifest.name) not in judged:
+        if unplaced and (manifest.kind, manifest.name) not in covered:
             lands = f"{manifest.ref} lands in namespace {release.namespace!r}"
-            message = f"{lands}, but the workloads are in {min(homes)!r}"
+            message = f"{lands}, but the workloads are in {min(namespaces)!r}"
             yield STRAY.finding(manifest, ("metadata", "namespace"), message)
 
 
-def _judged_by_other_rules(release: Release) -> set[tuple[str, str]]:
+def _covered_by_other_rules(release: Release) -> set[tuple[str, str]]:
     """Both ends of each broken reference, and whatever has a selector."""
     whole = {id(reference) for reference, _ in release.derived(resolved)}
     broken = [reference for reference in release.derived(references) if id(reference) not in whole]
