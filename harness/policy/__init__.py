@@ -1,1 +1,1 @@
-"""YAML and CEL policies, loaded as checks beside the built-in rules."""
+"""Loads policies written in YAML and CEL, as checks beside the built-in rules."""

@@ -1,13 +1,14 @@
-"""The `assert` entries of a case in harness.yaml."""
+"""Checks the `assert` entries of a case in harness.yaml."""
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from harness.model import Assertion, Finding, HarnessError, Release, Severity
 from harness.plan.located import Located, published_schema
 from harness.policy.loading import SCHEMA
-from harness.policy.requirement import CelRequirement
+from harness.policy.policy import CelRequirement
 from harness.rules.rule import Rule, check
 
 FAILED = Rule(
@@ -27,7 +28,7 @@ NOTHING_SELECTED = Rule(
 
 
 def compile_assertion(assertion: Assertion) -> CelRequirement:
-    """Raises HarnessError, with the assertion's file and line, if it can't work."""
+    """Return the compiled assertion, or raise HarnessError with its file and line if it can't work."""
     entry = {"match": assertion.match, "require": assertion.require, "message": assertion.message}
     try:
         return _compiled(json.dumps(entry))
@@ -63,8 +64,7 @@ def ASSERTIONS(release: Release) -> Iterator[Finding]:
             message = violation.message or f"`{claim}` is false"
             if violation.cause:
                 message = f"`{claim}` has no value: {violation.cause.removeprefix('require: ')}"
-            file, line = (None, None) if violation.manifest else (assertion.file, assertion.line)
-            finding = FAILED.finding(
-                violation.manifest, violation.path, message, hint=hint, file=file, line=line
+            finding = violation.finding(FAILED, message, hint)
+            yield (
+                finding if violation.manifest else replace(finding, file=assertion.file, line=assertion.line)
             )
-            yield violation.explained(finding)

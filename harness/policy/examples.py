@@ -16,15 +16,15 @@ _METADATA = {"name": "example"}
 class ExampleResult(NamedTuple):
     rule: str
     name: str
-    """Such as `fail[0]`."""
+    """The name is the example's place, such as `fail[0]`."""
     file: str
     line: int
     problem: str | None
-    """None if the policy did what the example says."""
+    """This is None if the policy did what the example says."""
 
 
 def run_examples(folders: Sequence[Path], packs: Sequence[str]) -> list[ExampleResult]:
-    """One result for each example of what `load_policies` loads. A policy with no example fails."""
+    """Run the examples of the policies that `load_policies` loads. A policy with no example fails."""
     return [result for policy in read_policies(folders, packs, quick=False) for result in _results(policy)]
 
 

@@ -1,4 +1,4 @@
-"""The CEL of CRD rules, with its budget of work, extended by the functions and variables of policies."""
+"""Extends the CEL of CRD rules, with its budget of steps, by the functions and variables of policies."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -15,7 +15,7 @@ from harness.model.spelling import did_you_mean
 from harness.policy.functions import FUNCTIONS, UnknownField
 
 STEPS = 1_000_000
-"""For one policy on one release."""
+"""One policy may take this many steps on one release."""
 
 
 class ExpressionError(Exception):
@@ -23,19 +23,19 @@ class ExpressionError(Exception):
 
 
 class LazyValue(NamedTuple):
-    """A variable that is computed when it is read."""
+    """This variable is computed when it is read."""
 
     compute: Callable[[], Any]
 
 
 class LazyFields(NamedTuple):
-    """A variable like `cluster`, each of whose fields is computed when it is read."""
+    """This variable, such as `cluster`, computes each of its fields when that is read."""
 
     compute: Callable[[str], Any]
 
 
 def type_of(text: str, variables: Mapping[str, CelType], scope_with: Callable[[str], str | None]) -> CelType:
-    """Raises ExpressionError if it does not compile. `scope_with` tells where a missing variable exists."""
+    """Return an expression's type, or raise ExpressionError. `scope_with` gives a variable's scope."""
     try:
         return _TypeChecker(variables, scope_with).check(parse(text), variables)
     except (CompileError, Unsupported, UnknownField) as error:
@@ -49,7 +49,7 @@ class _TypeChecker(Checker):
         self.scope_with = scope_with
 
     def _need(self, since: int, feature: str) -> None:
-        """No server runs a policy, so every function is there."""
+        """Allow every function, since no API server runs a policy."""
 
     def _undeclared(self, name: str) -> Exception:
         if scope := self.scope_with(name):
@@ -68,7 +68,7 @@ class _TypeChecker(Checker):
 
 
 class PolicyEvaluator(Evaluator):
-    """All that it evaluates draws on one budget."""
+    """Evaluates a policy's expressions, which all draw on one budget of steps."""
 
     def __init__(self) -> None:
         super().__init__(STEPS)

@@ -1,4 +1,4 @@
-"""What policies can call beyond the CEL library of Kubernetes."""
+"""Defines the functions that policies can call beyond the CEL library of Kubernetes."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ class UnknownField(Exception):
 
 
 def record(fields: Mapping[str, CelType]) -> CelType:
-    """A type with fixed fields, so that a misspelt one does not compile."""
+    """Return a type with fixed fields, so that a misspelt field does not compile."""
 
     def field_type(name: str) -> CelType:
         if name not in fields:

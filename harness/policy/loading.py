@@ -11,8 +11,7 @@ from harness.model import HarnessError, Json, Severity
 from harness.model.paths import dig
 from harness.model.spelling import did_you_mean
 from harness.plan.located import Located, parse_located, published_schema
-from harness.policy.policy import Policy
-from harness.policy.requirement import CelRequirement
+from harness.policy.policy import CelRequirement, Policy
 from harness.rules.rule import Check, Rule
 from harness.system.bundled import bundled
 from harness.system.files import label, read_text
@@ -39,12 +38,12 @@ _FIRST_FAILING = re.compile(r"^fail:\n(  - .*\n(?:    .*\n)*)", re.MULTILINE)
 
 
 def load_policies(folders: Sequence[Path], packs: Sequence[str]) -> tuple[Check, ...]:
-    """The default packs, the opt-in `packs`, and the policies in the user's folders or files."""
+    """Return the checks of the default packs, the opt-in `packs`, and the user's folders or files."""
     return tuple(policy.check for policy in read_policies(folders, packs))
 
 
 def read_policies(folders: Sequence[Path], packs: Sequence[str], *, quick: bool = True) -> list[Policy]:
-    """`quick` trusts the bundled packs, and leaves their examples as text."""
+    """Return the policies. With `quick`, the bundled packs are not validated and their examples stay text."""
     default = [path.stem for path in sorted(bundled("policies").glob("*.yaml"))]
     wanted = [*default, *packs]
     own: dict[str, Policy] = {}

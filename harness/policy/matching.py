@@ -1,4 +1,4 @@
-"""The `match` of a policy or an assertion. It needs no CEL, so a policy costs nothing until it matches."""
+"""Applies the `match` of a policy or an assertion. It needs no CEL, so a policy is free until it matches."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -35,7 +35,7 @@ class Match:
         self.scope: str = conditions.get("scope") or (implied or ["object" if conditions else "release"])[0]
 
     def conflict(self) -> str | None:
-        """A key that can never hold in this scope."""
+        """Return a key of the match that can never hold in its scope, if there is one."""
         for key in self.conditions:
             needs = _SCOPE_OF_KEY.get(key, self.scope)
             fits = needs == self.scope or (needs, self.scope) == ("file", "config")
@@ -53,7 +53,7 @@ class Match:
         return found
 
     def misspelt_kinds(self, release: Release) -> Iterator[tuple[str, str]]:
-        """Each kind that exists nowhere, with the kind of the release that is one slip away from it."""
+        """Yield each matched kind that exists nowhere, with the release's kind that it is a typo of."""
         for written in _texts(as_list(self.conditions.get("kinds"))):
             present = release.derived(_kinds)
             if written not in present and "*" not in written and (meant := _meant(written, present)):

@@ -1,12 +1,16 @@
-"""One policy, and the check that applies it."""
+"""Defines a policy, and the check that applies it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from harness.model import Finding, Release, Severity
+from harness.model import FieldPath, Finding, Json, Release, Severity
 from harness.plan.located import Located
-from harness.policy.requirement import CelRequirement
+from harness.policy.matching import Match
 from harness.rules.rule import Check, Rule
+
+if TYPE_CHECKING:
+    from harness.policy.violations import Violation
 
 NOT_EVALUATED = Rule(
     "lint/policy-not-evaluated",
@@ -17,13 +21,35 @@ NOT_EVALUATED = Rule(
 )
 
 
+class CelRequirement:
+    """Holds CEL that must be true of all that a `match` selects. CEL is imported only once something does."""
+
+    def __init__(self, entry: Json) -> None:
+        self.entry = entry
+        self.match = Match(entry.get("match") or {})
+
+    def problems(self) -> Iterator[tuple[FieldPath, str]]:
+        """Yield the path of each part of the entry that can't work, and the reason."""
+        from harness.policy.violations import compile_errors
+
+        if key := self.match.conflict():
+            yield ("match", key), f"match: {key!r} does not go with the scope {self.match.scope!r}"
+        yield from compile_errors(self.entry, self.match.scope)
+
+    def violations(self, release: Release) -> Iterator["Violation"]:
+        if selected := self.match.select(release):
+            from harness.policy.violations import find_violations
+
+            yield from find_violations(self.entry, self.match.scope, selected, release)
+
+
 @dataclass(frozen=True, eq=False)
 class Policy:
     rule: Rule
     requirement: CelRequirement
     source: Located
     index: int
-    """Its place in `source`."""
+    """This is the policy's position in `source`."""
 
     @property
     def check(self) -> Check:
@@ -42,16 +68,6 @@ class Policy:
         for violation in self.requirement.violations(release):
             if violation.cause:
                 message = f"{self.rule.id} could not be evaluated: {violation.cause}"
-                yield NOT_EVALUATED.finding(
-                    violation.manifest, violation.path, message, hint=violation.hint or None
-                )
+                yield violation.finding(NOT_EVALUATED, message, violation.hint)
             else:
-                severity = None if violation.certain else Severity.WARNING
-                finding = self.rule.finding(
-                    violation.manifest,
-                    violation.path,
-                    violation.message,
-                    hint=violation.hint,
-                    severity=severity,
-                )
-                yield violation.explained(finding)
+                yield violation.finding(self.rule, violation.message, violation.hint)

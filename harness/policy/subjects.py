@@ -1,6 +1,5 @@
-"""The things that a policy is about: objects, pods, containers, embedded documents, or the release."""
+"""Finds what a policy runs on: objects, pods, containers, embedded documents, or the release."""
 
-from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from harness.kube.embedded import EmbeddedFile, embedded_files
@@ -12,64 +11,50 @@ from harness.model.paths import dig_map, dig_text, select
 class Subject(NamedTuple):
     manifest: Manifest | None = None
     path: FieldPath = ()
-    """Where `body` lies in the manifest; for a document, the file that holds it."""
+    """The path leads to `body` in the manifest or, for a document, to the file that holds it."""
     body: Any = None
     pod: Pod | None = None
     container: Container | None = None
     file: EmbeddedFile | None = None
 
 
-def _objects(release: Release) -> Iterator[Subject]:
-    return (Subject(manifest, (), manifest.body) for manifest in release.manifests)
+def _objects(release: Release) -> list[Subject]:
+    return [Subject(manifest, (), manifest.body) for manifest in release.manifests]
 
 
-def _pods(release: Release) -> Iterator[Subject]:
-    for manifest in release.manifests:
-        if pod := pod_of(manifest):
-            yield Subject(manifest, pod.path, dig_map(manifest.body, *pod.path), pod)
+def _pods(release: Release) -> list[Subject]:
+    pods = filter(None, map(pod_of, release.manifests))
+    return [Subject(pod.owner, pod.path, dig_map(pod.owner.body, *pod.path), pod) for pod in pods]
 
 
-def _containers(release: Release) -> Iterator[Subject]:
-    for pod in filter(None, (subject.pod for subject in subjects(release, "pod"))):
-        ephemeral = select(pod.spec, "ephemeralContainers", "*", at=(*pod.path, "spec"))
-        for path, body in (*pod.containers, *ephemeral):
-            if isinstance(body, dict):
-                yield Subject(pod.owner, path, body, pod, Container(path, body))
+def _containers(release: Release) -> list[Subject]:
+    return [
+        Subject(pod.owner, path, body, pod, Container(path, body))
+        for pod in filter(None, (subject.pod for subject in subjects(release, "pod")))
+        for path, body in (*pod.containers, *select(pod.owner.body, *pod.path, *_EPHEMERAL))
+        if isinstance(body, dict)
+    ]
 
 
-def _documents(release: Release) -> Iterator[Subject]:
-    for file in release.derived(embedded_files):
-        for document in file.typed_documents:
-            yield Subject(file.owner, file.path, document, file=file)
+def _documents(release: Release) -> list[Subject]:
+    files = release.derived(embedded_files)
+    return [Subject(file.owner, file.path, doc, file=file) for file in files for doc in file.typed_documents]
 
 
-def _files(release: Release) -> Iterator[Subject]:
-    return (Subject(file.owner, file.path, file=file) for file in release.derived(embedded_files))
+def _files(release: Release) -> list[Subject]:
+    return [Subject(file.owner, file.path, file=file) for file in release.derived(embedded_files)]
 
 
-_FINDERS: dict[str, Callable[[Release], Iterator[Subject]]] = {
-    "release": lambda release: iter([Subject()]),
-    "object": _objects,
-    "pod": _pods,
-    "container": _containers,
-    "config": _documents,
-    "file": _files,
-}
-
-
-def _found(release: Release) -> dict[str, list[Subject]]:
-    return {}
+_EPHEMERAL = ("spec", "ephemeralContainers", "*")
+_FINDERS = {"object": _objects, "pod": _pods, "container": _containers, "config": _documents, "file": _files}
 
 
 def subjects(release: Release, scope: str) -> list[Subject]:
-    found = release.derived(_found)
-    if scope not in found:
-        found[scope] = list(_FINDERS[scope](release))
-    return found[scope]
+    return [Subject()] if scope == "release" else release.derived(_FINDERS[scope])
 
 
 def previous_subject(subject: Subject, scope: str, release: Release) -> Subject | None:
-    """What a subject was in the previous release."""
+    """Return the same subject in the previous release, if it was there."""
     if release.previous is None:
         return None
     before = release.previous

@@ -1,4 +1,4 @@
-"""The variables that an expression can read, each computed only when it is read."""
+"""Defines the variables that an expression can read. Each is computed only when it is read."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -16,7 +16,7 @@ from harness.policy.subjects import Subject, previous_subject, subjects
 
 
 def without_nulls(value: Any) -> Any:
-    """Data without its null fields, which the API server takes for absent."""
+    """Return the data without its null fields, which the API server takes for absent."""
     if isinstance(value, dict):
         return {key: without_nulls(item) for key, item in value.items() if item is not None}
     return [without_nulls(item) for item in value] if isinstance(value, list) else value
@@ -66,7 +66,7 @@ _OF_RELEASE: dict[str, tuple[CelType, Callable[[Release], Any]]] = {
 
 
 def _pod(subject: Subject) -> Json:
-    """`labels`, `annotations` and `spec` are always there, so that a policy needn't test for them."""
+    """Return the pod with `labels`, `annotations` and `spec` always there, to spare policies a test."""
     assert subject.pod
     metadata = dig_map(subject.pod.owner.body, *subject.pod.path, "metadata")
     maps = {field: dig_map(metadata, field) for field in ("labels", "annotations")}

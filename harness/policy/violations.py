@@ -1,21 +1,27 @@
-"""Evaluates a policy's expressions on what it selected."""
+"""Compiles a policy's expressions, and evaluates them on what it selected."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from harness.cel.parser import parse
+from harness.cel.types import DYN
 from harness.cel.values import type_name
 from harness.kube.flags import command_line
-from harness.model import FieldPath, Finding, Json, Manifest, Release
+from harness.model import FieldPath, Finding, Json, Manifest, Release, Severity
 from harness.model.paths import dig, select
-from harness.policy.compiling import PLACEHOLDER
 from harness.policy.explanation import HIDDEN, Explainer, as_json, shortened
-from harness.policy.expressions import ExpressionError, LazyValue, PolicyEvaluator
+from harness.policy.expressions import ExpressionError, LazyValue, PolicyEvaluator, type_of
 from harness.policy.matching import as_list, parse_path
 from harness.policy.subjects import Subject
-from harness.policy.variables import bindings, without_nulls
+from harness.policy.variables import bindings, scope_with, variable_types, without_nulls
+from harness.rules.rule import Rule
+
+CONDITIONS = ("when", "require", "error-if")
+# `${...}` may hold one level of braces, for a map; `$${` is a literal `${`.
+PLACEHOLDER = re.compile(r"\$\$\{|\$\{((?:[^{}]++|\{[^{}]*+\})*+)\}")
 
 
 class Violation(NamedTuple):
@@ -25,50 +31,70 @@ class Violation(NamedTuple):
     hint: str = ""
     certain: bool = True
     cause: str | None = None
-    """Why there is no verdict, if there is none."""
+    """If the expressions could not be evaluated, this says why."""
     values: str = ""
     """These lines show the values that made the requirement false."""
     field: FieldPath = ()
     """This is where the first of those values stands."""
 
-    def explained(self, finding: Finding) -> Finding:
-        """Return the finding with the values, and moved to their field."""
-        finding = replace(finding, details=self.values or None)
-        return replace(finding, path=self.field, baseline_path=self.path or ()) if self.field else finding
+    def finding(self, rule: Rule, message: str, hint: str | None) -> Finding:
+        severity = None if self.certain else Severity.WARNING
+        finding = rule.finding(self.manifest, self.field or self.path, message, hint=hint, severity=severity)
+        baseline_path = (self.path or ()) if self.field else None
+        return replace(finding, details=self.values or None, baseline_path=baseline_path)
 
 
 class _NoCondition(ExpressionError):
     pass
 
 
-def find_violations(
-    entry: Json, scope: str, selected: list[Subject], release: Release
-) -> Iterator[Violation]:
+def compile_errors(entry: Json, scope: str) -> Iterator[tuple[FieldPath, str]]:
+    variables = variable_types(scope) | ({"item": DYN} if "each" in entry else {})
+    for path, text in _expressions(entry):
+        name = path[-1]
+        try:
+            found = type_of(text, variables, scope_with)
+        except ExpressionError as error:
+            yield path, f"the CEL in {name!r} does not compile: {error}"
+            return
+        if path[0] == "let":
+            if name in variables:
+                yield path, f"let: {name!r} is a built-in variable"
+            variables[name] = found
+        elif name in CONDITIONS and found.name not in ("bool", "dyn"):
+            yield path, f"{name!r} must be true or false, but its type is {found}"
+
+
+def _expressions(entry: Json) -> Iterator[tuple[tuple[str, ...], str]]:
+    yield from ((("let", name), text) for name, text in entry.get("let", {}).items())
+    yield from (((key,), entry[key]) for key in CONDITIONS if key in entry)
+    for key in ("message", "hint"):
+        placeholders = PLACEHOLDER.finditer(entry.get(key) or "")
+        yield from (((key,), each[1]) for each in placeholders if each[1] is not None)
+
+
+def find_violations(entry: Json, scope: str, found: list[Subject], release: Release) -> Iterator[Violation]:
     evaluator = PolicyEvaluator()
-    for subject in selected:
+    for subject in found:
         shared = bindings(subject, scope, release)
         for inner, item in _items(entry, subject):
             evaluation = _Evaluation(entry, evaluator, _with_lets(entry, evaluator, shared | item), subject)
-            violation = Violation(subject.manifest, _path_of(entry, subject, inner))
+            manifest, path = subject.manifest, _path_of(entry, subject, inner)
             try:
                 if not evaluation.holds("when") or evaluation.holds("require"):
                     continue
                 message, hint = evaluation.fill("message"), evaluation.fill("hint")
-                violation = violation._replace(
-                    message=message, hint=hint, certain=evaluation.holds("error-if")
-                )
+                certain = evaluation.holds("error-if")
             except ExpressionError as error:
                 hint = "compare the value with something" if isinstance(error, _NoCondition) else ""
-                yield violation._replace(hint=hint, cause=str(error))
+                yield Violation(manifest, path, hint=hint, cause=str(error))
                 continue
             explainer = Explainer(release, subject, inner)
             values, field = explainer.explain(entry["require"], _with_lets(entry, explainer, shared | item))
             # A message with placeholders already shows what its author chose to, and so does `at`.
-            if not PLACEHOLDER.search(entry.get("message") or ""):
-                violation = violation._replace(values=values)
-            if subject.manifest and field and "at" not in entry:
-                violation = violation._replace(field=_existing_part(subject.manifest.body, field))
-            yield violation
+            values = "" if PLACEHOLDER.search(entry.get("message") or "") else values
+            field = _existing_part(manifest.body, field) if manifest and field and "at" not in entry else ()
+            yield Violation(manifest, path, message, hint, certain, values=values, field=field)
 
 
 def _with_lets(entry: Json, evaluator: PolicyEvaluator, variables: Json) -> Json:
@@ -92,7 +118,7 @@ def _items(entry: Json, subject: Subject) -> Iterator[tuple[FieldPath, Json]]:
 
 
 def _path_of(entry: Json, subject: Subject, inner: FieldPath) -> FieldPath | None:
-    """The field that `at` names, as far as the object has it."""
+    """Return the path of the field that `at` names, as far as the object has it."""
     at = entry.get("at", "")
     if subject.manifest is None or subject.file:
         return subject.path or None
@@ -110,7 +136,7 @@ class _Evaluation(NamedTuple):
     subject: Subject
 
     def holds(self, key: str) -> bool:
-        """Whether one of the entry's conditions is true; one that is left out is."""
+        """Tell whether one of the entry's conditions is true. One that is left out is true."""
         try:
             value = self.evaluator.run(self.entry[key], self.variables) if key in self.entry else True
         except ExpressionError as error:

@@ -1,1 +1,1 @@
-"""A Release becomes Findings: a folder per family, a small file per subject, one registry."""
+"""Holds the built-in rules: a folder for each family, a file for each subject, and one registry."""

@@ -1,4 +1,4 @@
-"""Tells a slip in a name from a different name."""
+"""Compares names, to tell a typo or a variant from a different name."""
 
 import re
 from collections.abc import Iterable
@@ -12,12 +12,12 @@ _WORD = re.compile(r"[\w.-]+")
 
 
 def words_in(text: str) -> list[str]:
-    """The runs of characters that could be an object's name."""
+    """Return the runs of characters that could be an object's name."""
     return _WORD.findall(text)
 
 
 def is_typo(written: str, meant: str) -> bool:
-    """Whether the two differ by case, by separators, or by one slip in a word. `db-a` is not `db-b`."""
+    """Tell whether two names differ by case, separators, or one edit in a word. `db-a` and `db-b` do not."""
     if written == meant:
         return False
     ours, theirs = _SEPARATORS.split(written.lower()), _SEPARATORS.split(meant.lower())
@@ -40,12 +40,12 @@ def _one_edit_apart(first: str, second: str) -> bool:
 
 
 def differs_by_prefix(first: str, second: str) -> bool:
-    """As when one template puts the release's name in front and another does not."""
+    """Tell whether one name is the other with a prefix, such as the release's name."""
     return first.endswith(f"-{second}") or second.endswith(f"-{first}")
 
 
 def is_variant(first: str, second: str) -> bool:
-    """Whether one name is a typo of the other, or the other with words added at one end."""
+    """Tell whether one name is a typo of the other, or the other with words added at one end."""
     extended = first.startswith(f"{second}-") or second.startswith(f"{first}-")
     return extended or differs_by_prefix(first, second) or is_typo(first, second)
 
@@ -55,7 +55,7 @@ def typo_of(written: str, names: Iterable[str]) -> str | None:
 
 
 def listing(names: Iterable[object], most: int = 6) -> str:
-    """A short list for a message."""
+    """Join the first few names for a message."""
     shown = [str(name) for name in islice(names, most + 1)]
     return ", ".join(shown[:most]) + (", ..." if shown[most:] else "") or "none"
 

@@ -1,1 +1,1 @@
-"""Configuration files embedded in ConfigMaps and Secrets."""
+"""Checks the configuration files that are embedded in ConfigMaps and Secrets."""

@@ -1,4 +1,4 @@
-"""KubeSchedulerConfiguration and KubeletConfiguration, against the version of the program that reads them."""
+"""Checks a scheduler's or a kubelet's configuration against the version of the program that reads it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from harness.kube.schemas import Type
 from harness.model import FieldPath, Finding, Json, Key, Release, Severity, format_path
 from harness.model.cluster import NEWEST_MINOR, OLDEST_MINOR
 from harness.model.paths import dig_text, leaves, select
-from harness.rules.config.placeholders import PLACEHOLDER
 from harness.rules.config.readers import COMPONENTS, Component, ConfigReader, readers_of
+from harness.rules.config.syntax import PLACEHOLDER
 from harness.rules.rule import Rule, check
 from harness.rules.schema.fields import EXPECTED, type_mismatch
 from harness.rules.schema.misplaced import suggestion
@@ -93,7 +93,7 @@ class _Config:
         return self.reader.minor is not None and self.reader.minor <= NEWEST_MINOR
 
     def typed_parts(self) -> Iterator[tuple[FieldPath, str, Any]]:
-        """The document, and the arguments of each scheduler plugin; those of built-in ones have a type."""
+        """Yield the document and each scheduler plugin's arguments, with their path and their type's name."""
         yield (), self.document["kind"], self.document
         for path, plugin in select(self.document, "profiles", "*", "pluginConfig", "*"):
             if name := dig_text(plugin, "name"):
@@ -142,7 +142,7 @@ class _Config:
                 yield self.finding(BAD_VALUE, (*at, *path), message, _DURATION_HINT)
 
     def named(self, path: FieldPath) -> str:
-        """A path that holds nothing of a Secret but the names of the type's own fields."""
+        """Spell a path for a message. In a Secret, the keys of free-form maps are hidden."""
         return format_path(
             tuple("*" if self.file.secret and isinstance(step, Key) else step for step in path)
         )

@@ -1,4 +1,4 @@
-"""Which Kubernetes component reads a config document, and which version of it."""
+"""Finds the Kubernetes component that reads a config document, and its version."""
 
 import posixpath
 from typing import NamedTuple
@@ -15,12 +15,12 @@ class Component(NamedTuple):
     group: str
     deprecated_from: dict[str, int]
     lenient_versions: tuple[str, ...]
-    """Those in which it ignores an unknown field, where it would otherwise exit."""
+    """In these versions it ignores an unknown field; in the others it exits."""
 
 
 class ConfigReader(NamedTuple):
     minor: int | None
-    """None if it is unknown."""
+    """This is None if the version is unknown."""
     label: str
 
 
@@ -33,7 +33,7 @@ COMPONENTS = {
 
 
 def readers_of(file: EmbeddedFile, component: Component, release: Release) -> list[ConfigReader]:
-    """A kubelet has the cluster's version. A scheduler has its image's, whatever the cluster's is."""
+    """Return the file's readers. A kubelet has the cluster's version, and a scheduler has its image's."""
     if component.name == "kubelet":
         return [ConfigReader(release.cluster.minor, "the kubelet")]
     readers = []

@@ -1,11 +1,10 @@
-"""YAML, JSON and TOML files in ConfigMaps and Secrets must parse."""
+"""Checks that the YAML, JSON and TOML files in ConfigMaps and Secrets parse."""
 
 import re
 from collections.abc import Iterator
 
 from harness.kube.embedded import Content, EmbeddedFile, embedded_files, format_of, mounts_of, parse
 from harness.model import Finding, Release, Severity, Trait, format_path
-from harness.rules.config.placeholders import PLACEHOLDER, filled
 from harness.rules.rule import Rule, check
 
 SYNTAX = Rule(
@@ -24,6 +23,15 @@ DUPLICATE_KEY = Rule(
     traits=(Trait.DUPLICATE,),
 )
 
+# Something fills these in after Helm: Go templates, Jinja, ERB, envsubst, sed.
+PLACEHOLDER = re.compile(
+    r"\{\{[^\n]{0,500}?\}\}|\$\{[^}\n]{0,500}\}|\$\([A-Za-z_][^)\n]{0,500}\)|\$[A-Za-z_]\w*"
+    r"|%\{[^}\n]{0,500}\}|%\([^)\n]{0,99}\)s|@[\w.-]{1,99}@|%%?[A-Z_][A-Z0-9_]{0,99}%%?|__[A-Z0-9_]{1,99}__|<[A-Z_-]{1,99}>"
+)
+# These can leave out or repeat whole lines, so nothing can be said of the result.
+_STATEMENT = re.compile(
+    r"\{\{-?\s*(?:if|range|with|define|block|end|else)\b|\{\{[#/]|\{%|<%|\[\[-? (?:if|range) "
+)
 # Valid YAML that the Kubernetes reader, which must turn it into JSON, refuses.
 _ONLY_FOR_JSON = re.compile(r"invalid map key|JSON can't hold|than the limit|too deeply|too long")
 _YAML_DIRECTIVE = re.compile(r"^%(?:YAML|TAG) ", re.MULTILINE)
@@ -47,19 +55,27 @@ def embedded_syntax(release: Release) -> Iterator[Finding]:
         content = parse(file.text, name)
         if content.error:
             yield from _syntax_error(file, name, content, certain=bool(named))
-        elif content.duplicates and filled(file.text) and (named or file.typed_documents):
+        elif content.duplicates and _filled(file.text) and (named or file.typed_documents):
             yield from _duplicates(file, content)
 
 
+def _filled(text: str) -> str | None:
+    """Replace each placeholder by a number, which fits any format. Return None if they may change lines."""
+    if _STATEMENT.search(text) or any(PLACEHOLDER.fullmatch(line.strip()) for line in text.split("\n")):
+        return None
+    result = PLACEHOLDER.sub("0", text)
+    return None if "{{" in result else result
+
+
 def _mounted_format(file: EmbeddedFile, release: Release) -> str | None:
-    """The format that the mounted file's name shows, unless the key has an extension of its own."""
+    """Return the format that the mounted file's name shows, unless the key has an extension of its own."""
     if "." in file.key:
         return None
     return next(filter(None, (format_of(mount.location) for mount in mounts_of(file, release))), None)
 
 
 def _apparent_format(file: EmbeddedFile) -> str | None:
-    """What a file under a key like `config` looks like."""
+    """Guess the format of a file whose key has no telling extension, such as `config`."""
     if _OTHER_FORMAT.search(file.key):
         return None
     if re.match(r'\s*(?:\[\s*)?\{\s*"', file.text):
@@ -71,7 +87,7 @@ def _apparent_format(file: EmbeddedFile) -> str | None:
 
 
 def _syntax_error(file: EmbeddedFile, name: str, content: Content, certain: bool) -> Iterator[Finding]:
-    text = filled(file.text)
+    text = _filled(file.text)
     if text is None or _is_dialect(text, name) or _STAND_IN.fullmatch(text.strip()):
         return
     templated = text != file.text
@@ -98,7 +114,7 @@ def _syntax_error(file: EmbeddedFile, name: str, content: Content, certain: bool
 
 
 def _is_dialect(text: str, name: str) -> bool:
-    """JSON with comments, JSON Lines, or YAML with directives."""
+    """Tell whether the text is JSON with comments, JSON Lines, or YAML with directives."""
     if name != "json":
         return bool(_YAML_DIRECTIVE.search(text))
     lines = text.strip().split("\n")

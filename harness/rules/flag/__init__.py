@@ -1,1 +1,1 @@
-"""Container flags, image references, and Go formatting that leaks into the output."""
+"""Checks container flags, image references, and Go formatting that leaks into the output."""

@@ -1,11 +1,12 @@
-"""Image references that the API server accepts and the kubelet can't pull."""
+"""Finds image references that the API server accepts and the kubelet can't pull."""
 
 from collections.abc import Iterator
 
+from harness.kube.flags import command_line
 from harness.kube.images import image_fault
 from harness.model import Finding, Manifest, Severity
 from harness.model.paths import dig_text
-from harness.rules.flag.lines import command_lines
+from harness.rules.index.workloads import containers_of
 from harness.rules.rule import Rule, object_check
 
 IMAGE = Rule(
@@ -20,23 +21,15 @@ IMAGE = Rule(
 
 @object_check(IMAGE)
 def images(manifest: Manifest, minor: int) -> Iterator[Finding]:
-    for container, line in command_lines(manifest):
+    for container in containers_of(manifest):
         # A blank image is for a controller to fill in; the server judges an empty one.
         image = dig_text(container.body, "image")
         if image.strip() and (fault := image_fault(image)):
-            yield IMAGE.finding(
-                manifest, (*container.path, "image"), f"image {image!r} is malformed: {fault}"
-            )
-        for flag in line.flags:
+            message = f"image {image!r} is malformed: {fault}"
+            yield IMAGE.finding(manifest, (*container.path, "image"), message)
+        for flag in command_line(container).flags:
             value = flag.value or ""
-            passes_image = (
-                flag.name.endswith("image") and flag.known and "/" in value[1:] and "://" not in value
-            )
-            if (
-                passes_image
-                and value[0] not in "/.'\""
-                and "=" not in value
-                and (fault := image_fault(value))
-            ):
+            is_image = "/" in value and value[0] not in "/.'\"" and "://" not in value and "=" not in value
+            if flag.name.endswith("image") and flag.known and is_image and (fault := image_fault(value)):
                 message = f"the image in --{flag.name} is malformed: {fault}"
                 yield IMAGE.finding(manifest, flag.path, message, severity=Severity.WARNING)

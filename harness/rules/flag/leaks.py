@@ -1,4 +1,4 @@
-"""Traces of Go's formatting, and of templates that were never rendered, in any field."""
+"""Finds traces of Go's formatting, and of templates that were never rendered, in any field."""
 
 import re
 from collections.abc import Iterator
@@ -70,9 +70,8 @@ def leaks(manifest: Manifest, minor: int) -> Iterator[Finding]:
         yield from _go_leak(manifest, path, text)
         # Custom resources, such as an Argo CD Application, may carry values for another chart.
         if "." not in manifest.group.removesuffix(".k8s.io") and (match := _HELM_ACTION.search(text)):
-            yield UNRENDERED.finding(
-                manifest, path, f"holds an unrendered Helm action with `{match[1].strip()}`"
-            )
+            message = f"holds an unrendered Helm action with `{match[1].strip()}`"
+            yield UNRENDERED.finding(manifest, path, message)
 
 
 def _texts(manifest: Manifest) -> Iterator[tuple[FieldPath, str]]:
@@ -101,7 +100,7 @@ def _go_leak(manifest: Manifest, path: FieldPath, text: str) -> Iterator[Finding
 
 
 def _name(manifest: Manifest, path: FieldPath) -> str:
-    """What a reader calls the field: a variable's name, a flag's name, or else its key."""
+    """Return what a reader calls the field: a variable's name, a flag's name, or else its key."""
     value = dig_text(manifest.body, *path)
     if manifest.kind != "Secret" and (flag := re.match(r"--?[\w.-]+(?==)", value)):
         return flag[0]

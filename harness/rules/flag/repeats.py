@@ -1,11 +1,11 @@
-"""Flags and feature gates that are set twice, to different values."""
+"""Finds flags and feature gates that are set twice, to different values."""
 
 import re
 from collections.abc import Iterator
 
-from harness.kube.flags import CommandLine, Flag, comma_items, feature_gates
+from harness.kube.flags import CommandLine, Flag, comma_items, command_line, feature_gates
 from harness.model import Finding, Manifest, Severity
-from harness.rules.flag.lines import command_lines
+from harness.rules.index.workloads import containers_of
 from harness.rules.rule import Rule, object_check
 
 CONFLICT = Rule(
@@ -36,7 +36,7 @@ _SINGLE_VALUE = re.compile(r"true|false|(?:\d{1,9}(?:ms|[smh]))+")
 
 @object_check(CONFLICT, FEATURE_GATE)
 def repeats(manifest: Manifest, minor: int) -> Iterator[Finding]:
-    for _, line in command_lines(manifest):
+    for line in map(command_line, containers_of(manifest)):
         yield from _conflicts(manifest, line)
         yield from _gates(manifest, line)
 
@@ -53,9 +53,8 @@ def _conflicts(manifest: Manifest, line: CommandLine) -> Iterator[Finding]:
             _SINGLE_NAME.fullmatch(flag.name)
             or (_SINGLE_VALUE.fullmatch(first) and _SINGLE_VALUE.fullmatch(value))
         ):
-            yield CONFLICT.finding(
-                manifest, flag.path, f"--{flag.name} is set to {first!r} and then to {value!r}"
-            )
+            message = f"--{flag.name} is set to {first!r} and then to {value!r}"
+            yield CONFLICT.finding(manifest, flag.path, message)
 
 
 def _gates(manifest: Manifest, line: CommandLine) -> Iterator[Finding]:
@@ -66,14 +65,12 @@ def _gates(manifest: Manifest, line: CommandLine) -> Iterator[Finding]:
         for item in items if any("=" in item for item in items) else ():
             gates = feature_gates([item])
             if not gates:
-                yield FEATURE_GATE.finding(
-                    manifest, flag.path, f"--feature-gates has {item!r}, which sets no gate"
-                )
+                message = f"--feature-gates has {item!r}, which sets no gate"
+                yield FEATURE_GATE.finding(manifest, flag.path, message)
             for name, on in gates.items():
                 if earlier.setdefault((flag.command, name), on) != on:
-                    yield CONFLICT.finding(
-                        manifest, flag.path, f"the feature gate {name} is set both on and off"
-                    )
+                    message = f"the feature gate {name} is set both on and off"
+                    yield CONFLICT.finding(manifest, flag.path, message)
 
 
 def _is_quoted(flag: Flag) -> bool:

@@ -1,14 +1,14 @@
-"""Arguments written as if a shell would read them."""
+"""Finds arguments that are written as if a shell would read them."""
 
 import re
 from collections.abc import Iterator
 
-from harness.kube.flags import Flag, Word
+from harness.kube.flags import Flag, Word, command_line
 from harness.kube.images import parse_image
 from harness.kube.pods import Container
 from harness.model import Finding, Manifest, Severity
 from harness.model.paths import dig_text
-from harness.rules.flag.lines import command_lines
+from harness.rules.index.workloads import containers_of
 from harness.rules.rule import Rule, object_check
 
 QUOTES = Rule(
@@ -57,7 +57,8 @@ _ADDRESS_NAME = re.compile(r"addr|url|listen|host|endpoint|server|upstream|peer"
 
 @object_check(QUOTES, SPACES, DASHES, EMPTY_ADDRESS_PART)
 def flag_syntax(manifest: Manifest, minor: int) -> Iterator[Finding]:
-    for container, line in command_lines(manifest):
+    for container in containers_of(manifest):
+        line = command_line(container)
         splits_again = _SPLITS_AGAIN.fullmatch(_program(container))
         for flag in line.flags:
             if not flag.word.in_script and not splits_again:
@@ -71,13 +72,13 @@ def flag_syntax(manifest: Manifest, minor: int) -> Iterator[Finding]:
 
 
 def _program(container: Container) -> str:
-    """The file name of the command, or else the last part of the image's name."""
+    """Return the file name of the command, or else the last part of the image's name."""
     name = dig_text(container.body, "command", 0) or parse_image(dig_text(container.body, "image")).repository
     return re.split(r"[/\\]", name)[-1].lower()
 
 
 def _shown(flag: Flag) -> str:
-    """The flag without its value, which may be a password."""
+    """Return the flag without its value, which may be a password."""
     return flag.word.text[: flag.word.text.index(flag.name)] + flag.name.split()[0]
 
 
@@ -100,7 +101,7 @@ def _spaces(manifest: Manifest, flag: Flag) -> Iterator[Finding]:
 
 
 def _wraps(flag: Flag) -> bool:
-    """Whether its value is itself a command line."""
+    """Tell whether the flag's value is itself a command line."""
     return any(word in flag.name.lower() for word in ("arg", "cmd", "command", "exec", "opt", "flags"))
 
 
@@ -117,6 +118,5 @@ def _quotes(manifest: Manifest, flag: Flag) -> Iterator[Finding]:
 
 def _dashes(manifest: Manifest, word: Word) -> Iterator[Finding]:
     if not word.in_script and (match := _BAD_DASHES.fullmatch(word.text)):
-        yield DASHES.finding(
-            manifest, word.path, f"{word.text[: match.end(1)]!r} is no flag: write --{match[1]}"
-        )
+        message = f"{word.text[: match.end(1)]!r} is no flag: write --{match[1]}"
+        yield DASHES.finding(manifest, word.path, message)

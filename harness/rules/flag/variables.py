@@ -1,4 +1,4 @@
-"""Variables in a container's command, arguments and environment that nothing expands."""
+"""Finds variables that nothing expands, in a container's command, arguments and environment."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,8 @@ from harness.kube.flags import command_line, references
 from harness.kube.pods import Container, Pod
 from harness.model import FieldPath, Finding, Manifest, Release, Severity, Trait
 from harness.model.paths import dig_list, dig_text, select
-from harness.rules.flag.lines import containers_of
 from harness.rules.index.inventory import Inventory
-from harness.rules.index.workloads import Workloads, container_texts
+from harness.rules.index.workloads import Workloads, container_texts, containers_of
 from harness.rules.names import typo_of
 from harness.rules.ref.container_ports import gets_sidecar
 from harness.rules.ref.keys import keys_of
@@ -61,9 +60,8 @@ def duplicate_variables(manifest: Manifest, minor: int) -> Iterator[Finding]:
         seen: dict[str, FieldPath] = {}
         for path, name in select(container.body, "env", "*", "name", at=container.path):
             if isinstance(name, str) and name and (first := seen.setdefault(name, path)) != path:
-                yield DUPLICATE.finding(
-                    manifest, path, f"{name} is defined again, which hides env[{first[-2]}]"
-                )
+                message = f"{name} is defined again, which hides env[{first[-2]}]"
+                yield DUPLICATE.finding(manifest, path, message)
 
 
 def _undefined(
@@ -79,9 +77,8 @@ def _undefined(
         in_env = path[-1] == "value"
         for name in dict.fromkeys(references(text)):
             if name in positions and in_env and positions[name] > int(path[-2]) and name not in imported:
-                yield UNDEFINED.finding(
-                    pod.owner, path, f"$({name}) is not expanded: env defines {name} only later"
-                )
+                message = f"$({name}) is not expanded: env defines {name} only later"
+                yield UNDEFINED.finding(pod.owner, path, message)
             elif (
                 name not in positions
                 and name not in imported
@@ -92,9 +89,8 @@ def _undefined(
                 message = f"$({name}) is not expanded: the container defines no {name}"
                 message += f"; did you mean {meant}?" if meant else ""
                 certain = meant or (not in_env and text.startswith("-") and not any(map(str.isspace, text)))
-                yield UNDEFINED.finding(
-                    pod.owner, path, message, severity=None if certain else Severity.WARNING
-                )
+                severity = None if certain else Severity.WARNING
+                yield UNDEFINED.finding(pod.owner, path, message, severity=severity)
 
 
 def _must_define(name: str) -> bool:
@@ -102,7 +98,7 @@ def _must_define(name: str) -> bool:
 
 
 def _imported(release: Release, pod: Pod, container: Container) -> set[str] | None:
-    """The variables that `envFrom` brings; None if we can't see them all."""
+    """Return the variables that `envFrom` brings, or None if some of them are unknown."""
     names: set[str] = set()
     for source in dig_list(container.body, "envFrom"):
         secret, config = dig_text(source, "secretRef", "name"), dig_text(source, "configMapRef", "name")

@@ -1,1 +1,1 @@
-"""Indexes of a release that many rules share. Get one with `release.derived`."""
+"""Holds the indexes of a release that many rules share. Get one with `release.derived`."""

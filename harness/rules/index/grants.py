@@ -1,4 +1,4 @@
-"""What the release's roles and bindings let each service account do."""
+"""Works out what the release's roles and bindings let each service account do."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ CHANGE = ("update", "patch")
 
 
 class PolicyRule(NamedTuple):
-    """One entry of a role's `rules`. An item that is not text keeps its place, as ""."""
+    """This is one entry of a role's `rules`. An item that is not text keeps its place, as an empty string."""
 
     path: FieldPath
     groups: tuple[str, ...]
@@ -26,13 +26,13 @@ class PolicyRule(NamedTuple):
     names: tuple[str, ...]
 
     def allows(self, verb: str, group: str, resource: str) -> bool:
-        """Whether it allows that for at least one name."""
+        """Tell whether the rule allows the verb on the resource, for at least one name."""
         asked = (verb, self.verbs), (group, self.groups), (resource, self.resources)
         return all(wanted in listed or "*" in listed for wanted, listed in asked)
 
 
 def policy_rules(manifest: Manifest, *pattern: str) -> list[PolicyRule]:
-    """A role's rules, or the lists of the same form at `pattern`."""
+    """Return a role's rules, or the entries of the same form at `pattern`."""
     fields = ("apiGroups", "resources", "verbs", "resourceNames")
     return [
         PolicyRule(path, *(_texts(dig_list(rule, field)) for field in fields))
@@ -47,9 +47,9 @@ def _texts(items: list[Any]) -> tuple[str, ...]:
 class Binding(NamedTuple):
     role_name: str
     namespace: str
-    """Where it applies; "" is everywhere."""
+    """The binding applies in this namespace or, if it is empty, everywhere."""
     rules: list[PolicyRule] | None
-    """None if we can't see the role, or it is aggregated from others."""
+    """This is None if the role is not in the release, or is aggregated from others."""
 
 
 class Grants:
@@ -58,6 +58,12 @@ class Grants:
         self._inventory = release.derived(Inventory)
         self._pods: dict[tuple[tuple[str, ...], str, str], list[Pod]] = {}
         self.roles = {role: policy_rules(role) for role in self._inventory.rendered("Role", "ClusterRole")}
+        self._verbs: dict[str, set[str]] = defaultdict(set)
+        self.resource_names: dict[str, set[str]] = defaultdict(set)
+        for rule in (rule for rules in self.roles.values() for rule in rules):
+            for resource in rule.resources:
+                self._verbs[resource].update(rule.verbs)
+                self.resource_names[resource].update(rule.names)
 
     def bindings_of(self, pod: Pod) -> list[Binding]:
         namespace = self._release.namespace_of(pod.owner)
@@ -88,22 +94,8 @@ class Grants:
         return self._pods[key][:MAX_CANDIDATES]
 
     def anyone_may(self, verb: str, resource: str) -> bool:
-        """Whether a role names the resource and allows the verb on it."""
-        return not self._by_resource.get(resource, _Granted(set(), set())).verbs.isdisjoint((verb, "*"))
-
-    def names_in(self, resource: str) -> set[str]:
-        """The `resourceNames` that roles list for a resource."""
-        return self._by_resource.get(resource, _Granted(set(), set())).names
-
-    @cached_property
-    def _by_resource(self) -> "dict[str, _Granted]":
-        uses: dict[str, _Granted] = {}
-        for rule in (rule for rules in self.roles.values() for rule in rules):
-            for resource in rule.resources:
-                use = uses.setdefault(resource, _Granted(set(), set()))
-                use.verbs.update(rule.verbs)
-                use.names.update(rule.names)
-        return uses
+        """Tell whether a role names the resource and allows the verb on it."""
+        return not self._verbs[resource].isdisjoint((verb, "*"))
 
     @cached_property
     def _bindings(self) -> dict[str, list[Binding]]:
@@ -124,13 +116,8 @@ class Grants:
         return Binding(name, namespace, self.roles.get(role) or policy_rules(role))
 
 
-class _Granted(NamedTuple):
-    verbs: set[str]
-    names: set[str]
-
-
 def _subjects(binding: Manifest, namespace: str) -> Iterator[str]:
-    """Each subject as the user or group name that the API server knows it by."""
+    """Yield each subject as the user or group name that the API server knows it by."""
     for subject in dig_list(binding.body, "subjects"):
         name = dig_text(subject, "name")
         if dig(subject, "kind") == "ServiceAccount":

@@ -1,4 +1,4 @@
-"""The objects that a reference may point at, indexed once for each release."""
+"""Indexes the objects that a reference may point at."""
 
 from collections import defaultdict
 from functools import cache, cached_property
@@ -18,7 +18,7 @@ def _cluster_scoped() -> frozenset[tuple[str, str]]:
 
 
 def kind_of(manifest: Manifest) -> str:
-    """The kind, qualified by its group if it only shares the name of a well-known one."""
+    """Return the kind, qualified by its group if it only shares the name of a well-known one."""
     groups = known.HOME_GROUPS.get(manifest.kind)
     return (
         manifest.kind if groups is None or manifest.group in groups else f"{manifest.kind}.{manifest.group}"
@@ -30,7 +30,7 @@ def is_test(manifest: Manifest) -> bool:
 
 
 class Inventory:
-    """The release's objects and the cluster's declared ones. A cluster-scoped object's namespace is ""."""
+    """Indexes the release's objects and the cluster's declared ones. Cluster scope is the empty namespace."""
 
     def __init__(self, release: Release) -> None:
         self._release = release
@@ -57,15 +57,15 @@ class Inventory:
         return [manifest for kind in kinds for manifest in self._by_kind.get(kind, ())]
 
     def named(self, name: str) -> list[Manifest]:
-        """Some of the rendered objects of that name, of any kind and namespace."""
+        """Return the first rendered objects of that name, of any kind and namespace."""
         return self._by_name.get(name, [])[:MAX_CANDIDATES]
 
     def neighbours(self, kind: str, namespace: str) -> list[Manifest]:
-        """Some of the rendered objects of that kind and namespace."""
+        """Return the first rendered objects of that kind and namespace."""
         return self._by_place.get((kind, namespace), [])[:MAX_CANDIDATES]
 
     def provided(self, kind: str, namespace: str, name: str) -> bool:
-        """Whether Kubernetes, or an operator acting on an object of the release, supplies the object."""
+        """Tell whether Kubernetes, or an operator acting on an object of the release, supplies the object."""
         if kind == "ClusterRole":
             return name in known.CLUSTER_ROLES or name.startswith(known.PLATFORM_ROLE_PREFIXES)
         if kind == "PersistentVolumeClaim" and name.rpartition("-")[2].isdigit():
@@ -82,7 +82,7 @@ class Inventory:
 
     @cached_property
     def creators(self) -> dict[tuple[str, str], list[Manifest]]:
-        """The objects that make a controller create another one, by the kind and name of that one."""
+        """Return the objects that make a controller create another one, by the kind and name of that one."""
         creators: dict[tuple[str, str], list[Manifest]] = defaultdict(list)
         for creator in self._by_identity.values():
             for kind, field in known.CREATED_FROM_FIELD.get(creator.kind, ()):
@@ -101,7 +101,7 @@ class Inventory:
 
     @cached_property
     def operator_crs(self) -> list[Manifest]:
-        """The custom resources on which an operator may act in ways that we don't know."""
+        """Return the custom resources for which an operator may create objects that we can't predict."""
         return [
             manifest
             for manifest in self._release.manifests
@@ -114,7 +114,7 @@ class Inventory:
 
     @cached_property
     def operator_strings(self) -> frozenset[str]:
-        """Every string in those resources: the names of what they use, and of what they ask for."""
+        """Return every string in `operator_crs`, which includes the names of what they use or ask for."""
         values = (value for manifest in self.operator_crs for _, value in leaves(manifest.body.get("spec")))
         return frozenset(value for value in values if isinstance(value, str))
 

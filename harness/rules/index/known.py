@@ -1,4 +1,4 @@
-"""What exists without being rendered: built-in objects, and what well-known operators create."""
+"""Lists what exists without being rendered: built-in objects, and what well-known operators create."""
 
 from harness.model import FieldPath
 

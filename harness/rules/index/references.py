@@ -1,4 +1,4 @@
-"""Every field that names another object, as one list."""
+"""Collects every field that names another object."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -13,14 +13,14 @@ from harness.rules.index.workloads import Workloads, account_of
 class Reference(NamedTuple):
     source: Manifest
     path: FieldPath
-    """Leads to the name."""
+    """The path leads to the name."""
     holder: Any
-    """The map that holds the name, beside a `key`, `items`, a `port` or `optional`."""
+    """This map holds the name, beside a `key`, `items`, a `port` or `optional`."""
     kind: str
     name: str
     namespace: str
     namespace_path: FieldPath | None = None
-    """None where the reference stays within the namespace of its source."""
+    """This is None where the reference stays within the namespace of its source."""
     often_external: bool = False
     """Such a target is commonly made elsewhere, so its mere absence is not reported."""
 
@@ -35,7 +35,7 @@ class Reference(NamedTuple):
 class _NameField(NamedTuple):
     path: tuple[str, ...]
     kind: str
-    """The target's kind, or its default where a `kind` stands beside the name."""
+    """This is the target's kind, or its default where a `kind` stands beside the name."""
     often_external: bool
 
 
@@ -127,7 +127,7 @@ def references(release: Release) -> list[Reference]:
 
 
 def resolved(release: Release) -> list[tuple[Reference, Manifest]]:
-    """The references whose target is rendered or declared, each with that target."""
+    """Return the references whose target is rendered or declared, each with that target."""
     find = release.derived(Inventory).find
     pairs = ((ref, find(ref.kind, ref.namespace, ref.name)) for ref in release.derived(references))
     return [(reference, target) for reference, target in pairs if target]

@@ -1,4 +1,4 @@
-"""The names that the user passed in values: such an object is presumed to exist already."""
+"""Collects the names that the user gave in values. An object of such a name is presumed to exist."""
 
 import re
 from collections.abc import Iterator
@@ -17,9 +17,9 @@ _HOLE = "__hole__"
 class UserNames:
     words: frozenset[str]
     patterns: tuple[tuple[str, str], ...]
-    """The start and the end of each name that holds a template action."""
+    """Each pair is the start and the end of a name that holds a template action."""
     to_create: frozenset[str]
-    """Names that stand beside `create: true`, so that the chart is to create the object."""
+    """These names stand beside `create: true`, so the chart is to create the object."""
 
     def __contains__(self, name: object) -> bool:
         text = str(name)
@@ -48,7 +48,7 @@ def _creates(release: Release, section: FieldPath) -> object:
 
 
 def _prerequisites(release: Release) -> Iterator[str]:
-    """Default names that the chart itself says it won't create: beside `create: false`, or `existing...`."""
+    """Yield the default names that the chart won't create: beside `create: false`, or `existing...`."""
     for path, value in _texts_of(release.source) if release.source else ():
         if str(path[-1]).startswith("existing") or (
             path[-1] == "name" and _creates(release, path[:-1]) is False
@@ -62,6 +62,6 @@ def _texts_of(chart: ChartSource) -> list[tuple[FieldPath, str]]:
 
 
 def default_names(release: Release) -> frozenset[str]:
-    """The strings in the chart's own values: a name there may be a documented prerequisite."""
+    """Return the strings in the chart's own values, where a name may be a documented prerequisite."""
     charts = release.source.family() if release.source else ()
     return frozenset(value for chart in charts for _, value in _texts_of(chart))

@@ -1,4 +1,4 @@
-"""The pods of a release, by their labels, and what their containers mention."""
+"""Indexes the pods of a release by their labels, and reads their containers' ports and arguments."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -13,7 +13,7 @@ from harness.rules.index.known import CONTROLLER_LABELS
 from harness.rules.names import MAX_CANDIDATES, listing, words_in
 
 NAMESPACE_LABEL = "(namespace)"
-"""Stands among an object's labels in an index, so that one look-up covers labels and namespace."""
+"""An index holds the namespace as this label, so that one look-up covers labels and namespace."""
 
 
 def within(selector: Selector, namespace: str) -> Selector:
@@ -32,8 +32,12 @@ def runs_on_install(pod: Pod) -> bool:
     return not pod.owner.hooks or any(event.endswith("-install") for event in pod.owner.hooks)
 
 
+def containers_of(manifest: Manifest) -> list[Container]:
+    return [container for pod in _pods((manifest,)) for container in pod.containers]
+
+
 def container_texts(container: Container) -> Iterator[tuple[FieldPath, str]]:
-    """The container's command, arguments and plain environment values."""
+    """Yield the container's command, arguments and plain environment values, each with its path."""
     for pattern in (("command", "*"), ("args", "*"), ("env", "*", "value")):
         for path, value in select(container.body, *pattern, at=container.path):
             if isinstance(value, str | int):
@@ -46,7 +50,7 @@ def declared_ports(pod: Pod) -> list[Json]:
 
 
 def has_port(pod: Pod, wanted: Any, protocol: str | None = None) -> bool:
-    """Whether a container declares the port with that name or number."""
+    """Tell whether a container of the pod declares the port with that name or number."""
     field = "name" if isinstance(wanted, str) else "containerPort"
     return any(
         port.get(field) == wanted and protocol in (None, port.get("protocol") or "TCP")
@@ -59,7 +63,7 @@ def is_headless(service: Manifest) -> bool:
 
 
 def target_of(service_port: Any) -> Any:
-    """The name or number of the container port that a Service's port leads to."""
+    """Return the name or number of the container port that a Service's port leads to."""
     return dig(service_port, "targetPort") or dig(service_port, "port")
 
 
@@ -92,7 +96,7 @@ class Workloads:
         return self.index.matching(within(without_controller_labels(selector), namespace))
 
     def behind(self, service: Manifest) -> list[Pod]:
-        """The pods that a Service sends traffic to."""
+        """Return the pods that a Service sends traffic to."""
         selector = without_controller_labels(map_selector(dig(service.body, "spec", "selector")))
         if not selector.requirements or dig(service.body, "spec", "type") == "ExternalName":
             return []
@@ -100,7 +104,7 @@ class Workloads:
 
     @cached_property
     def services(self) -> dict[Manifest, list[Manifest]]:
-        """The Services in front of each workload."""
+        """Return the Services in front of each workload."""
         found: dict[Manifest, list[Manifest]] = {}
         for service in self._release.derived(Inventory).rendered("Service"):
             for pod in self.behind(service)[:MAX_CANDIDATES]:
@@ -117,7 +121,7 @@ class Workloads:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """The words in the containers' commands, arguments and environment."""
+        """Return the words in the containers' commands, arguments and environment."""
         containers = (container for pod in self.pods for container in pod.containers)
         texts = (text for container in containers for _, text in container_texts(container))
         return frozenset(word for text in texts for word in words_in(text))

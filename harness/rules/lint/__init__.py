@@ -1,1 +1,1 @@
-"""What is wrong with the chart itself: its metadata, values and YAML."""
+"""Checks the chart itself: its metadata, values and YAML."""

@@ -1,4 +1,4 @@
-"""Keys that are written twice in one map, in the output and in values files."""
+"""Finds keys that are written twice in one map, in the output and in values files."""
 
 from collections.abc import Iterator
 from functools import lru_cache

@@ -1,1 +1,1 @@
-"""Roles and bindings: what they name must exist, and grant what the pods need."""
+"""Checks that what roles and bindings name exists, and that they grant what the pods need."""

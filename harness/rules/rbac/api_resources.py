@@ -1,4 +1,4 @@
-"""The groups and resources that a role can mean: built in, defined by a known CRD, or seen in the release."""
+"""Collects the groups and resources that a role can mean: built in, from a known CRD, or in the release."""
 
 import re
 from collections import defaultdict
@@ -17,18 +17,18 @@ _KUBERNETES_SUFFIX = re.compile(r"(?:\.sigs)?\.(?:x-)?k8s\.io$")
 
 
 class BuiltIn(NamedTuple):
-    """A built-in resource over all its versions."""
+    """This describes a built-in resource over all its versions."""
 
     kind: str
     last_minor: int
-    """The last minor version that serves it."""
+    """This is the last minor version that serves it."""
     subresources: frozenset[str]
     verbs: frozenset[str]
 
 
 @cache
 def built_in_resources() -> dict[str, dict[str, BuiltIn]]:
-    """By group and plural, every resource that any version of Kubernetes has had."""
+    """Return every resource that any version of Kubernetes has had, by group and plural."""
     groups: dict[str, dict[str, BuiltIn]] = defaultdict(dict)
     nothing = BuiltIn("", 0, frozenset(), frozenset())
     for entry in history():
@@ -74,7 +74,7 @@ class ApiResources:
 
     @cached_property
     def groups(self) -> frozenset[str]:
-        """Every group that we have reason to believe in."""
+        """Return every API group that is built in, well known, declared, or used in the release."""
         release = self._release
         manifests = (*release.manifests, *release.cluster.objects)
         aggregated = (dig_text(m.body, "spec", "group") for m in manifests if m.kind == "APIService")
@@ -85,7 +85,7 @@ class ApiResources:
         )
 
     def holds(self, group: str, plural: str) -> bool:
-        """Whether the group has the resource, or had it in any version."""
+        """Tell whether the group has the resource, or had it in any version."""
         # A repository's CRDs are loaded on demand, and the usual plural spares most of that.
         return plural in self.kinds_by_plural(group, load=False) or plural in self.kinds_by_plural(group)
 
@@ -103,7 +103,7 @@ class ApiResources:
         return self._plurals[key]
 
     def groups_with(self, plural: str) -> list[str]:
-        """The groups that hold a resource of this name on the target version; built-in ones first."""
+        """Return the groups that hold a resource of this name on the target version, built-in ones first."""
         minor = self._release.cluster.minor
         built_in = built_in_resources()
         served = [g for g, held in built_in.items() if plural in held and held[plural].last_minor >= minor]
@@ -116,7 +116,7 @@ class ApiResources:
 
 
 def resembles(written: str, group: str) -> bool:
-    """Whether one group's name is a slip for another's: a typo, a wrong ending, or a version added."""
+    """Tell whether a name is the group's with a typo, a wrong ending, or a version added."""
     written = written.partition("/")[0]
     if written in ("core", "v1"):
         return group == ""

@@ -1,4 +1,4 @@
-"""Bindings to roles or accounts that aren't there, and accounts that their pods don't use."""
+"""Finds bindings to roles or accounts that aren't there, and accounts that their pods don't use."""
 
 from collections.abc import Iterator
 
@@ -64,13 +64,11 @@ def _role(release: Release, reference: Reference) -> Iterator[Finding]:
         message = f"the built-in {name!r} is a Role in namespace kube-system, not a ClusterRole"
         yield MISSING_ROLE.finding(source, ("roleRef", "kind"), message)
     elif kind == "Role" and name in COMMON_SYSTEM_ROLES:
-        yield MISSING_ROLE.finding(
-            source, ("roleRef", "kind"), f"the built-in {name!r} is a ClusterRole, not a Role"
-        )
+        message = f"the built-in {name!r} is a ClusterRole, not a Role"
+        yield MISSING_ROLE.finding(source, ("roleRef", "kind"), message)
     elif meant := typo_of(name, COMMON_SYSTEM_ROLES):
-        yield MISSING_ROLE.finding(
-            source, path, f"there is no {reference}; did you mean the built-in {meant!r}?"
-        )
+        message = f"there is no {reference}; did you mean the built-in {meant!r}?"
+        yield MISSING_ROLE.finding(source, path, message)
     elif is_absent(release, reference) and not name.startswith("system:"):
         yield from explain_absence(release, reference, MISSING_ROLE, "so the binding grants nothing")
 

@@ -1,4 +1,4 @@
-"""API groups and resources that roles may name although discovery does not list them."""
+"""Lists the API groups and resources that roles may name although discovery does not list them."""
 
 # Checked by an authorizer or an admission plugin only.
 VIRTUAL_RESOURCES = {

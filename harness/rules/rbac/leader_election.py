@@ -1,4 +1,4 @@
-"""Leader election that the pod's account has no right to take part in."""
+"""Finds containers that elect a leader without the right to hold the lock."""
 
 import re
 from collections.abc import Iterator
@@ -76,7 +76,7 @@ def _missing_right(release: Release, pod: Pod, line: CommandLine) -> str | None:
 
 
 def _rules_in(release: Release, pod: Pod, namespace: str | None) -> list[PolicyRule] | None:
-    """The account's rules; None where some of them may come from outside the release."""
+    """Return the rules of the pod's account, or None if some may come from outside the release."""
     bindings = release.derived(Grants).bindings_of(pod)
     account = release.derived(Inventory).find(
         "ServiceAccount", release.namespace_of(pod.owner), account_of(pod)

@@ -1,4 +1,4 @@
-"""`resourceNames` that miss the object which the release renders."""
+"""Finds `resourceNames` that miss the object which the release renders."""
 
 from collections.abc import Iterator
 
@@ -56,7 +56,7 @@ def _fault(release: Release, rule: PolicyRule) -> str | None:
 
 
 def _accounted_for(release: Release) -> frozenset[str]:
-    """Names that the release uses elsewhere, or that the cluster has."""
+    """Return the names that the release uses elsewhere, or that the cluster has."""
     used = (ref.name for ref in release.derived(references) if ref.kind in ("ConfigMap", "Secret"))
     declared = (manifest.name for manifest in release.cluster.objects)
     return frozenset((*used, *declared, *(name for _, name in release.derived(Inventory).creators)))

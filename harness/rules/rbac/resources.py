@@ -1,4 +1,4 @@
-"""Groups and resources that don't exist, in roles and in admission webhooks."""
+"""Finds groups and resources that don't exist, in roles and in admission webhooks."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -128,7 +128,7 @@ class _ResourceChecker:
         return plural in known.VIRTUAL_RESOURCES.get(group, ()) or self.api.holds(group, plural)
 
     def also_listed(self, resource: str, groups: list[str]) -> bool:
-        """A dead entry does no harm beside a live one, as in a role that spans several versions."""
+        """Tell whether a rule names the resource in one of the groups, which makes a wrong entry harmless."""
         return any(
             resource in rule.resources and not set(groups).isdisjoint(rule.groups)
             for rule in self.rules[: MAX_CANDIDATES * 4]
@@ -152,7 +152,7 @@ class _ResourceChecker:
         return max(similar, key=likelihood, default=None)
 
     def is_fully_known(self, group: str) -> bool:
-        """Whether we know all the resources of a group."""
+        """Tell whether the group is built in, or has known CRDs and is not shared between projects."""
         return group in built_in_resources() or (
             group in self.api.custom_kinds and group not in known.SHARED_GROUPS
         )
@@ -208,7 +208,7 @@ class _ResourceChecker:
         return None
 
     def wrong_subresource(self, groups: list[str], plural: str, name: str, path: FieldPath) -> Finding | None:
-        """Controllers may ask for any subresource of a custom resource, and for `finalizers` of any."""
+        """Check a built-in resource's subresource. `status` and `finalizers` are always allowed."""
         if name in ("", "finalizers", "status") or (name == "*" and self.manifest.kind in _ADMISSION):
             return None
         resources = [built_in_resources().get(group, {}).get(plural) for group in groups]

@@ -1,4 +1,4 @@
-"""Verbs that no request has."""
+"""Finds verbs in roles that no request has."""
 
 from collections.abc import Iterator
 
@@ -41,13 +41,12 @@ def _unknown_verbs(role: Manifest, rule: PolicyRule) -> Iterator[Finding]:
         if meant in rule.verbs or "*" in rule.verbs or not (meant or built_in):
             continue
         message = f"no request has the verb {verb!r}" + (f"; did you mean {meant}?" if meant else "")
-        yield VERB.finding(
-            role, (*rule.path, "verbs", index), message, severity=None if meant else Severity.WARNING
-        )
+        severity = None if meant else Severity.WARNING
+        yield VERB.finding(role, (*rule.path, "verbs", index), message, severity=severity)
 
 
 def _unsupported_verbs(role: Manifest, rule: PolicyRule) -> Iterator[Finding]:
-    """Reviews and bindings can only be created."""
+    """Report verbs that a resource doesn't serve. Reviews and bindings, for example, can only be created."""
     if len(rule.groups) != 1 or not rule.verbs or not set(rule.verbs) <= set(ALL_VERBS):
         return
     held = built_in_resources().get(rule.groups[0], {})

@@ -1,1 +1,1 @@
-"""References between objects: names, namespaces, keys, ports and selectors."""
+"""Checks the references between objects: names, namespaces, keys, ports and selectors."""

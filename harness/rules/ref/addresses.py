@@ -1,4 +1,4 @@
-"""Cluster DNS names and listen addresses in arguments, variables and ConfigMaps."""
+"""Checks cluster DNS names and listen addresses in arguments, variables and ConfigMaps."""
 
 import re
 from collections.abc import Iterator
@@ -62,7 +62,7 @@ def service_addresses(release: Release) -> Iterator[Finding]:
 
 
 def _texts(release: Release) -> list[tuple[Manifest, FieldPath, str]]:
-    """The arguments, variables and lines of ConfigMaps that may hold an address."""
+    """Return the arguments, variables and lines of ConfigMaps that may hold an address."""
     texts = [
         (pod.owner, path, text)
         for pod in release.derived(Workloads).pods

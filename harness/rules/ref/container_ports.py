@@ -1,4 +1,4 @@
-"""Ports that a Service, a probe or a NetworkPolicy expects a container to have."""
+"""Checks the ports that a Service, a probe or a NetworkPolicy expects a container to have."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -70,7 +70,7 @@ def gets_sidecar(pod: Pod) -> bool:
 
 
 def all_ports_known(release: Release, pods: list[Pod]) -> bool:
-    """False if a webhook may add ports to these pods, or an operator may start others like them."""
+    """Tell whether no webhook may add ports to these pods, and no operator may start others like them."""
     if any(map(gets_sidecar, pods)):
         return False
     return not release.derived(Inventory).operator_crs or any(map(is_long_running, pods))
@@ -115,7 +115,7 @@ def _scraped_ports(release: Release) -> frozenset[str]:
 
 
 def _looks_wrong(release: Release, service: Manifest, pods: list[Pod], number: int, all_dead: bool) -> bool:
-    """A container may listen on a port that it doesn't declare, so a number needs more evidence."""
+    """Tell whether a numeric target port is likely wrong. A container may listen on undeclared ports."""
     names = {
         dig_text(port, "name")
         for port in dig_list(service.body, "spec", "ports")
@@ -129,7 +129,7 @@ def _looks_wrong(release: Release, service: Manifest, pods: list[Pod], number: i
 
 
 def mentions_port(release: Release, pod: Pod, number: int) -> bool:
-    """Whether the pod's arguments or environment, or any ConfigMap, hold the number."""
+    """Tell whether the pod's arguments or environment, or any ConfigMap or Secret, hold the number."""
     texts = (text for container in pod.containers for _, text in container_texts(container))
     return str(number) in release.derived(_configured_numbers) or any(
         str(number) in _NUMBER.findall(text) for text in texts
@@ -194,7 +194,7 @@ def network_policy_ports(release: Release) -> Iterator[Finding]:
 
 
 def _covers_all(pods: list[Pod], ports: list[Any]) -> bool:
-    """A surplus port does no harm where every real one is admitted."""
+    """Tell whether every declared port is admitted, which makes a surplus one harmless."""
     declared = (port for pod in pods for port in declared_ports(pod))
     return all(port.get("name") in ports or port.get("containerPort") in ports for port in declared)
 
@@ -202,7 +202,7 @@ def _covers_all(pods: list[Pod], ports: list[Any]) -> bool:
 def _service_port_mistake(
     release: Release, pods: list[Pod], number: Any, also_open: Sequence[Any] = ()
 ) -> str | None:
-    """Says so if a number is no port of the pods, but one that a Service maps to theirs."""
+    """Return a message if the number is no port of the pods, but one that a Service maps to a closed one."""
     if not isinstance(number, int) or any(has_port(pod, number) for pod in pods):
         return None
     pod = pods[0]

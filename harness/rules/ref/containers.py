@@ -1,4 +1,4 @@
-"""Fields that name a container."""
+"""Checks the fields that name a container."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""Two objects of one identity."""
+"""Finds objects that have the same kind, namespace and name."""
 
 from collections.abc import Iterator
 
@@ -41,7 +41,7 @@ def duplicates(release: Release) -> Iterator[Finding]:
 
 
 def _group(manifest: Manifest) -> str:
-    """`extensions` served the same objects as the groups that replaced it."""
+    """Return the object's API group, taking `extensions` and the groups that replaced it as one."""
     return "extensions" if manifest.group in ("apps", "networking.k8s.io") else manifest.group
 
 

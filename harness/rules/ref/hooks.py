@@ -1,4 +1,4 @@
-"""References to objects that Helm has not created yet, or has already deleted."""
+"""Finds references to objects that Helm has not created yet, or has already deleted."""
 
 from collections.abc import Iterator
 

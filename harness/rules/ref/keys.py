@@ -1,4 +1,4 @@
-"""Keys of ConfigMaps and Secrets, and the files that they become in a container."""
+"""Checks the keys of ConfigMaps and Secrets, and the files that they become in a container."""
 
 import posixpath
 import re
@@ -45,7 +45,7 @@ _FILLED_BY_CONTROLLERS = ("inject", "replicat", "reflect", "secret-generator")
 
 
 def keys_of(release: Release, target: Manifest) -> list[str] | None:
-    """None if more keys may appear on the cluster, or a declared object is only a stub."""
+    """Return the object's keys, or None if more may appear on the cluster or it is a declared stub."""
     if target.kind == "Certificate":
         more = dig(target.body, "spec", "keystores") or dig(target.body, "spec", "additionalOutputFormats")
         return None if more else list(CERTIFICATE_KEYS)
@@ -88,9 +88,8 @@ def missing_keys(release: Release) -> Iterator[Finding]:
             if not named and not _may_be_filled_by_job(release, reference, key, present):
                 message = f"{reference} has no key {key!r}; it has {listing(present)}"
                 doubt = _may_be_changed(release, reference.kind)
-                yield KEY.finding(
-                    reference.source, path, message, severity=Severity.WARNING if doubt else None
-                )
+                severity = Severity.WARNING if doubt else None
+                yield KEY.finding(reference.source, path, message, severity=severity)
 
 
 def _may_be_filled_by_job(release: Release, reference: Reference, key: str, present: Iterable[str]) -> bool:
@@ -101,7 +100,7 @@ def _may_be_filled_by_job(release: Release, reference: Reference, key: str, pres
 
 
 def _issued(release: Release) -> Iterator[tuple[Reference, Manifest]]:
-    """References to a Secret that only a Certificate creates, each with that Certificate."""
+    """Yield the references to a Secret that only a Certificate creates, each with that Certificate."""
     inventory = release.derived(Inventory)
     for reference in release.derived(references) if inventory.rendered("Certificate") else ():
         for creator in inventory.creators.get((reference.kind, reference.name), ()):
@@ -165,7 +164,7 @@ def _holds(files: list[str], wanted: str) -> bool:
 
 
 def _files_of(release: Release, namespace: str, volume: Any) -> list[str] | None:
-    """All the files of a volume, if the release decides them."""
+    """Return all the files of a volume, or None if the release doesn't decide them."""
     files: list[str] = []
     for source in dig_list(volume, "projected", "sources") or [volume]:
         field = next(

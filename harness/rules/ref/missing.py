@@ -1,4 +1,4 @@
-"""Decides what a reference with no target means: a proven fault, a doubt, or nothing."""
+"""Decides whether a reference with no target is an error, a warning, or nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def is_absent(release: Release, reference: Reference) -> bool:
 
 
 def explain_absence(release: Release, reference: Reference, rule: Rule, effect: str) -> Iterator[Finding]:
-    """`effect` ends the message: what follows from the absence."""
+    """Yield the finding, if any, for an absent target. `effect` says what follows from the absence."""
     inventory = release.derived(Inventory)
     source, path, _, kind, name, namespace, namespace_path, often_external = reference
     given = name in release.derived(user_names)
@@ -62,7 +62,7 @@ def explain_absence(release: Release, reference: Reference, rule: Rule, effect: 
 
 
 def referred_to(release: Release) -> frozenset[Manifest]:
-    """The objects that another one needs. A binding does not need its subjects."""
+    """Return the objects that another one needs. A binding does not need its subjects."""
     return frozenset(target for ref, target in release.derived(resolved) if ref.path[0] != "subjects")
 
 
@@ -76,7 +76,7 @@ def is_unused(release: Release, manifest: Manifest) -> bool:
 
 
 def belongs_to(account: Manifest, workload: Manifest) -> bool:
-    """Whether the chart evidently made the account for that workload."""
+    """Tell whether the chart evidently made the account for that workload."""
     labels = account.labels
     shares_labels = bool(labels) and all(workload.labels.get(key) == value for key, value in labels.items())
     return account.name == workload.name or (shares_labels and is_variant(account.name, workload.name))
@@ -122,7 +122,7 @@ def _under_another_name(release: Release, reference: Reference, rule: Rule, effe
 
 
 def _is_created_at_run_time(release: Release, reference: Reference) -> bool:
-    """Whether an operator, a Job or a controller of the release appears to create the target."""
+    """Tell whether an operator, a Job or a controller is told the target's name and can create it."""
     inventory = release.derived(Inventory)
     if reference.kind in _WORKLOAD_KINDS:
         return any(f"-{name}-" in f"-{reference.name}-" for name in inventory.operator_names)
@@ -160,12 +160,12 @@ def _users(release: Release) -> dict[tuple[str, str], set[Manifest]]:
 
 
 def names_written(release: Release) -> dict[str, frozenset[str]]:
-    """By kind, the names that the release's own programs are told about and have the right to write."""
+    """Return, by kind, the names that the release's own programs are told and have the right to write."""
     grants, workloads = release.derived(Grants), release.derived(Workloads)
     names = {}
     for kind in _WRITTEN_KINDS:
         resource = f"{kind.lower()}s"
-        found = set(grants.names_in(resource)) if grants.anyone_may("create", resource) else set()
+        found = set(grants.resource_names[resource]) if grants.anyone_may("create", resource) else set()
         for pod in workloads.pods:
             if grants.may(pod, CREATE + CHANGE, resource):
                 found.update(word for text in _instructions(release, pod) for word in words_in(text))
@@ -174,7 +174,7 @@ def names_written(release: Release) -> dict[str, frozenset[str]]:
 
 
 def _instructions(release: Release, pod: Pod) -> Iterator[str]:
-    """A pod's commands, arguments and environment and, for a Job, the scripts that it mounts."""
+    """Yield a pod's commands, arguments and environment and, for a Job, the scripts that it mounts."""
     for container in pod.containers:
         yield from (text for _, text in container_texts(container))
     if not is_long_running(pod):

@@ -1,4 +1,4 @@
-"""Two objects that belong together but land in different namespaces."""
+"""Reports two objects that belong together but land in different namespaces."""
 
 from collections.abc import Iterator
 
@@ -30,7 +30,7 @@ def wrong_namespace(
     *,
     target_in_use: bool = False,
 ) -> Iterator[Finding]:
-    """`source` looks in `wanted` through the field at `path`. The finding goes on the object to move."""
+    """Report that `source` looks in namespace `wanted` and misses `target`, on the object to move."""
     actual = release.namespace_of(target)
     message = (
         f"{source.ref} looks in namespace {wanted!r} ({format_path(path)}), "
@@ -54,7 +54,7 @@ def wrong_namespace(
 
 
 def misplaced(release: Release, stray: Manifest, path: FieldPath, message: str, *ends: str) -> Finding:
-    """Only a warning if the chart fixes one of the two namespaces, and may be meant for that one."""
+    """Return the finding, as a warning if the chart fixes one namespace and may be meant for that one."""
     fixed = [end for end in ends if end != release.namespace]
     unchosen = release.name is not None and release.namespace == "default"
     if unchosen and len(fixed) == 1 and fixed[0] not in release.derived(user_names):

@@ -1,4 +1,4 @@
-"""The peers that a NetworkPolicy admits."""
+"""Checks the peers that a NetworkPolicy admits."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -30,7 +30,7 @@ def peers(release: Release) -> Iterator[Finding]:
 
 
 def _namespace(release: Release, policy: Manifest, path: FieldPath, peer: Any) -> Iterator[Finding]:
-    """Helm labels a namespace with `name` only if it creates it, and Kubernetes never does."""
+    """Report a peer that selects the release's namespace by `name`, a label that it may well lack."""
     field = ("namespaceSelector", "matchLabels", "name")
     name = dig_text(peer, *field)
     namespace = release.derived(Inventory).find("Namespace", "", name)
@@ -44,7 +44,7 @@ def _namespace(release: Release, policy: Manifest, path: FieldPath, peer: Any) -
 
 
 def _pods(release: Release, policy: Manifest, path: FieldPath, peer: Any) -> Iterator[Finding]:
-    """A peer is often another release's pod, so only a near miss of a workload in this one counts."""
+    """Report a peer that nearly matches a workload of the release. Others may be another release's pods."""
     workloads = release.derived(Workloads)
     selector = label_selector(dig(peer, "podSelector"))
     ours = release.name in dig_map(peer, "podSelector", "matchLabels").values()

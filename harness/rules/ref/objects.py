@@ -1,4 +1,4 @@
-"""References to objects that are not there."""
+"""Finds references to objects that are not there."""
 
 from collections.abc import Iterator
 
@@ -95,7 +95,7 @@ def _absences(release: Release) -> Iterator[tuple[object, Finding]]:
 
 
 def _rule_for(reference: Reference) -> Rule | None:
-    """None for what other checks judge, and for an AWS load balancer action, which is no Service."""
+    """Return the reference's rule, or None if another check has it or it is an AWS load balancer action."""
     if reference.source.kind.endswith("Binding") or reference.path == ("spec", "serviceName"):
         return None
     if f"alb.ingress.kubernetes.io/actions.{reference.name}" in reference.source.annotations:

@@ -1,4 +1,4 @@
-"""Selectors that also capture the pods of another workload."""
+"""Finds selectors that also capture the pods of another workload."""
 
 from collections.abc import Iterator
 
@@ -55,7 +55,7 @@ def _overlapping_workloads(release: Release, workloads: Workloads) -> Iterator[t
 
 
 def _misdirected_traffic(workloads: Workloads, selection: SelectorMatch) -> Iterator[Finding]:
-    """A pod that lacks a named port gets no traffic for it; one that lacks a numbered port does."""
+    """Report a Service that sends a numbered port's traffic to pods which don't declare that port."""
     service = selection.source
     pods = [pod for pod in workloads.behind(service)[:MAX_CANDIDATES] if not is_test(pod.owner)]
     targets = [target_of(port) for port in dig_list(service.body, "spec", "ports")]

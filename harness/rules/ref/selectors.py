@@ -1,4 +1,4 @@
-"""Selectors that match nothing."""
+"""Finds selectors that match nothing."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -36,7 +36,7 @@ _POD_MAKERS = ("pods", "deployments.apps", "statefulsets.apps", "daemonsets.apps
 
 
 class Labelled(NamedTuple):
-    """A Service, or a workload with the labels of its pods."""
+    """This is a Service with its labels, or a workload with the labels of its pods."""
 
     manifest: Manifest
     labels: Json
@@ -47,7 +47,7 @@ class SelectorMatch(NamedTuple):
     path: FieldPath
     selector: Selector
     namespaces: list[str] | None
-    """None for all of them."""
+    """None stands for all namespaces."""
     matched: list[Manifest]
 
 
@@ -184,7 +184,7 @@ def _may_be_created(release: Release, source: Manifest, namespaces: list[str] | 
 
 
 def _is_about_own_service(release: Release, source: Manifest, selector: Selector, unmet: set[str]) -> bool:
-    """An operator's Service has the release's name for a label only if a custom resource asks for that."""
+    """Tell whether a monitor is for a Service that the chart renders, and not for an operator's."""
     ours = any(release.name in requirement.values for requirement in selector.requirements)
     asked_for = not release.derived(Inventory).operator_strings.isdisjoint(unmet)
     return source.kind == "ServiceMonitor" and ours and release.name not in unmet and not asked_for
@@ -205,7 +205,7 @@ def _first_services(release: Release) -> list[Manifest]:
 
 
 def _is_counterpart(source: Manifest, other: Manifest) -> bool:
-    """Whether names alone show that `source` is meant for `other`."""
+    """Tell whether names alone show that `source` is meant for `other`."""
     roles = ("", "-headless", "-metrics", "-pdb", "-monitor", "-service", "-svc")
     return dig_text(other.body, "spec", "serviceName") == source.name or any(
         source.name == other.name + role or other.name == source.name + role for role in roles
@@ -213,14 +213,14 @@ def _is_counterpart(source: Manifest, other: Manifest) -> bool:
 
 
 def _similarity(source: Manifest, selector: Selector, other: Labelled) -> tuple[int, bool, int]:
-    """Orders candidates. The first number is 0 if nothing but a name ties the two together."""
+    """Return a key that orders candidates. Its first number is 0 if only a name ties the two together."""
     values = set(map(label_text, other.labels.values())) | {other.manifest.name}
     shared = sum(not values.isdisjoint(requirement.values) for requirement in selector.requirements)
     return min(shared, 1), _is_counterpart(source, other.manifest), shared
 
 
 def _labelled_at_run_time(release: Release, selector: Selector, nearest: Labelled) -> bool:
-    """A pod that may patch pods can give itself a label, as the leader of a database does."""
+    """Tell whether the pod may give itself the one missing label, as the leader of a database does."""
     unmet = selector.unmet(nearest.labels)
     pod = release.derived(Workloads).by_owner[nearest.manifest]
     return len(unmet) == 1 < len(selector.requirements) and (

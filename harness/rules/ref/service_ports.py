@@ -1,4 +1,4 @@
-"""Ports that a backend or a monitor expects a Service, or the pods behind it, to have."""
+"""Checks the ports that a backend or a monitor expects a Service, or the pods behind it, to have."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -58,7 +58,7 @@ def backend_ports(release: Release) -> Iterator[Finding]:
 
 
 def _is_digits(port: Any) -> bool:
-    """A quoted number is a fault of type, which the schema reports."""
+    """Tell whether the port is a quoted number. The schema rules report its type."""
     return isinstance(port, str) and port.isascii() and port.isdigit() and len(port) < 6
 
 

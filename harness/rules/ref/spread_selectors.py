@@ -1,4 +1,4 @@
-"""Anti-affinity and spread constraints whose selector misses the pods that they are to keep apart."""
+"""Finds anti-affinity and spread constraints whose selector misses the pods to keep apart."""
 
 from collections.abc import Iterator
 

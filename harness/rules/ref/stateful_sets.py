@@ -1,4 +1,4 @@
-"""A StatefulSet's governing Service, which gives each of its pods a DNS name."""
+"""Checks a StatefulSet's governing Service, which gives each of its pods a DNS name."""
 
 from collections.abc import Iterator
 

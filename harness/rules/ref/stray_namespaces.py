@@ -1,4 +1,4 @@
-"""An object that stays in the release's namespace when all the workloads move to another."""
+"""Finds objects that stay in the release's namespace when all the workloads move to another."""
 
 from collections.abc import Iterator
 
@@ -34,7 +34,7 @@ def strays(release: Release) -> Iterator[Finding]:
 
 
 def _covered_by_other_rules(release: Release) -> set[tuple[str, str]]:
-    """Both ends of each broken reference, and whatever has a selector."""
+    """Return the kind and name of both ends of each broken reference, and of whatever has a selector."""
     whole = {id(reference) for reference, _ in release.derived(resolved)}
     broken = [reference for reference in release.derived(references) if id(reference) not in whole]
     sources = [reference.source for reference in broken] + [s.source for s in release.derived(selections)]

@@ -1,1 +1,1 @@
-"""Documents that are not Kubernetes objects."""
+"""Checks that each document is a Kubernetes object."""

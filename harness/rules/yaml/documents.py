@@ -1,4 +1,4 @@
-"""Documents that don't parse, or that don't say what kind of object they are."""
+"""Finds documents that don't parse, or that don't say what kind of object they are."""
 
 from collections.abc import Iterator
 
