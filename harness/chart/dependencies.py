@@ -1,22 +1,27 @@
 """The dependencies that a chart declares, and which of them its charts/ folder lacks."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from harness.chart.files import Files, unpack
-from harness.chart.loader import metadata_of
+from harness.chart.files import Files
+from harness.chart.loader import metadata_of, read_mapping, subchart_files
 from harness.gocompat import yaml
 from harness.gocompat.semver import satisfies
-from harness.model import ChartSource, HarnessError, Json
+from harness.model import ChartSource, Json
+from harness.model.chart import UnavailableDependency
+from harness.model.errors import ChartError
 from harness.model.paths import dig, dig_list, dig_text
 from harness.system.files import decode
 
+LOCAL = "file://"
 _ARCHIVE = re.compile(r"charts/([^/]+?)-v?\d+\.\d+\.\d+[^/]*\.tgz")
 
 
-class MissingDependency(HarnessError):
-    """The chart can't be rendered. `file` is its Chart.yaml, or its requirements.yaml."""
+class MissingDependency(ChartError):
+    """The chart can't be rendered without a dependency. `file` is its Chart.yaml or requirements.yaml."""
 
     def __init__(self, message: str, hint: str, line: int | None, file: str | None = None) -> None:
         super().__init__(message, file, line)
@@ -24,12 +29,11 @@ class MissingDependency(HarnessError):
         self.hint = hint
 
 
-class Unavailable(Exception):
-    """Why one dependency can't be had, and what to do about it."""
-
-    def __init__(self, cause: str, hint: str) -> None:
-        super().__init__(cause, hint)
-        self.cause, self.hint = cause, hint
+def missing_dependency(unavailable: Sequence[UnavailableDependency]) -> MissingDependency:
+    """Return one error for all of these dependencies, placed at the first."""
+    first = unavailable[0]
+    message = "; ".join(dependency.message for dependency in unavailable)
+    return MissingDependency(message, first.hint, first.line, first.file)
 
 
 class Dependency(NamedTuple):
@@ -42,8 +46,8 @@ class Dependency(NamedTuple):
     alias: str = ""
     condition: str = ""
     tags: tuple[str, ...] = ()
-    imports: tuple[object, ...] = ()
-    """Its `import-values`, as written."""
+    imports: tuple[tuple[str, str], ...] = ()
+    """For each of its `import-values`, the dotted path in the subchart and the one in the parent."""
     locked: str = ""
     """The version in the lock file, unless the chart has outgrown it."""
 
@@ -66,8 +70,23 @@ class Dependency(NamedTuple):
         return self.locked or self.constraint
 
     @property
+    def example_version(self) -> str:
+        """A version that the constraint allows, if there is one at or just above a bound that it names."""
+        candidates = re.findall(r"\d+\.\d+\.\d+[\w.+-]*", self.wanted)
+        for bound in [*re.findall(r"\d+(?:\.\d+){0,2}", self.wanted), "0"]:
+            major, minor, patch, *_ = *map(int, bound.split(".")), 0, 0
+            candidates += [f"{major}.{minor}.{patch}", f"{major}.{minor}.{patch + 1}"]
+            candidates += [f"{major}.{minor + 1}.0", f"{major + 1}.0.0"]
+        return next(filter(self.allows, candidates), "0.0.0")
+
+    @property
     def has_plain_name(self) -> bool:
         return bool(re.fullmatch(r"\w[\w.-]{0,200}", self.name))
+
+    def local_folders(self, chart: Path) -> list[Path]:
+        """Return the folders that its `file://` path may mean, since a linked chart has two parents."""
+        relative = self.repository.removeprefix(LOCAL)
+        return [Path(os.path.normpath(start / relative)) for start in (chart, chart.resolve())]
 
     def allows(self, version: str) -> bool:
         try:
@@ -94,76 +113,57 @@ def declared_dependencies(metadata: Json) -> list[Dependency]:
             alias=_text(entry, "alias"),
             condition=_text(entry, "condition"),
             tags=tuple(map(str, dig_list(entry, "tags"))),
-            imports=tuple(dig_list(entry, "import-values")),
+            imports=tuple(map(_import_paths, dig_list(entry, "import-values"))),
         )
         for position, entry in enumerate(dig_list(metadata, "dependencies"))
         if _text(entry, "name")
     ]
 
 
+def _import_paths(entry: object) -> tuple[str, str]:
+    if isinstance(entry, str):
+        return f"exports.{entry}", "."
+    return dig_text(entry, "child"), dig_text(entry, "parent")
+
+
 def missing_in(files: Files) -> list[Dependency]:
-    """Like Helm, this takes a chart of the right name in charts/, whatever its version."""
-    present = {
-        _name_of(entry, files)
-        for entry in {name.split("/")[1] for name in files if name.startswith("charts/")}
-    }
-    return [dependency for dependency in _declared(files) if dependency.name not in present]
+    """Return the dependencies that charts/ lacks. Like Helm, this goes by name, whatever the version."""
+    present = {dig_text(metadata_of(subchart), "name") for subchart in subchart_files(files, []).values()}
+    present |= _archive_names(files)
+    return [dependency for dependency in _with_locked_versions(files) if dependency.name not in present]
 
 
 def is_complete(files: Files, metadata: Json) -> bool:
-    """A quick look at the names in charts/. False means that `missing_in` must tell."""
-    needed = {dig_text(entry, "name") for entry in dig_list(metadata, "dependencies")}
-    for name in files if needed else ():
-        if archive := _ARCHIVE.fullmatch(name):
-            needed.discard(archive[1])
-    return not needed
+    """Return whether each dependency has an archive in charts/. This is quicker than `missing_in`."""
+    return {dependency.name for dependency in declared_dependencies(metadata)} <= _archive_names(files)
 
 
-def place_of(files: Files, dependency: Dependency) -> tuple[int | None, str]:
-    """The line and the file that declare a dependency."""
-    file = "requirements.yaml" if dig(_document(files, "requirements.yaml"), "dependencies") else "Chart.yaml"
-    return yaml.line_of(decode(files[file], file), ("dependencies", dependency.position)), file
+def _archive_names(files: Files) -> set[str]:
+    return {archive[1] for archive in map(_ARCHIVE.fullmatch, files) if archive}
 
 
-def version_of(files: Files) -> str:
-    return _text(metadata_of(files), "version")
+def place_of(files: Mapping[str, bytes], dependency: Dependency) -> tuple[str, int | None]:
+    """Return the file and the line that declare a dependency."""
+    in_requirements = read_mapping(files.get("requirements.yaml", b"")).get("dependencies")
+    file = "requirements.yaml" if in_requirements else "Chart.yaml"
+    return file, yaml.line_of(decode(files[file], file), ("dependencies", dependency.position))
 
 
-def _declared(files: Files) -> Iterator[Dependency]:
-    locks = [
-        *dig_list(_document(files, "Chart.lock"), "dependencies"),
-        *dig_list(_document(files, "requirements.lock"), "dependencies"),
-    ]
+def lock_file(files: Mapping[str, bytes]) -> str | None:
+    """Return the name of the lock file that Helm goes by, if the chart has one."""
+    return next((name for name in ("requirements.lock", "Chart.lock") if name in files), None)
+
+
+def _with_locked_versions(files: Files) -> Iterator[Dependency]:
+    locks = declared_dependencies(read_mapping(files.get(lock_file(files) or "", b"")))
     for dependency in declared_dependencies(metadata_of(files)):
         # The same chart may be listed twice, under aliases; the lock file keeps the order.
-        candidates = (
-            _text(lock, "version")
-            for lock in (dig(locks, dependency.position), *locks)
-            if dig_text(lock, "name") == dependency.name
-        )
+        ordered = sorted(locks, key=lambda lock: lock.position != dependency.position)
+        candidates = (lock.constraint for lock in ordered if lock.name == dependency.name)
         yield dependency._replace(locked=next(filter(dependency.allows, candidates), ""))
 
 
-def _name_of(entry: str, files: Files) -> str:
-    if entry.startswith(("_", ".")):
-        return ""
-    if entry.endswith(".tgz") and f"charts/{entry}" in files:
-        return _chart_name(unpack(files[f"charts/{entry}"], f"charts/{entry}"))
-    return _chart_name({"Chart.yaml": files.get(f"charts/{entry}/Chart.yaml", b"")})
-
-
-def _chart_name(files: Files) -> str:
-    return dig_text(metadata_of(files), "name")
-
-
-def _document(files: Files, name: str) -> object:
-    try:
-        return yaml.load(decode(files.get(name, b""), name))
-    except (yaml.YamlError, HarnessError):
-        return None
-
-
 def _text(entry: object, field: str) -> str:
-    """`version: 2` is a number in YAML, and a constraint to Helm."""
+    """Return a field as text: `version: 2` is a number in YAML, and a constraint to Helm."""
     value = dig(entry, field)
     return str(value).strip() if isinstance(value, str | int | float) else ""

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from harness.chart.files import read_chart_files
+from harness.chart.files import Files, read_chart_files
 from harness.chart.loader import METADATA_FILES, metadata_of
 from harness.model import Chart, HarnessError
 from harness.system.files import absolute, label, read_bytes
@@ -13,7 +14,9 @@ _NEVER_CHARTS = frozenset({"node_modules", "__pycache__", "site-packages"})
 
 
 def is_chart(path: Path) -> bool:
-    return (path / "Chart.yaml").is_file() or (path.name.endswith((".tgz", ".tar.gz")) and path.is_file())
+    """Return whether a path is a chart's folder or archive, even one that can't be loaded."""
+    is_archive = path.name.endswith((".tgz", ".tar.gz")) and os.path.isfile(path)  # noqa: PTH113 - never raises
+    return is_archive or os.path.lexists(path / "Chart.yaml")
 
 
 def is_library(chart: Chart) -> bool:
@@ -21,10 +24,13 @@ def is_library(chart: Chart) -> bool:
 
 
 def load_chart(path: Path) -> Chart:
-    if path.is_dir():
-        files = {name: read_bytes(path / name) for name in METADATA_FILES if (path / name).is_file()}
-    else:
-        files = read_chart_files(path)
+    """Return the chart at a path. One that can't be read has no metadata, and its render says why."""
+    files: Files = {}
+    with suppress(HarnessError):
+        if path.is_dir():
+            files = {name: read_bytes(path / name) for name in METADATA_FILES if (path / name).is_file()}
+        else:
+            files = read_chart_files(path)
     return Chart(absolute(path), label(path), metadata_of(files))
 
 
@@ -55,7 +61,7 @@ def _chart_folders(folder: Path, above: frozenset[str]) -> Iterator[Path]:
     for name in names:
         if name.startswith(".") or name in _NEVER_CHARTS:
             continue
-        if (folder / name / "Chart.yaml").is_file():
+        if is_chart(folder / name):
             yield folder / name
         else:
             yield from _chart_folders(folder / name, above | {real})

@@ -1,12 +1,21 @@
 """Turns a chart's files into a ChartSource, subcharts included."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from harness.chart.files import MAX_CHART_BYTES, Files, files_digest, read_chart_files, unpack
+from harness.chart.files import (
+    HELM_MAX_FILE_BYTES,
+    MAX_CHART_BYTES,
+    Files,
+    files_digest,
+    read_chart_files,
+    unpack,
+)
 from harness.gocompat import yaml
 from harness.model import ChartSource, HarnessError, Json
+from harness.model.errors import ChartError
 from harness.model.paths import dig_text
 from harness.system.files import decode
 
@@ -15,33 +24,24 @@ METADATA_FILES = ("Chart.yaml", "requirements.yaml")
 
 
 def load_source(path: Path, label: str) -> ChartSource:
+    """Return the chart in a folder or archive, without the dependencies that it lacks. Raises ChartError."""
     return source_of(read_chart_files(path), label)
 
 
 def source_of(files: Files, label: str, depth: int = 0, unpacked: list[int] | None = None) -> ChartSource:
-    """`unpacked` collects the sizes of archives at every depth, which share one limit."""
+    """Return the chart that the files make. `unpacked` sums up its archives, which share one limit."""
     unpacked = [] if unpacked is None else unpacked
     if depth > _MAX_NESTING:
-        raise HarnessError(f"subcharts are nested deeper than the limit of {_MAX_NESTING}", label)
-    own: Files = {}
-    below: dict[str, Files] = defaultdict(dict)
+        raise ChartError(f"subcharts are nested deeper than the limit of {_MAX_NESTING}", label)
+    below = subchart_files(files, unpacked)
+    own = {name: data for name, data in files.items() if _entry_of(name) not in below}
     prefix = "charts" if label == "." else f"{label}/charts"
-    for name, data in files.items():
-        if not name.startswith("charts/"):
-            own[name] = data
-            continue
-        entry, _, rest = name.removeprefix("charts/").partition("/")
-        if rest and entry[0] not in "_.":
-            below[entry][rest] = data
-        elif entry.endswith(".tgz") and entry[0] not in "_.":
-            below[entry] = unpack(data, f"{prefix}/{entry}", MAX_CHART_BYTES - sum(unpacked))
-            unpacked.append(sum(map(len, below[entry].values())))
     metadata = metadata_of(own)
     return ChartSource(
         name=dig_text(metadata, "name"),
         label=label,
         metadata=metadata,
-        values=_mapping(own.get("values.yaml", b"")),
+        values=read_mapping(own.get("values.yaml", b"")),
         files=own,
         subcharts=tuple(
             replace(source_of(sub, f"{prefix}/{entry}", depth + 1, unpacked), entry=entry)
@@ -51,13 +51,37 @@ def source_of(files: Files, label: str, depth: int = 0, unpacked: list[int] | No
     )
 
 
+def subchart_files(files: Files, unpacked: list[int]) -> dict[str, Files]:
+    """Return the files of each subchart, by its folder or archive in `charts/`.
+
+    Whatever else lies there, such as a damaged archive, stays a file of the parent, for Helm to judge.
+    """
+    below: dict[str, Files] = defaultdict(dict)
+    for name, data in files.items():
+        entry = _entry_of(name)
+        if not entry or entry.startswith(("_", ".")):
+            continue
+        if not entry.endswith(".tgz"):
+            below[entry][name.removeprefix(f"charts/{entry}/")] = data
+        elif name == f"charts/{entry}" and len(data) <= HELM_MAX_FILE_BYTES:
+            with suppress(ChartError):
+                below[entry] = unpack(data, name, MAX_CHART_BYTES - sum(unpacked))
+                unpacked.append(sum(map(len, below[entry].values())))
+    return {entry: sub for entry, sub in below.items() if "Chart.yaml" in sub}
+
+
+def _entry_of(name: str) -> str:
+    return name.split("/")[1] if name.startswith("charts/") else ""
+
+
 def metadata_of(files: Files) -> Json:
-    chart, requirements = (_mapping(files.get(name, b"")) for name in METADATA_FILES)
+    """Return Chart.yaml, with the dependencies of requirements.yaml if there is one."""
+    chart, requirements = (read_mapping(files.get(name, b"")) for name in METADATA_FILES)
     return chart | {key: value for key, value in requirements.items() if key == "dependencies"}
 
 
-def _mapping(data: bytes) -> Json:
-    """Empty for a broken file: Helm reports that when it renders."""
+def read_mapping(data: bytes) -> Json:
+    """Return the map in a YAML file. A broken file gives an empty one: Helm reports it when it renders."""
     try:
         value = yaml.load(decode(data, None).removesuffix("\n") + "\n")
     except (yaml.YamlError, HarnessError):

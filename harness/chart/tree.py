@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from harness.chart.dependencies import Dependency, declared_dependencies
+from harness.chart.dependencies import Dependency, declared_dependencies, missing_dependency
 from harness.model import ChartSource, Json
-from harness.model.paths import dig, dig_map, dig_text, merged
+from harness.model.paths import dig, dig_map, merged
 
 Keys = tuple[str, ...]
 
@@ -22,6 +22,8 @@ class ChartNode:
     dependency: Dependency | None = None
     """The entry of the parent's Chart.yaml that can switch it off."""
     children: tuple["ChartNode", ...] = ()
+    switched_off: tuple[Dependency, ...] = ()
+    """Its own dependencies that the values disable, whether or not their charts are there."""
 
     @property
     def name(self) -> str:
@@ -57,6 +59,22 @@ def enabled_tree(source: ChartSource, values: Json) -> ChartNode:
     return _resolved(_as_loaded(source, source.name), values)
 
 
+def skipped_dependencies(source: ChartSource, values: Json) -> tuple[str, ...]:
+    """Return a note for each dependency that could not be had. Raises MissingDependency if one is enabled."""
+    unavailable = [dependency for chart in source.family() for dependency in chart.unavailable]
+    needed = [
+        dependency
+        for node in (enabled_tree(source, values).walk() if unavailable else ())
+        for dependency in node.source.unavailable
+        if all(dependency.position != entry.position for entry in node.switched_off)
+    ]
+    if needed:
+        raise missing_dependency(list(dict.fromkeys(needed)))
+    return tuple(
+        f"{each.file} {each.message}. The cases that switch it off were checked." for each in unavailable
+    )
+
+
 def final_values(tree: ChartNode, values: Json) -> Json:
     """Return the top chart's `.Values` when the user passes `values`. A subchart's lie under its `scope`.
 
@@ -87,7 +105,10 @@ def _resolved(node: ChartNode, values: Json | None) -> ChartNode:
     if values is not None:
         # Helm lays each chart's defaults under the top chart's values, so a subchart's `tags` count.
         values = _with_defaults(node, values)
-        children = tuple(child for child in children if _is_enabled(child, values))
+        declared = declared_dependencies(node.source.metadata)
+        off = tuple(entry for entry in declared if not _is_enabled(entry, node.scope, values))
+        node = replace(node, switched_off=off)
+        children = tuple(child for child in children if child.name not in {entry.key for entry in off})
     return replace(node, children=tuple(_resolved(child, values) for child in children))
 
 
@@ -104,14 +125,12 @@ def _aliased_children(node: ChartNode) -> Iterator[ChartNode]:
         yield replace(child, dependency=by_key.get(key))
 
 
-def _is_enabled(node: ChartNode, values: Json) -> bool:
+def _is_enabled(dependency: Dependency, scope: Keys, values: Json) -> bool:
     """The first condition that is a boolean decides; without one, the tags do."""
-    if node.dependency is None:
-        return True
-    for path in node.dependency.condition_paths(node.scope[:-1]):
+    for path in dependency.condition_paths(scope):
         if isinstance(state := dig(values, *path), bool):
             return state
-    tags = [state for path in node.dependency.tag_paths if isinstance(state := dig(values, *path), bool)]
+    tags = [state for path in dependency.tag_paths if isinstance(state := dig(values, *path), bool)]
     return any(tags) or not tags
 
 
@@ -132,10 +151,9 @@ def _with_imports(node: ChartNode) -> ChartNode:
         return node
     own = defaults = _with_defaults(node, {})
     for child in node.children:
-        for entry in child.dependency.imports if child.dependency else ():
-            origin = f"exports.{entry}" if isinstance(entry, str) else dig_text(entry, "child")
+        for origin, destination in child.dependency.imports if child.dependency else ():
             if isinstance(table := dig(own, child.name, *origin.split(".")), dict):
-                for key in reversed(dig_text(entry, "parent").split(".")):
+                for key in reversed(destination.split(".")):
                     table = {key: table} if key else table
                 defaults = merged(table, defaults)
     return replace(node, source=replace(node.source, values=defaults))

@@ -12,6 +12,7 @@ from harness.plan.clusters import cluster_paths
 from harness.plan.config import find_config
 from harness.plan.planner import make_plan
 from harness.plan.selection import Selection
+from harness.system.links import linked_paths
 
 _TEMPORARY_SUFFIXES = (".swp", ".swx", "~", ".tmp")
 
@@ -21,7 +22,7 @@ class Watcher:
 
     def __init__(self, selection: Selection, outputs: list[Path]) -> None:
         try:
-            paths = set(_inputs(selection))
+            paths = {place for path in set(_inputs(selection)) for place in linked_paths(path)}
         except HarnessError:
             # With a broken config we can't tell which files matter.
             config = selection.config or find_config(Path.cwd())
@@ -60,4 +61,4 @@ def _inputs(selection: Selection) -> Iterator[Path]:
     for case in plan.cases:
         yield from input_files(case.values)
     for chart in plan.charts if selection.changed_since else {case.chart for case in plan.cases}:
-        yield from chart_inputs(chart, plan.charts, {})
+        yield from chart_inputs(chart, plan.charts)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from harness.chart.built import Built
 from harness.chart.dependencies import MissingDependency
-from harness.chart.tree import enabled_tree
+from harness.chart.tree import enabled_tree, skipped_dependencies
 from harness.chart.values import load_values
 from harness.helm.capabilities import CapabilityUsage, capability_usage, proven_outputs, with_answers
 from harness.helm.lint import LintMessage, helm_lint
@@ -23,6 +23,7 @@ from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
 from harness.kube.manifests import parse_manifests
 from harness.model import Chart, ChartSource, HarnessError, RenderRequest, RenderResult
+from harness.model.errors import ChartError
 from harness.model.render import FailureKind, Output, RenderFailure
 from harness.model.values import LoadedValues
 from harness.system.memo import SizedMemo
@@ -107,11 +108,16 @@ class Renderer:
             )
         try:
             original = self.source(request.chart)
+            skipped = skipped_dependencies(original, values.merged)
         except MissingDependency as error:
             failure = RenderFailure(
                 FailureKind.MISSING_DEPENDENCY, error.cause, error.file, error.line, error.hint
             )
             return RenderResult(values=values, failure=failure)
+        except ChartError as error:
+            return RenderResult(
+                values=values, failure=RenderFailure(FailureKind.HELM, error.cause, error.file)
+            )
         chart = self._prepare(source or original, original)
         try:
             done = None if debug else self._render_shared(chart, request, values, fresh)
@@ -124,7 +130,7 @@ class Renderer:
         texts = split_invalid_outputs(done.invalid_output, original) if debug and done.error else done.outputs
         outputs = tuple(Output(name, file_of(original, name), text) for name, text in texts.items())
         refusal = None if done.error is None else RenderFailure(FailureKind.HELM, done.error, *done.place)
-        return RenderResult(original, values, outputs, refusal, done.warnings, chart.notes)
+        return RenderResult(original, values, outputs, refusal, done.warnings, (*chart.notes, *skipped))
 
     def _prepare(self, source: ChartSource, original: ChartSource) -> _Prepared:
         def prepare() -> _Prepared:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.model.paths import Json, dig_text
 
@@ -21,6 +22,17 @@ class Chart:
         return dig_text(self.metadata, "name") or self.path.name
 
 
+class UnavailableDependency(NamedTuple):
+    """A dependency that could not be had. Only the renders that switch it on fail."""
+
+    position: int
+    """Its index in the chart's `dependencies`."""
+    message: str
+    hint: str
+    file: str
+    line: int | None
+
+
 @dataclass(frozen=True, eq=False)
 class ChartSource:
     """A chart's files in memory, with its dependencies built and unpacked."""
@@ -32,12 +44,15 @@ class ChartSource:
     values: Json
     """Its own values.yaml; empty if that does not parse."""
     files: Mapping[str, bytes]
-    """By path inside the chart, such as `templates/service.yaml`; nothing from `charts/`."""
+    """By path inside the chart, such as `templates/service.yaml`; none of a subchart's."""
     subcharts: tuple["ChartSource", ...] = ()
     digest: str = ""
     """Changes whenever any file does, here or in a subchart."""
     entry: str = ""
     """A subchart's folder or archive in its parent's `charts/`."""
+    vendored: bool = True
+    """False for a subchart that its parent's `charts/` lacked, and that was added to it."""
+    unavailable: tuple[UnavailableDependency, ...] = ()
 
     @property
     def version(self) -> str:

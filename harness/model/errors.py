@@ -16,6 +16,10 @@ class HarnessError(Exception):
         return f"{self.file}:{self.line}: {self.cause}" if self.line else f"{self.file}: {self.cause}"
 
 
+class ChartError(HarnessError):
+    """One chart can't be loaded. A check reports that as a finding, and goes on with the other charts."""
+
+
 class LineError(ValueError):
     """A text can't be parsed. Only the caller knows its file."""
 

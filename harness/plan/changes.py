@@ -1,17 +1,20 @@
-"""Which cases a set of changed files can affect."""
+"""Selects the cases that a set of changed files can affect."""
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
+from harness.chart.dependencies import LOCAL, declared_dependencies
 from harness.chart.discovery import is_chart, load_chart
 from harness.chart.files import read_chart_files
 from harness.chart.values import input_files
 from harness.model import Case, Chart
-from harness.model.paths import dig_list, dig_text
+from harness.model.errors import ChartError
 from harness.plan.clusters import cluster_paths
 from harness.plan.config import Config
 from harness.system.files import read_bytes
+from harness.system.links import linked_paths
 
 _CRD_GROUP = re.compile(rb"^ {2,4}group: *[\"']?([\w.-]+)", re.MULTILINE)
 
@@ -19,12 +22,19 @@ _CRD_GROUP = re.compile(rb"^ {2,4}group: *[\"']?([\w.-]+)", re.MULTILINE)
 def affected(
     cases: Sequence[Case], changed: Sequence[Path], config: Config, charts: Sequence[Chart]
 ) -> list[Case]:
-    places = {
-        place for file in changed for place in (file.resolve(), *file.parent.resolve().parents, file.parent)
-    }
+    """Return the cases that read a changed file, by any way through links."""
+    files = {file.parent.resolve() / file.name for file in changed}
+    folders = {folder for file in files for folder in file.parents}
+
+    @cache
+    def is_changed(path: Path) -> bool:
+        # A changed submodule, or a link that is gone, stands for all below it.
+        return any(
+            place in folders or not files.isdisjoint((place, *place.parents)) for place in linked_paths(path)
+        )
 
     def touched(paths: Iterable[Path | None]) -> bool:
-        return any(path.resolve() in places for path in paths if path)
+        return any(is_changed(path) for path in paths if path)
 
     python_rules = any(file.name == "conftest.py" for file in changed)
     if python_rules or touched([config.file, config.baseline, *config.policies]):
@@ -37,7 +47,7 @@ def affected(
     hit = {
         chart.path
         for chart in {case.chart for case in cases}
-        if touched(chart_inputs(chart, charts, {})) or _mentions(chart, groups)
+        if touched(chart_inputs(chart, charts)) or _mentions(chart, groups)
     }
     return [
         case
@@ -49,28 +59,31 @@ def affected(
     ]
 
 
-def chart_inputs(chart: Chart, charts: Sequence[Chart], seen: dict[Path, None]) -> Iterable[Path]:
-    """The chart's folder, what it links to, and the same for its dependencies in the repository."""
-    if chart.path.resolve() not in seen:
-        seen[chart.path.resolve()] = None
-        seen.update(dict.fromkeys(path for path in chart.path.rglob("*") if path.is_symlink()))
-        for dependency in dig_list(chart.metadata, "dependencies"):
-            repository = dig_text(dependency, "repository")
-            local = chart.path / repository.removeprefix("file://")
-            if repository.startswith("file://"):
-                found = [load_chart(local)] if is_chart(local) else []
-                seen.setdefault(local)
+def chart_inputs(chart: Chart, charts: Sequence[Chart]) -> set[Path]:
+    """Return the paths of a chart and of its dependencies in the repository, at any depth."""
+    paths, seen, waiting = {chart.path}, set(), [chart]
+    while waiting:
+        current = waiting.pop()
+        if current.path.resolve() in seen:
+            continue
+        seen.add(current.path.resolve())
+        for dependency in declared_dependencies(current.metadata):
+            if dependency.repository.startswith(LOCAL):
+                places = dependency.local_folders(current.path)
+            elif dependency.repository:
+                # These stand in for a download that fails.
+                places = [other.path for other in charts if other.name == dependency.name]
+                if dependency.has_plain_name and is_chart(beside := current.path.parent / dependency.name):
+                    places.append(beside)
             else:
-                found = [
-                    other for other in charts if repository and other.name == dig_text(dependency, "name")
-                ]
-            for other in found:
-                chart_inputs(other, charts, seen)
-    return seen
+                continue
+            paths.update(places)
+            waiting += map(load_chart, filter(is_chart, places))
+    return paths
 
 
 def _crd_groups(changed: Sequence[Path]) -> set[bytes]:
-    """A changed CRD is a changed schema for the other charts."""
+    """Return the API groups of the changed CRDs, which are changed schemas for the other charts."""
     contents = (read_bytes(file) for file in changed if file.suffix in (".yaml", ".yml") and file.is_file())
     return {
         group
@@ -81,6 +94,8 @@ def _crd_groups(changed: Sequence[Path]) -> set[bytes]:
 
 
 def _mentions(chart: Chart, groups: set[bytes]) -> bool:
-    return bool(groups) and any(
-        group in data for data in read_chart_files(chart.path).values() for group in groups
-    )
+    try:
+        files = read_chart_files(chart.path) if groups else {}
+    except ChartError:
+        return False
+    return any(group in data for data in files.values() for group in groups)

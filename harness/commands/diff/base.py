@@ -12,6 +12,7 @@ from harness.plan.selection import Selection
 from harness.system import processes
 from harness.system.files import absolute, label
 from harness.system.git import merge_base, top_folder
+from harness.system.links import repoint_links
 
 
 class Base:
@@ -43,6 +44,7 @@ class Base:
             if done.status:
                 raise HarnessError(f"cannot write out {self.commit[:10]}: {done.stderr.strip()}")
         (self.tree / ".git").mkdir(parents=True)  # The search for harness.yaml stops here.
+        repoint_links(self.tree, self.top, self.commit)
 
     def twin(self, path: Path) -> Path | None:
         """Where a path of the checkout would be in the base; None if it is outside the repository."""

@@ -7,6 +7,7 @@ from harness.chart.files import read_chart_files
 from harness.chart.values import load_values
 from harness.commands.diff.base import Base
 from harness.model import Case, Chart, HarnessError
+from harness.model.errors import ChartError
 from harness.plan.planner import Plan
 from harness.snapshot.fields import canonical
 
@@ -97,5 +98,8 @@ def _inputs(case: Case) -> Hashable:
 
 def _lines(chart: Chart) -> set[bytes]:
     name = chart.name.encode()
-    files = read_chart_files(chart.path).values()
+    try:
+        files = read_chart_files(chart.path).values()
+    except ChartError:
+        return set()
     return {line.replace(name, b"").strip() for data in files for line in data.splitlines()}

@@ -1,43 +1,60 @@
 """Finds each missing dependency: on disk, in its repository, or among the repository's other charts."""
 
-import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.chart.built import Built
 from harness.chart.dependencies import (
+    LOCAL,
     Dependency,
     MissingDependency,
-    Unavailable,
     is_complete,
+    missing_dependency,
     missing_in,
     place_of,
-    version_of,
 )
 from harness.chart.discovery import is_chart, load_chart
-from harness.chart.files import MAX_CHART_BYTES, MAX_CHART_FILES, Files, read_chart_files
+from harness.chart.files import MAX_CHART_BYTES, MAX_CHART_FILES, TOO_LARGE, Files, read_chart_files
+from harness.chart.helmignore import IGNORE_FILE, ignore_rules
 from harness.chart.loader import metadata_of
 from harness.gocompat.semver import sort_key
-from harness.helm.dependencies.download import Downloader
-from harness.model import Chart, HarnessError
+from harness.helm.dependencies.download import Downloader, Unavailable
+from harness.helm.program import Helm
+from harness.model import Chart
+from harness.model.chart import UnavailableDependency
+from harness.model.errors import ChartError
 from harness.model.paths import dig_text
 from harness.system.files import label
+from harness.system.processes import ProcessStopped
 
-_LOCAL = "file://"
 _MAX_DEPTH = 15
 
 
 def build(chart: Chart, siblings: Sequence[Chart], downloader: Downloader) -> Built:
-    """The chart's files, and those of the dependencies that it lacks. Raises MissingDependency."""
-    files = read_chart_files(chart.path)
+    """Return the chart's files with those of the dependencies that it lacks. Raises ChartError."""
+    files = _read(chart.path, downloader.helm)
     if is_complete(files, chart.metadata):
-        return Built(files, {})
+        return Built(files)
     builder = _Builder(downloader, siblings)
     built = builder.build(chart.path, files, ())
     for note in builder.stand_ins:
         downloader.announce(note)
     return built
+
+
+def _read(path: Path, helm: Helm) -> Files:
+    """Return a chart's files. If no copy can be made, Helm is asked what is wrong with the original."""
+    try:
+        return read_chart_files(path)
+    except ChartError as error:
+        with suppress(ProcessStopped):
+            said = helm.run(["show", "chart", "--", path], path.parent).stderr.partition("Error: ")[2]
+            if said:
+                message = " ".join(said.replace(str(path), label(path)).split())
+                raise ChartError(message, error.file) from None
+        raise
 
 
 @dataclass
@@ -49,31 +66,36 @@ class _Builder:
     _files: int = field(default=0, init=False)
 
     def build(self, path: Path, files: Files, above: tuple[Path, ...]) -> Built:
-        """`above` holds the charts that wait for this one."""
+        """Add the missing dependencies to a chart. `above` holds the charts that wait for this one."""
         self._count(files, above[0] if above else path)
-        built = Built(dict(files), {})
-        failures: list[tuple[Dependency, Unavailable]] = []
+        built = Built(dict(files))
+        unavailable: dict[Dependency, UnavailableDependency] = {}
         seen = set()
         for dependency in missing_in(files) if path.is_dir() else ():
+            if not above:
+                _refuse_if_ignored(dependency, path, files)
             try:
                 found, is_local = self._find(dependency, path, above)
                 if found not in seen:
-                    seen.add(found)
                     subchart = self._subchart(dependency, found, (*above, path))
                     built.add(dependency.name, subchart, label(found) if is_local else None)
+                    seen.add(found)
             except Unavailable as failure:
-                failures.append((dependency, failure))
-        if failures:
-            message = "; ".join(
-                f"needs {dependency}, but {failure.cause}" for dependency, failure in failures
-            )
-            line, file = place_of(files, failures[0][0])
-            raise MissingDependency(message, failures[0][1].hint, line, label(path / file))
+                file, line = place_of(files, dependency)
+                message = f"needs {dependency}, but {failure.cause}"
+                unavailable[dependency] = UnavailableDependency(
+                    dependency.position, message, failure.hint, label(path / file), line
+                )
+        # No values can switch these off.
+        if needed := [lack for entry, lack in unavailable.items() if not entry.condition and not entry.tags]:
+            raise missing_dependency(needed)
+        if unavailable:
+            built.unavailable[""] = tuple(unavailable.values())
         return built
 
     def _find(self, dependency: Dependency, folder: Path, above: tuple[Path, ...]) -> tuple[Path, bool]:
         """Its folder or archive, and whether that is one of the user's."""
-        if dependency.repository.startswith(_LOCAL):
+        if dependency.repository.startswith(LOCAL):
             return _local_folder(dependency, folder), True
         if not dependency.repository:
             raise Unavailable(
@@ -114,10 +136,11 @@ class _Builder:
         if len(above) > _MAX_DEPTH or path.resolve() in [chart.resolve() for chart in above]:
             raise Unavailable("the charts depend on each other in a circle", "remove one of the dependencies")
         try:
-            built = self.build(path, read_chart_files(path), above)
+            built = self.build(path, _read(path, self.downloader.helm), above)
         except MissingDependency as nested:
             raise Unavailable(f"{label(path)} {nested.cause}", nested.hint) from None
-        name, version = dig_text(metadata_of(built.files), "name"), version_of(built.files)
+        metadata = metadata_of(built.files)
+        name, version = dig_text(metadata, "name"), str(metadata.get("version"))
         if name != dependency.name or not dependency.allows(version):
             raise Unavailable(
                 f"{dependency.repository} holds {f'{name} {version}' if name else 'no valid Chart.yaml'}",
@@ -130,19 +153,21 @@ class _Builder:
         self._files += len(files)
         self._bytes += sum(map(len, files.values()))
         if self._files > MAX_CHART_FILES or self._bytes > MAX_CHART_BYTES:
-            limits = f"{MAX_CHART_BYTES >> 20} MB or {MAX_CHART_FILES:,} files"
-            raise HarnessError(
-                f"with its dependencies, the chart holds more than the limit of {limits}", label(root)
-            )
+            raise ChartError(f"with its dependencies, the chart {TOO_LARGE}", label(root))
+
+
+def _refuse_if_ignored(dependency: Dependency, path: Path, files: Files) -> None:
+    """Raise MissingDependency if .helmignore would hide the archive that `helm dependency build` writes."""
+    archive = f"charts/{dependency.name}-{dependency.example_version}.tgz"
+    if ignore_rules(files.get(IGNORE_FILE, b"")).leaves_out(archive):
+        file, line = place_of(files, dependency)
+        message = f"needs {dependency}, but .helmignore hides {archive} from Helm"
+        raise MissingDependency(message, "remove that pattern from .helmignore", line, label(path / file))
 
 
 def _local_folder(dependency: Dependency, folder: Path) -> Path:
-    relative = dependency.repository.removeprefix(_LOCAL)
-    # From a symlinked chart, `..` may mean the link's parent or the real one.
-    for start in folder, folder.resolve():
-        found = Path(os.path.normpath(start / relative))
-        if os.path.isfile(found / "Chart.yaml"):  # noqa: PTH113 - Path.is_file raises on a name that is too long
-            return found
+    if found := next(filter(is_chart, dependency.local_folders(folder)), None):
+        return found
     raise Unavailable(
         f"there is no chart at {dependency.repository}",
         "correct the path: it is relative to the chart's folder",

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from harness.chart.dependencies import Dependency, Unavailable
+from harness.chart.dependencies import Dependency
 from harness.chart.files import unpack
 from harness.gocompat import yaml
 from harness.helm.dependencies.network import age_of, is_loopback, unreachable
@@ -31,6 +31,15 @@ _INDEX_SECONDS = 600
 _FAILURE_SECONDS = 60
 _BUILD_IT = "run `helm dependency build` in the chart, or run once with a network so that it is cached"
 
+
+class Unavailable(Exception):
+    """Says why one dependency can't be had, and what to do about it."""
+
+    def __init__(self, cause: str, hint: str) -> None:
+        super().__init__(cause, hint)
+        self.cause, self.hint = cause, hint
+
+
 # Every case of a chart asks again, and every chart of a repository.
 _failures: dict[object, tuple[float, Unavailable]] = {}
 
@@ -38,7 +47,7 @@ _failures: dict[object, tuple[float, Unavailable]] = {}
 class Downloader:
     def __init__(self, helm: Path, repositories: Mapping[str, str], offline: bool, scratch: Path) -> None:
         """`repositories` has the URLs of those that charts name as `@name`. Workers share `scratch`."""
-        self._helm = Helm(helm, "")
+        self.helm = Helm(helm, "")
         self._repositories = repositories
         self._offline = offline
         self._scratch = scratch
@@ -92,7 +101,7 @@ class Downloader:
     @cached_property
     def _added(self) -> list[Json]:
         """The repositories of `helm repo add`, which hold the user's credentials."""
-        path = _repository_config(self._helm)
+        path = _repository_config(self.helm)
         try:
             listed = dig_list(yaml.load(read_text(path)), "repositories") if path.is_file() else []
         except yaml.YamlError as error:
@@ -150,7 +159,7 @@ class Downloader:
 
     def _run(self, arguments: list[str], url: str, work: Path) -> None:
         try:
-            done = self._helm.run_with_credentials(arguments, work)
+            done = self.helm.run_with_credentials(arguments, work)
         except ProcessStopped as stopped:
             raise Unavailable(f"Helm {stopped} on {_shown(url)}", _BUILD_IT) from None
         # Helm 3 succeeds when it fails to update a repository.

@@ -13,7 +13,7 @@ def contents(folder):
 
 
 def test_nested_local_dependencies_are_built_outside_the_chart(tmp_path, each_helm):
-    app = chart(tmp_path / "app", ("db", "1.x", "file://../db"), files={".helmignore": "charts/\n*.tgz"})
+    app = chart(tmp_path / "app", ("db", "1.x", "file://../db"), files={".helmignore": "db/\n/*.tgz"})
     chart(tmp_path / "db", ("base", "", "file://../lib/base"), version="1.4.0")
     chart(tmp_path / "lib/base")
     before = contents(tmp_path)
@@ -108,3 +108,46 @@ def test_offline_a_sibling_stands_in_and_the_other_charts_go_on(tmp_path):
 def test_a_run_on_one_chart_finds_the_sibling_beside_it(tmp_path):
     chart(tmp_path / "db")
     assert render(chart(tmp_path / "app", ("db", "1.x", REMOTE)), "--offline")[0] == ["app-1.0.0", "db-1.0.0"]
+
+
+@pytest.mark.parametrize("pattern", ["charts/", "*.tgz"])
+def test_a_dependency_that_helmignore_would_hide_is_missing(tmp_path, pattern):
+    chart(tmp_path / "db")
+    app = chart(tmp_path / "app", ("db", "1.x", "file://../db"), files={".helmignore": pattern})
+    assert ".helmignore hides charts/db-1.0.0.tgz" in only_finding(app)["message"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "off", "on"),
+    [
+        ("version: 1.0.0, condition: db.enabled", "db: {enabled: false, size: 1}", "db.enabled=true"),
+        (
+            "version: '>1.2 <2', alias: store, condition: store.enabled",
+            "store: {enabled: false}",
+            "store.enabled=null",
+        ),
+        ("version: ~2.1.0-0, tags: [data]", "tags: {data: false}", "tags.data=true"),
+    ],
+)
+def test_only_the_cases_that_enable_a_dependency_need_it(workspace, each_helm, fields, off, on):
+    app = chart(workspace.folder / "app", files={"values.yaml": off})
+    with (app / "Chart.yaml").open("a") as metadata:
+        metadata.write(f"dependencies:\n  - {{name: db, repository: '{REMOTE}', {fields}}}")
+    report = workspace.report("check", "app", "--offline")
+    assert (report["findings"], report["summary"]["objects"]) == ([], 1)
+    (finding,) = workspace.report("check", "app", "--offline", f"--set={on}")["findings"]
+    assert (finding["rule"], finding["file"], finding["line"]) == (
+        "render/missing-dependency",
+        "app/Chart.yaml",
+        5,
+    )
+
+
+def test_a_dependency_of_a_dependency_can_be_switched_off(workspace):
+    chart(workspace.folder / "app", ("db", "1.x", "file://../db", "store"))
+    chart(workspace.folder / "db", ("disk", "1.x", REMOTE))
+    workspace.edit("db/Chart.yaml", 'invalid"}', 'invalid", condition: disk.enabled}')
+    (finding,) = workspace.report("check", "app", "--offline")["findings"]
+    assert (finding["rule"], finding["file"]) == ("render/missing-dependency", "db/Chart.yaml")
+    report = workspace.report("check", "app", "--offline", "--set=store.disk.enabled=false")
+    assert (report["findings"], report["summary"]["objects"]) == ([], 2)
