@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from harness.chart.tree import enabled_tree
@@ -10,7 +11,7 @@ from harness.helm.output import file_of
 from harness.helm.refusals import REFUSAL, is_indirect
 from harness.helm.renderer import Renderer
 from harness.helm.values_schema import SCHEMA_ERROR, SCHEMA_FILE
-from harness.model import ChartSource, Finding, RenderRequest, RenderResult, Severity
+from harness.model import ChartSource, Finding, RenderRequest, RenderResult, Severity, Trait
 from harness.model.render import FailureKind, RenderFailure
 from harness.rules.lint.run import HELM_LINT
 from harness.rules.registry import CHECK_CRASHED
@@ -23,6 +24,10 @@ _RULES = {
     FailureKind.STOPPED: failures.STOPPED,
     FailureKind.BAD_VALUES: failures.BAD_VALUES_FILE,
     FailureKind.MISSING_DEPENDENCY: failures.MISSING_DEPENDENCY,
+}
+_GO_ERRORS = {
+    Trait.WRONG_TYPE: "wrong type|invalid value|can't evaluate|iterate|incompatible",
+    Trait.NIL_POINTER: "nil pointer",
 }
 _PARSE_ERROR = re.compile(r"YAML parse error on (.+?): ")
 _LOAD_ERROR = re.compile(r"cannot load (\S+?):(?:.*? line (\d+):)?")
@@ -94,7 +99,9 @@ def _helm_failure(failure: RenderFailure, source: ChartSource, rendered: RenderR
         call = rf"""\b(required|fail) +\\?["`]{re.escape(refusal[3])}\\?["`]"""
         if len(calls := _lines_matching(call, rendered)) == 1:
             file, line = calls[0]
-    return rule.finding(None, None, re.sub(r"\s*\n\s*", " ", failure.message), file=file, line=line)
+    finding = rule.finding(None, None, re.sub(r"\s*\n\s*", " ", failure.message), file=file, line=line)
+    traits = (trait for trait, words in _GO_ERRORS.items() if re.search(words, failure.message))
+    return replace(finding, traits=tuple(traits))
 
 
 def _classify(text: str, source: ChartSource) -> tuple[Rule, str | None, int | None]:

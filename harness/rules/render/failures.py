@@ -1,6 +1,6 @@
 """The ways in which a render fails. The engine reports these, since there is no release to check."""
 
-from harness.model import Severity
+from harness.model import Severity, Trait
 from harness.rules.rule import Rule
 
 TEMPLATE_ERROR = Rule(
@@ -66,6 +66,7 @@ EMPTY = Rule(
     "A case renders no object, so nothing was checked.",
     "give the case values that turn something on, or ignore this rule for it",
     "{{ if .Values.enabled }}   # around every template, and false",
+    traits=(Trait.ABOUT_INPUT,),
 )
 VALUES_DROPPED = Rule(
     "render/values-dropped",
@@ -74,6 +75,7 @@ VALUES_DROPPED = Rule(
     "tag that is not a boolean, or an import that is not a map.",
     "give the value the shape that values.yaml has, or correct the default there",
     "# values.yaml\nresources: {limits: {cpu: 1}}\n# the case\nresources: []",
+    traits=(Trait.ABOUT_INPUT,),
 )
 HOOK_DROPPED = Rule(
     "render/hook-dropped",
