@@ -31,13 +31,15 @@ AWKWARD = """\
   k: {{ tpl "{{ toJson . | sha256sum }}" . }}
   l: {{ include "overridden" (deepCopy .) }}
 # {""".replace("{{ /* */ }}", "{{/* include */}}")
+# Helm lists a cluster's APIs in a random order, which would change the checksums of the whole context.
+NO_CAPABILITIES = '{{ $_ := unset $ "Capabilities" }}{{ $_ := unset .Subcharts.db "Capabilities" }}'
 CHART = {
     "Chart.yaml": chart_yaml("web", "dependencies: [{name: idle, version: 1.0.0, condition: idle.enabled}]"),
     "values.yaml": """{"on": true, idle: {enabled: false}, text: '{{ include "by-tpl" . | sha256sum }}'}""",
     "templates/_helpers.tpl": HELPERS,
     "templates/_override.tpl": '{{ define "overridden" }}{{ end }}',
     "templates/a.yaml": HEAD + AWKWARD,
-    "templates/z.yaml": HEAD + "  a: {{ toJson .Release | quote }}",
+    "templates/z.yaml": HEAD + "  a: {{ toJson .Release | quote }}" + NO_CAPABILITIES,
     "templates/empty.yaml": "{{- if false }}\na\n{{- else if false }}\nb\n{{- end }}",
     "templates/NOTES.txt": "{{ if true }}hello{{ end }}",
     "charts/db/Chart.yaml": chart_yaml("db"),
