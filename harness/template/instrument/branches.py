@@ -1,4 +1,4 @@
-"""The branches of a template, and the lines that each one holds."""
+"""Lists the branches of a template, and the lines that each one holds."""
 
 from collections.abc import Iterator, Sequence
 
@@ -21,7 +21,7 @@ def branches_of(template: Template, file: str) -> Iterator[Branch]:
 
 
 def can_skip(control: Control) -> bool:
-    """Whether running no arm is a branch. An empty `range` is not: an `if` around it often rules that out."""
+    """Tell whether running no arm counts as a branch. For `range` it doesn't: an `if` often guards it."""
     return control.arms[-1].keyword in ("if", "with")
 
 

@@ -1,4 +1,4 @@
-"""A copy of a chart whose render also says which branches it reached."""
+"""Makes a copy of a chart whose render also says which branches it reached."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from harness.model import ChartSource, RenderResult
 from harness.model.coverage import Branch, BranchId
-from harness.system.memo import SizedMemo
+from harness.system.memoize import memoize
 from harness.template.instrument.branches import branches_of
 from harness.template.instrument.probes import MARK, REPORTER, with_probes
 from harness.template.syntax.tree import Template, TemplateSyntaxError, parse
@@ -16,7 +16,7 @@ REPORTER_FILE = "templates/!coverage.yaml"
 
 
 class Instrumented:
-    """Get one from `instrument`."""
+    """Holds a chart's copy with probes, in `source`, and the branches that they stand for."""
 
     def __init__(self, original: ChartSource) -> None:
         self.branches: dict[BranchId, Branch] = {}
@@ -29,7 +29,7 @@ class Instrumented:
     def read(self, rendered: RenderResult) -> tuple[RenderResult, frozenset[BranchId]]:
         """Split a render of `source` into what the original renders and the branches reached.
 
-        A failure reaches none. Its message has the original's files and lines, but not its columns.
+        A failed render reaches none. Its message has the original's files and lines, but not its columns.
         """
         outputs, reached = [], []
         for output in rendered.outputs:
@@ -56,15 +56,13 @@ class Instrumented:
         return with_probes(template, named, number).encode(errors="surrogateescape")
 
 
-_copies: SizedMemo[object, Instrumented] = SizedMemo(4)
-
-
+@memoize(4, key=lambda source: (source.label, source.digest or source))
 def instrument(source: ChartSource) -> Instrumented:
-    return _copies.get((source.label, source.digest or source), 1, Instrumented, source)
+    return Instrumented(source)
 
 
 def _templates_of(chart: ChartSource) -> dict[str, Template]:
-    """Those that parse; Helm will report the others."""
+    """Return the chart's templates that parse. Helm will report the others."""
     templates = {}
     for name in chart.templates:
         with suppress(TemplateSyntaxError):

@@ -1,4 +1,4 @@
-"""Rewrites a template so that it records the branches that it runs, and prints what it did before.
+"""Rewrites a template so that it records the branches that it runs, without changing its output.
 
 Go templates have no global state, and a context must not carry ours, since charts hash and print
 their contexts. So each template keeps a log in a variable of its own:
@@ -54,11 +54,11 @@ REPORTER = (
     .replace("<park>", _PARK)
     .replace("<unpark>", _UNPARK)
 )
-"""The template that runs last: it prints the log as a comment."""
+"""This template runs last, and prints the log as a comment."""
 
 
 def with_probes(template: Template, named: Collection[str], number: Callable[[int, bool], int]) -> str:
-    """`named` holds every template's name in the release; `number(offset, taken)` numbers a branch."""
+    """Return the template's text with probes. `named` lists all defines, and `number` numbers a branch."""
     rewriter = _Rewriter(template.text, named, number)
     runs = not all(_prints_nothing(node) for node in template.body)
     if runs:
@@ -159,7 +159,7 @@ class _Rewriter:
         self.replace(define.close, end + "{{end}}" + opening(_quoted(define.name)) + real + "{{end}}" + after)
 
     def redirected(self, code: str) -> str:
-        """The code, with each `include` and `tpl` made to keep the log."""
+        """Return the code with each `include` and `tpl` rewritten to pass the log on."""
         for start, end, text in sorted(self.call_edits(code), reverse=True):
             code = code[:start] + text + code[end:]
         return code

@@ -14,7 +14,7 @@ _WORD = re.compile(rf"[\w{ANY_TEXT}{ONE_LINE}]+")
 
 
 class Alignment:
-    """Holes may let the known text lie in several places; a position counts only if all ways agree."""
+    """Maps offsets in Helm's document to pieces. An offset that holes make ambiguous maps to none."""
 
     def __init__(self, pieces: list[Piece], text: str, real: str, ways: tuple[list[int], list[int]]) -> None:
         self._pieces = PieceIndex(pieces)
@@ -26,12 +26,12 @@ class Alignment:
         self.known_size = sum(self._runs)
 
     def piece_at(self, offset: int) -> Piece | None:
-        """What wrote the character at an offset of Helm's document."""
+        """Return the piece that wrote the character at an offset of Helm's document."""
         position = self._position(offset)
         return None if position is None else self._pieces.at(position)
 
     def pieces_in(self, start: int, end: int) -> list[Piece]:
-        """What wrote a stretch of Helm's document, with the empty pieces that follow it."""
+        """Return the pieces that wrote a range of Helm's document, with the empty ones at its ends."""
         first, last = self._position(start), self._position(end - 1)
         return [] if first is None or last is None else self._pieces.between(first, last + 1)
 
@@ -96,7 +96,7 @@ class Aligner:
 
 
 def _ways(runs: list[str], real: str) -> tuple[list[int], list[int]] | None:
-    """Where each run of known text starts if it comes as early, and as late, as it can."""
+    """Return the earliest and the latest start of each run of known text, or None if they don't fit."""
     if len(runs) == 1:
         return ([0], [0]) if runs[0] == real else None
     end = len(real) - len(runs[-1])

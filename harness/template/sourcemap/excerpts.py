@@ -68,7 +68,7 @@ class Excerpts:
         return f"{line[: entry.start('value')]}…"
 
     def _is_public(self, entry: re.Match[str]) -> bool:
-        """Any value may feed a Secret in another case, so one is shown only on evidence that it doesn't."""
+        """Tell whether a value is safe to show. That needs evidence: it may feed a Secret in another case."""
         value, words = entry["value"], _words(entry["key"])
         if _names_a_secret(entry["key"]) or _SECRET_WORDS.search(value.lower()):
             return False

@@ -1,4 +1,4 @@
-"""One run of a template's body: statements and expressions, with a hole for whatever can't be known."""
+"""Evaluates the statements and expressions of one template. What can't be known becomes a hole."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -52,7 +52,7 @@ class Frame:
         self.tag = Tag(0, 0, 1, 1, False, False, "")
 
     def run(self, body: Sequence[Node], dot: Value) -> str | None:
-        """Returns `break` or `continue` if it met one."""
+        """Run the nodes, adding to `output`. Return `break` or `continue` if one ended the run."""
         self.engine.budget.spend(1 + len(body))
         for node in body:
             if isinstance(node, Text):
@@ -134,7 +134,7 @@ class Frame:
                 return
 
     def guess(self, arms: Sequence[Arm], dot: Value) -> str | None:
-        """Run the one arm that Helm is known to have taken, or else leave a hole with no line."""
+        """Handle an unknown condition: run the only arm that Helm took, or else write a hole."""
         with suppress(Unknown):
             arm = self.engine.only_arm(arms, self.site())
             return self.run(arm.body, Value(ANY_TEXT) if arm.keyword == "with" else dot) if arm else None

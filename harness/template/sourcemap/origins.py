@@ -6,16 +6,13 @@ from typing import Any
 
 from harness.gocompat.yaml import YamlError, lines_by_path, load
 from harness.kube.manifests import split_documents
-from harness.model import ChartSource, FieldPath, Release, ValueOrigin, format_path
+from harness.model import FieldPath, Release, ValueOrigin, format_path
 from harness.model.paths import dig
-from harness.system.memo import SizedMemo
 from harness.template.sourcemap.values import Origin
-
-_lines: SizedMemo[str, dict[FieldPath, int]] = SizedMemo(2 * 2**20)
 
 
 def without_only_child(origin: Origin, value: Any) -> Origin:
-    """All the text of `{a: {b: 1}}` comes from its key `a`, but the value itself is what holds `a`."""
+    """Return the key of a whole value. If it has a single child, its text leads to that child's key."""
     steps: FieldPath = ()
     while isinstance(value, dict | list) and len(value) == 1:
         step = next(iter(value)) if isinstance(value, dict) else 0
@@ -32,7 +29,7 @@ class OriginFinder:
         self._release = release
         self._assigned = set(release.assigned_keys)
         self._above_assigned = {key[:end] for key in self._assigned for end in range(len(key))}
-        self._default_lines = cache(_default_lines)
+        self._default_lines = cache(lambda chart: lines_by_path(chart.text("values.yaml")))
 
     def find(self, origin: Origin) -> ValueOrigin:
         """Return the key with its file and line. A key that `set:` or a flag gave has neither."""
@@ -56,16 +53,8 @@ class OriginFinder:
             for start, document in split_documents(text):
                 with suppress(YamlError):
                     data = load(document) if "*" in document else None
-                    documents.append((file, start, _lines_of(document), data))
+                    documents.append((file, start, lines_by_path(document), data))
         return documents
-
-
-def _default_lines(chart: ChartSource) -> dict[FieldPath, int]:
-    return _lines_of(chart.text("values.yaml"))
-
-
-def _lines_of(text: str) -> dict[FieldPath, int]:
-    return _lines.get(text, len(text), lines_by_path, text)
 
 
 def _holds(values: Any, path: FieldPath) -> bool:

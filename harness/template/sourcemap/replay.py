@@ -1,6 +1,6 @@
 """Runs a chart's templates again, in Python, to learn which line and which value wrote each piece of text.
 
-The result is never trusted by itself: it counts only where it equals what Helm wrote.
+The result counts only where it equals what Helm wrote. Text that can't be known is left as a hole.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from harness.model import ChartSource
 from harness.model.coverage import BranchId
 from harness.template.sourcemap.budget import Budget, BudgetExceeded
-from harness.template.sourcemap.frames import Frame, TemplateSource
+from harness.template.sourcemap.frames import Frame
 from harness.template.sourcemap.scopes import Scope, file_text
 from harness.template.sourcemap.values import (
     ANY_TEXT,
@@ -32,7 +32,7 @@ from harness.template.syntax.tree import Arm, Comment, Node, TemplateSyntaxError
 
 
 class _FileSource(NamedTuple):
-    """A template in a chart's file, called from `caller`."""
+    """Gives the lines of a template that lies in a chart's file and was called from `caller`."""
 
     chart: ChartSource
     name: str
@@ -50,7 +50,7 @@ class _FileSource(NamedTuple):
 
 
 class _TplSource(NamedTuple):
-    """A string that `tpl` runs. Its parts keep the lines and origins that they had."""
+    """Gives the lines of a string that `tpl` runs. Its parts keep the lines and origins that they had."""
 
     text: PieceIndex
     caller: Site | None
@@ -74,7 +74,7 @@ class _Body(NamedTuple):
 
 class Replay:
     def __init__(self, scopes: Sequence[Scope], has_objects: bool, budget: Budget) -> None:
-        """`has_objects` says whether `lookup` may find anything."""
+        """Collect the charts' named templates. `has_objects` says whether `lookup` may find anything."""
         self._has_objects = has_objects
         files = {f"{scope.path}/{name}": (scope, name) for scope in scopes for name in scope.chart.templates}
         # Helm's order, in which a later definition replaces an earlier one.
@@ -99,20 +99,15 @@ class Replay:
                     self._named[define.name] = _Body(chart, name, define.body)
 
     def outputs(self, file: str) -> list[list[Piece]]:
-        """What a file writes: once for each alias of its chart."""
-        crds = [
-            (s.chart, name)
-            for s in self._scopes
-            for name in s.chart.crd_files
-            if s.chart.label_of(name) == file
-        ]
-        if crds:
-            with suppress(Unknown):
-                return [pieces_of(file_text(*crds[0]))]
+        """Return what a file writes, once for each alias of its chart."""
+        for chart, _, _ in self._scopes:
+            if names := [name for name in chart.crd_files if chart.label_of(name) == file]:
+                with suppress(Unknown):
+                    return [pieces_of(file_text(chart, names[0]))]
         return [self._run_file(path) for path in self._files if self._label(path) == file]
 
     def outputs_in_order(self, file: str, reached: Callable[[], Collection[BranchId]]) -> list[list[Piece]]:
-        """Slower and surer: earlier files may have changed the values, and Helm says which arms it took."""
+        """Return what a file writes after the files before it have run, since they may change the values."""
         outputs = []
         last = next((path for path in reversed(self._files) if self._label(path) == file), None)
         for path in self._files if last else ():
@@ -178,19 +173,17 @@ class Replay:
             return text
         self.budget.spend(len(text.pieces or ()) + 4 * text.data.count("{{"), len(text.data))
         source = _TplSource(PieceIndex(pieces_of(text)), site)
-        return joined(_without_no_value(self._run_text(text.data, source, context)))
-
-    def _run_text(self, text: str, source: TemplateSource, context: Value) -> list[Piece]:
+        frame = Frame(self, source, context)
+        # Helm reports no branches for this text.
         reached, self._reached = self._reached, None
         try:
-            frame = Frame(self, source, context)
-            frame.run(parse(text).body, context)
+            frame.run(parse(text.data).body, context)
         finally:
             self._reached = reached
-        return frame.output
+        return joined(_without_no_value(frame.output))
 
     def only_arm(self, arms: Sequence[Arm], site: Site | None) -> Arm | None:
-        """The one of these that Helm ever took, or None if it always took none."""
+        """Return the only arm that Helm took, or None if it took none. Raise Unknown if that varied."""
         if not self._reached or not site or arms[0].keyword == "range":
             raise Unknown
         file, reached = site.chart.label_of(site.name), self._reached()

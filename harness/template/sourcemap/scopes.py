@@ -1,14 +1,15 @@
-"""What Helm hands to the templates of a chart and of each enabled subchart."""
+"""Builds `.Values`, `.Release`, `.Chart`, `.Files` and `.Capabilities` for the interpreter."""
 
 import base64
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from harness.model import Case, ChartSource, FieldPath, Json
-from harness.model.paths import dig, dig_list, dig_text
+from harness.chart.tree import ChartNode, enabled_tree, without_nulls
+from harness.model import Case, ChartSource, Json
+from harness.model.paths import dig
 from harness.template.sourcemap.functions.documents import to_yaml
 from harness.template.sourcemap.values import (
     ANY_TEXT,
@@ -31,35 +32,36 @@ _NOT_FILES = ("Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json", "
 class Scope(NamedTuple):
     chart: ChartSource
     path: str
-    """As Helm names it: `web/charts/db`."""
+    """Helm puts this before the names of the chart's templates: `web/charts/db`."""
     context: Value
 
 
 def scopes_of(
     source: ChartSource, case: Case, values: Json, serves: Callable[[str], bool], keep_nulls: bool
 ) -> list[Scope]:
-    """`values` is what the user passed; `serves` answers `.Capabilities.APIVersions.Has`.
+    """Return the root context of the chart and of each enabled subchart, given the user's `values`.
 
-    Helm's versions differ on whether the nulls in a chart's values.yaml reach its templates.
+    `serves` answers `.Capabilities.APIVersions.Has`. Helm's versions differ on `keep_nulls`: whether
+    the nulls in a chart's values.yaml reach its templates.
     """
-    release = {"Name": case.release_name, "Namespace": case.namespace, "Service": "Helm", "Revision": 1}
+    release = {"Name": case.release_name, "Namespace": case.namespace, "Service": "Helm"}
+    state = {
+        "Revision": case.revision,
+        "IsInstall": case.previous is None,
+        "IsUpgrade": case.previous is not None,
+    }
     shared = {
-        "Release": wrap(release | {"IsInstall": True, "IsUpgrade": False}),
+        "Release": wrap(release | state),
         "Capabilities": _capabilities(case, serves),
     }
-    top = wrap_values(values, None, ())
     scopes: list[Scope] = []
 
-    def defaults(chart: ChartSource, keys: FieldPath) -> Value:
-        return wrap_values(chart.values if keep_nulls else _without_nulls(chart.values), chart, keys)
-
-    def add(chart: ChartSource, path: str, keys: FieldPath, own: Value) -> Value:
-        below = {}
-        for name, subchart, dependency in _dependencies(chart):
-            inner = _coalesce(_handed_down(own, name), defaults(subchart, (*keys, name)))
-            if _enabled(dependency, Value(own.data | {name: inner}), top):
-                own.data[name] = inner
-                below[name] = add(subchart, f"{path}/charts/{name}", (*keys, name), inner)
+    def add(node: ChartNode, given: Value) -> Value:
+        chart, path = node.source, node.path
+        defaults = chart.values if keep_nulls else without_nulls(chart.values)
+        own = _coalesce(given, wrap_values(defaults, chart, node.scope))
+        below = {child.name: add(child, _handed_down(own, child.name)) for child in node.children}
+        own.data.update((name, context.data["Values"]) for name, context in below.items())
         context = {
             "Values": own,
             "Chart": _chart(chart, path),
@@ -69,13 +71,8 @@ def scopes_of(
         scopes.append(Scope(chart, path, Value(shared | context)))
         return scopes[-1].context
 
-    add(source, source.name, (), _coalesce(top, defaults(source, ())))
+    add(enabled_tree(source, values), wrap_values(values, None, ()))
     return scopes
-
-
-def _without_nulls(values: Json) -> Json:
-    kept = ((key, value) for key, value in values.items() if value is not None)
-    return {key: _without_nulls(value) if isinstance(value, dict) else value for key, value in kept}
 
 
 def _coalesce(given: Value, defaults: Value) -> Value:
@@ -102,26 +99,6 @@ def _map_at(values: Value, key: str) -> Value:
     return copied(found) if isinstance(found.data, dict) else Value({})
 
 
-def _dependencies(chart: ChartSource) -> Iterator[tuple[str, ChartSource, object]]:
-    declared = dig_list(chart.metadata, "dependencies")
-    for subchart in chart.subcharts:
-        for entry in [entry for entry in declared if dig_text(entry, "name") == subchart.name] or [{}]:
-            yield dig_text(entry, "alias") or subchart.name, subchart, entry
-
-
-def _enabled(dependency: object, values: Value, top: Value) -> bool:
-    def switch(value: Value, keys: list[str]) -> object:
-        for key in keys:
-            value = value.data.get(key, NIL) if isinstance(value.data, dict) else NIL
-        return value.data
-
-    for condition in dig_text(dependency, "condition").split(","):
-        if isinstance(state := switch(values, condition.strip().split(".")), bool):
-            return state
-    tags = [switch(top, ["tags", str(tag)]) for tag in dig_list(dependency, "tags")]
-    return True in tags or False not in tags
-
-
 def _chart(chart: ChartSource, path: str) -> Value:
     fields = {key[0].upper() + key[1:]: Value(_text(chart.metadata.get(key))) for key in _CHART_TEXTS}
     fields["Name"] = Value(path.rpartition("/")[2])
@@ -145,7 +122,7 @@ def _capabilities(case: Case, serves: Callable[[str], bool]) -> Value:
 
 
 def file_text(chart: ChartSource, name: str) -> Value:
-    """A file that is no template, line by line."""
+    """Return the text of a file that is no template, with one piece for each line."""
     lines = enumerate(re.findall(r".*\n|.+", chart.text(name)), 1)
     return joined([Piece(text, Site(chart, name, line, True, None), None) for line, text in lines])
 

@@ -1,4 +1,4 @@
-"""The place in Helm's output that a finding is about."""
+"""Finds the range of Helm's output that a finding is about."""
 
 import re
 from bisect import bisect_right
@@ -20,13 +20,13 @@ _BLAME_THE_START = ("while scanning a simple key", "while scanning a quoted scal
 
 class Target(NamedTuple):
     document: str
-    """Trimmed, as `align` needs it."""
+    """The document is trimmed, as the aligner needs it."""
     offset: int
     end: int | None = None
-    """Where the field's text ends, if it is worth asking which value filled it."""
+    """The field's text ends here. It is None for a whole object, which no single value filled."""
     value: Any = None
     partner: int | None = None
-    """The offset of text that this clashes or belongs with: the line to name is the one that joins them."""
+    """This is the offset of related text, such as a duplicate key. The line that joins the two is blamed."""
     neighbours: tuple[int, ...] = ()
     """For a key that an upgrade removes, these are the offsets of the keys that stood on either side."""
 
@@ -130,7 +130,7 @@ def _syntax_error(text: str) -> int | None:
 
 
 def _unreadable_head(body: object) -> FieldPath | None:
-    """Helm itself decodes these few fields, and needs a scalar in each."""
+    """Return the first field that Helm itself decodes and that has the wrong type, if any."""
     if not isinstance(dig(body, "metadata"), dict | None):
         return ("metadata",)
     if not isinstance(dig(body, "metadata", "annotations"), dict | None):

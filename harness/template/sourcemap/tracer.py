@@ -1,4 +1,4 @@
-"""Answers, for one case, which line and which value wrote a place in Helm's output."""
+"""Traces a range of Helm's output to the template line and the values key that wrote it."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -11,9 +11,9 @@ from harness.template.sourcemap.budget import BASE_STEPS, Budget, BudgetExceeded
 from harness.template.sourcemap.origins import OriginFinder, without_only_child
 from harness.template.sourcemap.replay import Replay
 from harness.template.sourcemap.scopes import scopes_of
-from harness.template.sourcemap.sites import editable, helper_that_wrote, where_they_meet
 from harness.template.sourcemap.targets import Target
-from harness.template.sourcemap.values import Origin, Piece, common_origin
+from harness.template.sourcemap.values import Origin, Piece, Site, common_origin
+from harness.template.syntax.tree import parse
 
 
 class _Way(NamedTuple):
@@ -37,7 +37,7 @@ class Tracer:
         serves: Callable[[str], bool],
         reached: Callable[[], Collection[BranchId]],
     ) -> None:
-        """`serves` tells whether the cluster has an API, and `reached` asks Helm which branches it took."""
+        """Prepare to trace one case. `serves` looks up an API; `reached` asks Helm for its branches."""
         self._source = source
         self._case = case
         self._values = release.values
@@ -81,10 +81,10 @@ class Tracer:
         if not piece or not (site := piece.site) or not site.line:
             return None
         if target.partner is not None and (other := alignment.piece_at(target.partner)):
-            site = where_they_meet(site, other.site)
-        site = editable(site, self._source)
+            site = _where_they_meet(site, other.site)
+        site = _editable(site, self._source)
         beside = [each.site if each else None for each in map(alignment.piece_at, target.neighbours)]
-        if helper := helper_that_wrote(beside, site, self._source):
+        if helper := _helper_that_wrote(beside, site, self._source):
             return Answer(helper.chart.label_of(helper.name), helper.line, None)
         origin = _origin(alignment, target, piece)
         found = self._origins.find(origin) if origin else None
@@ -106,3 +106,40 @@ def _origin(alignment: Alignment, target: Target, key: Piece) -> Origin | None:
 
 def _line(piece: Piece) -> object:
     return piece.site and piece.site[:3]
+
+
+def _callers(site: Site | None) -> Iterator[Site]:
+    while site:
+        yield site
+        site = site.caller
+
+
+def _editable(site: Site, top: ChartSource) -> Site:
+    """Return the innermost line that is not in a helper borrowed from a dependency."""
+    chain = list(_callers(site))
+    return next(link for link in chain if link.chart in (chain[-1].chart, top))
+
+
+def _where_they_meet(site: Site, other: Site | None) -> Site:
+    """Return the line that led to `site` in the innermost template that also led to `other`.
+
+    When two texts clash, the template that put them together is at fault.
+    """
+    calls = {id(link.caller) for link in _callers(other)}
+    return next((link for link in _callers(site) if id(link.caller) in calls), site)
+
+
+def _helper_that_wrote(entries: list[Site | None], parent: Site, top: ChartSource) -> Site | None:
+    """Return the `define` line of the helper whose own text holds all these entries of a map, if one does.
+
+    A helper that also wrote the map's key, at `parent`, doesn't count: that line says more.
+    """
+    sites = [_editable(site, top) for site in entries if site and site.literal]
+    if len(sites) < len(entries) or len({id(site.caller) for site in sites}) != 1:
+        return None
+    site = sites[0]
+    if site.caller is parent.caller or site.name not in site.chart.templates:
+        return None
+    defines = parse(site.chart.text(site.name)).defines
+    lines = [define.line for define in defines if define.line <= site.line <= define.close.line]
+    return site._replace(line=lines[-1]) if lines else None

@@ -1,4 +1,4 @@
-"""The values of a replayed template. Each one remembers where it came from."""
+"""Defines the interpreter's values, which remember the line and the values key that they came from."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from harness.model import ChartSource, FieldPath
 from harness.template.sourcemap.budget import Budget
 
-# Text that the replay can't know stands in strings as one of two Unicode noncharacters.
+# A hole is text that the interpreter can't know. It stands in strings as a Unicode noncharacter.
 ANY_TEXT = "\ufdd0"
 ONE_LINE = "\ufdd1"
 HOLE = re.compile(f"[{ANY_TEXT}{ONE_LINE}]")
@@ -23,7 +23,7 @@ MAX_ITEMS = 200_000
 
 
 class Unknown(Exception):
-    """The replay can't tell what Helm got here."""
+    """The interpreter can't tell which value Helm got."""
 
 
 class TooLarge(Unknown):
@@ -31,46 +31,46 @@ class TooLarge(Unknown):
 
 
 class Site(NamedTuple):
-    """A line of a chart's file; line 0 if it is not known."""
+    """Names a line of a chart's file, and the call that led to it. Line 0 means that it is not known."""
 
     chart: ChartSource
     name: str
     line: int
     literal: bool
-    """Whether the text stands in that line, rather than being printed by an action there."""
+    """It is true if the text is written in that line, and false if an action there prints it."""
     caller: "Site | None"
 
 
 class Origin(NamedTuple):
-    """A key in a chart's values.yaml or, with no chart, in what the user passed."""
+    """Names a key in a chart's values.yaml or, with no chart, in the values that the user passed."""
 
     chart: ChartSource | None
     scope: FieldPath
-    """Where that chart's values lie in the top chart's."""
+    """The chart's values lie under these keys in those of the top chart."""
     path: FieldPath
 
 
 class Piece(NamedTuple):
     text: str
     site: Site | None
-    """None until an action prints it."""
+    """It is None until an action prints the piece."""
     origin: Origin | None
 
 
 @dataclass(slots=True, eq=False)
 class Value:
     data: Any
-    """A scalar, a list or dict of Values, a Struct or a method."""
+    """It is a scalar, a list or dict of Values, a Struct or a method."""
     origin: Origin | None = None
     site: Site | None = None
     """This is the line that wrote the value's key, or the literal itself."""
     pieces: list[Piece] | None = None
-    """The parts of a string that was put together from several places."""
+    """A string that was put together from several places keeps its parts here."""
 
 
 @dataclass(slots=True, eq=False)
 class Struct:
-    """One of Helm's own objects, such as `.Files`."""
+    """Stands for one of Helm's built-in objects, such as `.Files`."""
 
     fields: dict[str, Value]
     text: str = ANY_TEXT
@@ -89,7 +89,7 @@ def wrap(data: Any, origin: Origin | None = None) -> Value:
 
 
 def wrap_values(data: Any, chart: ChartSource | None, scope: FieldPath, path: FieldPath = ()) -> Value:
-    """A values file as Helm loads it: every number is a float."""
+    """Wrap a values file's data, giving each value its key. As in Helm, every number is a float."""
     if isinstance(data, dict):
         data = {key: wrap_values(item, chart, scope, (*path, key)) for key, item in data.items()}
     elif isinstance(data, list):
@@ -126,7 +126,7 @@ def spend_on_walk(value: Value, budget: Budget) -> None:
 
 
 def known(value: Value) -> Any:
-    """Its data, unless that is a string with a hole."""
+    """Return the value's data. Raise Unknown if that is a string with a hole."""
     data = value.data
     if type(data) is str and (ANY_TEXT in data or ONE_LINE in data):
         raise Unknown
@@ -151,7 +151,7 @@ def is_true(value: Value) -> bool:
 
 
 def shown(data: Any) -> str:
-    """Plain data as Go's `%v` prints it."""
+    """Format plain data as Go's `%v` does."""
     if isinstance(data, str):
         return data
     if isinstance(data, float):

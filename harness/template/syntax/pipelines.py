@@ -1,4 +1,4 @@
-"""What stands inside `{{ }}`: pipelines of commands and their operands. They carry no position."""
+"""Parses the code inside `{{ }}` into pipelines of commands and their operands, without positions."""
 
 import re
 from collections.abc import Iterator
@@ -18,14 +18,14 @@ _CONSTANTS = {"true": True, "false": False, "nil": None}
 
 @dataclass(frozen=True, slots=True)
 class Field:
-    """`.Values.image`, or `.` when `names` is empty."""
+    """Stands for a field such as `.Values.image`, or for `.` when `names` is empty."""
 
     names: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Variable:
-    """`$root.Values` has the name `$root` and the names `("Values",)`. `$` is a variable too."""
+    """Stands for a variable and its fields: `$root.Values` has the name `$root` and one of `names`."""
 
     name: str
     names: tuple[str, ...] = ()
@@ -33,7 +33,7 @@ class Variable:
 
 @dataclass(frozen=True, slots=True)
 class Function:
-    """A function's name; `names` are fields of its result, as in `now.Unix`."""
+    """Names a function. `names` are fields of its result, as in `now.Unix`."""
 
     name: str
     names: tuple[str, ...] = ()
@@ -46,7 +46,7 @@ class Literal:
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """`(pipeline)`, and the fields taken from it."""
+    """Stands for a pipeline in parentheses, and the fields taken from its result."""
 
     pipeline: "Pipeline"
     names: tuple[str, ...] = ()
@@ -54,21 +54,21 @@ class Group:
 
 Operand: TypeAlias = Field | Variable | Function | Literal | Group
 Command: TypeAlias = tuple[Operand, ...]
-"""Never empty: a function or method and its arguments, or one operand."""
+"""A command is a function or method with its arguments, or a single operand. It is never empty."""
 
 
 @dataclass(frozen=True, slots=True)
 class Pipeline:
-    """Each command's result is the last argument of the next."""
+    """Holds commands joined by `|`. Each command's result is the last argument of the next."""
 
     commands: tuple[Command, ...]
     variables: tuple[str, ...] = ()
-    """What stands before `:=` or `=`."""
+    """These are the names before `:=` or `=`."""
     assigns: bool = False
-    """`=`, not `:=`."""
+    """It is true for `=`, and false for `:=`."""
 
     def operands(self) -> Iterator[Operand]:
-        """Every operand, those within parentheses too."""
+        """Yield every operand, including those within parentheses."""
         for command in self.commands:
             for operand in command:
                 yield operand
@@ -78,7 +78,7 @@ class Pipeline:
 
 @lru_cache(maxsize=16384)
 def parse_pipeline(code: str) -> Pipeline:
-    """Code that is empty, or that Helm would refuse, gives a pipeline with no commands."""
+    """Parse the code of one action. If it is empty or invalid, the pipeline has no commands."""
     tokens = TOKEN.findall(code)[::-1]
     with suppress(ValueError, IndexError):
         pipeline = _pipeline(tokens, 0)
@@ -101,7 +101,7 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def _pipeline(tokens: list[str], depth: int) -> Pipeline:
-    """Takes tokens off the end of the list, up to a closing parenthesis."""
+    """Parse a pipeline up to a closing parenthesis, popping its tokens from the reversed list."""
     if depth > MAX_NESTING:
         raise ValueError("nested too deeply")
     variables: tuple[str, ...] = ()
@@ -124,7 +124,6 @@ def _pipeline(tokens: list[str], depth: int) -> Pipeline:
     return Pipeline(tuple(tuple(command) for command in commands if command), variables, assigns)
 
 
-@lru_cache(maxsize=16384)
 def _operand(token: str) -> Operand:
     first = token[0]
     if first in "\"`'" and len(token) > 1:

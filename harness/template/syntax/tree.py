@@ -31,7 +31,7 @@ class TemplateSyntaxError(LineError):
 
 @dataclass(slots=True, eq=False)
 class Text:
-    """Literal text, without what trim markers remove; never empty."""
+    """Holds literal text, without the spaces that trim markers remove. It is never empty."""
 
     start: int
     end: int
@@ -41,7 +41,7 @@ class Text:
 
 @dataclass(slots=True, eq=False)
 class Tag:
-    """One `{{ }}`, delimiters included."""
+    """Stands for one `{{ }}`. Its offsets include the delimiters."""
 
     start: int
     end: int
@@ -50,7 +50,7 @@ class Tag:
     trim_left: bool
     trim_right: bool
     code: str
-    """What follows the keyword and a template's name."""
+    """The code is what follows the keyword and any template name."""
 
     @property
     def pipeline(self) -> Pipeline:
@@ -59,30 +59,30 @@ class Tag:
 
 @dataclass(slots=True, eq=False)
 class Action(Tag):
-    """Prints its pipeline, unless that sets variables."""
+    """An action prints the result of its pipeline, unless that sets variables."""
 
 
 @dataclass(slots=True, eq=False)
 class Comment(Tag):
-    """`{{/* ... */}}`."""
+    """Stands for `{{/* ... */}}`."""
 
 
 @dataclass(slots=True, eq=False)
 class Jump(Tag):
     keyword: str
-    """`break` or `continue`."""
+    """It is `break` or `continue`."""
 
 
 @dataclass(slots=True, eq=False)
 class Call(Tag):
-    """`{{ template "name" pipeline }}`. `include` is a function, so it stands in a pipeline."""
+    """Stands for `{{ template "name" pipeline }}`. An `include` is a function in a pipeline instead."""
 
     name: str
 
 
 @dataclass(slots=True, eq=False)
 class Section(Tag):
-    """An opening tag, and the nodes up to the `else` or `end` that closes it."""
+    """Holds an opening tag, and the nodes up to the `else` or `end` that closes it."""
 
     keyword: str
     body: list["Node"]
@@ -91,19 +91,19 @@ class Section(Tag):
 
 @dataclass(slots=True, eq=False)
 class Arm(Section):
-    """`keyword` is `if` (also for `else if`), `with` (also for `else with`), `range` or `else`."""
+    """Holds one part of a Control. `keyword` is `if`, `with`, `range` or `else`; `else if` has `if`."""
 
 
 @dataclass(slots=True, eq=False)
 class Define(Section):
-    """`keyword` is `define`, or `block`, which also calls the template on the spot with its pipeline."""
+    """Holds a named template. `keyword` is `define`, or `block`, which also calls it on the spot."""
 
     name: str
 
 
 @dataclass(slots=True, eq=False)
 class Control:
-    """An `if`, `with` or `range`, with each of its `else` parts; at most one arm runs."""
+    """Holds an `if`, `with` or `range` and each of its `else` parts. At most one arm runs."""
 
     arms: list[Arm]
 
@@ -116,11 +116,11 @@ class Template:
     text: str
     body: list[Node]
     defines: list[Define]
-    """Each `define` and `block`, in order. They stand in the tree as well."""
+    """This lists each `define` and `block` in order. They are in `body` as well."""
 
 
 def walk(nodes: Sequence[Node]) -> Iterator[Node | Arm]:
-    """Every node and arm, in the order of the text."""
+    """Yield every node and arm, in the order of the text."""
     pending: list[Node | Arm] = list(reversed(nodes))
     while pending:
         yield (node := pending.pop())

@@ -1,4 +1,4 @@
-"""The template functions that charts commonly use. The result of any other one is a hole."""
+"""Implements the template functions that charts commonly use. The result of any other is a hole."""
 
 from collections.abc import Callable
 from typing import Any

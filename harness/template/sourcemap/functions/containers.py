@@ -1,4 +1,4 @@
-"""Functions that choose between values or arrange them, so that each keeps its origin."""
+"""Implements the template functions on lists, maps and defaults. Each item keeps its origin."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -51,7 +51,7 @@ def _listed(items: Iterable[Value]) -> Value:
 
 
 def _kind(value: Value, as_type: bool = False) -> str:
-    """A hole may stand for a value of any type, but a string that only holds one is a string."""
+    """Return Go's name for the value's kind or type. Raise Unknown for a value that is only a hole."""
     if value.data in (ANY_TEXT, ONE_LINE):
         raise Unknown
     return _KINDS[type(value.data)][as_type]

@@ -42,7 +42,7 @@ def _whole(data: Any) -> Any:
 
 
 def _key_order(key: str) -> list[tuple[bool, int, int]]:
-    """Go sorts numbers within keys by value, and letters after all else."""
+    """Return a sort key for Go's order of YAML keys: numbers by value, and letters after all else."""
     return [
         (False, int(run), len(run)) if run.isdecimal() else (run.isalpha(), 0, ord(run) - 0x110000)
         for run in re.findall(r"\d{1,18}|.", key, re.DOTALL)

@@ -1,4 +1,4 @@
-"""Comparisons, arithmetic and versions, on plain data."""
+"""Implements the template functions for comparisons, arithmetic and versions."""
 
 import math
 import operator
@@ -12,7 +12,7 @@ from harness.gocompat.semver import satisfies, sort_key
 
 
 def integer(data: Any) -> int:
-    """Sprig reads anything as a number, and what is none as 0."""
+    """Convert to a 64-bit integer as Sprig does. Anything that is no number gives 0."""
     if isinstance(data, str):
         return int(data.partition(".")[0]) if re.fullmatch(r"[-+]?(0|[1-9]\d{0,17})(\.0*)?", data) else 0
     return (int(data) + 2**63) % 2**64 - 2**63 if isinstance(data, int | float) else 0
@@ -23,7 +23,7 @@ def _real(data: Any) -> float:
 
 
 def _in_decimal(operation: Callable[[Decimal, Decimal], Decimal]) -> Callable[..., float]:
-    """Sprig computes with decimals, so that 0.1 and 0.2 make 0.3."""
+    """Return a function that computes with decimals as Sprig does, so that 0.1 and 0.2 make 0.3."""
     return lambda *numbers: float(reduce(operation, (Decimal(repr(_real(number))) for number in numbers)))
 
 

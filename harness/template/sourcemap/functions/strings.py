@@ -1,4 +1,4 @@
-"""Functions that make text. Those on values keep track of each piece, and work around holes."""
+"""Implements the template functions on strings. Those in `ON_VALUES` keep each piece's line and origin."""
 
 import base64
 import json
