@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from harness.template.sourcemap.budget import Budget
 from harness.template.sourcemap.spans import document_spans
-from harness.template.sourcemap.values import ANY_TEXT, HOLE, ONE_LINE, Piece, PieceIndex
+from harness.template.sourcemap.traced_values import ANY_TEXT, HOLE, ONE_LINE, Piece, PieceIndex
 
 _WORD = re.compile(rf"[\w{ANY_TEXT}{ONE_LINE}]+")
 

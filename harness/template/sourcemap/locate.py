@@ -12,7 +12,7 @@ from harness.model.coverage import BranchId
 from harness.model.paths import dig_map
 from harness.model.render import Output
 from harness.template.sourcemap.excerpts import Excerpts
-from harness.template.sourcemap.targets import OutputText, Target, at_fault
+from harness.template.sourcemap.output_ranges import OutputRange, OutputText, at_yaml_error
 from harness.template.sourcemap.tracer import Tracer
 
 _YAML_FAILURE = re.compile(r"YAML parse error on (.+?): ")
@@ -37,7 +37,7 @@ def locate(
     cluster = cache(lambda: renderer.target(case))
     keep_nulls = renderer.helm.numbers < _FIRST_HELM_TO_DROP_NULLS
     tracer = Tracer(release.source, case, release, keep_nulls, lambda api: cluster().has(api), cache(reached))
-    finder = _TargetFinder(release, cache(lambda: renderer.render(case).outputs))
+    finder = _RangeFinder(release, cache(lambda: renderer.render(case).outputs))
     excerpts = Excerpts(release)
     located, missed = [], False
     for finding in findings:
@@ -45,7 +45,7 @@ def locate(
             chart, name = chart_tree(release.source).find_file(failure[1])
             finding = replace(finding, file=chart.label_of(name))
             outputs = renderer.render(case, debug=True).outputs
-            targets = [at_fault(output.text) for output in outputs if output.name == failure[1]]
+            targets = [at_yaml_error(output.text) for output in outputs if output.name == failure[1]]
         else:
             targets = finder.targets(finding) if finding.line is None else []
         template = finding.file
@@ -60,7 +60,7 @@ def locate(
     return located, (note,) if missed and tracer.budget.limit_reached else ()
 
 
-class _TargetFinder:
+class _RangeFinder:
     """Finds the place in Helm's output that a finding is about."""
 
     def __init__(self, release: Release, outputs: Callable[[], Iterable[Output]]) -> None:
@@ -71,7 +71,7 @@ class _TargetFinder:
         self._text = cache(OutputText)
         self._first_lines = cache(_first_lines_of_duplicates)
 
-    def targets(self, finding: Finding) -> list[Target | None]:
+    def targets(self, finding: Finding) -> list[OutputRange | None]:
         manifest, line = finding.manifest, finding.output_line
         if manifest is None:
             outputs = self._outputs() if line else ()

@@ -8,10 +8,10 @@ from harness.gocompat.yaml import YamlError, lines_by_path, load
 from harness.kube.manifests import split_documents
 from harness.model import FieldPath, Release, ValueOrigin, format_path
 from harness.model.paths import dig
-from harness.template.sourcemap.values import Origin
+from harness.template.sourcemap.traced_values import ValuesKey
 
 
-def without_only_child(origin: Origin, value: Any) -> Origin:
+def key_of_whole_value(origin: ValuesKey, value: Any) -> ValuesKey:
     """Return the key of a whole value. If it has a single child, its text leads to that child's key."""
     steps: FieldPath = ()
     while isinstance(value, dict | list) and len(value) == 1:
@@ -31,7 +31,7 @@ class OriginFinder:
         self._above_assigned = {key[:end] for key in self._assigned for end in range(len(key))}
         self._default_lines = cache(lambda chart: lines_by_path(chart.text("values.yaml")))
 
-    def find(self, origin: Origin) -> ValueOrigin:
+    def find(self, origin: ValuesKey) -> ValueOrigin:
         """Return the key with its file and line. A key that `set:` or a flag gave has neither."""
         path, key = origin.path, format_path(origin.path)
         if origin.chart:

@@ -159,7 +159,7 @@ def parse(text: str) -> Template:
         line = last_line
 
 
-_Place: TypeAlias = tuple[int, int, int, int, bool, bool]
+_TagPosition: TypeAlias = tuple[int, int, int, int, bool, bool]
 _UNCLOSED = Tag(0, 0, 0, 0, False, False, "")
 
 
@@ -169,7 +169,7 @@ class _Builder:
         self.body = template.body
         self.open: list[tuple[Section, Control | None, list[Node]]] = []
 
-    def add(self, keyword: str | None, place: _Place, code: str) -> None:
+    def add(self, keyword: str | None, place: _TagPosition, code: str) -> None:
         if keyword is None:
             self.body.append(Action(*place, code))
         elif keyword == "end":
@@ -194,7 +194,7 @@ class _Builder:
         control.arms.append(arm)
         self.enter(arm, control)
 
-    def add_named(self, keyword: str, place: _Place, code: str) -> None:
+    def add_named(self, keyword: str, place: _TagPosition, code: str) -> None:
         quoted = _NAME.match(code)
         if not quoted:
             raise TemplateSyntaxError(f"{keyword} needs a name in quotes", place[2])

@@ -1,6 +1,6 @@
 from harness.template.sourcemap.align import Aligner
 from harness.template.sourcemap.budget import Budget
-from harness.template.sourcemap.values import ANY_TEXT, ONE_LINE, Piece
+from harness.template.sourcemap.traced_values import ANY_TEXT, ONE_LINE, Piece
 
 
 def writers(texts, real):

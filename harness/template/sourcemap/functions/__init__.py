@@ -5,13 +5,13 @@ from typing import Any
 
 from harness.gocompat.regex import RegexTooLarge
 from harness.template.sourcemap.budget import Budget
-from harness.template.sourcemap.functions import containers, documents, scalars, strings
-from harness.template.sourcemap.values import (
+from harness.template.sourcemap.functions import containers, scalars, serialization, strings
+from harness.template.sourcemap.traced_values import (
     ANY_TEXT,
     ONE_LINE,
     PieceIndex,
     TooLarge,
-    Unknown,
+    Undecidable,
     Value,
     joined,
     plain,
@@ -22,25 +22,27 @@ from harness.template.sourcemap.values import (
 
 _SELECTING: dict[str, Callable[..., Value]] = containers.SELECTING
 _COPYING: dict[str, Callable[..., Value]] = containers.COPYING
-_ON_VALUES: dict[str, Callable[..., Value]] = strings.ON_VALUES | containers.ON_VALUES | documents.ON_VALUES
+_ON_VALUES: dict[str, Callable[..., Value]] = (
+    strings.ON_VALUES | containers.ON_VALUES | serialization.ON_VALUES
+)
 _ON_DATA: dict[str, Callable[..., Any]] = scalars.ON_DATA | strings.ON_DATA
 _WRITE_ONE_LINE = ("b64enc", "b32enc", "rand", "uuid", "date", "now", "htpasswd", "toJson", "toRawJson")
 _CUT = ("trim", "trunc", "substr")
-_FAILURES = (Unknown, RegexTooLarge, TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
+_FAILURES = (Undecidable, RegexTooLarge, TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
-def apply(name: str, arguments: list[Value], budget: Budget) -> Value:
+def call_function(name: str, arguments: list[Value], budget: Budget) -> Value:
     """Call a template function. If it fails or is not known, return a hole."""
     if name.startswith("must"):
         name = name[4:5].lower() + name[5:]
     try:
-        return _apply(name, arguments, budget)
+        return _call(name, arguments, budget)
     except _FAILURES as error:
         budget.limit_reached |= isinstance(error, TooLarge)
         return Value(ONE_LINE if name.startswith(_WRITE_ONE_LINE) else ANY_TEXT, sole_origin(arguments))
 
 
-def _apply(name: str, arguments: list[Value], budget: Budget) -> Value:
+def _call(name: str, arguments: list[Value], budget: Budget) -> Value:
     if name in _SELECTING:
         return _SELECTING[name](*arguments)
     if name in _COPYING:

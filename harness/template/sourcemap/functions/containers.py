@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from harness.template.sourcemap.budget import Budget
-from harness.template.sourcemap.values import (
+from harness.template.sourcemap.traced_values import (
     ANY_TEXT,
     MAX_ITEMS,
     NIL,
     ONE_LINE,
-    Struct,
+    HelmObject,
     TooLarge,
-    Unknown,
+    Undecidable,
     Value,
     copied,
     is_true,
@@ -33,13 +33,13 @@ _KINDS = {
 
 def _map(value: Value) -> dict[str, Value]:
     if not isinstance(value.data, dict | None):
-        raise Unknown
+        raise Undecidable
     return {} if value.data is None else value.data
 
 
 def _list(value: Value) -> list[Value]:
     if not isinstance(value.data, list):
-        raise Unknown
+        raise Undecidable
     return value.data
 
 
@@ -51,9 +51,9 @@ def _listed(items: Iterable[Value]) -> Value:
 
 
 def _kind(value: Value, as_type: bool = False) -> str:
-    """Return Go's name for the value's kind or type. Raise Unknown for a value that is only a hole."""
+    """Return Go's name for the value's kind or type. Raise Undecidable for a value that is only a hole."""
     if value.data in (ANY_TEXT, ONE_LINE):
-        raise Unknown
+        raise Undecidable
     return _KINDS[type(value.data)][as_type]
 
 
@@ -72,14 +72,14 @@ def _under(key: Value, value: Value) -> Value:
 
 def _dict(*pairs: Value) -> Value:
     if any(isinstance(key.data, dict | list) for key in pairs[::2]):
-        raise Unknown
+        raise Undecidable
     entries = zip(pairs[::2], (*pairs[1::2], Value("")), strict=False)
     return Value({known(Value(text_of(key))): _under(key, value) for key, value in entries})
 
 
 def _index(value: Value, *keys: Value) -> Value:
     for key in keys:
-        data = value.data.items if isinstance(value.data, Struct) else value.data
+        data = value.data.items if isinstance(value.data, HelmObject) else value.data
         value = data.get(known(key), NIL) if isinstance(data, dict) else _list(value)[known(key)]
     return value
 
@@ -138,7 +138,9 @@ def _without(items: Value, *unwanted: Value) -> Value:
 
 def _length(value: Value) -> Value:
     data: Any = known(value)
-    sized: Any = data.items if isinstance(data, Struct) else data.encode() if isinstance(data, str) else data
+    sized: Any = (
+        data.items if isinstance(data, HelmObject) else data.encode() if isinstance(data, str) else data
+    )
     return Value(len(sized))
 
 

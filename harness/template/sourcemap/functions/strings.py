@@ -10,19 +10,19 @@ from typing import Any
 from urllib.parse import quote_plus
 
 from harness.gocompat.regex import compile_regex
-from harness.template.sourcemap.values import (
+from harness.template.sourcemap.traced_values import (
     ANY_TEXT,
     MAX_ITEMS,
     MAX_TEXT,
     Piece,
     PieceIndex,
     TooLarge,
-    Unknown,
+    Undecidable,
     Value,
+    go_format,
     joined,
     known,
     pieces_of,
-    shown,
     text_of,
 )
 
@@ -118,7 +118,7 @@ def _replace_all(pattern: str, text: str, replacement: str, literal: bool = Fals
 
     _fits(len(text) * len(replacement))
     if compile_regex(pattern).fullmatch("") and text:
-        raise Unknown  # Go and Python differ on an empty match right after another.
+        raise Undecidable  # Go and Python differ on an empty match right after another.
     return str(compile_regex(pattern).sub(expand, text))
 
 
@@ -146,7 +146,7 @@ def _matches(pattern: str, text: str, limit: int) -> list[Any]:
     if len(matches) >= MAX_ITEMS:
         raise TooLarge
     if any(not match.group() for match in matches):
-        raise Unknown  # Go and Python differ on empty matches.
+        raise Undecidable  # Go and Python differ on empty matches.
     return matches
 
 
@@ -193,7 +193,7 @@ ON_DATA: dict[str, Callable[..., Any]] = {
     "split": _split,
     "splitn": lambda separator, parts, text: _split(separator, text, parts),
     "splitList": _split_list,
-    "toStrings": lambda items: [shown(item) for item in items],
+    "toStrings": lambda items: [go_format(item) for item in items],
     "base": posixpath.basename,
     "dir": lambda path: posixpath.dirname(path) or ".",
     "clean": lambda path: posixpath.normpath(re.sub("^/+", "/", path)),

@@ -18,7 +18,7 @@ _SPACES = re.compile(" *")
 _BLAME_THE_START = ("while scanning a simple key", "while scanning a quoted scalar", "while parsing a flow")
 
 
-class Target(NamedTuple):
+class OutputRange(NamedTuple):
     document: str
     """The document is trimmed, as the aligner needs it."""
     offset: int
@@ -52,13 +52,13 @@ class OutputText:
         match = _INDENT_AND_DASHES.match(self._text, start)
         return match.end() if match else start
 
-    def at_line(self, line: int, clashing_line: int | None = None) -> Target | None:
+    def at_line(self, line: int, clashing_line: int | None = None) -> OutputRange | None:
         return self.at_offset(self.offset_of(line), clashing_line and self.offset_of(clashing_line))
 
-    def at_offset(self, offset: int, partner: int | None) -> Target | None:
+    def at_offset(self, offset: int, partner: int | None) -> OutputRange | None:
         return self._target(offset, self._line_end(offset), None, partner)
 
-    def at_field(self, body: Any, path: FieldPath, prefix: FieldPath = ()) -> Target | None:
+    def at_field(self, body: Any, path: FieldPath, prefix: FieldPath = ()) -> OutputRange | None:
         """Return a field, or its nearest parent that is written. The `kind` stands for the whole object."""
         while path and (*prefix, *path) not in self._fields:
             path = path[:-1]
@@ -74,7 +74,9 @@ class OutputText:
         spaces = _SPACES.match(self._text, end)
         return self._target(span.start, spaces.end() if spaces else end, value, span.colon)
 
-    def at_removed_field(self, body: Any, old_body: Any, path: FieldPath, prefix: FieldPath) -> Target | None:
+    def at_removed_field(
+        self, body: Any, old_body: Any, path: FieldPath, prefix: FieldPath
+    ) -> OutputRange | None:
         """Return the parent of a key that `old_body` has and `body` lacks, with the key's old neighbours."""
         kept = dig_map(body, *path[:-1])
         keys = [key for key in dig_map(old_body, *path[:-1]) if key in kept or key == path[-1]]
@@ -88,16 +90,16 @@ class OutputText:
         end = self._text.find("\n", offset)
         return len(self._text) if end < 0 else end
 
-    def _target(self, offset: int, end: int | None, value: Any, partner: int | None) -> Target | None:
+    def _target(self, offset: int, end: int | None, value: Any, partner: int | None) -> OutputRange | None:
         index = bisect_right(self._documents, offset, key=lambda document: document[0]) - 1
         first, document = self._documents[index] if index >= 0 else (0, "")
         if offset >= first + len(document):
             return None
         other = partner - first if partner is not None and 0 <= partner - first < len(document) else None
-        return Target(document, offset - first, end and min(end - first, len(document)), value, other)
+        return OutputRange(document, offset - first, end and min(end - first, len(document)), value, other)
 
 
-def at_fault(output: str) -> Target | None:
+def at_yaml_error(output: str) -> OutputRange | None:
     """Return the place where the first document that Helm can't read goes wrong."""
     for start, end in document_spans(output):
         text = output[start:end] + "\n"

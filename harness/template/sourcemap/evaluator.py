@@ -5,19 +5,19 @@ from contextlib import suppress
 from typing import Protocol
 
 from harness.template.sourcemap.budget import Budget
-from harness.template.sourcemap.functions import apply, call_method
-from harness.template.sourcemap.values import (
+from harness.template.sourcemap.functions import call_function, call_method
+from harness.template.sourcemap.traced_values import (
     ANY_TEXT,
     NIL,
     NO_VALUE,
     ONE_LINE,
-    Origin,
+    HelmObject,
     Piece,
-    Site,
-    Struct,
+    SourceSite,
     TooLarge,
-    Unknown,
+    Undecidable,
     Value,
+    ValuesKey,
     is_true,
     known,
     pieces_of,
@@ -33,19 +33,21 @@ class TemplateSource(Protocol):
     """Tells where each part of the running template's text came from."""
 
     def pieces(self, node: Text) -> list[Piece]: ...
-    def position(self, line: int, offset: int, literal: bool) -> tuple[Site | None, Origin | None]: ...
+    def position(
+        self, line: int, offset: int, literal: bool
+    ) -> tuple[SourceSite | None, ValuesKey | None]: ...
 
 
-class Engine(Protocol):
+class TemplateRunner(Protocol):
     budget: Budget
 
-    def call(self, function: str, arguments: list[Value], site: Site | None) -> Value: ...
-    def only_arm(self, arms: Sequence[Arm], site: Site | None) -> Arm | None: ...
+    def call(self, function: str, arguments: list[Value], site: SourceSite | None) -> Value: ...
+    def only_arm(self, arms: Sequence[Arm], site: SourceSite | None) -> Arm | None: ...
 
 
-class Frame:
-    def __init__(self, engine: Engine, source: TemplateSource, context: Value) -> None:
-        self.engine = engine
+class Evaluator:
+    def __init__(self, runner: TemplateRunner, source: TemplateSource, context: Value) -> None:
+        self.runner = runner
         self.source = source
         self.output: list[Piece] = []
         self.variables = [("$", context)]
@@ -53,7 +55,7 @@ class Frame:
 
     def run(self, body: Sequence[Node], dot: Value) -> str | None:
         """Run the nodes, adding to `output`. Return `break` or `continue` if one ended the run."""
-        self.engine.budget.spend(1 + len(body))
+        self.runner.budget.spend(1 + len(body))
         for node in body:
             if isinstance(node, Text):
                 self.write(self.source.pieces(node))
@@ -73,10 +75,10 @@ class Frame:
             elif isinstance(node, Call) or (isinstance(node, Define) and node.keyword == "block"):
                 self.tag = node
                 context = self.evaluate(node.pipeline, dot) if node.code else NIL
-                self.print(self.engine.call("include", [Value(node.name), context], self.site()))
+                self.print(self.runner.call("include", [Value(node.name), context], self.site()))
         return None
 
-    def site(self) -> Site | None:
+    def site(self) -> SourceSite | None:
         return self.source.position(self.tag.line, self.tag.start, False)[0]
 
     def literal(self, data: object) -> Value:
@@ -89,15 +91,15 @@ class Frame:
         return Value(data, None, self.source.position(line, tag.start, True)[0])
 
     def write(self, pieces: list[Piece]) -> None:
-        self.engine.budget.spend(len(pieces), sum(len(piece.text) for piece in pieces))
+        self.runner.budget.spend(len(pieces), sum(len(piece.text) for piece in pieces))
         self.output += pieces
 
     def print(self, value: Value) -> None:
         if isinstance(value.data, dict | list):
             try:
-                spend_on_walk(value, self.engine.budget)
+                spend_on_walk(value, self.runner.budget)
             except TooLarge:
-                self.engine.budget.limit_reached, value = True, Value(ANY_TEXT)
+                self.runner.budget.limit_reached, value = True, Value(ANY_TEXT)
         here, source = self.source.position(self.tag.line, self.tag.start, False)
         pieces = [Piece(NO_VALUE, None, value.origin)] if value.data is None else pieces_of(value)
         self.write([Piece(text, site or here, origin or source) for text, site, origin in pieces])
@@ -111,11 +113,11 @@ class Frame:
             try:
                 if arm.keyword == "range":
                     entries = _entries(value)
-                    self.engine.budget.spend(len(entries))
+                    self.runner.budget.spend(len(entries))
                     holds = bool(entries)
                 else:
                     holds = is_true(value)
-            except Unknown:
+            except Undecidable:
                 return self.guess(arms[index:], dot)
             if holds and arm.keyword == "range":
                 self.repeat(arm, entries)
@@ -135,11 +137,11 @@ class Frame:
 
     def guess(self, arms: Sequence[Arm], dot: Value) -> str | None:
         """Handle an unknown condition: run the only arm that Helm took, or else write a hole."""
-        with suppress(Unknown):
-            arm = self.engine.only_arm(arms, self.site())
+        with suppress(Undecidable):
+            arm = self.runner.only_arm(arms, self.site())
             return self.run(arm.body, Value(ANY_TEXT) if arm.keyword == "with" else dot) if arm else None
         nodes = [node for arm in arms for node in walk(arm.body)]
-        self.engine.budget.spend(len(nodes))
+        self.runner.budget.spend(len(nodes))
         for node in nodes:
             if isinstance(node, Action):
                 self.bind(node.pipeline, Value(ANY_TEXT), declare=False)
@@ -174,7 +176,7 @@ class Frame:
         return value
 
     def command(self, command: Command, dot: Value, piped: list[Value]) -> Value:
-        self.engine.budget.spend(len(command))
+        self.runner.budget.spend(len(command))
         head = command[0]
         if isinstance(head, Function) and head.name in ("and", "or"):
             return self.logic(head.name == "or", command[1:], dot, piped)
@@ -188,7 +190,7 @@ class Frame:
                 if is_true(value) == stop_at:
                     # Past an unknown operand only the truth is certain, which is all that a bool holds.
                     return value if sure or isinstance(value.data, bool) else Value(ANY_TEXT)
-            except Unknown:
+            except Undecidable:
                 sure = False
         return value if sure else Value(ANY_TEXT)
 
@@ -202,17 +204,17 @@ class Frame:
         elif not isinstance(operand, Function):
             value = self.evaluate(operand.pipeline, dot)
         elif operand.name in ("include", "tpl", "lookup"):
-            value = self.engine.call(operand.name, arguments, self.site())
+            value = self.runner.call(operand.name, arguments, self.site())
         else:
-            value = apply(operand.name, arguments, self.engine.budget)
+            value = call_function(operand.name, arguments, self.runner.budget)
         for name in operand.names:
             data = value.data
             if isinstance(data, dict):
                 value = data.get(name, NIL)
-            elif isinstance(data, Struct) and name in data.fields:
+            elif isinstance(data, HelmObject) and name in data.fields:
                 value = data.fields[name]
                 if callable(value.data):
-                    value = call_method(value.data, arguments, self.engine.budget)
+                    value = call_method(value.data, arguments, self.runner.budget)
             elif data is not None:
                 return Value(ANY_TEXT)
         return value
@@ -220,10 +222,10 @@ class Frame:
 
 def _entries(value: Value) -> list[tuple[Value, Value]]:
     data = known(value)
-    if isinstance(data, Struct) and data.items is not None:
+    if isinstance(data, HelmObject) and data.items is not None:
         data = data.items
     if isinstance(data, dict):
         return [(Value(key, data[key].origin, data[key].site), data[key]) for key in sorted(data)]
     if isinstance(data, list | None):
         return [(Value(index), item) for index, item in enumerate(data or ())]
-    raise Unknown
+    raise Undecidable

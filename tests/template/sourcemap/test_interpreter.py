@@ -1,4 +1,4 @@
-"""The replay must write what the real Helm writes."""
+"""The interpreter must write what the real Helm writes."""
 
 import json
 import random
@@ -6,9 +6,9 @@ import random
 import pytest
 
 from harness.template.sourcemap.budget import BASE_STEPS, Budget
-from harness.template.sourcemap.replay import Replay
-from harness.template.sourcemap.scopes import scopes_of
-from harness.template.sourcemap.values import ANY_TEXT, ONE_LINE
+from harness.template.sourcemap.builtin_objects import chart_contexts
+from harness.template.sourcemap.interpreter import Interpreter
+from harness.template.sourcemap.traced_values import ANY_TEXT, ONE_LINE
 
 VALUES = """
 list: [b, a, b, ""]
@@ -63,11 +63,11 @@ block "spot" 1 }}<{{ . }}>{{ end
 """.strip().splitlines()
 
 
-def replayed(chart, file, budget=None):
-    scopes = scopes_of(chart.source, chart.case, {}, lambda api: False, keep_nulls=True)
+def interpreted(chart, file, budget=None):
+    contexts = chart_contexts(chart.source, chart.case, {}, lambda api: False, keep_nulls=True)
     return "".join(
         piece.text
-        for output in Replay(scopes, False, budget or Budget(BASE_STEPS)).outputs(file)
+        for output in Interpreter(contexts, False, budget or Budget(BASE_STEPS)).outputs(file)
         for piece in output
     )
 
@@ -87,7 +87,9 @@ def compare(bench, bodies, values):
     )
     rendered = chart.renderer.render(chart.case)
     assert rendered.failure is None
-    assert replayed(chart, "web/templates/a.yaml").split("## ") == rendered.outputs[0].text[:-1].split("## ")
+    assert interpreted(chart, "web/templates/a.yaml").split("## ") == rendered.outputs[0].text[:-1].split(
+        "## "
+    )
 
 
 def test_functions_and_statements(bench, each_helm):
@@ -152,7 +154,7 @@ def test_to_yaml(bench, each_helm):
     ],
 )
 def test_what_is_too_large_or_fails_is_a_hole(bench, text):
-    assert replayed(bench({"templates/a.yaml": text}), "web/templates/a.yaml") in (ANY_TEXT, ONE_LINE)
+    assert interpreted(bench({"templates/a.yaml": text}), "web/templates/a.yaml") in (ANY_TEXT, ONE_LINE)
 
 
 @pytest.mark.parametrize(
@@ -170,10 +172,10 @@ def test_what_is_too_large_or_fails_is_a_hole(bench, text):
 )
 def test_work_and_memory_count_against_the_budget(bench, loop):
     budget = Budget(50_000)
-    assert replayed(bench({"templates/a.yaml": "a" + loop}), "web/templates/a.yaml", budget) == ""
+    assert interpreted(bench({"templates/a.yaml": "a" + loop}), "web/templates/a.yaml", budget) == ""
     assert budget.limit_reached
 
 
 def test_endless_recursion_gives_nothing(bench):
     chart = bench({"templates/a.yaml": 'a{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}'})
-    assert replayed(chart, "web/templates/a.yaml") == ""
+    assert interpreted(chart, "web/templates/a.yaml") == ""

@@ -22,15 +22,15 @@ MAX_TEXT = 16 * 2**20
 MAX_ITEMS = 200_000
 
 
-class Unknown(Exception):
+class Undecidable(Exception):
     """The interpreter can't tell which value Helm got."""
 
 
-class TooLarge(Unknown):
+class TooLarge(Undecidable):
     """The value would exceed `MAX_TEXT` or `MAX_ITEMS`."""
 
 
-class Site(NamedTuple):
+class SourceSite(NamedTuple):
     """Names a line of a chart's file, and the call that led to it. Line 0 means that it is not known."""
 
     chart: ChartSource
@@ -38,10 +38,10 @@ class Site(NamedTuple):
     line: int
     literal: bool
     """It is true if the text is written in that line, and false if an action there prints it."""
-    caller: "Site | None"
+    caller: "SourceSite | None"
 
 
-class Origin(NamedTuple):
+class ValuesKey(NamedTuple):
     """Names a key in a chart's values.yaml or, with no chart, in the values that the user passed."""
 
     chart: ChartSource | None
@@ -52,24 +52,24 @@ class Origin(NamedTuple):
 
 class Piece(NamedTuple):
     text: str
-    site: Site | None
+    site: SourceSite | None
     """It is None until an action prints the piece."""
-    origin: Origin | None
+    origin: ValuesKey | None
 
 
 @dataclass(slots=True, eq=False)
 class Value:
     data: Any
-    """It is a scalar, a list or dict of Values, a Struct or a method."""
-    origin: Origin | None = None
-    site: Site | None = None
+    """It is a scalar, a list or dict of Values, a HelmObject or a method."""
+    origin: ValuesKey | None = None
+    site: SourceSite | None = None
     """This is the line that wrote the value's key, or the literal itself."""
     pieces: list[Piece] | None = None
     """A string that was put together from several places keeps its parts here."""
 
 
 @dataclass(slots=True, eq=False)
-class Struct:
+class HelmObject:
     """Stands for one of Helm's built-in objects, such as `.Files`."""
 
     fields: dict[str, Value]
@@ -80,7 +80,7 @@ class Struct:
 NIL = Value(None)
 
 
-def wrap(data: Any, origin: Origin | None = None) -> Value:
+def wrap(data: Any, origin: ValuesKey | None = None) -> Value:
     if isinstance(data, dict):
         return Value({key: wrap(item, origin) for key, item in data.items()}, origin)
     if isinstance(data, list):
@@ -96,7 +96,7 @@ def wrap_values(data: Any, chart: ChartSource | None, scope: FieldPath, path: Fi
         data = [wrap_values(item, chart, scope, (*path, index)) for index, item in enumerate(data)]
     elif type(data) is int:
         data = float(data)
-    return Value(data, Origin(chart, scope, path) if path else None)
+    return Value(data, ValuesKey(chart, scope, path) if path else None)
 
 
 def copied(value: Value) -> Value:
@@ -126,18 +126,18 @@ def spend_on_walk(value: Value, budget: Budget) -> None:
 
 
 def known(value: Value) -> Any:
-    """Return the value's data. Raise Unknown if that is a string with a hole."""
+    """Return the value's data. Raise Undecidable if that is a string with a hole."""
     data = value.data
     if type(data) is str and (ANY_TEXT in data or ONE_LINE in data):
-        raise Unknown
+        raise Undecidable
     return data
 
 
 def plain(value: Value) -> Any:
     """Return the value as JSON data."""
     data = known(value)
-    if isinstance(data, Struct):
-        raise Unknown
+    if isinstance(data, HelmObject):
+        raise Undecidable
     if isinstance(data, dict):
         return {key: plain(item) for key, item in data.items()}
     return [plain(item) for item in data] if isinstance(data, list) else data
@@ -146,20 +146,20 @@ def plain(value: Value) -> Any:
 def is_true(value: Value) -> bool:
     data = value.data
     if type(data) is str and data and not data.strip(ANY_TEXT + ONE_LINE):
-        raise Unknown
-    return bool(data.items) if type(data) is Struct and data.items is not None else bool(data)
+        raise Undecidable
+    return bool(data.items) if type(data) is HelmObject and data.items is not None else bool(data)
 
 
-def shown(data: Any) -> str:
+def go_format(data: Any) -> str:
     """Format plain data as Go's `%v` does."""
     if isinstance(data, str):
         return data
     if isinstance(data, float):
         return float_text(data)
     if isinstance(data, list):
-        return f"[{' '.join(map(shown, data))}]"
+        return f"[{' '.join(map(go_format, data))}]"
     if isinstance(data, dict):
-        return f"map[{' '.join(f'{key}:{shown(data[key])}' for key in sorted(data))}]"
+        return f"map[{' '.join(f'{key}:{go_format(data[key])}' for key in sorted(data))}]"
     return "<nil>" if data is None else str(data).lower()
 
 
@@ -175,8 +175,8 @@ def text_of(value: Value) -> str:
     if type(data) is str:
         return data
     try:
-        return data.text if type(data) is Struct else shown(plain(value))
-    except Unknown:
+        return data.text if type(data) is HelmObject else go_format(plain(value))
+    except Undecidable:
         return ANY_TEXT
 
 
@@ -191,7 +191,7 @@ def joined(pieces: list[Piece]) -> Value:
     return Value(text, sole_origin(pieces), None, pieces)
 
 
-def sole_origin(parts: Iterable[Value | Piece]) -> Origin | None:
+def sole_origin(parts: Iterable[Value | Piece]) -> ValuesKey | None:
     first = None
     for part in parts:
         if first is None:
@@ -201,7 +201,7 @@ def sole_origin(parts: Iterable[Value | Piece]) -> Origin | None:
     return first
 
 
-def common_origin(parts: Iterable[Piece]) -> Origin | None:
+def common_origin(parts: Iterable[Piece]) -> ValuesKey | None:
     """Return the key that holds all their origins, preferring the user's values, then the top chart's."""
     origins = (part.origin for part in parts if part.origin)
     ranked = sorted(origins, key=lambda origin: (origin.chart is not None, len(origin.scope)))

@@ -10,14 +10,14 @@ from typing import NamedTuple
 from harness.chart.tree import ChartNode, enabled_tree, without_nulls
 from harness.model import Case, ChartSource, Json
 from harness.model.paths import dig
-from harness.template.sourcemap.functions.documents import to_yaml
-from harness.template.sourcemap.values import (
+from harness.template.sourcemap.functions.serialization import to_yaml
+from harness.template.sourcemap.traced_values import (
     ANY_TEXT,
     NIL,
+    HelmObject,
     Piece,
-    Site,
-    Struct,
-    Unknown,
+    SourceSite,
+    Undecidable,
     Value,
     copied,
     joined,
@@ -29,16 +29,16 @@ _CHART_TEXTS = ("name", "version", "appVersion", "description", "home", "icon", 
 _NOT_FILES = ("Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json", "templates/")
 
 
-class Scope(NamedTuple):
+class ChartContext(NamedTuple):
     chart: ChartSource
     path: str
     """Helm puts this before the names of the chart's templates: `web/charts/db`."""
-    context: Value
+    root: Value
 
 
-def scopes_of(
+def chart_contexts(
     source: ChartSource, case: Case, values: Json, serves: Callable[[str], bool], keep_nulls: bool
-) -> list[Scope]:
+) -> list[ChartContext]:
     """Return the root context of the chart and of each enabled subchart, given the user's `values`.
 
     `serves` answers `.Capabilities.APIVersions.Has`. Helm's versions differ on `keep_nulls`: whether
@@ -54,7 +54,7 @@ def scopes_of(
         "Release": wrap(release | state),
         "Capabilities": _capabilities(case, serves),
     }
-    scopes: list[Scope] = []
+    contexts: list[ChartContext] = []
 
     def add(node: ChartNode, given: Value) -> Value:
         chart, path = node.source, node.path
@@ -68,11 +68,11 @@ def scopes_of(
             "Files": _files(chart),
             "Subcharts": Value(below),
         }
-        scopes.append(Scope(chart, path, Value(shared | context)))
-        return scopes[-1].context
+        contexts.append(ChartContext(chart, path, Value(shared | context)))
+        return contexts[-1].root
 
     add(enabled_tree(source, values), wrap_values(values, None, ()))
-    return scopes
+    return contexts
 
 
 def _coalesce(given: Value, defaults: Value) -> Value:
@@ -104,7 +104,7 @@ def _chart(chart: ChartSource, path: str) -> Value:
     fields["Name"] = Value(path.rpartition("/")[2])
     fields["Annotations"] = wrap(dig(chart.metadata, "annotations") or {})
     fields["IsRoot"] = Value("/" not in path)
-    return Value(Struct(fields))
+    return Value(HelmObject(fields))
 
 
 def _text(data: object) -> str:
@@ -115,16 +115,16 @@ def _capabilities(case: Case, serves: Callable[[str], bool]) -> Value:
     version = case.cluster.version
     parts = {"Version": version.full, "GitVersion": version.full, "Major": "1", "Minor": str(version.minor)}
     fields = {
-        "KubeVersion": Value(Struct(wrap(parts).data)),
-        "APIVersions": Value(Struct({"Has": Value(lambda api: Value(serves(api)))})),
+        "KubeVersion": Value(HelmObject(wrap(parts).data)),
+        "APIVersions": Value(HelmObject({"Has": Value(lambda api: Value(serves(api)))})),
     }
-    return Value(Struct(fields))
+    return Value(HelmObject(fields))
 
 
 def file_text(chart: ChartSource, name: str) -> Value:
     """Return the text of a file that is no template, with one piece for each line."""
     lines = enumerate(re.findall(r".*\n|.+", chart.text(name)), 1)
-    return joined([Piece(text, Site(chart, name, line, True, None), None) for line, text in lines])
+    return joined([Piece(text, SourceSite(chart, name, line, True, None), None) for line, text in lines])
 
 
 def _files(chart: ChartSource, names: list[str] | None = None) -> Value:
@@ -135,7 +135,7 @@ def _files(chart: ChartSource, names: list[str] | None = None) -> Value:
 
     def glob(pattern: str) -> Value:
         if "{" in pattern:
-            raise Unknown
+            raise Undecidable
         deep = "**" in pattern
         matching = (name for name in held if fnmatchcase(name, pattern))
         return _files(chart, [name for name in matching if deep or name.count("/") == pattern.count("/")])
@@ -151,4 +151,4 @@ def _files(chart: ChartSource, names: list[str] | None = None) -> Value:
         "AsSecrets": lambda: as_map(lambda name: base64.b64encode(chart.files[name]).decode()),
     }
     fields = {name: Value(method) for name, method in methods.items()}
-    return Value(Struct(fields, items=dict.fromkeys(held, Value(ANY_TEXT))))
+    return Value(HelmObject(fields, items=dict.fromkeys(held, Value(ANY_TEXT))))

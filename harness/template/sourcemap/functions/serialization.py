@@ -12,21 +12,21 @@ from harness.gocompat.scalars import resolve
 from harness.gocompat.yaml import load
 from harness.model import FieldPath
 from harness.template.sourcemap.spans import field_spans
-from harness.template.sourcemap.values import (
+from harness.template.sourcemap.traced_values import (
     ANY_TEXT,
     HOLE,
     ONE_LINE,
-    Origin,
+    HelmObject,
     Piece,
     PieceIndex,
-    Site,
-    Struct,
-    Unknown,
+    SourceSite,
+    Undecidable,
     Value,
+    ValuesKey,
     common_origin,
+    go_format,
     joined,
     pieces_of,
-    shown,
 )
 
 _Dumper: Any = getattr(yaml, "CDumper", yaml.Dumper)
@@ -52,7 +52,7 @@ def _key_order(key: str) -> list[tuple[bool, int, int]]:
 def _scalar(data: Any) -> yaml.Event:
     style = None
     if not isinstance(data, str):
-        data = "null" if data is None else shown(_whole(data))
+        data = "null" if data is None else go_format(_whole(data))
     elif HOLE.search(data):
         data = ANY_TEXT
     elif "\n" in data:
@@ -75,8 +75,8 @@ def _events(value: Value) -> Iterator[yaml.Event]:
         for item in data:
             yield from _events(item)
         yield yaml.SequenceEndEvent()
-    elif isinstance(data, Struct):
-        raise Unknown
+    elif isinstance(data, HelmObject):
+        raise Undecidable
     else:
         yield _scalar(data)
 
@@ -88,7 +88,7 @@ def to_yaml(value: Value) -> Value:
     try:
         text = yaml.emit(events, None, _Dumper, allow_unicode=True)
     except yaml.YAMLError:
-        raise Unknown from None
+        raise Undecidable from None
     text = text.removesuffix("...\n") if text.endswith("\n...\n") else text
     pieces = pieces_of(_traced_text(text.removesuffix("\n"), value))
     # A hole may stand for a whole block, which starts on the next line.
@@ -101,8 +101,8 @@ def _to_json(value: Value, escapes: dict[int, str], indent: int | None = None) -
     def convert(item: Value) -> Any:
         if isinstance(item.data, str):
             return ONE_LINE if HOLE.search(item.data) else item.data
-        if isinstance(item.data, Struct) or (isinstance(item.data, float) and 0 < abs(item.data) < 1e-4):
-            raise Unknown  # Go spells small numbers otherwise.
+        if isinstance(item.data, HelmObject) or (isinstance(item.data, float) and 0 < abs(item.data) < 1e-4):
+            raise Undecidable  # Go spells small numbers otherwise.
         return _whole(item.data)
 
     separators = (",", ": " if indent else ":")
@@ -116,9 +116,9 @@ def _to_json(value: Value, escapes: dict[int, str], indent: int | None = None) -
 def _traced_text(text: str, root: Value) -> Value:
     """Cut a value's YAML or JSON into one piece for each field, with that field's line and origin."""
     spans = field_spans(text) if isinstance(root.data, dict | list) else {}
-    marks: list[tuple[int, Site | None, Origin | None]] = []
+    marks: list[tuple[int, SourceSite | None, ValuesKey | None]] = []
 
-    def visit(value: Value, path: FieldPath, site: Site | None) -> None:
+    def visit(value: Value, path: FieldPath, site: SourceSite | None) -> None:
         marks.append(
             (spans[path].start if path else 0, site, value.origin or common_origin(value.pieces or ()))
         )
@@ -141,7 +141,7 @@ def _traced_text(text: str, root: Value) -> Value:
 def _traced_data(data: Any, text: Value, kind: type) -> Value:
     """Wrap parsed data, giving each field the line and the origin of the text that it was parsed from."""
     if not isinstance(data, kind | None):
-        raise Unknown
+        raise Undecidable
     spans, pieces = field_spans(text.data), PieceIndex(pieces_of(text))
 
     def build(item: Any, path: FieldPath) -> Value:
