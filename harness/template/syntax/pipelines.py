@@ -1,7 +1,6 @@
 """Parses the code inside `{{ }}` into pipelines of commands and their operands, without positions."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -66,14 +65,6 @@ class Pipeline:
     """These are the names before `:=` or `=`."""
     assigns: bool = False
     """It is true for `=`, and false for `:=`."""
-
-    def operands(self) -> Iterator[Operand]:
-        """Yield every operand, including those within parentheses."""
-        for command in self.commands:
-            for operand in command:
-                yield operand
-                if isinstance(operand, Group):
-                    yield from operand.pipeline.operands()
 
 
 @lru_cache(maxsize=16384)

@@ -4,13 +4,14 @@ from harness.template.instrument.measure import measure
 from tests.helm.bench import chart_yaml
 
 HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n"
+# Helm lists a cluster's API versions in random order, so no checksum here covers `.Capabilities`.
 HELPERS = """
     {{- define "plain" }}{{ if . }}yes{{ else }}no{{ end }}{{ end }}
     {{- define "by-tpl" }}{{ if .Values.on }}on{{ end }}{{ end }}
     {{- define "computed" -}}
       {{ with .Values.on -}} x {{- end }}
     {{- end }}
-    {{- define "context" }}{{ toJson . | sha256sum }}{{ end }}
+    {{- define "context" }}{{ omit . "Capabilities" "Subcharts" | toJson | sha256sum }}{{ end }}
     {{- define "nothing" }}{{ .field }}{{ end }}
     {{- define "blank" }} {{/* none */}} {{ end }}
     {{- define "unused" }}{{ if . }}
@@ -21,14 +22,14 @@ AWKWARD = """\
   a: {{ include "plain" 1 | trunc 2 | quote }}
   b: {{ tpl .Values.text . | quote }}
   c: {{ include (print "comp" "uted") . | b64enc }}
-  d: {{ include "context" . }}{{ toYaml $ | sha256sum }}{{ toJson .Release | sha256sum }}
+  d: {{ include "context" . }}{{ omit $ "Capabilities" "Subcharts" | toYaml | sha256sum }}{{ toJson .Release | sha256sum }}
   e: {{ include (print $.Template.BasePath "/z.yaml") . | sha256sum }}
   f: "{{ template "nothing" }}{{ .Values.missing | include "nothing" }}{{ include "blank" . }}"
   g: {{ if eq (include "plain" (include "plain" 1)) "yes" }}same{{ end }}
   h: {{ block "spot" . }}{{ range until 3 }}{{ if . }}{{ break }}{{ end }}0{{ end }}{{ end }}
   i: { {{- template "plain" 1 -}} : include}
   j: {{ "include `tpl`" | quote }}{{ /* */ }}
-  k: {{ tpl "{{ toJson . | sha256sum }}" . }}
+  k: {{ tpl "{{ omit . `Capabilities` `Subcharts` | toJson | sha256sum }}" . }}
   l: {{ include "overridden" (deepCopy .) }}
 # {""".replace("{{ /* */ }}", "{{/* include */}}")
 # Helm lists a cluster's APIs in a random order, which would change the checksums of the whole context.

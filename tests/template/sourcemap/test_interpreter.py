@@ -33,6 +33,9 @@ list (regexSplit "[,;]" "a,b;c" -1) (regexSplit "," "a,b,c" 2) (regexSplit "," "
 list (regexFindAll "[0-9]" "1a2b3" -1) (regexFindAll "[0-9]" "1a2b3" 2) (regexQuoteMeta "a.b-[c]")
 list (urlquery "a b/é~") (untitle "Ab Cd") (clean "//a/../b/") (println 1 "a") (values (dict "a" 1))
 list (addf 0.1 0.2) (subf 1 "0.9") (mulf 1.1 3 2) (divf 1 3) (add 9223372036854775807 0)
+list (replace "b" "x" (print "ab" "bc")) (replace "bb" "x" (print "ab" "bc")) (trunc 3 (print "ab" "cd"))
+list (dig "a" "deep" 5 .Values.map) (toYaml (dict "a" nil)) (fromJson (toJson .Values.map)) 0x1p-2 'a' "\u00e9\101"
+list (or (eq (kebabcase "a") "b") true) (and (eq (kebabcase "a") "a") false)
 regexReplaceAllLiteral "\\W+" "a  b" "$1"
 list (eq 1 2 1) (ne "a" "b") (lt 1 2) (le 2 2) (gt 1 2) (ge 1 2) (deepEqual (list 1) (list 1))
 list (and 1 "") (and 1 2) (or "" 0) (or "" "a") (not 0) (empty (dict)) (all 1 0) (any 1 0) (0 | or "")
@@ -151,6 +154,14 @@ def test_to_yaml(bench, each_helm):
         "{{ div 1 0 }}",
         "{{ toJson 0.00001 }}",
         "{{ include }}",
+        '{{ splitList "," (repeat 300000 ",") }}',
+        '{{ regexSplit "x*" "abc" -1 }}',
+        '{{ regexReplaceAll "x*" "axb" "-" }}',
+        '{{ or (kebabcase "a") "b" }}',
+        '{{ kindOf (kebabcase "a") }}',
+        '{{ .Files.Glob "{a,b}" | len }}',
+        "{{ toYaml .Chart }}",
+        "{{ .Chart.Maintainers }}",
     ],
 )
 def test_what_is_too_large_or_fails_is_a_hole(bench, text):
@@ -174,6 +185,12 @@ def test_work_and_memory_count_against_the_budget(bench, loop):
     budget = Budget(50_000)
     assert interpreted(bench({"templates/a.yaml": "a" + loop}), "web/templates/a.yaml", budget) == ""
     assert budget.limit_reached
+
+
+def test_the_release_of_an_upgrade(bench):
+    text = "{{ .Release.IsUpgrade }} {{ .Release.IsInstall }} {{ .Release.Revision }}"
+    chart = bench({"templates/a.yaml": text}, previous=(), revision=2)
+    assert interpreted(chart, "web/templates/a.yaml") == "true false 2"
 
 
 def test_endless_recursion_gives_nothing(bench):

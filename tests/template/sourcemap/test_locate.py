@@ -352,6 +352,9 @@ def test_a_key_written_twice_is_the_fault_of_the_template_that_joined_them(bench
         ("  a: x\n  stray\n\n  b: z", "a.yaml", 7, None),
         ('  a: "open\n  b: z', "a.yaml", 6, None),
         ("  a: é\n---\nkind: Pod\nmetadata:\n  annotations:\n    a: [1]", "a.yaml", 11, None),
+        ("  a: x\n---\nkind: Pod\nmetadata: text", "a.yaml", 9, None),
+        ("  a: x\n---\nkind: Pod\nmetadata:\n  annotations: [a]", "a.yaml", 10, None),
+        ("  a: x\n---\n# a list\n- a", "a.yaml", 9, None),
         ("  é: é\n  b: é: x\n  c: z", "a.yaml", 7, None),
     ],
 )
@@ -363,6 +366,19 @@ def test_output_that_is_no_yaml(bench, each_helm, body, file, line, key):
     found = chart.finding("render/invalid-yaml")
     assert (found.file, found.line) == (f"web/templates/{file}", line)
     assert (found.value_origin and found.value_origin.key) == key
+
+
+def test_a_finding_about_a_line_of_the_output_gets_the_templates_line(bench):
+    chart = bench({"templates/a.yaml": "{{- /* two\nlines */ -}}\n" + HEAD + "  a: x"})
+    finding = Finding("a/b", Severity.ERROR, "wrong", file="web/templates/a.yaml", output_line=6)
+    (found,), _ = locate([finding], chart.case, chart.release(), chart.renderer)
+    assert (found.line, found.source_line) == (8, "  a: x")
+
+
+def test_a_value_that_an_alias_brings_in_has_its_file_but_no_line(bench):
+    chart = bench(CHART, {"mine.yaml": "base: &base {limits: {cpu: 2}}\nresources: *base"})
+    found = chart.locate(*CONTAINER, "resources", "limits", "cpu")
+    assert found.value_origin == ("resources.limits.cpu", "mine.yaml", None)
 
 
 def test_a_finding_that_has_a_line_gains_its_text(bench):
