@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from harness.cel.syntax import Call, Constant, Expr, Loop, Name, Select
-from harness.cel.values import NONE, type_name
+from harness.cel.values import NONE, Opaque, type_name
 from harness.kube.flags import command_line
 from harness.model import FieldPath, Manifest, Release, format_path
 from harness.model.paths import dig, leaves
@@ -196,7 +196,10 @@ def _deciding(step: _TraceStep) -> Iterator[_TraceStep]:
             parts = [step]
         case Call(".orValue" | ".hasValue" | ".value" | "[]" | "{}"):
             parts = step.parts
-        case Call() | Name() if isinstance(step.value, bool) and step.parts:
+        case Call("_?_:_") if isinstance(step.value, bool):
+            parts = step.parts[::-1]
+        case Call() | Name() if isinstance(step.value, bool | Opaque) and step.parts:
+            # A quantity or a duration reads best as the text that it was made from.
             parts = step.parts
         case _:
             parts = [step]

@@ -8,7 +8,7 @@ from harness.model import format_path
 WEB = """
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: web, labels: {app.kubernetes.io/name: shop}}
+metadata: {name: web, labels: {app.kubernetes.io/name: shop, size: 2Gi}}
 spec:
   replicas: 1
   paused: false
@@ -47,6 +47,16 @@ def explain(apply):
             "object.spec.paused || object.spec.replicas in [2, 3]",
             "spec.paused is false\nspec.replicas is 1",
             "spec.paused",
+        ),
+        (
+            "object.spec.paused ? true : object.spec.replicas > 1",
+            "spec.replicas is 1\nspec.paused is false",
+            "spec.replicas",
+        ),
+        (
+            'quantity(object.metadata.labels.size).isLessThan(quantity("1Gi"))',
+            'metadata.labels.size is "2Gi"',
+            "metadata.labels.size",
         ),
         ("has(object.spec.strategy)", "spec.strategy is not set", "spec"),
         ("!has(object.spec.replicas)", "spec.replicas is set", "spec.replicas"),
