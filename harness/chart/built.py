@@ -1,4 +1,4 @@
-"""A chart's files with its dependencies in place, in memory."""
+"""Holds a chart's files in memory, with its dependencies in place."""
 
 import re
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""The dependencies that a chart declares, and which of them its charts/ folder lacks."""
+"""Reads the dependencies that a chart declares, and finds those that its charts/ folder lacks."""
 
 import os
 import re
@@ -10,13 +10,14 @@ from harness.chart.files import Files
 from harness.chart.loader import metadata_of, read_mapping, subchart_files
 from harness.gocompat import yaml
 from harness.gocompat.semver import satisfies
-from harness.model import ChartSource, Json
+from harness.model import ChartReference, ChartSource, Json
 from harness.model.chart import UnavailableDependency
 from harness.model.errors import ChartError
 from harness.model.paths import dig, dig_list, dig_text
 from harness.system.files import decode
 
 LOCAL = "file://"
+CHART_NAME = re.compile(r"\w[\w.-]{0,200}")
 _ARCHIVE = re.compile(r"charts/([^/]+?)-v?\d+\.\d+\.\d+[^/]*\.tgz")
 
 
@@ -66,22 +67,18 @@ class Dependency(NamedTuple):
         return [("tags", tag) for tag in self.tags]
 
     @property
-    def wanted(self) -> str:
-        return self.locked or self.constraint
+    def reference(self) -> ChartReference:
+        return ChartReference(self.name, self.repository, self.locked or self.constraint)
 
     @property
     def example_version(self) -> str:
         """A version that the constraint allows, if there is one at or just above a bound that it names."""
-        candidates = re.findall(r"\d+\.\d+\.\d+[\w.+-]*", self.wanted)
-        for bound in [*re.findall(r"\d+(?:\.\d+){0,2}", self.wanted), "0"]:
+        candidates = re.findall(r"\d+\.\d+\.\d+[\w.+-]*", self.reference.version)
+        for bound in [*re.findall(r"\d+(?:\.\d+){0,2}", self.reference.version), "0"]:
             major, minor, patch, *_ = *map(int, bound.split(".")), 0, 0
             candidates += [f"{major}.{minor}.{patch}", f"{major}.{minor}.{patch + 1}"]
             candidates += [f"{major}.{minor + 1}.0", f"{major + 1}.0.0"]
         return next(filter(self.allows, candidates), "0.0.0")
-
-    @property
-    def has_plain_name(self) -> bool:
-        return bool(re.fullmatch(r"\w[\w.-]{0,200}", self.name))
 
     def local_folders(self, chart: Path) -> list[Path]:
         """Return the folders that its `file://` path may mean, since a linked chart has two parents."""
@@ -99,7 +96,7 @@ class Dependency(NamedTuple):
         return self.name == subchart.name and bool(self.constraint) and self.allows(subchart.version)
 
     def __str__(self) -> str:
-        return f"{self.name} {self.wanted}".strip()
+        return str(self.reference)
 
 
 def declared_dependencies(metadata: Json) -> list[Dependency]:

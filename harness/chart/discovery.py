@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.chart.files import Files, read_chart_files
 from harness.chart.loader import METADATA_FILES, metadata_of
-from harness.model import Chart, HarnessError
+from harness.model import Chart, ChartReference, HarnessError
 from harness.system.files import absolute, label, read_bytes
 
 _NEVER_CHARTS = frozenset({"node_modules", "__pycache__", "site-packages"})
@@ -31,11 +31,11 @@ def load_chart(path: Path) -> Chart:
             files = {name: read_bytes(path / name) for name in METADATA_FILES if (path / name).is_file()}
         else:
             files = read_chart_files(path)
-    return Chart(absolute(path), label(path), metadata_of(files))
+    return Chart(absolute(path), ChartReference(label(path)), metadata_of(files))
 
 
 def find_charts(path: Path) -> list[Chart]:
-    """The chart at a path, or those below it, libraries included. A chart's own subcharts are not listed."""
+    """Return the chart at a path, or those below it. Libraries are listed, and subcharts are not."""
     if path.name == "Chart.yaml" and path.is_file():
         path = path.parent
     if is_chart(path):
@@ -68,7 +68,7 @@ def _chart_folders(folder: Path, above: frozenset[str]) -> Iterator[Path]:
 
 
 def ci_values_files(chart: Chart) -> list[Path]:
-    """The values files in `ci/`, where chart-testing looks for them."""
+    """Return the values files in `ci/`, where chart-testing looks for them."""
     folder = chart.path / "ci"
     files = sorted(folder.iterdir()) if folder.is_dir() else []
     return [file for file in files if file.suffix in (".yaml", ".yml") and file.is_file()]

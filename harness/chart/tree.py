@@ -1,4 +1,4 @@
-"""A chart with its subcharts, as Helm resolves their aliases, conditions, tags and values."""
+"""Resolves a chart's subcharts as Helm does: their aliases, conditions, tags and values."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -126,7 +126,7 @@ def _aliased_children(node: ChartNode) -> Iterator[ChartNode]:
 
 
 def _is_enabled(dependency: Dependency, scope: Keys, values: Json) -> bool:
-    """The first condition that is a boolean decides; without one, the tags do."""
+    """Return whether a dependency is on. The first boolean condition decides, or else the tags do."""
     for path in dependency.condition_paths(scope):
         if isinstance(state := dig(values, *path), bool):
             return state

@@ -1,4 +1,4 @@
-"""What the target cluster would tell Helm: its version, its APIs and its objects."""
+"""Answers for the target cluster what Helm asks it: its version, its APIs and its objects."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,11 +14,11 @@ class Target:
     cluster: Cluster
     namespace: str
     chart_crds: tuple[Resource, ...] = ()
-    """From the chart's `crds/`, which Helm installs before it renders."""
+    """The resources from the chart's `crds/`, which Helm installs before it renders."""
 
     @cached_property
     def resources(self) -> dict[str, dict[str, Resource]]:
-        """By `group/version`, then by kind."""
+        """Return the served resources by `group/version`, then by kind."""
         found: dict[str, dict[str, Resource]] = {}
         for resource in self._resources():
             kinds = found.setdefault(resource.api_version, {})
@@ -39,12 +39,12 @@ class Target:
         return (*self.cluster.crds, *self.cluster.objects)
 
     def has(self, name: str) -> bool:
-        """The answer to `.Capabilities.APIVersions.Has`."""
+        """Return the answer to `.Capabilities.APIVersions.Has`."""
         api_version, _, kind = name.rpartition("/")
         return name in self.resources or kind in self.resources.get(api_version, ())
 
     def find(self, resource: Resource, namespace: str | None) -> Iterator[Json]:
-        """The declared objects of a resource, in one namespace or in all."""
+        """Yield the declared objects of a resource, in one namespace or in all."""
         for manifest in self.objects:
             home = (manifest.namespace or self.namespace) if resource.namespaced else None
             if (manifest.group, manifest.kind) == (resource.group, resource.kind) and namespace in (
@@ -55,7 +55,7 @@ class Target:
 
 
 def _undescribed(name: str) -> Resource:
-    """A resource that is known only as `group/version` or `group/version/Kind`."""
+    """Return a resource that is known only as `group/version` or `group/version/Kind`."""
     api_version, _, kind = name.rpartition("/")
     if not kind[:1].isupper():
         api_version, kind = name, ""

@@ -1,7 +1,7 @@
 """The frozen values that flow through the pipeline. No I/O."""
 
 from harness.model.case import Assertion, Case
-from harness.model.chart import Chart, ChartSource
+from harness.model.chart import Chart, ChartReference, ChartSource
 from harness.model.cluster import Cluster, KubeVersion
 from harness.model.errors import HarnessError
 from harness.model.finding import Finding, Severity, Trait, ValueOrigin
@@ -15,6 +15,7 @@ __all__ = [
     "Assertion",
     "Case",
     "Chart",
+    "ChartReference",
     "ChartSource",
     "Cluster",
     "FieldPath",

@@ -1,4 +1,4 @@
-"""A chart: where it is, and what its files hold."""
+"""Describes a chart: what it is called, where it lies, and what its files hold."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -8,18 +8,41 @@ from typing import NamedTuple
 from harness.model.paths import Json, dig_text
 
 
+class ChartReference(NamedTuple):
+    """Names a chart as Helm's command line does: by a path or URL, or by its name in a repository."""
+
+    name: str
+    repository: str = ""
+    version: str = ""
+    """A version or a range. Empty means the newest, or the only one."""
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}".strip()
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """A chart that was found, with only its metadata read."""
+
     path: Path
-    """The absolute path of its folder or archive."""
-    label: str
-    """That path as reports print it: relative to the working folder where possible, with `/`."""
+    """The absolute path of its folder or archive on this machine."""
+    reference: ChartReference
+    """What the user calls it. For a chart on disk that is its path, relative where possible, with `/`."""
     metadata: Json
     """Chart.yaml, with the dependencies of an `apiVersion: v1` chart's requirements.yaml."""
 
     @property
+    def label(self) -> str:
+        """The chart as reports print it."""
+        return str(self.reference)
+
+    @property
     def name(self) -> str:
         return dig_text(self.metadata, "name") or self.path.name
+
+    @property
+    def version(self) -> str:
+        return str(self.metadata.get("version"))
 
 
 class UnavailableDependency(NamedTuple):
@@ -62,6 +85,7 @@ class ChartSource:
         return self.files.get(name, b"").decode("utf-8-sig", "replace")
 
     def label_of(self, name: str) -> str:
+        """Return the path that reports print for one of its files."""
         return name if self.label == "." else f"{self.label}/{name}"
 
     @property
@@ -77,7 +101,7 @@ class ChartSource:
         ]
 
     def family(self) -> Iterator["ChartSource"]:
-        """This chart and its subcharts, at any depth."""
+        """Yield this chart and its subcharts, at any depth."""
         yield self
         for subchart in self.subcharts:
             yield from subchart.family()

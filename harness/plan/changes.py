@@ -73,7 +73,7 @@ def chart_inputs(chart: Chart, charts: Sequence[Chart]) -> set[Path]:
             elif dependency.repository:
                 # These stand in for a download that fails.
                 places = [other.path for other in charts if other.name == dependency.name]
-                if dependency.has_plain_name and is_chart(beside := current.path.parent / dependency.name):
+                if is_chart(beside := current.path.parent / dependency.name):
                     places.append(beside)
             else:
                 continue

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.model import Assertion, Case, Chart, Cluster, HarnessError, KubeVersion
+from harness.model import Assertion, Case, Chart, ChartReference, Cluster, HarnessError, KubeVersion
 from harness.policy.assertions import ASSERTIONS, compile_assertion
 from tests.support import release
 
@@ -15,7 +15,12 @@ OBJECTS = """
 
 def outcome(match, require, message=None):
     assertions = (Assertion(match, require, message, "harness.yaml", 7),)
-    case = Case(id="c", chart=Chart(Path(), ".", {}), cluster=Cluster(KubeVersion(34)), assertions=assertions)
+    case = Case(
+        id="c",
+        chart=Chart(Path(), ChartReference("."), {}),
+        cluster=Cluster(KubeVersion(34)),
+        assertions=assertions,
+    )
     return list(ASSERTIONS.run(release(OBJECTS, case=case)))
 
 

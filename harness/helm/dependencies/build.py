@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness.chart.built import Built
 from harness.chart.dependencies import (
+    CHART_NAME,
     LOCAL,
     Dependency,
     MissingDependency,
@@ -94,7 +95,7 @@ class _Builder:
         return built
 
     def _find(self, dependency: Dependency, folder: Path, above: tuple[Path, ...]) -> tuple[Path, bool]:
-        """Its folder or archive, and whether that is one of the user's."""
+        """Return a dependency's folder or archive, and whether that is one of the user's."""
         if dependency.repository.startswith(LOCAL):
             return _local_folder(dependency, folder), True
         if not dependency.repository:
@@ -102,7 +103,7 @@ class _Builder:
                 "it is not in charts/ and names no repository", "add its `repository`, or put it in charts/"
             )
         try:
-            return self.downloader.archive(dependency), False
+            return self.downloader.archive(dependency.reference), False
         except Unavailable as failure:
             sibling = self._sibling(dependency, folder, above)
             if sibling is None:
@@ -111,24 +112,22 @@ class _Builder:
             return sibling.path, True
 
     def _sibling(self, dependency: Dependency, folder: Path, above: tuple[Path, ...]) -> Chart | None:
-        """The locked version if the repository has it, or else the newest that the chart allows."""
-
-        def version(chart: Chart) -> str:
-            return str(chart.metadata.get("version"))
-
+        """Return the chart of this repository that has the locked version, or else the newest allowed."""
         # A run on one chart knows no others, but they mostly lie next to it.
         beside = folder.parent / dependency.name
-        neighbours = [load_chart(beside)] if dependency.has_plain_name and is_chart(beside) else []
+        neighbours = (
+            [load_chart(beside)] if CHART_NAME.fullmatch(dependency.name) and is_chart(beside) else []
+        )
         fitting = [
             chart
             for chart in (*self.siblings, *neighbours)
             if chart.name == dependency.name
             and chart.path not in (*above, folder)
-            and dependency._replace(constraint=dependency.constraint or "*").allows(version(chart))
+            and dependency._replace(constraint=dependency.constraint or "*").allows(chart.version)
         ]
         return max(
             fitting,
-            key=lambda chart: (version(chart) == dependency.locked, sort_key(version(chart))),
+            key=lambda chart: (chart.version == dependency.locked, sort_key(chart.version)),
             default=None,
         )
 
@@ -149,7 +148,7 @@ class _Builder:
         return built
 
     def _count(self, files: Files, root: Path) -> None:
-        """Charts that each need the next one twice would grow without end."""
+        """Enforce the size limit: charts that each need the next one twice would grow without end."""
         self._files += len(files)
         self._bytes += sum(map(len, files.values()))
         if self._files > MAX_CHART_FILES or self._bytes > MAX_CHART_BYTES:

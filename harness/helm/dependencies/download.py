@@ -1,4 +1,4 @@
-"""Has Helm pull a dependency into the cache, with the user's credentials and no `helm repo add`."""
+"""Has Helm pull a chart into the cache, with the user's credentials and no `helm repo add`."""
 
 import json
 import re
@@ -10,12 +10,12 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from harness.chart.dependencies import Dependency
+from harness.chart.dependencies import CHART_NAME
 from harness.chart.files import unpack
 from harness.gocompat import yaml
 from harness.helm.dependencies.network import age_of, is_loopback, unreachable
 from harness.helm.program import Helm
-from harness.model import HarnessError, Json
+from harness.model import ChartReference, HarnessError, Json
 from harness.model.paths import dig_list, dig_text
 from harness.system.files import read_bytes, read_text, write_atomically
 from harness.system.folders import writable_cache_folder
@@ -45,6 +45,8 @@ _failures: dict[object, tuple[float, Unavailable]] = {}
 
 
 class Downloader:
+    """Fetches charts from repositories, and keeps their archives in the cache."""
+
     def __init__(self, helm: Path, repositories: Mapping[str, str], offline: bool, scratch: Path) -> None:
         """`repositories` has the URLs of those that charts name as `@name`. Workers share `scratch`."""
         self.helm = Helm(helm, "")
@@ -53,17 +55,17 @@ class Downloader:
         self._scratch = scratch
 
     def announce(self, text: str) -> None:
-        """Once in a run, although each of its processes builds the chart."""
+        """Print a note once in a run, although each of its processes builds the chart."""
         with suppress(FileExistsError):
             (self._scratch / f"said-{digest(text)}").touch(exist_ok=False)
             print(f"helm-harness: {text if text.isprintable() else ascii(text)}", file=sys.stderr, flush=True)
 
-    def archive(self, dependency: Dependency) -> Path:
-        """An exact version is fetched once; the newest in a range, once a day. Raises Unavailable."""
-        url = self._url_of(dependency.repository)
+    def archive(self, reference: ChartReference) -> Path:
+        """Return the chart's archive. A version is fetched once, a range once a day. Raises Unavailable."""
+        url = self._url_of(reference.repository)
         folder = writable_cache_folder("dependencies") / digest(url)[:32]
-        archive = folder / f"{digest(dependency.name, dependency.wanted)[:32]}.tgz"
-        lifetime = float("inf") if _EXACT.fullmatch(dependency.wanted) else _RANGE_SECONDS
+        archive = folder / f"{digest(reference.name, reference.version)[:32]}.tgz"
+        lifetime = float("inf") if _EXACT.fullmatch(reference.version) else _RANGE_SECONDS
         if age_of(archive) < lifetime:
             return archive
         try:
@@ -75,7 +77,7 @@ class Downloader:
             folder.mkdir(exist_ok=True)
             with locked(folder), _remembering_failure(archive):
                 if age_of(archive) >= lifetime:
-                    write_atomically(archive, self._pull(dependency, url, folder))
+                    write_atomically(archive, self._pull(reference, url, folder))
         except Unavailable:
             if not archive.is_file():
                 raise
@@ -100,7 +102,7 @@ class Downloader:
 
     @cached_property
     def _added(self) -> list[Json]:
-        """The repositories of `helm repo add`, which hold the user's credentials."""
+        """Return the repositories of `helm repo add`, which hold the user's credentials."""
         path = _repository_config(self.helm)
         try:
             listed = dig_list(yaml.load(read_text(path)), "repositories") if path.is_file() else []
@@ -108,20 +110,20 @@ class Downloader:
             raise HarnessError(error.cause, path, error.line) from None
         return [entry for entry in listed if dig_text(entry, "name")]
 
-    def _pull(self, dependency: Dependency, url: str, folder: Path) -> bytes:
-        if not dependency.has_plain_name:
+    def _pull(self, reference: ChartReference, url: str, folder: Path) -> bytes:
+        if not CHART_NAME.fullmatch(reference.name):
             raise Unavailable("that is not a chart's name", "correct the dependency's name")
-        self.announce(f"downloading {dependency} from {_shown(url)}")
+        self.announce(f"downloading {reference} from {_shown(url)}")
         with tempfile.TemporaryDirectory(prefix="helm-harness-") as temporary:
             work = Path(temporary)
-            pull = ["pull", f"--version={dependency.wanted}"]
+            pull = ["pull", f"--version={reference.version}"]
             if url.startswith("oci://"):
-                self._pull_oci([*pull, f"{url}/{dependency.name}"], url, work)
+                self._pull_oci([*pull, f"{url}/{reference.name}"], url, work)
             else:
-                self._pull_http(pull, dependency, url, folder, work)
+                self._pull_http(pull, reference, url, folder, work)
             try:
-                data = read_bytes(next(work.glob("*.tgz"), work / dependency.name))
-                unpack(data, dependency.name)
+                data = read_bytes(next(work.glob("*.tgz"), work / reference.name))
+                unpack(data, reference.name)
             except HarnessError as error:
                 raise Unavailable(f"what {_shown(url)} sent is of no use: {error.cause}", _BUILD_IT) from None
             return data
@@ -134,7 +136,9 @@ class Downloader:
                 raise
             self._run([*pull, "--plain-http"], url, work)
 
-    def _pull_http(self, pull: list[str], dependency: Dependency, url: str, folder: Path, work: Path) -> None:
+    def _pull_http(
+        self, pull: list[str], reference: ChartReference, url: str, folder: Path, work: Path
+    ) -> None:
         flags = [f"--repository-cache={folder}"]
         name = next(
             (entry["name"] for entry in self._added if dig_text(entry, "url").rstrip("/") == url), None
@@ -145,7 +149,7 @@ class Downloader:
                 json.dumps({"repositories": [{"name": name, "url": url}]})
             )
             flags.append(f"--repository-config={work / 'repositories.yaml'}")
-        pull = [*pull, *flags, "--", f"{name}/{dependency.name}"]
+        pull = [*pull, *flags, "--", f"{name}/{reference.name}"]
         index = folder / f"{name}-index.yaml"
         # An index can be tens of megabytes, and many charts share one.
         if age_of(index) < _INDEX_SECONDS:

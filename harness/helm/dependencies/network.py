@@ -20,7 +20,7 @@ def is_loopback(url: str) -> bool:
 
 
 def unreachable(url: str, marker: Path) -> str | None:
-    """Why no connection can be made, if none can. `marker` spares other workers the same wait."""
+    """Return why no connection can be made, if none can. `marker` spares other workers the same wait."""
     import socket
 
     if age_of(marker) < _REMEMBERED_SECONDS:
@@ -39,6 +39,7 @@ def unreachable(url: str, marker: Path) -> str | None:
 
 
 def age_of(path: Path) -> float:
+    """Return the seconds since a file was written, or infinity if there is none."""
     try:
         return time.time() - path.stat().st_mtime
     except OSError:

@@ -1,7 +1,7 @@
 import pytest
 
 from harness.commands.explore.saving import NewCase, save_cases
-from harness.model import Chart
+from harness.model import Chart, ChartReference
 from harness.plan.config import Config, load_config
 
 ENTRY = {"set": {"mode": "on", "tag": "1.10", "mask": "0755", "text": "a\nb"}, "kube-versions": ["1.30"]}
@@ -12,7 +12,10 @@ def save(folder, text, *entries):
     if text is not None:
         file.write_bytes(text.encode())
     config = Config(folder) if text is None else load_config(file)
-    cases = [NewCase(Chart(folder / "web", "web", {}), "fault", entry) for entry in entries or [ENTRY]]
+    cases = [
+        NewCase(Chart(folder / "web", ChartReference("web"), {}), "fault", entry)
+        for entry in entries or [ENTRY]
+    ]
     return save_cases(config, cases)[1], file.read_bytes().decode(), load_config(file).document.data
 
 
