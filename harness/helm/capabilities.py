@@ -2,7 +2,8 @@
 
 Reading the templates only gives a guess at what they ask. In the copy, `.Capabilities` is a marker, so
 Helm fails or prints the marker on any use that the guess missed. A clean render of the copy therefore
-holds for every cluster that gives the same answers.
+holds for every cluster that gives the same answers. Unless the templates appear to read the revision, it is
+hidden in the same way, and the render also holds for an upgrade.
 """
 
 import json
@@ -19,6 +20,7 @@ from harness.helm.actions import (
     rewrite_actions,
     with_prelude,
 )
+from harness.helm.revisions import Revision
 from harness.helm.target import Target
 from harness.model import ChartSource, KubeVersion
 
@@ -116,7 +118,9 @@ def capability_usage(source: ChartSource) -> CapabilityUsage:
     return CapabilityUsage(questions, needs_endpoint, bool(re.search(_REVISION, code)), constraint)
 
 
-def with_answers(source: ChartSource, usage: CapabilityUsage, answers: Answers) -> ChartSource:
+def with_answers(
+    source: ChartSource, usage: CapabilityUsage, answers: Answers, revision: Revision
+) -> ChartSource:
     """Return the copy that this module describes."""
     serialisers = set()
 
@@ -137,7 +141,7 @@ def with_answers(source: ChartSource, usage: CapabilityUsage, answers: Answers) 
         return filter_first_argument(code, ["tpl"], lambda _: f'include "{MARK}.tpl"')
 
     copy = rewrite_actions(source, _CHANGES, rewrite)
-    refused, prelude = [_CLUSTER, rf"\btpl\b|\b{_SERIALISER}"], ""
+    refused, prelude = [_CLUSTER, rf"\btpl\b|\b{_SERIALISER}"], revision.prelude
     if not usage.reads_revision:
         refused.append(_REVISION)
         prelude = _HIDE_REVISION

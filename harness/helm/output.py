@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from harness.chart.tree import chart_tree
+from harness.helm.actions import MARK
 from harness.helm.program import limits
 from harness.model import ChartSource
 from harness.system.processes import ProcessStopped
@@ -30,7 +31,8 @@ def split_invalid_outputs(stream: str, source: ChartSource) -> dict[str, str]:
     _, *parts = re.split(header, "\n" + stream)
     outputs: dict[str, str] = {}
     for name, text in zip(parts[::2], parts[1::2], strict=True):
-        outputs.setdefault(name, text[1:] + "\n")  # Hooks are printed a second time.
+        if MARK not in name:
+            outputs.setdefault(name, text[1:] + "\n")  # Hooks are printed a second time.
     return dict(sorted(outputs.items()))
 
 

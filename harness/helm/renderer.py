@@ -10,11 +10,14 @@ from harness.chart.built import Built
 from harness.chart.dependencies import MissingDependency
 from harness.chart.tree import enabled_tree, skipped_dependencies
 from harness.chart.values import load_values
+from harness.helm.actions import with_files, with_prelude
 from harness.helm.capabilities import CapabilityUsage, capability_usage, proven_outputs, with_answers
 from harness.helm.lint import LintMessage, helm_lint
+from harness.helm.notes import NOTES_FILE, REPORTER_FILE, with_notes_reporter
 from harness.helm.output import file_of, split_invalid_outputs
 from harness.helm.program import Helm
 from harness.helm.refusals import TaggedRefusals, is_indirect
+from harness.helm.revisions import Revision, stored_objects
 from harness.helm.staging import content_digest, staged
 from harness.helm.target import Target
 from harness.helm.template import TemplateRun, helm_template
@@ -86,7 +89,10 @@ class Renderer:
         source, values = self.source(request.chart), load_values(request.values)
         chart = self._prepare(source, source)
         key = digest(self._salt, "lint", chart.digest, _inputs(request, values), request.cluster.version)
-        return self._fetch(key, request, lambda: helm_lint(self.helm, self._stage(chart), request, values))
+        folder = self._scratch / chart.digest
+        return self._fetch(
+            key, request, lambda: helm_lint(self.helm, staged(chart.source, folder), request, values)
+        )
 
     def render(
         self,
@@ -127,10 +133,14 @@ class Renderer:
             return RenderResult(original, values, failure=failure)
         except FailedDownload as error:
             return RenderResult(original, values, failure=error.failure(original))
-        texts = split_invalid_outputs(done.invalid_output, original) if debug and done.error else done.outputs
+        texts = dict(done.outputs)
+        if debug and done.error:
+            texts = split_invalid_outputs(done.invalid_output, chart.source)
+        notes_text = texts.pop(NOTES_FILE, None)
         outputs = tuple(Output(name, file_of(original, name), text) for name, text in texts.items())
         refusal = None if done.error is None else RenderFailure(FailureKind.HELM, done.error, *done.place)
-        return RenderResult(original, values, outputs, refusal, done.warnings, (*chart.notes, *skipped))
+        notes = (*chart.notes, *skipped)
+        return RenderResult(original, values, outputs, refusal, done.warnings, notes, notes_text)
 
     def _prepare(self, source: ChartSource, original: ChartSource) -> _Prepared:
         def prepare() -> _Prepared:
@@ -140,7 +150,8 @@ class Renderer:
                 for file, url in skipped
             )
             content = copy.digest if copy is original else content_digest(copy)
-            return _Prepared(copy, content, capability_usage(copy) if self._share else None, notes)
+            usage = capability_usage(copy) if self._share else None
+            return _Prepared(with_notes_reporter(copy), digest(content, "prepared"), usage, notes)
 
         return self._prepared.get(source, 1, prepare)
 
@@ -152,13 +163,13 @@ class Renderer:
         if usage is None or not usage.can_be_answered(request.cluster.version):
             return None
         answers = usage.answers(request.cluster.version, cache(lambda: self._target(request, values)))
+        revision = Revision.of(request) if usage.reads_revision else Revision()
 
         def template() -> TemplateRun:
-            copy = with_answers(chart.source, usage, answers)
-            folder = staged(copy, self._scratch / digest(chart.digest, answers))
+            copy = with_answers(chart.source, usage, answers, revision)
+            folder = staged(copy, self._scratch / digest(chart.digest, answers, revision))
             return self._template(folder, request, values, None)
 
-        revision = _revision(request) if usage.reads_revision else None
         key = digest(self._salt, "shared", chart.digest, _inputs(request, values), answers, revision)
         reason = f"holds for each cluster that answers {answers}" if answers else "holds for every cluster"
         done = template() if fresh else self._fetch(key, request, template, reason)
@@ -173,18 +184,25 @@ class Renderer:
         self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool, debug: bool
     ) -> TemplateRun:
         """Render the unchanged templates against the discovery endpoint."""
-        target = self._target(request, values)
+        target, revision = self._target(request, values), Revision.of(request)
+
+        def run(source: ChartSource, name: str) -> TemplateRun:
+            if revision != Revision():
+                source, name = with_prelude(source, revision.prelude), digest(name, revision)
+            return self._template(staged(source, self._scratch / name), request, values, target, debug)
 
         def template() -> TemplateRun:
-            done = self._template(self._stage(chart), request, values, target, debug)
+            done = run(chart.source, chart.digest)
+            if REPORTER_FILE in (done.error or ""):
+                # These notes can't run twice, which is no fault of the chart.
+                done = run(with_files(chart.source, {REPORTER_FILE: b""}), digest(chart.digest, "no notes"))
             if not is_indirect(done.error or "", chart.source):
                 return done
             tagged = TaggedRefusals(chart.source)
-            folder = staged(tagged.source, self._scratch / digest(chart.digest, "tagged"))
-            return done._replace(place=tagged.place(self._template(folder, request, values, target).error))
+            return done._replace(place=tagged.place(run(tagged.source, digest(chart.digest, "tagged")).error))
 
         cluster = request.cluster.version, request.cluster.api_versions, [m.body for m in target.objects]
-        key = digest(self._salt, chart.digest, _inputs(request, values), cluster, _revision(request), debug)
+        key = digest(self._salt, chart.digest, _inputs(request, values), cluster, revision, debug)
         return template() if fresh else self._fetch(key, request, template)
 
     def _template(
@@ -198,9 +216,6 @@ class Renderer:
         done = helm_template(self.helm, folder, request, values, target, debug)
         raise_failed_download(done.error or "")
         return done
-
-    def _stage(self, chart: _Prepared) -> Path:
-        return staged(chart.source, self._scratch / chart.digest)
 
     def _fetch(
         self, key: str, request: RenderRequest, run_helm: Callable[[], T], reason: str = "had the same inputs"
@@ -238,15 +253,12 @@ class Renderer:
             )
 
         key = digest(self._salt, "crds/", source.digest, [chart.label for chart in charts])
-        return Target(request.cluster, request.namespace, self._store.fetch(key, read) if charts else ())
+        crds = self._store.fetch(key, read) if charts else ()
+        return Target(request.cluster, request.namespace, crds, tuple(stored_objects(request)))
 
 
 def _inputs(request: RenderRequest, values: LoadedValues) -> tuple[object, ...]:
     return values.helm_flags, values.helm_files, request.release_name, request.namespace, request.chart.label
-
-
-def _revision(request: RenderRequest) -> tuple[bool, int]:
-    return request.previous is not None, request.revision
 
 
 def _describe(request: RenderRequest) -> str:

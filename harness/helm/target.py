@@ -15,6 +15,8 @@ class Target:
     namespace: str
     chart_crds: tuple[Resource, ...] = ()
     """The resources from the chart's `crds/`, which Helm installs before it renders."""
+    stored: tuple[Manifest, ...] = ()
+    """The objects of the release that is upgraded. Only its CRDs add to what the cluster serves."""
 
     @cached_property
     def resources(self) -> dict[str, dict[str, Resource]]:
@@ -31,12 +33,13 @@ class Target:
         for crd in filter(is_crd, self.objects):
             yield from crd_resources(crd.body)
         yield from self.chart_crds
-        for name in (*self.cluster.api_versions, *(f"{m.api_version}/{m.kind}" for m in self.objects)):
+        declared = (*self.cluster.crds, *self.cluster.objects)
+        for name in (*self.cluster.api_versions, *(f"{m.api_version}/{m.kind}" for m in declared)):
             yield _undescribed(name)
 
     @property
     def objects(self) -> tuple[Manifest, ...]:
-        return (*self.cluster.crds, *self.cluster.objects)
+        return (*self.stored, *self.cluster.crds, *self.cluster.objects)
 
     def has(self, name: str) -> bool:
         """Return the answer to `.Capabilities.APIVersions.Has`."""
@@ -44,7 +47,7 @@ class Target:
         return name in self.resources or kind in self.resources.get(api_version, ())
 
     def find(self, resource: Resource, namespace: str | None) -> Iterator[Json]:
-        """Yield the declared objects of a resource, in one namespace or in all."""
+        """Yield the objects of a resource, in one namespace or in all."""
         for manifest in self.objects:
             home = (manifest.namespace or self.namespace) if resource.namespaced else None
             if (manifest.group, manifest.kind) == (resource.group, resource.kind) and namespace in (

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.helm.notes import decode_notes
 from harness.helm.output import read_outputs
 from harness.helm.program import Helm
 from harness.helm.stderr import error_message, warnings
@@ -61,7 +62,7 @@ def helm_template(
         # With --output-dir, no text of the chart can pass for the header of another template. Nor does Helm
         # look each object up, so kinds that the cluster lacks still render.
         arguments = ["template", f"--namespace={request.namespace}", "--include-crds", "--output-dir=out"]
-        arguments += ["--debug"] * debug + ["--is-upgrade"] * (request.previous is not None)
+        arguments += ["--debug"] * debug
         arguments += values_flags(values, folder)
         env = {}
         if target:
@@ -77,7 +78,7 @@ def helm_template(
             arguments.append(f"--kube-version={request.cluster.version.full}")
         done = helm.run([*arguments, "--", request.release_name, chart], folder, env)
         if done.status == 0:
-            return TemplateRun(read_outputs(folder / "out"), None, warnings(done.stderr))
+            return TemplateRun(decode_notes(read_outputs(folder / "out")), None, warnings(done.stderr))
     error = error_message(done.stderr).replace(str(chart), request.chart.label)
     if "no space left on device" in error:
         raise HarnessError(f"Helm could not write its output: {error}")

@@ -22,6 +22,7 @@ class RenderRequest:
     previous: tuple[Manifest, ...] | None = None
     """The objects of the release that this one upgrades; None for an install."""
     revision: int = 1
+    """`.Release.Revision`; an upgrade has at least 2."""
 
 
 class Output(NamedTuple):
@@ -70,6 +71,8 @@ class RenderResult:
     """What Helm logged on standard error."""
     notes: tuple[str, ...] = ()
     """What the user should know about how the render was made. The report shows them."""
+    notes_text: str | None = None
+    """What the chart's NOTES.txt rendered; None if it has none, or the render failed."""
 
     def failed_with(self, message: str) -> bool:
         """Tell whether Helm's message holds this text. Helm 3 and 4 break their lines differently."""
