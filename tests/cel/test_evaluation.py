@@ -2,10 +2,15 @@ from pathlib import Path
 
 import pytest
 
+from harness.cel.checking import Checker
 from harness.cel.evaluation import Evaluator
+from harness.cel.library import FUNCTIONS
 from harness.cel.parser import parse
+from harness.cel.syntax import Call
+from harness.cel.types import DYN
 from harness.cel.values import EvaluationError, Unsupported
 from harness.model import format_path
+from harness.model.cluster import NEWEST_MINOR
 from tests.custom_resources import crd, refusals, ruled, stream, widget
 from tests.real_server import verdict
 from tests.support import findings
@@ -55,10 +60,42 @@ def test_agrees_with_the_server(expression):
     assert ["error" if "ends in an error" in each.message else each.message for each in found] == expected
 
 
+# No server that we can run has these.
+LATER_LISTS = """[3, 1, 3].distinct().sort() == [1, 3] && [[1], [2]].flatten().reverse().slice(0, 1) == [2]
+    && lists.range(3).sortBy(x, -x) == [2, 1, 0] && [[[1]], [[2]]].flatten(2) == [1, 2]"""
+
+
 def test_the_list_functions_of_later_versions():
-    expression = """[3, 1, 3].distinct().sort() == [1, 3] && [[1], [2]].flatten().reverse().slice(0, 1) == [2]
-        && lists.range(3).sortBy(x, -x) == [2, 1, 0]"""
-    assert Evaluator().evaluate(parse(expression), {}) is True
+    assert Evaluator().evaluate(parse(LATER_LISTS), {}) is True
+    with pytest.raises(EvaluationError, match="out of bounds"):
+        Evaluator().evaluate(parse("[1].slice(0, 2)"), {})
+
+
+def test_every_function_is_in_an_expression_that_is_tested():
+    checker = Checker(NEWEST_MINOR)
+    for expression in (*EXPRESSIONS, LATER_LISTS):
+        checker.check(parse(expression), {"self": DYN})
+    assert set(FUNCTIONS) - {each.function for each in checker.types if isinstance(each, Call)} == set()
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "double('0x1p2')",
+        "string(1e21)",
+        "optional.ofNonZeroValue(duration('0s'))",
+        "'ab'.indexOf('b', 2)",
+        "'%f'.format([1.0])",
+        "timestamp(0).getHours('Nowhere/Land')",
+        "dyn(1).orValue(2)",
+        "dyn(1).a",
+        "{[1]: 2}",
+        "missing",
+    ],
+)
+def test_what_we_cannot_be_sure_of_is_not_guessed(expression):
+    with pytest.raises(Unsupported):
+        Evaluator().evaluate(parse(expression), {})
 
 
 def test_a_rule_names_its_field_and_runs_for_each_item():
