@@ -13,7 +13,7 @@ from harness.system.bundled import bundled
 from harness.system.files import label, read_bytes
 from harness.system.store import digest
 
-_LIBRARIES = ("pyyaml-", "lark-", "jsonschema-", "google_re2-", "tzdata-")
+_LIBRARIES = ("pyyaml-", "lark-", "kubernetes_validate-", "jsonschema-", "google_re2-", "tzdata-")
 
 
 @cache

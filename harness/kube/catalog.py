@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from harness.kube.data import load
+from harness.model.cluster import NEWEST_MINOR
 
 ALL_VERBS = ("create", "delete", "deletecollection", "get", "list", "patch", "update", "watch")
 
@@ -36,13 +37,13 @@ class Entry(NamedTuple):
 
 
 @cache
-def history() -> tuple[Entry, ...]:
-    """Every built-in resource of every version that we know."""
-    return tuple(_entries())
+def history(newest: int = NEWEST_MINOR) -> tuple[Entry, ...]:
+    """Return every built-in resource of the versions in our data, and of later ones up to `newest`."""
+    return tuple(_entries(newest)) if newest >= NEWEST_MINOR else history(NEWEST_MINOR)
 
 
-def _entries() -> Iterator[Entry]:
-    for row in load("resources"):
+def _entries(newest: int) -> Iterator[Entry]:
+    for row in load("resources", newest):
         first, last, api_version, kind, state, type_id, plural, scope, subresources, verbs = row.split()
         group, _, version = api_version.rpartition("/")
         lists = _words(subresources), _words(verbs) or ALL_VERBS
@@ -58,7 +59,7 @@ def _words(column: str) -> tuple[str, ...]:
 def _index(minor: int) -> dict[tuple[str, str], Entry]:
     return {
         (entry.resource.api_version, entry.resource.kind): entry
-        for entry in history()
+        for entry in history(minor)
         if minor in entry.minors
     }
 

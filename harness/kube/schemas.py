@@ -46,13 +46,13 @@ class Type:
 
     def minors_with(self, field: str) -> list[int]:
         """Every minor version in which this type has the field."""
-        rows = (row.split() for row in load("types").get(self.id, ()))
+        rows = (row.split() for row in load("types", self.minor).get(self.id, ()))
         return sorted(
             minor for row in rows if row[2] == field for minor in range(int(row[0]), int(row[1]) + 1)
         )
 
     def _rows(self) -> list[list[str]]:
-        rows = (row.split() for row in load("types").get(self.id, ()))
+        rows = (row.split() for row in load("types", self.minor).get(self.id, ()))
         return [row[2:] for row in rows if int(row[0]) <= self.minor <= int(row[1])]
 
     def __repr__(self) -> str:

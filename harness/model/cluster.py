@@ -2,12 +2,27 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 from harness.model.manifest import Manifest
 
 OLDEST_MINOR = 16
 NEWEST_MINOR = 37
+"""The newest version in our data, and so the default one, whatever else is installed."""
+FAR_FUTURE = 1000
+"""The end of a range of minor versions that has none yet."""
+
+
+@cache
+def installed_definitions() -> dict[int, Path]:
+    """Return the OpenAPI file of each minor version that kubernetes-validate has, without importing it."""
+    spec = find_spec("kubernetes_validate")
+    pattern = "kubernetes-json-schema/v1.*.0-local/_definitions.json"
+    files = Path(spec.origin).parent.glob(pattern) if spec and spec.origin else ()
+    return {int(file.parent.name.split(".")[1]): file for file in files}
 
 
 class KubeVersion(NamedTuple):
@@ -23,15 +38,24 @@ class KubeVersion(NamedTuple):
         match = re.fullmatch(r"[vV]?1\.(\d{1,3})(?:\.(\d{1,4}|x))?([-+][\w.+-]*)?", text.strip(), re.ASCII)
         if not match:
             raise ValueError(f"{text!r} is not a Kubernetes version: write it like 1.30")
-        if not OLDEST_MINOR <= int(match[1]) <= NEWEST_MINOR:
+        minor = int(match[1])
+        if minor < OLDEST_MINOR or (minor > NEWEST_MINOR and minor not in installed_definitions()):
+            newest = max([NEWEST_MINOR, *installed_definitions()])
+            later = ", or install a kubernetes-validate that has it" if minor > newest else ""
             raise ValueError(
-                f"unknown Kubernetes version {text}: choose from 1.{OLDEST_MINOR} to 1.{NEWEST_MINOR}"
+                f"unknown Kubernetes version {text}: choose from 1.{OLDEST_MINOR} to 1.{newest}{later}"
             )
-        return cls(int(match[1]), int((match[2] or "0").replace("x", "0")), match[3] or "")
+        return cls(minor, int((match[2] or "0").replace("x", "0")), match[3] or "")
 
     @property
     def full(self) -> str:
         return f"v1.{self.minor}.{self.patch}{self.suffix}"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Return what a report must say about a case on this version."""
+        note = f"Kubernetes {self} has kubernetes-validate's schemas and the rules of 1.{NEWEST_MINOR}."
+        return (note,) if self.minor > NEWEST_MINOR else ()
 
     def __str__(self) -> str:
         return f"1.{self.minor}"

@@ -1,8 +1,7 @@
 """Fields that a server accepts and then drops, until the version in which their feature is on by default."""
 
-from harness.model.cluster import NEWEST_MINOR
+from harness.model.cluster import FAR_FUTURE
 
-_NOT_YET = NEWEST_MINOR + 1
 _WEBHOOK = {"matchConditions": 28}
 
 ON_BY_DEFAULT_SINCE: dict[str, dict[str, int]] = {
@@ -26,16 +25,16 @@ ON_BY_DEFAULT_SINCE: dict[str, dict[str, int]] = {
         "spec.maxFailedIndexes": 29,
         "spec.podFailurePolicy": 26,
         "spec.podReplacementPolicy": 29,
-        "spec.scheduling": _NOT_YET,
+        "spec.scheduling": FAR_FUTURE,
         "spec.successPolicy": 31,
         "spec.suspend": 22,
         "spec.ttlSecondsAfterFinished": 21,
     },
-    "coordination.LeaseSpec": {"preferredHolder": _NOT_YET, "strategy": _NOT_YET},
+    "coordination.LeaseSpec": {"preferredHolder": FAR_FUTURE, "strategy": FAR_FUTURE},
     "core.CSIPersistentVolumeSource": {"nodeExpandSecretRef": 27},
     "core.ConfigMap": {"immutable": 19},
     "core.Container": {
-        "lifecycle.stopSignal": _NOT_YET,
+        "lifecycle.stopSignal": FAR_FUTURE,
         "livenessProbe.terminationGracePeriodSeconds": 25,
         "resizePolicy": 33,
         "resources.claims": 34,
@@ -75,10 +74,10 @@ ON_BY_DEFAULT_SINCE: dict[str, dict[str, int]] = {
         "allocateLoadBalancerNodePorts": 22,
         "internalTrafficPolicy": 22,
         "ipFamilies": 21,
-        "ipFamily": _NOT_YET,
+        "ipFamily": FAR_FUTURE,
         "ipFamilyPolicy": 21,
         "loadBalancerClass": 22,
-        "topologyKeys": _NOT_YET,
+        "topologyKeys": FAR_FUTURE,
         "trafficDistribution": 31,
     },
     "core.TopologySpreadConstraint": {
@@ -97,7 +96,7 @@ ON_BY_DEFAULT_SINCE: dict[str, dict[str, int]] = {
     "networking.NetworkPolicyPort": {"endPort": 22},
     "node.RuntimeClass": {"overhead": 18},
     "policy.PodDisruptionBudgetSpec": {"unhealthyPodEvictionPolicy": 27},
-    "policy.PodSecurityPolicySpec": {"allowedProcMountTypes": _NOT_YET},
+    "policy.PodSecurityPolicySpec": {"allowedProcMountTypes": FAR_FUTURE},
     "resource.DeviceConstraint": {"distinctAttribute": 36},
     "resource.DeviceSubRequest": {"capacity": 36},
     "resource.ExactDeviceRequest": {"capacity": 36},

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from harness.model.cluster import NEWEST_MINOR
+from harness.model.cluster import FAR_FUTURE
 from harness.rules.api.node import Check, Fault, Node, listed, quoted
 
 
@@ -55,7 +55,7 @@ def in_minors(first: int, last: int, *checks: Check) -> Check:
 
 
 def since(minor: int, *checks: Check) -> Check:
-    return in_minors(minor, NEWEST_MINOR, *checks)
+    return in_minors(minor, FAR_FUTURE, *checks)
 
 
 def before(minor: int, *checks: Check) -> Check:

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from harness.model.cluster import NEWEST_MINOR
+from harness.model.cluster import FAR_FUTURE
 from harness.model.paths import dig, dig_list
 from harness.rules.api import ids
 from harness.rules.api.node import Fault, Node
 
-_ALWAYS = NEWEST_MINOR + 1
 _STATEFUL_SETS_CHECKED_SINCE = 34
 # Before it, the server drops such a volume and its mounts unseen.
 _IMAGE_VOLUMES_SINCE = 35
@@ -27,16 +26,16 @@ _GAPS = (
     _Gap("StatefulSet", "spec.template.metadata", _STATEFUL_SETS_CHECKED_SINCE, "pods"),
     _Gap("StatefulSet", "spec.template.spec", _STATEFUL_SETS_CHECKED_SINCE, "pods"),
     # The controller sets these two itself.
-    _Gap("StatefulSet", "template.spec.hostname", _ALWAYS, None),
-    _Gap("StatefulSet", "template.spec.subdomain", _ALWAYS, None),
+    _Gap("StatefulSet", "template.spec.hostname", FAR_FUTURE, None),
+    _Gap("StatefulSet", "template.spec.subdomain", FAR_FUTURE, None),
     _Gap("StatefulSet", "volumeClaimTemplates.spec", _STATEFUL_SETS_CHECKED_SINCE, "claims"),
     _Gap("StatefulSet", "volumeClaimTemplates.metadata.name", _STATEFUL_SETS_CHECKED_SINCE, "pods"),
-    _Gap("StatefulSet", "volumeClaimTemplates.metadata.labels", _ALWAYS, "claims"),
-    _Gap("StatefulSet", "volumeClaimTemplates.metadata.annotations", _ALWAYS, "claims"),
-    _Gap("CronJob", "jobTemplate.metadata", _ALWAYS, "jobs"),
+    _Gap("StatefulSet", "volumeClaimTemplates.metadata.labels", FAR_FUTURE, "claims"),
+    _Gap("StatefulSet", "volumeClaimTemplates.metadata.annotations", FAR_FUTURE, "claims"),
+    _Gap("CronJob", "jobTemplate.metadata", FAR_FUTURE, "jobs"),
     _Gap("", "topologySpreadConstraints.labelSelector", 27, None),
-    _Gap("HorizontalPodAutoscaler", "selector", _ALWAYS, None),
-    _Gap("HorizontalPodAutoscaler", "metricSelector", _ALWAYS, None),
+    _Gap("HorizontalPodAutoscaler", "selector", FAR_FUTURE, None),
+    _Gap("HorizontalPodAutoscaler", "metricSelector", FAR_FUTURE, None),
 )
 
 

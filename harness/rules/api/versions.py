@@ -108,7 +108,9 @@ def _builtin(minor: int, api_version: str, kind: str) -> Verdict | None:
     if group not in builtin_groups() and "." in group:
         return None
     entries = [
-        each for each in history() if (each.resource.api_version, each.resource.kind) == (api_version, kind)
+        each
+        for each in history(minor)
+        if (each.resource.api_version, each.resource.kind) == (api_version, kind)
     ]
     if not entries:
         return _never_existed(minor, api_version, kind)
@@ -116,7 +118,9 @@ def _builtin(minor: int, api_version: str, kind: str) -> Verdict | None:
     minors = sorted(each for entry in entries if entry.on_by_default for each in entry.minors)
     if minor in minors:
         removal = minors[-1] + 1
-        if removal > NEWEST_MINOR or minor < _DEPRECATED_SINCE.get(api_version, removal - _NOTICE):
+        if removal > max(minor, NEWEST_MINOR) or minor < _DEPRECATED_SINCE.get(
+            api_version, removal - _NOTICE
+        ):
             return None
         return Verdict(
             DEPRECATED, "apiVersion", f"{subject} is deprecated, and is removed in 1.{removal}", hint
@@ -156,10 +160,12 @@ def _others(minor: int, api_version: str, kind: str) -> list[str]:
 
 def _never_existed(minor: int, api_version: str, kind: str) -> Verdict | None:
     message = f"there is no {kind} in {api_version}"
-    if any(each.resource.kind == kind for each in history()):
+    if any(each.resource.kind == kind for each in history(minor)):
         return Verdict(NOT_SERVED, "apiVersion", message, _replacement(minor, api_version, kind))
     group = api_version.rpartition("/")[0]
-    match = closest(kind, {each.resource.kind for each in history() if each.resource.group == group}, 0.85)
+    match = closest(
+        kind, {each.resource.kind for each in history(minor) if each.resource.group == group}, 0.85
+    )
     if match:
         return Verdict(NOT_SERVED, "kind", f"{message}; did you mean {match!r}?", "correct the kind")
     # A CRD or an aggregated API may add a group version, but no kind to one that is built in.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from harness.kube.catalog import history
 from harness.kube.crds import installed_crds, known_crds
 from harness.model import Release
+from harness.model.cluster import FAR_FUTURE, NEWEST_MINOR
 from harness.model.paths import dig_text
 from harness.rules.names import is_typo
 from harness.rules.rbac import known
@@ -37,7 +38,7 @@ def built_in_resources() -> dict[str, dict[str, BuiltIn]]:
         subresources = (*resource.subresources, *known.VIRTUAL_SUBRESOURCES.get(resource.plural, ()))
         groups[resource.group][resource.plural] = BuiltIn(
             resource.kind,
-            max(seen.last_minor, entry.minors[-1]),
+            max(seen.last_minor, FAR_FUTURE if NEWEST_MINOR in entry.minors else entry.minors[-1]),
             seen.subresources.union(subresources),
             seen.verbs.union(resource.verbs),
         )

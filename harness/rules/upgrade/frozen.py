@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from harness.model.cluster import NEWEST_MINOR
+from harness.model.cluster import FAR_FUTURE
 from harness.rules.upgrade import data, jobs, pods, services, stateful_sets, volumes
 from harness.rules.upgrade.compare import Refusal, Update
 
 UpdateCheck = Callable[[Update], Iterator[Refusal]]
 
 
-def frozen(*fields: str, until: int = NEWEST_MINOR) -> UpdateCheck:
+def frozen(*fields: str, until: int = FAR_FUTURE) -> UpdateCheck:
     """Fields that are immutable up to and including Kubernetes 1.`until`."""
 
     def run(update: Update) -> Iterator[Refusal]:
