@@ -13,7 +13,7 @@ from harness.gocompat.durations import parse_duration
 from harness.gocompat.regex import BadRegex, RegexTooLarge, compile_regex
 from harness.gocompat.times import parse_time
 
-Scope = Mapping[str, CelType]
+TypeScope = Mapping[str, CelType]
 LAST_COMPARED_MINOR = 34
 """The table of functions is complete up to this version; a later one may have more."""
 _OPTIONALS_SINCE = 29
@@ -31,7 +31,7 @@ class Checker:
         self.names: set[str] = set()
         """The variables that the expression refers to."""
 
-    def check(self, node: Expr, scope: Scope) -> CelType:
+    def check(self, node: Expr, scope: TypeScope) -> CelType:
         """Raises CompileError or Unsupported."""
         match node:
             case Constant(value):
@@ -57,7 +57,7 @@ class Checker:
         self.types[node] = found
         return found
 
-    def _variable(self, name: str, scope: Scope) -> CelType:
+    def _variable(self, name: str, scope: TypeScope) -> CelType:
         if name in scope:
             self.names.add(name)
             return scope[name]
@@ -112,7 +112,7 @@ class Checker:
                 if (parse_duration if kind == "duration" else parse_time)(text) is None:
                     raise CompileError(f"{text!r} is not a {kind}")
 
-    def _loop(self, loop: Loop, outer: Scope) -> CelType:
+    def _loop(self, loop: Loop, outer: TypeScope) -> CelType:
         over = self.check(loop.over, outer)
         if over.name not in ("list", "map", "dyn"):
             raise CompileError(f"a value of type {over} has no items to go through")

@@ -9,7 +9,7 @@ from harness.cel.library.overloads import Implementation, reserve
 from harness.cel.syntax import Call, Constant, Expr, Loop, Name, Select
 from harness.cel.values import NONE, TYPE_VALUES, EvaluationError, Opaque, Unsupported, some, type_name
 
-Scope = Mapping[str, Any]
+ValueScope = Mapping[str, Any]
 STEPS = 1_000_000
 """For all the rules of one object. A step is an operation, or an item that an operation goes through."""
 _CHARACTERS_PER_STEP = 100
@@ -20,7 +20,7 @@ class Evaluator:
     def __init__(self, steps: int = STEPS) -> None:
         self.steps = steps
 
-    def evaluate(self, node: Expr, scope: Scope) -> Any:
+    def evaluate(self, node: Expr, scope: ValueScope) -> Any:
         """Raises EvaluationError or Unsupported."""
         self._spend(1)
         match node:
@@ -56,13 +56,13 @@ class Evaluator:
             for item in value.values() if isinstance(value, dict) else value:
                 self._spend_on(item)
 
-    def _attempt(self, node: Expr, scope: Scope) -> Any:
+    def _attempt(self, node: Expr, scope: ValueScope) -> Any:
         try:
             return self.evaluate(node, scope)
         except EvaluationError as error:
             return error
 
-    def _call(self, function: str, nodes: tuple[Expr, ...], scope: Scope) -> Any:
+    def _call(self, function: str, nodes: tuple[Expr, ...], scope: ValueScope) -> Any:
         match function:
             case "_&&_" | "_||_":
                 return self._logical(function == "_||_", nodes, scope)
@@ -79,7 +79,7 @@ class Evaluator:
                 return first if function == ".or" else first.value[0]
         return self._apply(function, [self.evaluate(node, scope) for node in nodes])
 
-    def _logical(self, decisive: bool, nodes: tuple[Expr, ...], scope: Scope) -> bool:
+    def _logical(self, decisive: bool, nodes: tuple[Expr, ...], scope: ValueScope) -> bool:
         """An operand that decides the result outweighs an error in the other, in either order."""
         outcomes = []
         for node in nodes:
@@ -107,7 +107,7 @@ class Evaluator:
         except (TypeError, ValueError, OverflowError, AttributeError):
             raise Unsupported(f"it calls {function.strip('._@')} on values that we don't expect") from None
 
-    def _loop(self, loop: Loop, outer: Scope) -> Any:
+    def _loop(self, loop: Loop, outer: ValueScope) -> Any:
         over = self.evaluate(loop.over, outer)
         if not isinstance(over, list | dict):
             raise EvaluationError(f"a value of type {type_name(over)} has no items")
@@ -121,7 +121,7 @@ class Evaluator:
         return self.evaluate(loop.result, scope)
 
 
-def _variable(name: str, scope: Scope) -> Any:
+def _variable(name: str, scope: ValueScope) -> Any:
     if name not in scope and name not in TYPE_VALUES:
         raise Unsupported(f"it refers to {name!r}")
     return scope[name] if name in scope else TYPE_VALUES[name]

@@ -9,7 +9,7 @@ _DESCRIPTORS = ("@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midni
 _NUMBER = re.compile(r"\+?0*[0-9]{1,18}")
 
 
-class _Field(NamedTuple):
+class _CronField(NamedTuple):
     title: str
     low: int
     high: int
@@ -22,11 +22,11 @@ class _Field(NamedTuple):
 
 
 _FIELDS = (
-    _Field("minute", 0, 59),
-    _Field("hour", 0, 23),
-    _Field("day of the month", 1, 31),
-    _Field("month", 1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"),
-    _Field("day of the week", 0, 6, "sun mon tue wed thu fri sat"),
+    _CronField("minute", 0, 59),
+    _CronField("hour", 0, 23),
+    _CronField("day of the month", 1, 31),
+    _CronField("month", 1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"),
+    _CronField("day of the week", 0, 6, "sun mon tue wed thu fri sat"),
 )
 
 
@@ -50,9 +50,9 @@ def schedule_problem(schedule: str) -> str | None:
     return None
 
 
-def _is_term(term: str, field: _Field) -> bool:
+def _is_term(term: str, field: _CronField) -> bool:
     span, *steps = term.split("/")
-    if len(steps) > 1 or (steps and not _Field("step", 1, 1).number(steps[0])):
+    if len(steps) > 1 or (steps and not _CronField("step", 1, 1).number(steps[0])):
         return False
     ends = span.split("-")
     if ends[0] in ("*", "?"):

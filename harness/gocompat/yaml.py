@@ -73,7 +73,7 @@ def load(text: str) -> Any:
 def read(text: str) -> Document:
     """Like `load`, and lists the keys that were written twice; the last one counts."""
     try:
-        return _Builder(text).document()
+        return _DocumentBuilder(text).document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = min(mark.line + 1, text.rstrip("\n").count("\n") + 1) if mark else 1
@@ -116,7 +116,7 @@ def _events(text: str) -> Callable[[], Any]:
     return next_event
 
 
-class _Builder:
+class _DocumentBuilder:
     """Builds values straight from parser events: quicker than nodes, and depth is known before it hurts."""
 
     def __init__(self, text: str) -> None:

@@ -26,7 +26,7 @@ class Resource(NamedTuple):
         return f"{self.group}/{self.version}" if self.group else self.version
 
 
-class Entry(NamedTuple):
+class CatalogEntry(NamedTuple):
     """A built-in resource, over a run of minor versions in which it does not change."""
 
     resource: Resource
@@ -37,18 +37,18 @@ class Entry(NamedTuple):
 
 
 @cache
-def history(newest: int = NEWEST_MINOR) -> tuple[Entry, ...]:
+def history(newest: int = NEWEST_MINOR) -> tuple[CatalogEntry, ...]:
     """Return every built-in resource of the versions in our data, and of later ones up to `newest`."""
     return tuple(_entries(newest)) if newest >= NEWEST_MINOR else history(NEWEST_MINOR)
 
 
-def _entries(newest: int) -> Iterator[Entry]:
+def _entries(newest: int) -> Iterator[CatalogEntry]:
     for row in load("resources", newest):
         first, last, api_version, kind, state, type_id, plural, scope, subresources, verbs = row.split()
         group, _, version = api_version.rpartition("/")
         lists = _words(subresources), _words(verbs) or ALL_VERBS
         resource = Resource(group, version, kind, plural, kind.lower(), scope == "namespaced", *lists)
-        yield Entry(resource, range(int(first), int(last) + 1), state == "on", type_id)
+        yield CatalogEntry(resource, range(int(first), int(last) + 1), state == "on", type_id)
 
 
 def _words(column: str) -> tuple[str, ...]:
@@ -56,7 +56,7 @@ def _words(column: str) -> tuple[str, ...]:
 
 
 @cache
-def _index(minor: int) -> dict[tuple[str, str], Entry]:
+def _index(minor: int) -> dict[tuple[str, str], CatalogEntry]:
     return {
         (entry.resource.api_version, entry.resource.kind): entry
         for entry in history(minor)
@@ -64,7 +64,7 @@ def _index(minor: int) -> dict[tuple[str, str], Entry]:
     }
 
 
-def entry_for(minor: int, api_version: str, kind: str) -> Entry | None:
+def entry_for(minor: int, api_version: str, kind: str) -> CatalogEntry | None:
     """A kind that the version has, even if it is switched off by default."""
     return _index(minor).get((api_version, kind))
 

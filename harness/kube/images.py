@@ -12,7 +12,7 @@ _VERSION = re.compile(r"[vV]?([0-9]{1,9})\.([0-9]{1,9})(?:\.([0-9]{1,9}))?(?:[-+
 _LONGEST_NAME = 255
 
 
-class Version(NamedTuple):
+class ImageVersion(NamedTuple):
     major: int
     minor: int
     patch: int = 0
@@ -41,14 +41,14 @@ class Image(NamedTuple):
         return f"{registry}/{'library/' if official else ''}{self.repository}"
 
     @property
-    def version(self) -> Version | None:
+    def version(self) -> ImageVersion | None:
         return parse_version(self.tag or "")
 
 
-def parse_version(text: str) -> Version | None:
+def parse_version(text: str) -> ImageVersion | None:
     """The version in a tag like `v1.2`, `1.2.3` or `1.2.3-alpine`; None for `latest` or a commit hash."""
     match = _VERSION.fullmatch(text)
-    return Version(*map(int, match.groups("0"))) if match else None
+    return ImageVersion(*map(int, match.groups("0"))) if match else None
 
 
 def parse_image(reference: str) -> Image:

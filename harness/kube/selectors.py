@@ -15,7 +15,7 @@ def label_text(value: Any) -> str:
     return "" if value is None else as_key(value)
 
 
-class Requirement(NamedTuple):
+class LabelRequirement(NamedTuple):
     key: str
     operator: str
     values: tuple[str, ...] = ()
@@ -37,12 +37,12 @@ class Requirement(NamedTuple):
 class Selector(NamedTuple):
     """With no requirements it matches everything; whether that is meant depends on the field."""
 
-    requirements: tuple[Requirement, ...]
+    requirements: tuple[LabelRequirement, ...]
 
     def matches(self, labels: Mapping[str, Any]) -> bool:
         return all(requirement.holds(labels) for requirement in self.requirements)
 
-    def unmet(self, labels: Mapping[str, Any]) -> list[Requirement]:
+    def unmet(self, labels: Mapping[str, Any]) -> list[LabelRequirement]:
         return [requirement for requirement in self.requirements if not requirement.holds(labels)]
 
     def __str__(self) -> str:
@@ -51,13 +51,13 @@ class Selector(NamedTuple):
 
 def map_selector(value: Any) -> Selector:
     """A selector written as a plain map, as in a Service or a ReplicationController."""
-    return Selector(tuple(Requirement(key, "In", (label_text(v),)) for key, v in dig_map(value).items()))
+    return Selector(tuple(LabelRequirement(key, "In", (label_text(v),)) for key, v in dig_map(value).items()))
 
 
 def label_selector(value: Any) -> Selector:
     """A LabelSelector. An unknown operator matches nothing."""
     expressions = (
-        Requirement(
+        LabelRequirement(
             dig_text(item, "key"),
             dig_text(item, "operator"),
             tuple(map(label_text, dig_list(item, "values"))),
@@ -84,7 +84,7 @@ class LabelIndex(Generic[T]):
             self._answers[selector] = [item for labels, item in fewest if selector.matches(labels)]
         return self._answers[selector]
 
-    def _candidates(self, requirement: Requirement) -> list[tuple[Mapping[str, Any], T]]:
+    def _candidates(self, requirement: LabelRequirement) -> list[tuple[Mapping[str, Any], T]]:
         if requirement.operator != "In":
             return self._all
         lists = [self._by_label.get((requirement.key, v), []) for v in dict.fromkeys(requirement.values)]

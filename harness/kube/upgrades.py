@@ -14,13 +14,13 @@ _SOURCE_COMMENT = re.compile(r"^# Source: (.*)", re.MULTILINE)
 _UNIONS = ("DeploymentStrategy", "Volume")
 
 
-class Change(NamedTuple):
+class ChangedObject(NamedTuple):
     old: Manifest
     new: Manifest
 
 
 class Upgrade(NamedTuple):
-    changed: list[Change]
+    changed: list[ChangedObject]
     removed: list[Manifest]
     """Previous objects that the release no longer has. `is_kept` says which stay in the cluster."""
     added: list[Manifest]
@@ -49,7 +49,7 @@ def _upgrade(release: Release) -> Upgrade:
         for key, old in before.items()
         if key in after and in_crds_folder(after[key]) and "templates" in _folders(old)
     }
-    staying = [Change(before[key], new) for key, new in after.items() if key in before]
+    staying = [ChangedObject(before[key], new) for key, new in after.items() if key in before]
     return Upgrade(
         [change for change in staying if change.old.body != change.new.body],
         [old for key, old in before.items() if key not in after or key in moved],

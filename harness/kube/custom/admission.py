@@ -9,12 +9,12 @@ from harness.gocompat.names import generated_name
 from harness.kube.crds import crd_versions
 from harness.kube.custom.coercion import defaulted, unknown_fields
 from harness.kube.custom.constraints import Violation, violations
-from harness.kube.custom.schema import RESOURCE_FIELDS, Place, Schema
+from harness.kube.custom.schema import RESOURCE_FIELDS, Schema, SchemaValue
 from harness.model import FieldPath, Json, Manifest
 from harness.model.paths import dig, dig_text
 
 if TYPE_CHECKING:
-    from harness.kube.custom.cel_rules import Outcome
+    from harness.kube.custom.cel_rules import RuleFailure
 
 CEL_SINCE = 25
 RATCHETING_SINCE = 30
@@ -33,16 +33,16 @@ class Definition(NamedTuple):
 
 @dataclass(frozen=True)
 class Admission:
-    root: Place
+    root: SchemaValue
     """The object as it is validated: with its defaults, and next to its former self."""
     unknown: list[FieldPath]
     violations: list[Violation]
-    outcomes: "list[Outcome]"
-    embedded: list[Place]
+    outcomes: "list[RuleFailure]"
+    embedded: list[SchemaValue]
     unchanged: list[FieldPath]
     """What an update leaves as it was. The server lets old faults there pass, which it calls ratcheting."""
 
-    def is_excused(self, place: Place) -> bool:
+    def is_excused(self, place: SchemaValue) -> bool:
         return any(place.path[: len(path)] == path for path in self.unchanged)
 
 
@@ -63,7 +63,7 @@ def admit(body: Json, definition: Definition, minor: int, old_body: Json | None 
     """Raises TooManyDefaults or RegexTooLarge."""
     schema = definition.schema
     old = old_body and _prepared(old_body, definition, minor)
-    root = Place(schema, (), _prepared(body, definition, minor), old)
+    root = SchemaValue(schema, (), _prepared(body, definition, minor), old)
     places = [place for place in root.descendants() if place.value is not None]
     ratchets = old_body is not None and minor >= RATCHETING_SINCE
     admission = Admission(
@@ -95,7 +95,7 @@ def _prepared(body: Json, definition: Definition, minor: int) -> Json:
     return value
 
 
-def _scale(root: Place, subresources: Json) -> Iterator[Violation]:
+def _scale(root: SchemaValue, subresources: Json) -> Iterator[Violation]:
     path = tuple(dig_text(subresources, "scale", "specReplicasPath").split(".")[1:])
     replicas: Any = dig(root.value, *path) if path else None
     if type(replicas) is int and not 0 <= replicas < 2**31:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from harness.cel.checking import Checker
 from harness.cel.cost import least_estimate
-from harness.cel.evaluation import Evaluator, Scope
+from harness.cel.evaluation import Evaluator, ValueScope
 from harness.cel.parser import parse
 from harness.cel.syntax import Expr
 from harness.cel.types import CelType
 from harness.cel.values import NONE, CompileError, EvaluationError, Unsupported, some
 from harness.kube.custom.cel_view import cel_type, cel_value
-from harness.kube.custom.schema import Place, Schema
+from harness.kube.custom.schema import Schema, SchemaValue
 from harness.model import FieldPath, Json
 from harness.model.cluster import NEWEST_MINOR
 from harness.model.paths import dig_text
@@ -22,7 +22,7 @@ _LONGEST_RULE_SHOWN = 300
 _FIELD_STEP = re.compile(r"\.([^.\[\]]+)|\['((?:[^'\\]|\\.)*)'\]")
 
 
-class Compiled(NamedTuple):
+class CompiledRule(NamedTuple):
     node: Expr
     type: CelType
     is_transition: bool
@@ -30,10 +30,10 @@ class Compiled(NamedTuple):
     least_cost: int
 
 
-class Outcome(NamedTuple):
+class RuleFailure(NamedTuple):
     """A rule that fails, or that we can't evaluate."""
 
-    place: Place
+    place: SchemaValue
     path: FieldPath
     rule: str
     message: str
@@ -42,14 +42,14 @@ class Outcome(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def compile_expression(text: str, schema: Schema, minor: int, old_is_optional: bool) -> Compiled:
+def compile_expression(text: str, schema: Schema, minor: int, old_is_optional: bool) -> CompiledRule:
     """Raises CompileError or Unsupported."""
     if (own := cel_type(schema)) is None:
         raise CompileError("its schema has no type")
     old = CelType("optional", (own,)) if old_is_optional else own
     node, checker = parse(text), Checker(minor, escapes_keywords=True)
     result = checker.check(node, {"self": own, "oldSelf": old})
-    return Compiled(node, result, "oldSelf" in checker.names, least_estimate(node, checker.types, minor))
+    return CompiledRule(node, result, "oldSelf" in checker.names, least_estimate(node, checker.types, minor))
 
 
 def field_steps(field_path: str) -> FieldPath | None:
@@ -61,7 +61,7 @@ def field_steps(field_path: str) -> FieldPath | None:
     )
 
 
-def failed_rules(places: list[Place]) -> Iterator[Outcome]:
+def failed_rules(places: list[SchemaValue]) -> Iterator[RuleFailure]:
     evaluator = Evaluator()
     for place in places:
         scope = None
@@ -71,10 +71,10 @@ def failed_rules(places: list[Place]) -> Iterator[Outcome]:
                 if outcome := _judge(evaluator, rule, place, scope):
                     yield outcome
             except (CompileError, Unsupported) as error:
-                yield Outcome(place, place.path, _one_line(rule), str(error), is_checked=False)
+                yield RuleFailure(place, place.path, _one_line(rule), str(error), is_checked=False)
 
 
-def _scope(place: Place) -> Scope:
+def _scope(place: SchemaValue) -> ValueScope:
     return {"self": cel_value(place.value, place.schema), "oldSelf": cel_value(place.old, place.schema)}
 
 
@@ -83,7 +83,7 @@ def _one_line(rule: Json) -> str:
     return text if len(text) <= _LONGEST_RULE_SHOWN else f"{text[:_LONGEST_RULE_SHOWN]}..."
 
 
-def _judge(evaluator: Evaluator, rule: Json, place: Place, scope: Scope) -> Outcome | None:
+def _judge(evaluator: Evaluator, rule: Json, place: SchemaValue, scope: ValueScope) -> RuleFailure | None:
     old_is_optional = rule.get("optionalOldSelf") is True
     # A stored CRD may use every function, even one that a new CRD can't use yet.
     compiled = compile_expression(rule["rule"], place.schema, NEWEST_MINOR, old_is_optional)
@@ -100,4 +100,4 @@ def _judge(evaluator: Evaluator, rule: Json, place: Place, scope: Scope) -> Outc
         path = (*path, *(field_steps(dig_text(rule, "fieldPath")) or ()))
     except EvaluationError as error:
         message = f"the rule `{text}` ends in an error: {error}"
-    return Outcome(place, path, text, message, compiled.is_transition and place.old is not None)
+    return RuleFailure(place, path, text, message, compiled.is_transition and place.old is not None)

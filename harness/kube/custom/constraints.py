@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from harness.gocompat.formats import has_format, is_format
 from harness.gocompat.regex import BadRegex, affordable_regex
-from harness.kube.custom.schema import Place, Schema, key_of
+from harness.kube.custom.schema import Schema, SchemaValue, key_of
 from harness.model import FieldPath, format_path
 from harness.model.spelling import did_you_mean
 
@@ -30,7 +30,7 @@ _MOST_CHOICES_SHOWN = 12
 
 class Violation(NamedTuple):
     keyword: str
-    place: Place
+    place: SchemaValue
     message: str
     """It quotes no string but an enum's near miss: a custom resource can hold secrets."""
     step: FieldPath = ()
@@ -41,7 +41,7 @@ class Violation(NamedTuple):
         return (*self.place.path, *self.step)
 
 
-def violations(place: Place, minor: int) -> Iterator[Violation]:
+def violations(place: SchemaValue, minor: int) -> Iterator[Violation]:
     """Of this place and all below it. Raises RegexTooLarge."""
     for each in place.descendants():
         if each.value is None and each.schema.nullable:
@@ -65,7 +65,7 @@ def _has_type(value: Any, schema: Schema) -> bool:
     return allowed is None or type(value) in allowed
 
 
-def _enum(place: Place) -> Iterator[Violation]:
+def _enum(place: SchemaValue) -> Iterator[Violation]:
     choices, value = place.schema.raw.get("enum"), place.value
     if not isinstance(choices, list) or not choices:
         return
@@ -78,7 +78,7 @@ def _enum(place: Place) -> Iterator[Violation]:
         yield Violation("enum", place, f"must be one of {shown}{more}{guess}")
 
 
-def _by_type(place: Place, minor: int) -> Iterator[Violation]:
+def _by_type(place: SchemaValue, minor: int) -> Iterator[Violation]:
     value = place.value
     if type(value) in (int, float):
         yield from _number(place)
@@ -92,7 +92,7 @@ def _by_type(place: Place, minor: int) -> Iterator[Violation]:
         yield from _members(place)
 
 
-def _number(place: Place) -> Iterator[Violation]:
+def _number(place: SchemaValue) -> Iterator[Violation]:
     schema, value = place.schema, place.value
     for keyword, sign, strictly, loosely in (
         ("minimum", 1, "above", "at least"),
@@ -110,13 +110,13 @@ def _number(place: Place) -> Iterator[Violation]:
         yield Violation("multipleOf", place, f"{value} is not a multiple of {factor}")
 
 
-def _bound(place: Place, keyword: str) -> Any:
+def _bound(place: SchemaValue, keyword: str) -> Any:
     """For a whole value, the server cuts the fraction off the schema's number."""
     bound = place.schema.number(keyword)
     return int(bound) if bound is not None and type(place.value) is int else bound
 
 
-def _size(place: Place) -> Iterator[Violation]:
+def _size(place: SchemaValue) -> Iterator[Violation]:
     (suffix, unit), size = _SIZES[type(place.value)], len(place.value)
     least, most = place.schema.number(f"min{suffix}"), place.schema.number(f"max{suffix}")
     if least is not None and size < least:
@@ -125,7 +125,7 @@ def _size(place: Place) -> Iterator[Violation]:
         yield Violation(f"max{suffix}", place, f"has {size} {unit}, and may have at most {most}")
 
 
-def _string(place: Place, minor: int) -> Iterator[Violation]:
+def _string(place: SchemaValue, minor: int) -> Iterator[Violation]:
     schema, pattern = place.schema, place.schema.raw.get("pattern")
     if pattern and isinstance(pattern, str) and not _matches(pattern, place.value):
         yield Violation("pattern", place, f"does not match the pattern {pattern[:200]}")
@@ -141,7 +141,7 @@ def _matches(pattern: str, text: str) -> bool:
         return True  # the CRD is at fault, not the object
 
 
-def _repeats(place: Place) -> Iterator[Violation]:
+def _repeats(place: SchemaValue) -> Iterator[Violation]:
     keys = place.schema.map_keys
     if not keys and place.schema.list_type != "set":
         return
@@ -153,7 +153,7 @@ def _repeats(place: Place) -> Iterator[Violation]:
             yield Violation("list-type", place, f"{same} item {earlier}, which this list forbids", (index,))
 
 
-def _members(place: Place) -> Iterator[Violation]:
+def _members(place: SchemaValue) -> Iterator[Violation]:
     schema = place.schema
     for name in schema.names("required"):
         if name not in place.value:
@@ -164,7 +164,7 @@ def _members(place: Place) -> Iterator[Violation]:
                 yield Violation("additionalProperties", place, f"the key {name!r} is not allowed", (name,))
 
 
-def _alternatives(place: Place, minor: int) -> Iterator[Violation]:
+def _alternatives(place: SchemaValue, minor: int) -> Iterator[Violation]:
     def failures(schema: Schema) -> Iterator[Violation]:
         return violations(place._replace(schema=schema), minor)
 
@@ -183,6 +183,6 @@ def _alternatives(place: Place, minor: int) -> Iterator[Violation]:
         yield Violation("not", place, f"fits what the schema forbids: {json.dumps(forbidden)[:200]}")
 
 
-def _relative(cause: Violation, place: Place) -> str:
+def _relative(cause: Violation, place: SchemaValue) -> str:
     below = cause.place.path[len(place.path) :]
     return f"{format_path(below)} {cause.message}".lstrip()

@@ -69,7 +69,7 @@ class Schema:
         ]
 
 
-class Place(NamedTuple):
+class SchemaValue(NamedTuple):
     """A value with its schema and, in an update, the value that it replaces."""
 
     schema: Schema
@@ -77,23 +77,25 @@ class Place(NamedTuple):
     value: Any
     old: Any = None
 
-    def children(self) -> Iterator["Place"]:
+    def children(self) -> Iterator["SchemaValue"]:
         schema, path, value, old = self
         if isinstance(value, dict):
             for name, item in value.items():
                 if child := schema.child(name):
                     before = old.get(name) if isinstance(old, dict) else None
-                    yield Place(child, (*path, name if name in schema.fields else Key(name)), item, before)
+                    yield SchemaValue(
+                        child, (*path, name if name in schema.fields else Key(name)), item, before
+                    )
         elif isinstance(value, list) and schema.items:
             # Only the items of a list with keys can be told again after an update.
             keys = schema.map_keys
             earlier = {key_of(item, keys): item for item in old} if keys and isinstance(old, list) else {}
             for index, item in enumerate(value):
-                yield Place(
+                yield SchemaValue(
                     schema.items, (*path, index), item, earlier.get(key_of(item, keys)) if earlier else None
                 )
 
-    def descendants(self) -> Iterator["Place"]:
+    def descendants(self) -> Iterator["SchemaValue"]:
         """This place and every one below it."""
         yield self
         if isinstance(self.value, dict | list):

@@ -54,7 +54,7 @@ def type_key(of: Type) -> str:
     return f"{'networking' if package == 'extensions' else package}.{of.name}"
 
 
-class _Plan(NamedTuple):
+class _DecodePlan(NamedTuple):
     fields: dict[str, tuple[Type, bool]]
     """Each field's type, and whether its zero value counts as set."""
     constants: Json
@@ -63,7 +63,7 @@ class _Plan(NamedTuple):
 
 
 @cache
-def _plan(of: Type) -> _Plan:
+def _plan(of: Type) -> _DecodePlan:
     key = type_key(of)
 
     def keeps_zero(name: str, shape: str) -> bool:
@@ -72,7 +72,7 @@ def _plan(of: Type) -> _Plan:
         return name not in ZERO_IS_UNSET.get(key, "").split()
 
     constants = {"metadata": {}, **CONSTANTS.get(key, {}), **CONSTANTS.get(of.id, {})}
-    return _Plan(
+    return _DecodePlan(
         {name: (field, keeps_zero(name, field.shape)) for name, field in of.fields.items()},
         {name: value for name, value in constants.items() if name in of.fields},
         COMPUTED.get(of.id) or COMPUTED.get(key),

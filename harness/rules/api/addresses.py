@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.table import first_faults
 from harness.rules.api.values import must
 
@@ -52,14 +52,14 @@ def _is_ambiguous(text: str) -> bool:
     return ":" in text or _without_leading_zeros(text) != text
 
 
-def ip(node: Node) -> Iterator[Fault]:
+def ip(node: Node) -> Iterator[FieldFault]:
     if parse_ip(node.value) is None:
         yield node.fault(ids.INVALID_ADDRESS, f"{node} is not an IP address such as 10.9.8.7 or 2001:db8::1")
     elif node.minor >= _STRICT_SINCE and _is_ambiguous(node.value):
         yield node.fault(ids.INVALID_ADDRESS, f"{node} is ambiguous: write {parse_ip(node.value)}")
 
 
-def cidr(node: Node) -> Iterator[Fault]:
+def cidr(node: Node) -> Iterator[FieldFault]:
     network, address = parse_cidr(node.value), node.value.partition("/")[0]
     if network is None:
         yield node.fault(
@@ -84,5 +84,5 @@ _ordinary = must(
 )
 
 
-def routable_ip(node: Node) -> list[Fault]:
+def routable_ip(node: Node) -> list[FieldFault]:
     return first_faults(node, (ip, _ordinary))

@@ -8,7 +8,7 @@ from harness.gocompat import names
 from harness.gocompat.quantity import parse_quantity
 from harness.model.spelling import did_you_mean
 from harness.rules.api import ids
-from harness.rules.api.node import Check, Fault, Node, listed, quoted
+from harness.rules.api.node import FieldFault, Node, NodeCheck, listed, quoted
 from harness.rules.api.values import form
 
 CONTAINER_RESOURCES = ("cpu", "memory", "ephemeral-storage")
@@ -52,10 +52,10 @@ def can_overcommit(name: str) -> bool:
     return _is_native(name) and not name.startswith(HUGE_PAGES)
 
 
-def resource_name(standard: Collection[str], *prefixes: str) -> Check:
+def resource_name(standard: Collection[str], *prefixes: str) -> NodeCheck:
     """A name without a domain is one of `standard`, or starts with one of `prefixes`."""
 
-    def check(node: Node) -> Iterator[Fault]:
+    def check(node: Node) -> Iterator[FieldFault]:
         name = node.value
         if name in standard:
             return
@@ -72,13 +72,13 @@ def resource_name(standard: Collection[str], *prefixes: str) -> Check:
 _standard_for_containers = resource_name(CONTAINER_RESOURCES, HUGE_PAGES)
 
 
-def container_resource_name(node: Node) -> Iterator[Fault]:
+def container_resource_name(node: Node) -> Iterator[FieldFault]:
     yield from _standard_for_containers(node)
     if not _is_native(node.value) and not is_extended(node.value):
         yield node.fault(ids.INVALID_RESOURCE, f"{quoted(node.value)} can't be an extended resource's name")
 
 
-def resource_amount(node: Node) -> Iterator[Fault]:
+def resource_amount(node: Node) -> Iterator[FieldFault]:
     name, value = str(node.step), amount(node)
     if value < 0:
         yield node.fault(ids.OUT_OF_RANGE, f"{node} is negative")
@@ -86,7 +86,7 @@ def resource_amount(node: Node) -> Iterator[Fault]:
         yield node.fault(ids.INVALID_RESOURCE, f"{node} must be a whole number", "use a whole number")
 
 
-def above(node: Node, bound: Node) -> Iterator[Fault]:
+def above(node: Node, bound: Node) -> Iterator[FieldFault]:
     """A fault if both are set and `node` is the greater."""
     if node and bound and amount(node) > amount(bound):
         yield node.fault(ids.REQUEST_OVER_LIMIT, f"{node} is greater than {bound}")

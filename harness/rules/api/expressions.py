@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from harness.rules.api import ids
-from harness.rules.api.node import Check, Fault, Node, listed
+from harness.rules.api.node import FieldFault, Node, NodeCheck, listed
 
 if TYPE_CHECKING:
     from harness.cel.types import CelType
@@ -19,7 +19,7 @@ _REQUEST_FIELDS = (
 
 def _compile(
     node: Node, scope: Mapping[str, "CelType"], results: tuple[str, ...], *, typed: bool = True
-) -> Iterator[Fault]:
+) -> Iterator[FieldFault]:
     from harness.cel.checking import LAST_COMPARED_MINOR, Checker
     from harness.cel.parser import parse
     from harness.cel.values import CompileError, Unsupported
@@ -42,8 +42,8 @@ def _compile(
         )
 
 
-def admission_expression(*results: str) -> Check:
-    def check(node: Node) -> Iterator[Fault]:
+def admission_expression(*results: str) -> NodeCheck:
+    def check(node: Node) -> Iterator[FieldFault]:
         from harness.cel.types import DYN, CelType
 
         declared = {name.value: DYN for name in node.root.each("spec.variables.*.name")}
@@ -60,6 +60,6 @@ def admission_expression(*results: str) -> Check:
     return check
 
 
-def device_expression(node: Node) -> Iterator[Fault]:
+def device_expression(node: Node) -> Iterator[FieldFault]:
     # Devices have functions of their own, and cel.bind.
     return _compile(node, {}, ("bool",), typed="device" not in node.value and "cel." not in node.value)

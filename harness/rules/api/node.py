@@ -10,7 +10,7 @@ from harness.rules.rule import Rule
 _LONGEST_SHOWN = 70
 
 
-class Fault(NamedTuple):
+class FieldFault(NamedTuple):
     rule: Rule
     path: FieldPath
     message: str
@@ -19,7 +19,7 @@ class Fault(NamedTuple):
     """Set if the object is accepted: what it creates that is refused, such as `pods`."""
 
 
-class Target(NamedTuple):
+class CheckedObject(NamedTuple):
     manifest: Manifest
     minor: int
 
@@ -30,7 +30,7 @@ class Node:
     __slots__ = ("parent", "step", "target", "value")
 
     def __init__(
-        self, value: Any, target: Target, parent: "Node | None" = None, step: str | int = ""
+        self, value: Any, target: CheckedObject, parent: "Node | None" = None, step: str | int = ""
     ) -> None:
         self.value = value
         self.target = target
@@ -116,11 +116,11 @@ class Node:
     def __str__(self) -> str:
         return f"{self.name} {quoted(self.value)}"
 
-    def fault(self, rule: Rule, message: str, hint: str | None = None) -> Fault:
-        return Fault(rule, self.path, message, hint)
+    def fault(self, rule: Rule, message: str, hint: str | None = None) -> FieldFault:
+        return FieldFault(rule, self.path, message, hint)
 
 
-Check = Callable[[Node], Iterable[Fault]]
+NodeCheck = Callable[[Node], Iterable[FieldFault]]
 
 
 def quoted(value: Any) -> str:

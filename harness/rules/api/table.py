@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from harness.model.cluster import FAR_FUTURE
-from harness.rules.api.node import Check, Fault, Node, listed, quoted
+from harness.rules.api.node import FieldFault, Node, NodeCheck, listed, quoted
 
 
-class Row(NamedTuple):
+class TypeChecks(NamedTuple):
     types: list[str]
-    whole: tuple[Check, ...]
-    fields: dict[str, tuple[Check, ...]]
+    whole: tuple[NodeCheck, ...]
+    fields: dict[str, tuple[NodeCheck, ...]]
 
 
-def of(types: str, /, *whole: Check, **fields: Check | tuple[Check, ...]) -> Row:
+def of(types: str, /, *whole: NodeCheck, **fields: NodeCheck | tuple[NodeCheck, ...]) -> TypeChecks:
     """The checks of one or more types, such as `core.PodSpec`, wherever they occur.
 
     Each of `whole` gets the struct. A field's checks get its value if it is set, and stop at the first
@@ -23,51 +23,51 @@ def of(types: str, /, *whole: Check, **fields: Check | tuple[Check, ...]) -> Row
         name.rstrip("_"): checks if isinstance(checks, tuple) else (checks,)
         for name, checks in fields.items()
     }
-    return Row(types.split(), whole, listed_fields)
+    return TypeChecks(types.split(), whole, listed_fields)
 
 
-def first_faults(node: Node, checks: Iterable[Check]) -> list[Fault]:
+def first_faults(node: Node, checks: Iterable[NodeCheck]) -> list[FieldFault]:
     for check in checks:
         if faults := list(check(node)):
             return faults
     return []
 
 
-def each(*checks: Check) -> Check:
+def each(*checks: NodeCheck) -> NodeCheck:
     """Check every item of a list, or every value of a map."""
     return lambda node: (fault for item in node for fault in first_faults(item, checks))
 
 
-def keys(*checks: Check) -> Check:
+def keys(*checks: NodeCheck) -> NodeCheck:
     """Check every key of a map."""
     return lambda node: (
         fault for item in node for fault in first_faults(item.holding(str(item.step)), checks)
     )
 
 
-def at(pattern: str, *checks: Check) -> Check:
+def at(pattern: str, *checks: NodeCheck) -> NodeCheck:
     """Check what is set further down, such as `ports.*.name`, for a rule that holds only from here."""
     return lambda node: (fault for found in node.each(pattern) for fault in first_faults(found, checks))
 
 
-def in_minors(first: int, last: int, *checks: Check) -> Check:
+def in_minors(first: int, last: int, *checks: NodeCheck) -> NodeCheck:
     return lambda node: first_faults(node, checks) if first <= node.minor <= last else ()
 
 
-def since(minor: int, *checks: Check) -> Check:
+def since(minor: int, *checks: NodeCheck) -> NodeCheck:
     return in_minors(minor, FAR_FUTURE, *checks)
 
 
-def before(minor: int, *checks: Check) -> Check:
+def before(minor: int, *checks: NodeCheck) -> NodeCheck:
     return in_minors(0, minor - 1, *checks)
 
 
-def later(created: str, *checks: Check) -> Check:
+def later(created: str, *checks: NodeCheck) -> NodeCheck:
     """The server lets these faults pass in this object, and refuses them in its `created` pods or claims."""
     return lambda node: (fault._replace(later=created) for fault in first_faults(node, checks))
 
 
-def in_pods(*checks: Check) -> Check:
+def in_pods(*checks: NodeCheck) -> NodeCheck:
     """Checks that the server applies to a Pod, but not to a template."""
     deferred = later("pods", *checks)
     return lambda node: first_faults(node, checks) if node.kind == "Pod" else deferred(node)
@@ -101,8 +101,8 @@ def version_is(*versions: str) -> Condition:
     return Condition(lambda node: node.version in versions, f"the API version is {listed(versions)}")
 
 
-def when(condition: Condition, *checks: Check) -> Check:
-    def check(node: Node) -> Iterator[Fault]:
+def when(condition: Condition, *checks: NodeCheck) -> NodeCheck:
+    def check(node: Node) -> Iterator[FieldFault]:
         if condition.holds(node):
             for each_check in checks:
                 yield from each_check(node)

@@ -1,7 +1,7 @@
 """Faults that the server refuses in a new object, and lets pass in an update of the previous one."""
 
 from harness.kube.defaults import with_defaults
-from harness.kube.upgrades import Change
+from harness.kube.upgrades import ChangedObject
 from harness.model import Finding
 from harness.model.paths import dig, dig_list
 from harness.rules.api import ids
@@ -13,7 +13,7 @@ _CLEARED = (
 )
 
 
-def is_tolerated(finding: Finding, change: Change, minor: int) -> bool:
+def is_tolerated(finding: Finding, change: ChangedObject, minor: int) -> bool:
     if change.new.kind not in ("Ingress", "Service"):
         return False
     old, new = (with_defaults(side, minor)["spec"] for side in change)

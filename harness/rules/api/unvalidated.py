@@ -5,7 +5,7 @@ from typing import NamedTuple
 from harness.model.cluster import FAR_FUTURE
 from harness.model.paths import dig, dig_list
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 
 _STATEFUL_SETS_CHECKED_SINCE = 34
 # Before it, the server drops such a volume and its mounts unseen.
@@ -39,7 +39,7 @@ _GAPS = (
 )
 
 
-def excuse(fault: Fault, root: Node) -> Fault | None:
+def excuse(fault: FieldFault, root: Node) -> FieldFault | None:
     """The fault as the server treats it in this place: refused now, refused later, or overlooked."""
     if root.minor < _IMAGE_VOLUMES_SINCE and _is_in_image_volume(fault, root):
         return None
@@ -52,7 +52,7 @@ def excuse(fault: Fault, root: Node) -> Fault | None:
     return fault
 
 
-def _is_in_image_volume(fault: Fault, root: Node) -> bool:
+def _is_in_image_volume(fault: FieldFault, root: Node) -> bool:
     for end, step in enumerate(fault.path[:-1]):
         if step in ("volumes", "volumeMounts"):
             pod = fault.path[: end if step == "volumes" else end - 2]
@@ -64,7 +64,7 @@ def _is_in_image_volume(fault: Fault, root: Node) -> bool:
     return False
 
 
-def _is_the_controllers_own(fault: Fault) -> bool:
+def _is_the_controllers_own(fault: FieldFault) -> bool:
     """What every version asks of a StatefulSet's template."""
     if fault.rule is ids.SELECTOR_MISMATCH:
         return True

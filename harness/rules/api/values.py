@@ -8,7 +8,7 @@ from harness.gocompat.names import Syntax
 from harness.gocompat.quantity import parse_quantity
 from harness.model.spelling import did_you_mean
 from harness.rules.api import ids
-from harness.rules.api.node import Check, Fault, Node, listed, quoted
+from harness.rules.api.node import FieldFault, Node, NodeCheck, listed, quoted
 from harness.rules.api.table import each, first_faults, keys
 from harness.rules.rule import Rule
 
@@ -16,27 +16,27 @@ MAX_INT32 = 2**31 - 1
 _PERCENT = Syntax("a percentage", "[0-9]+%", 'write a number without quotes, or a percentage like "25%"')
 
 
-def required(node: Node) -> Iterator[Fault]:
+def required(node: Node) -> Iterator[FieldFault]:
     if node.value in (None, "", []):
         yield node.fault(ids.REQUIRED, f"{node.name} is required, and is missing or empty")
 
 
-def optional(*checks: Check) -> Check:
+def optional(*checks: NodeCheck) -> NodeCheck:
     """For a field in which the empty string is a value, and a valid one."""
     return lambda node: () if node.value == "" else first_faults(node, checks)
 
 
-def must(rule: Rule, holds: Callable[[Any], object], complaint: str, hint: str | None = None) -> Check:
+def must(rule: Rule, holds: Callable[[Any], object], complaint: str, hint: str | None = None) -> NodeCheck:
     """A test of the value, and the words that follow its name and value if it fails."""
     return lambda node: () if holds(node.value) else (node.fault(rule, f"{node} {complaint}", hint),)
 
 
-def forbidden(reason: str) -> Check:
+def forbidden(reason: str) -> NodeCheck:
     return lambda node: (node.fault(ids.FORBIDDEN, f"{node.name} may not be set {reason}"),)
 
 
-def one_of(*choices: object, where: str = "") -> Check:
-    def check(node: Node) -> Iterator[Fault]:
+def one_of(*choices: object, where: str = "") -> NodeCheck:
+    def check(node: Node) -> Iterator[FieldFault]:
         if node.value not in choices:
             spelled = listed(choice if choice != "" else '""' for choice in choices)
             guess = did_you_mean(str(node.value), map(str, choices)) if len(choices) > 1 else ""
@@ -46,7 +46,7 @@ def one_of(*choices: object, where: str = "") -> Check:
     return check
 
 
-def between(low: int, high: int | None = None, hint: str | None = None) -> Check:
+def between(low: int, high: int | None = None, hint: str | None = None) -> NodeCheck:
     bounds = f"at least {low}" if high is None else f"from {low} to {high}"
     complaint = f"must be {low if low == high else bounds}"
     return must(
@@ -54,10 +54,10 @@ def between(low: int, high: int | None = None, hint: str | None = None) -> Check
     )
 
 
-def at_most(limit: int) -> Check:
+def at_most(limit: int) -> NodeCheck:
     """A bound on a list's or map's items, or on a text's bytes."""
 
-    def check(node: Node) -> Iterator[Fault]:
+    def check(node: Node) -> Iterator[FieldFault]:
         text = isinstance(node.value, str)
         size = byte_length(node.value) if text else len(node.value)
         if size > limit:
@@ -73,10 +73,10 @@ def byte_length(text: str) -> int:
 
 def form(
     syntax: Syntax, rule: Rule = ids.INVALID_NAME, read: Callable[[str], str] = str, hint: str | None = None
-) -> Check:
+) -> NodeCheck:
     """The text, after `read`, has a syntax."""
 
-    def check(node: Node) -> tuple[Fault, ...]:
+    def check(node: Node) -> tuple[FieldFault, ...]:
         if (problem := syntax.problem(read(node.value))) is None:
             return ()
         subject = f"the key {quoted(node.value)}" if node.value == node.step else node
@@ -85,7 +85,7 @@ def form(
     return check
 
 
-def number_or(number: Check, text: Check) -> Check:
+def number_or(number: NodeCheck, text: NodeCheck) -> NodeCheck:
     return lambda node: (text if isinstance(node.value, str) else number)(node)
 
 
@@ -117,7 +117,7 @@ label_value = form(names.is_label_value, ids.INVALID_LABEL)
 _label_keys, _label_values = keys(label_key), each(label_value)
 
 
-def labels(node: Node) -> Iterator[Fault]:
+def labels(node: Node) -> Iterator[FieldFault]:
     yield from _label_keys(node)
     yield from _label_values(node)
 
@@ -136,11 +136,11 @@ _relative = must(ids.INVALID_PATH, lambda path: not path.startswith("/"), "must 
 _not_reserved = must(ids.INVALID_PATH, lambda path: not path.startswith(".."), "may not start with '..'")
 
 
-def descending_path(node: Node) -> list[Fault]:
+def descending_path(node: Node) -> list[FieldFault]:
     return first_faults(node, (_relative, no_backsteps))
 
 
-def file_in_volume(node: Node) -> list[Fault]:
+def file_in_volume(node: Node) -> list[FieldFault]:
     return first_faults(node, (descending_path, _not_reserved))
 
 

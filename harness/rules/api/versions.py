@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from harness.kube.catalog import Entry, builtin_groups, entry_for, history, served
+from harness.kube.catalog import CatalogEntry, builtin_groups, entry_for, history, served
 from harness.kube.crds import GroupKind, crd_versions, installed_crds, known_crds
 from harness.model import Cluster, Finding, Manifest, Release, Severity
 from harness.model.cluster import NEWEST_MINOR
@@ -42,7 +42,7 @@ _DEPRECATED_SINCE = {
 _NO_SUCCESSOR = {"PodSecurityPolicy": "use Pod Security admission, which is set by labels on the namespace"}
 
 
-class Verdict(NamedTuple):
+class VersionProblem(NamedTuple):
     rule: Rule
     field: str
     message: str
@@ -58,7 +58,7 @@ def served_versions(release: Release) -> Iterator[Finding]:
             yield rule.finding(manifest, (field,), message, hint=hint, severity=severity)
 
 
-def _judge(release: Release, manifest: Manifest) -> Verdict | None:
+def _judge(release: Release, manifest: Manifest) -> VersionProblem | None:
     defined = manifest.group, manifest.kind
     if defined in installed_crds(release):
         return _custom(release, manifest, defined)
@@ -83,22 +83,24 @@ def _is_declared(cluster: Cluster, manifest: Manifest) -> bool:
     )
 
 
-def _custom(release: Release, manifest: Manifest, defined: GroupKind) -> Verdict | None:
+def _custom(release: Release, manifest: Manifest, defined: GroupKind) -> VersionProblem | None:
     crd = known_crds(release)[defined]
     versions = {f"{manifest.group}/{each.name}": each for each in crd_versions(crd.body) if each.served}
     if not (version := versions.get(manifest.api_version)):
         message = f"the CRD {crd.name} does not serve {manifest.api_version}"
-        return Verdict(
+        return VersionProblem(
             NOT_SERVED, "apiVersion", message, f"use {' or '.join(versions)}" if versions else None
         )
     if version.declaration.get("deprecated") is True:
         message = f"the CRD {crd.name} marks {manifest.api_version} as deprecated"
-        return Verdict(DEPRECATED, "apiVersion", message, dig_text(version.declaration, "deprecationWarning"))
+        return VersionProblem(
+            DEPRECATED, "apiVersion", message, dig_text(version.declaration, "deprecationWarning")
+        )
     return None
 
 
 @lru_cache(maxsize=1024)
-def _builtin(minor: int, api_version: str, kind: str) -> Verdict | None:
+def _builtin(minor: int, api_version: str, kind: str) -> VersionProblem | None:
     # `/v1` is the core group too.
     entry = entry_for(minor, api_version.removeprefix("/"), kind)
     if entry and entry.on_by_default and "beta" not in api_version:
@@ -122,13 +124,13 @@ def _builtin(minor: int, api_version: str, kind: str) -> Verdict | None:
             api_version, removal - _NOTICE
         ):
             return None
-        return Verdict(
+        return VersionProblem(
             DEPRECATED, "apiVersion", f"{subject} is deprecated, and is removed in 1.{removal}", hint
         )
-    return Verdict(NOT_SERVED, "apiVersion", f"{subject} {_why_absent(minor, entries, minors)}", hint)
+    return VersionProblem(NOT_SERVED, "apiVersion", f"{subject} {_why_absent(minor, entries, minors)}", hint)
 
 
-def _why_absent(minor: int, entries: list[Entry], served_minors: list[int]) -> str:
+def _why_absent(minor: int, entries: list[CatalogEntry], served_minors: list[int]) -> str:
     first = min(entry.minors[0] for entry in entries)
     last = max(entry.minors[-1] for entry in entries)
     if minor < first:
@@ -158,17 +160,17 @@ def _others(minor: int, api_version: str, kind: str) -> list[str]:
     ]
 
 
-def _never_existed(minor: int, api_version: str, kind: str) -> Verdict | None:
+def _never_existed(minor: int, api_version: str, kind: str) -> VersionProblem | None:
     message = f"there is no {kind} in {api_version}"
     if any(each.resource.kind == kind for each in history(minor)):
-        return Verdict(NOT_SERVED, "apiVersion", message, _replacement(minor, api_version, kind))
+        return VersionProblem(NOT_SERVED, "apiVersion", message, _replacement(minor, api_version, kind))
     group = api_version.rpartition("/")[0]
     match = closest(
         kind, {each.resource.kind for each in history(minor) if each.resource.group == group}, 0.85
     )
     if match:
-        return Verdict(NOT_SERVED, "kind", f"{message}; did you mean {match!r}?", "correct the kind")
+        return VersionProblem(NOT_SERVED, "kind", f"{message}; did you mean {match!r}?", "correct the kind")
     # A CRD or an aggregated API may add a group version, but no kind to one that is built in.
     if group and all(each.api_version != api_version for each in served(minor)):
         return None
-    return Verdict(NOT_SERVED, "kind", message, "write the apiVersion that this kind belongs to")
+    return VersionProblem(NOT_SERVED, "kind", message, "write the apiVersion that this kind belongs to")

@@ -12,8 +12,8 @@ from harness.kube.schemas import Type, root_type, type_for
 from harness.kube.upgrades import upgrade_of
 from harness.model import FieldPath, Finding, Manifest, Release
 from harness.rules.api import ids, tables
-from harness.rules.api.node import Check, Fault, Node, Target
-from harness.rules.api.table import Row, first_faults
+from harness.rules.api.node import CheckedObject, FieldFault, Node, NodeCheck
+from harness.rules.api.table import TypeChecks, first_faults
 from harness.rules.api.tolerated import is_tolerated
 from harness.rules.api.unvalidated import excuse
 from harness.rules.api.values import required
@@ -24,15 +24,15 @@ from harness.rules.schema.admissions import ONLY_WHEN_NEW, softened
 _UNCHECKED_FIELDS = ("status", "managedFields")
 
 
-class _Plan(NamedTuple):
-    whole: list[Check]
+class _CheckPlan(NamedTuple):
+    whole: list[NodeCheck]
     needed: list[str]
-    fields: dict[str, list[tuple[Check, ...]]]
+    fields: dict[str, list[tuple[NodeCheck, ...]]]
     structs: dict[str, Type]
 
 
 @cache
-def rows_by_type() -> dict[str, list[Row]]:
+def rows_by_type() -> dict[str, list[TypeChecks]]:
     rows = defaultdict(list)
     for module in pkgutil.iter_modules(tables.__path__, f"{tables.__name__}."):
         for row in importlib.import_module(module.name).TABLE:
@@ -42,8 +42,8 @@ def rows_by_type() -> dict[str, list[Row]]:
 
 
 @cache
-def _plan(of: Type) -> _Plan:
-    plan = _Plan([], [], defaultdict(list), {})
+def _plan(of: Type) -> _CheckPlan:
+    plan = _CheckPlan([], [], defaultdict(list), {})
     for row in (*rows_by_type().get(type_key(of), ()), *rows_by_type().get(of.id, ())):
         plan.whole.extend(row.whole)
         for name in filter(of.fields.__contains__, row.fields):
@@ -56,7 +56,7 @@ def _plan(of: Type) -> _Plan:
     return plan
 
 
-def _walk(node: Node, of: Type, found: list[tuple[Node, Fault]]) -> None:
+def _walk(node: Node, of: Type, found: list[tuple[Node, FieldFault]]) -> None:
     """Collect each fault with the node that its check was given."""
     plan, struct = _plan(of), node.value
     for name in plan.needed:
@@ -80,15 +80,15 @@ def _walk(node: Node, of: Type, found: list[tuple[Node, Fault]]) -> None:
 def _as_new(manifest: Manifest, minor: int) -> Iterator[Finding]:
     if not (manifest.api_version and manifest.kind):
         return
-    found: list[tuple[Node, Fault]] = []
+    found: list[tuple[Node, FieldFault]] = []
     root = root_type(minor, manifest.api_version, manifest.kind)
     if root and root.name != "CustomResourceDefinition":
         decoded = decode(manifest, minor)
-        node = Node(decoded.body, Target(manifest, minor))
+        node = Node(decoded.body, CheckedObject(manifest, minor))
         _walk(node, root, found)
     else:
         decoded = decode_metadata(manifest, minor)
-        node = Node(decoded.body, Target(manifest, minor))
+        node = Node(decoded.body, CheckedObject(manifest, minor))
         _walk(node["metadata"], type_for(minor, "meta.v1.ObjectMeta"), found)
     reported = set()
     for checked, raw in found:
@@ -115,7 +115,7 @@ def _saw_mistyped(checked: FieldPath, faulty: FieldPath, decoded: Decoded) -> bo
     return any(path[: len(checked)] == checked or faulty[: len(path)] == path for path in decoded.mistyped)
 
 
-def _finding(manifest: Manifest, minor: int, fault: Fault, gated: list[FieldPath]) -> Finding:
+def _finding(manifest: Manifest, minor: int, fault: FieldFault, gated: list[FieldPath]) -> Finding:
     message = fault.message
     if fault.rule is ids.REQUIRED:
         for path in gated:

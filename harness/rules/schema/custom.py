@@ -6,7 +6,7 @@ from dataclasses import replace
 from harness.gocompat import names
 from harness.kube.custom.admission import Admission
 from harness.kube.custom.constraints import Violation
-from harness.kube.custom.schema import Place
+from harness.kube.custom.schema import SchemaValue
 from harness.model import Finding, Json, Manifest, Release, Severity, Trait
 from harness.model.paths import dig_list, dig_map, dig_text
 from harness.rules.rule import Rule, check
@@ -75,7 +75,7 @@ def custom_schemas(release: Release) -> Iterator[Finding]:
 
 
 def _findings(manifest: Manifest, admission: Admission, minor: int) -> Iterator[Finding]:
-    def ratcheted(finding: Finding, place: Place) -> Finding:
+    def ratcheted(finding: Finding, place: SchemaValue) -> Finding:
         return softened(finding, ONLY_WHEN_NEW) if admission.is_excused(place) else finding
 
     for path in admission.unknown:
@@ -119,7 +119,7 @@ def _violation(manifest: Manifest, violation: Violation) -> Finding:
     return rule.finding(manifest, violation.path, subject + violation.message)
 
 
-def _embedded(manifest: Manifest, place: Place, minor: int) -> Iterator[Finding]:
+def _embedded(manifest: Manifest, place: SchemaValue, minor: int) -> Iterator[Finding]:
     api_version, kind = dig_text(place.value, "apiVersion"), dig_text(place.value, "kind")
     for field, text, is_valid in (
         ("apiVersion", api_version, api_version.count("/") < 2),

@@ -13,16 +13,16 @@ _FARTHEST = 2.5
 _CLOSE_SPELLING = 0.85
 
 
-class Node(Protocol):
+class FieldTree(Protocol):
     """A built-in type or a part of a CRD's schema."""
 
     @property
-    def fields(self) -> Mapping[str, "Node"]: ...
+    def fields(self) -> Mapping[str, "FieldTree"]: ...
 
-    def child(self, step: str | int) -> "Node | None": ...
+    def child(self, step: str | int) -> "FieldTree | None": ...
 
 
-def suggestion(root: Node, body: Any, path: FieldPath, at: FieldPath = ()) -> str:
+def suggestion(root: FieldTree, body: Any, path: FieldPath, at: FieldPath = ()) -> str:
     """A clause to end a message about the unknown field at `path`, or nothing. `body` lies at `at`."""
     nodes = [root]
     for step in path[:-1]:
@@ -40,7 +40,7 @@ def suggestion(root: Node, body: Any, path: FieldPath, at: FieldPath = ()) -> st
     return f"; did you mean {match!r}?" if match else ""
 
 
-def _homes(nodes: list[Node], body: Any, path: FieldPath) -> Iterator[tuple[float, FieldPath]]:
+def _homes(nodes: list[FieldTree], body: Any, path: FieldPath) -> Iterator[tuple[float, FieldPath]]:
     """Nearby places that have such a field, each with its distance."""
     name, climbed = str(path[-1]), 0
     for end in range(len(path) - 1, -1, -1):
@@ -59,8 +59,8 @@ def _homes(nodes: list[Node], body: Any, path: FieldPath) -> Iterator[tuple[floa
 
 
 def _below(
-    node: Node, path: FieldPath, reach: int, avoid: str | int | None = None
-) -> Iterator[tuple[int, FieldPath, Node]]:
+    node: FieldTree, path: FieldPath, reach: int, avoid: str | int | None = None
+) -> Iterator[tuple[int, FieldPath, FieldTree]]:
     yield 0, path, node
     if reach == 0:
         return

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from harness.gocompat.quantity import parse_quantity
 from harness.kube.defaults import with_defaults
 from harness.kube.schemas import Type
-from harness.kube.upgrades import Change, as_applied, patched
+from harness.kube.upgrades import ChangedObject, as_applied, patched
 from harness.model import FieldPath, Json, Key, Manifest
 from harness.model.paths import dig
 
@@ -31,7 +31,7 @@ class Update(NamedTuple):
     """The new object as the chart wrote it."""
 
     @classmethod
-    def of(cls, change: Change, root: Type) -> "Update":
+    def of(cls, change: ChangedObject, root: Type) -> "Update":
         old = with_defaults(replace(change.old, body=_as_version_of(change.old, change.new)), root.minor)
         merged = patched(old, as_applied(change.old.body), change.new.body, root)
         return cls(old, with_defaults(Manifest(merged), root.minor), root, change.new.body)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from harness.kube.schemas import root_type
-from harness.kube.upgrades import Change, upgrade_of
+from harness.kube.upgrades import ChangedObject, upgrade_of
 from harness.model import Finding, Manifest, Release, Severity, format_path
 from harness.model.paths import dig
 from harness.rules.registry import builtin_checks, run_checks
@@ -57,7 +57,7 @@ def could_be_installed(release: Release, old: Manifest) -> bool:
     return not any(f.severity is Severity.ERROR and f.rule != "api/not-served" for f in found)
 
 
-def _finding(change: Change, update: Update, refusal: Refusal) -> Finding:
+def _finding(change: ChangedObject, update: Update, refusal: Refusal) -> Finding:
     kind, unless = change.new.kind, refusal.unless
     if kind == "Job" and (seconds := dig(update.old, "spec", "ttlSecondsAfterFinished")) is not None:
         unless = f"the Job is gone by then, {seconds} s after it finished"

@@ -4,4 +4,4 @@ from collections.abc import Iterator
 
 from harness.model import FieldPath
 
-Faults = Iterator[tuple[FieldPath, str]]
+CrdFaults = Iterator[tuple[FieldPath, str]]

@@ -4,12 +4,12 @@ from harness.gocompat.names import is_dns1035_label, is_dns_subdomain
 from harness.gocompat.urls import parse_request_uri
 from harness.model import FieldPath, Json
 from harness.model.paths import dig, dig_list, dig_map, dig_text
-from harness.rules.api.crd import Faults
+from harness.rules.api.crd import CrdFaults
 
 _REVIEW_VERSIONS = ("v1", "v1beta1")
 
 
-def conversion_faults(spec: Json, is_legacy: bool) -> Faults:
+def conversion_faults(spec: Json, is_legacy: bool) -> CrdFaults:
     if not isinstance(spec.get("conversion"), dict):
         return
     holder: FieldPath = ("conversion",) if is_legacy else ("conversion", "webhook")
@@ -34,7 +34,7 @@ def conversion_faults(spec: Json, is_legacy: bool) -> Faults:
     yield from (((*client_path, *path), why) for path, why in _client(dig_map(client)))
 
 
-def _client(client: Json) -> Faults:
+def _client(client: Json) -> CrdFaults:
     if (client.get("url") is None) == (client.get("service") is None):
         yield (), "a conversion webhook needs either a url or a service"
     elif client.get("url") is not None:
@@ -53,7 +53,7 @@ def _client(client: Json) -> Faults:
         yield from ((("service", field), why) for (field,), why in _service(dig_map(client, "service")))
 
 
-def _service(service: Json) -> Faults:
+def _service(service: Json) -> CrdFaults:
     for field in ("name", "namespace"):
         if not service.get(field):
             yield (field,), f"the service needs a {field}"

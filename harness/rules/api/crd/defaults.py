@@ -6,14 +6,14 @@ from harness.gocompat.regex import RegexTooLarge
 from harness.kube.custom.admission import CEL_SINCE
 from harness.kube.custom.coercion import unknown_fields
 from harness.kube.custom.constraints import Violation, violations
-from harness.kube.custom.schema import RESOURCE_FIELDS, Place
+from harness.kube.custom.schema import RESOURCE_FIELDS, SchemaValue
 from harness.model import format_path
 from harness.model.paths import dig
-from harness.rules.api.crd import Faults
-from harness.rules.api.crd.nodes import Node, Tree
+from harness.rules.api.crd import CrdFaults
+from harness.rules.api.crd.nodes import SchemaNode, SchemaTree
 
 
-def default_faults(tree: Tree) -> Faults:
+def default_faults(tree: SchemaTree) -> CrdFaults:
     for node in tree.nodes:
         if node.raw.get("default") is not None:
             with suppress(RegexTooLarge):
@@ -31,7 +31,7 @@ def _holds_for_defaults(violation: Violation) -> bool:
     return violation.keyword != "list-type"
 
 
-def _fault(node: Node, tree: Tree) -> str | None:
+def _fault(node: SchemaNode, tree: SchemaTree) -> str | None:
     if tree.is_legacy:
         return "a v1beta1 CRD can't have defaults: use apiextensions.k8s.io/v1"
     for parent, child in node.ancestry():
@@ -48,7 +48,7 @@ def _fault(node: Node, tree: Tree) -> str | None:
         if child.keyword == "additionalProperties":
             return None  # the server doesn't look at the defaults within a map
     schema = node.as_schema()
-    place = Place(schema, ("default",), schema.default, old=schema.default)
+    place = SchemaValue(schema, ("default",), schema.default, old=schema.default)
     if unknown := next(unknown_fields(place.value, schema, place.path), None):
         return f"{format_path(unknown)} is not a field of the schema"
     if schema.is_resource and not (dig(place.value, "apiVersion") and dig(place.value, "kind")):

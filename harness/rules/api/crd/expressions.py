@@ -6,8 +6,8 @@ from harness.kube.custom.admission import CEL_SINCE
 from harness.kube.custom.schema import Schema
 from harness.model import FieldPath, Json
 from harness.model.paths import dig_text, select
-from harness.rules.api.crd import Faults
-from harness.rules.api.crd.nodes import Node, Tree
+from harness.rules.api.crd import CrdFaults
+from harness.rules.api.crd.nodes import SchemaNode, SchemaTree
 
 VALIDATIONS = "x-kubernetes-validations"
 _REASONS = ("FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate")
@@ -15,7 +15,7 @@ _SIZE_KEYWORDS = {"items": "maxItems", "additionalProperties": "maxProperties"}
 _OPTIONAL_OLD_SELF_SINCE = 30
 
 
-def expression_faults(tree: Tree) -> Faults:
+def expression_faults(tree: SchemaTree) -> CrdFaults:
     ruled = [node for node in tree.nodes if node.raw.get(VALIDATIONS)]
     if tree.minor < CEL_SINCE or not ruled:
         return
@@ -66,7 +66,7 @@ def _has_lines(text: str) -> bool:
 
 
 def _compiled(
-    rule: Json, path: FieldPath, node: Node, schema: Schema, minor: int
+    rule: Json, path: FieldPath, node: SchemaNode, schema: Schema, minor: int
 ) -> Generator[tuple[FieldPath, str], None, int]:
     """Yields the faults of a rule's expressions, and returns its least cost in one object."""
     from harness.cel.cost import RULE_LIMIT
@@ -98,14 +98,14 @@ def _compiled(
     return cost
 
 
-def _is_in_unkeyed_list(node: Node) -> bool:
+def _is_in_unkeyed_list(node: SchemaNode) -> bool:
     return any(
         child.keyword == "items" and parent.as_schema().list_type != "map"
         for parent, child in node.ancestry()
     )
 
 
-def _occurrences(node: Node, schema: Schema) -> int:
+def _occurrences(node: SchemaNode, schema: Schema) -> int:
     """How often the server reckons that one object can hold a value of this schema."""
     from harness.kube.custom.cel_view import MAX_REQUEST_BYTES, shortest_json
 

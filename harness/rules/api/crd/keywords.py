@@ -7,8 +7,8 @@ from harness.gocompat.regex import BadRegex, RegexTooLarge, compile_regex
 from harness.kube.custom.constraints import JSON_TYPES
 from harness.model import Json, Key
 from harness.model.paths import dig, dig_list, dig_map, dig_text
-from harness.rules.api.crd import Faults
-from harness.rules.api.crd.nodes import COMBINATORS, Tree
+from harness.rules.api.crd import CrdFaults
+from harness.rules.api.crd.nodes import COMBINATORS, SchemaTree
 from harness.rules.api.crd.structure import EMBEDDED
 
 LIST_TYPE = "x-kubernetes-list-type"
@@ -26,7 +26,7 @@ _NOT_AT_ROOT_WITH_STATUS = (
 _LIST_KEYS_NEEDED_SINCE = 18
 
 
-def keyword_faults(tree: Tree) -> Faults:
+def keyword_faults(tree: SchemaTree) -> CrdFaults:
     for node in tree.nodes:
         for keyword, value in node.raw.items():
             if keyword in _CHECKS and value is not None and (why := _CHECKS[keyword](value, node.raw)):
@@ -99,7 +99,7 @@ _CHECKS: dict[str, Callable[[Any, Json], str | None]] = {
 }
 
 
-def _keyed_list(raw: Json, minor: int) -> Faults:
+def _keyed_list(raw: Json, minor: int) -> CrdFaults:
     items = dig_map(raw, "items")
     if items.get("nullable") and minor >= _LIST_KEYS_NEEDED_SINCE:
         yield ("items", "nullable"), f"the items of a {raw[LIST_TYPE]} list can't be nullable"
@@ -114,7 +114,7 @@ def _keyed_list(raw: Json, minor: int) -> Faults:
         yield from _map_keys([str(key) for key in dig_list(raw, MAP_KEYS)], items, minor)
 
 
-def _map_keys(keys: list[str], items: Json, minor: int) -> Faults:
+def _map_keys(keys: list[str], items: Json, minor: int) -> CrdFaults:
     if not keys or len(set(keys)) < len(keys):
         yield (MAP_KEYS,), f"a map list needs {MAP_KEYS}, with each key once"
     for key in keys:

@@ -12,16 +12,16 @@ _PLAIN = frozenset({"type", "description", "format"})
 _SCALARS = ("string", "integer", "boolean", "number")
 
 
-class Node(NamedTuple):
+class SchemaNode(NamedTuple):
     raw: Json
     path: FieldPath
-    parent: "Node | None" = None
+    parent: "SchemaNode | None" = None
     keyword: str = ""
     """What holds it in its parent: `properties`, `items`, `additionalProperties` or a combinator."""
     is_constraint: bool = False
     """It lies within a combinator, where a schema may only constrain values."""
 
-    def ancestry(self) -> Iterator[tuple["Node", "Node"]]:
+    def ancestry(self) -> Iterator[tuple["SchemaNode", "SchemaNode"]]:
         """Each parent with its child, from this node up."""
         node = self
         while node.parent:
@@ -32,8 +32,8 @@ class Node(NamedTuple):
         return Schema(self.raw, is_root=self.parent is None)
 
 
-class Tree(NamedTuple):
-    nodes: list[Node]
+class SchemaTree(NamedTuple):
+    nodes: list[SchemaNode]
     """The root first. Most nodes are a bare scalar with nothing to check: those are left out."""
     minor: int
     is_legacy: bool
@@ -42,7 +42,7 @@ class Tree(NamedTuple):
     has_status: bool
 
 
-def schemas_of(crd: Manifest, minor: int) -> Iterator[Tree]:
+def schemas_of(crd: Manifest, minor: int) -> Iterator[SchemaTree]:
     spec, is_legacy = dig_map(crd.body, "spec"), crd.api_version.endswith("v1beta1")
     prunes = not is_legacy or spec.get("preserveUnknownFields") is False
     holders = [(path, version, "schema") for path, version in select(spec, "versions", "*", at=("spec",))]
@@ -50,13 +50,13 @@ def schemas_of(crd: Manifest, minor: int) -> Iterator[Tree]:
         holders.append((("spec",), spec, "validation"))
     for path, holder, field in holders:
         if isinstance(raw := dig(holder, field, "openAPIV3Schema"), dict):
-            nodes: list[Node] = []
-            _collect(Node(raw, (*path, field, "openAPIV3Schema")), nodes)
+            nodes: list[SchemaNode] = []
+            _collect(SchemaNode(raw, (*path, field, "openAPIV3Schema")), nodes)
             subresources = dig_map(holder, "subresources") or dig_map(spec, "subresources")
-            yield Tree(nodes, minor, is_legacy, prunes, subresources.get("status") is not None)
+            yield SchemaTree(nodes, minor, is_legacy, prunes, subresources.get("status") is not None)
 
 
-def _collect(node: Node, nodes: list[Node]) -> None:
+def _collect(node: SchemaNode, nodes: list[SchemaNode]) -> None:
     nodes.append(node)
     raw, path, _, _, is_constraint = node
     for keyword, held in raw.items():
@@ -65,10 +65,14 @@ def _collect(node: Node, nodes: list[Node]) -> None:
                 if not isinstance(child, dict):
                     child = {}
                 if is_constraint or not (child.get("type") in _SCALARS and child.keys() <= _PLAIN):
-                    _collect(Node(child, (*path, keyword, Key(name)), node, keyword, is_constraint), nodes)
+                    _collect(
+                        SchemaNode(child, (*path, keyword, Key(name)), node, keyword, is_constraint), nodes
+                    )
         elif isinstance(held, dict) and keyword in ("items", "additionalProperties", "not"):
-            _collect(Node(held, (*path, keyword), node, keyword, is_constraint or keyword == "not"), nodes)
+            _collect(
+                SchemaNode(held, (*path, keyword), node, keyword, is_constraint or keyword == "not"), nodes
+            )
         elif isinstance(held, list) and keyword in COMBINATORS:
             for index, child in enumerate(held):
                 if isinstance(child, dict):
-                    _collect(Node(child, (*path, keyword, index), node, keyword, True), nodes)
+                    _collect(SchemaNode(child, (*path, keyword, index), node, keyword, True), nodes)

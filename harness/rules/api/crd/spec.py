@@ -9,7 +9,7 @@ from harness.kube.crds import crd_versions
 from harness.kube.custom.schema import Schema
 from harness.model import FieldPath, Json, Manifest
 from harness.model.paths import dig, dig_list, dig_map, dig_text, select
-from harness.rules.api.crd import Faults
+from harness.rules.api.crd import CrdFaults
 from harness.rules.api.crd.conversion import conversion_faults
 
 APPROVAL = "api-approved.kubernetes.io"
@@ -30,7 +30,7 @@ _LONGEST_WARNING = 256
 _SELECTABLE_SINCE, _MOST_SELECTABLE = 31, 8
 
 
-def spec_faults(crd: Manifest, minor: int) -> Faults:
+def spec_faults(crd: Manifest, minor: int) -> CrdFaults:
     spec, is_legacy = dig_map(crd.body, "spec"), crd.api_version.endswith("v1beta1")
     group, plural = dig_text(spec, "group"), dig_text(spec, "names", "plural")
     if crd.name and group and plural and crd.name != f"{plural}.{group}":
@@ -57,7 +57,7 @@ def _is_approval(text: str) -> bool:
     return text.startswith("unapproved") or bool(url and url.scheme and url.host)
 
 
-def _general(spec: Json, is_legacy: bool) -> Faults:
+def _general(spec: Json, is_legacy: bool) -> CrdFaults:
     group = dig_text(spec, "group")
     if not is_dns_subdomain(group) or "." not in group:
         yield ("group",), "the group must be a lower-case DNS name with at least one dot"
@@ -72,7 +72,7 @@ def _general(spec: Json, is_legacy: bool) -> Faults:
         yield from _presentation(spec, (), "JSONPath")
 
 
-def _names(names: Json) -> Faults:
+def _names(names: Json) -> CrdFaults:
     written = [
         (("names", field), dig_text(names, field)) for field in ("plural", "singular", "kind", "listKind")
     ]
@@ -89,7 +89,7 @@ def _names(names: Json) -> Faults:
         yield ("names", "listKind"), "the listKind must differ from the kind"
 
 
-def _versions(spec: Json, is_legacy: bool) -> Faults:
+def _versions(spec: Json, is_legacy: bool) -> CrdFaults:
     versions = [dig_map(version) for version in dig_list(spec, "versions")]
     if is_legacy:
         yield from _legacy_versions(spec, versions)
@@ -117,7 +117,7 @@ def _versions(spec: Json, is_legacy: bool) -> Faults:
         yield from _presentation(version, at, "JSONPath" if is_legacy else "jsonPath")
 
 
-def _legacy_versions(spec: Json, versions: list[Json]) -> Faults:
+def _legacy_versions(spec: Json, versions: list[Json]) -> CrdFaults:
     if first := dig_text(spec, "version"):
         if why := is_dns1035_label.problem(first):
             yield ("version",), f"{first!r} {why}"
@@ -133,7 +133,7 @@ def _legacy_versions(spec: Json, versions: list[Json]) -> Faults:
             yield ("versions",), f"every version has the same {field}: set spec.{shared} instead"
 
 
-def _presentation(holder: Json, at: FieldPath, path_field: str) -> Faults:
+def _presentation(holder: Json, at: FieldPath, path_field: str) -> CrdFaults:
     for index, column in enumerate(dig_list(holder, "additionalPrinterColumns")):
         for field, why in _column(dig_map(column), path_field):
             yield (*at, "additionalPrinterColumns", index, field), why
@@ -155,7 +155,7 @@ def _column(column: Json, path_field: str) -> Iterator[tuple[str, str]]:
         yield path_field, f"a column's {path_field} must start with a dot"
 
 
-def _selectable(crd_body: Json) -> Faults:
+def _selectable(crd_body: Json) -> CrdFaults:
     for index, version in enumerate(crd_versions(crd_body)):
         at: FieldPath = ("versions", index, "selectableFields")
         paths = [

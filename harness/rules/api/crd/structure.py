@@ -2,8 +2,8 @@
 
 from harness.model import FieldPath, Json, Key
 from harness.model.paths import dig, dig_map
-from harness.rules.api.crd import Faults
-from harness.rules.api.crd.nodes import COMBINATORS, Node, Tree
+from harness.rules.api.crd import CrdFaults
+from harness.rules.api.crd.nodes import COMBINATORS, SchemaNode, SchemaTree
 
 INT_OR_STRING = "x-kubernetes-int-or-string"
 PRESERVES = "x-kubernetes-preserve-unknown-fields"
@@ -14,7 +14,7 @@ _IGNORED_IN_METADATA = ("type", "properties", "default", "example", "externalDoc
 _INTEGER_OR_STRING = [{"type": "integer"}, {"type": "string"}]
 
 
-def structure_faults(tree: Tree) -> Faults:
+def structure_faults(tree: SchemaTree) -> CrdFaults:
     extended = (keyword.startswith("x-kubernetes-") for node in tree.nodes for keyword in node.raw)
     if not (tree.prunes or any(extended)):
         return
@@ -27,7 +27,7 @@ def structure_faults(tree: Tree) -> Faults:
     yield from _undeclared(root.raw, root.raw, root.path)
 
 
-def _field(node: Node) -> Faults:
+def _field(node: SchemaNode) -> CrdFaults:
     raw = node.raw
     kind = raw.get("type")
     if raw.get("$schema"):
@@ -47,7 +47,7 @@ def _field(node: Node) -> Faults:
         yield from _resource(raw)
 
 
-def _resource(raw: Json) -> Faults:
+def _resource(raw: Json) -> CrdFaults:
     if raw.get("additionalProperties") is not None:
         yield ("additionalProperties",), "a resource can't have additionalProperties"
     for name, kind in _RESOURCE_TYPES.items():
@@ -55,7 +55,7 @@ def _resource(raw: Json) -> Faults:
             yield ("properties", Key(name), "type"), f"a resource's {name} must have the type {kind}"
 
 
-def _root(raw: Json) -> Faults:
+def _root(raw: Json) -> CrdFaults:
     if raw.get("type") not in (None, "", "object"):
         yield ("type",), "the root of a schema must have the type object"
     metadata = dig_map(raw, "properties", "metadata")
@@ -68,7 +68,7 @@ def _root(raw: Json) -> Faults:
         )
 
 
-def _constraint(node: Node) -> Faults:
+def _constraint(node: SchemaNode) -> CrdFaults:
     if _spells_int_or_string(node):
         return
     for keyword, value in node.raw.items():
@@ -83,7 +83,7 @@ def _constraint(node: Node) -> Faults:
         yield ("properties", Key("metadata")), "metadata can't be constrained in allOf, anyOf, oneOf or not"
 
 
-def _spells_int_or_string(node: Node) -> bool:
+def _spells_int_or_string(node: SchemaNode) -> bool:
     """`anyOf: [{type: integer}, {type: string}]`, on the field or in its first allOf."""
     parent = node.parent
     if parent is None or node.keyword != "anyOf" or parent.raw["anyOf"] != _INTEGER_OR_STRING:
@@ -92,7 +92,7 @@ def _spells_int_or_string(node: Node) -> bool:
     return not parent.is_constraint or bool(in_first_all_of)
 
 
-def _undeclared(constraint: Json, declared: Json, path: FieldPath, nested: bool = False) -> Faults:
+def _undeclared(constraint: Json, declared: Json, path: FieldPath, nested: bool = False) -> CrdFaults:
     """Fields that only the root's combinators mention. The server doesn't look for this further down."""
     for keyword in COMBINATORS:
         held = constraint.get(keyword)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from harness.rules.api import ids
 from harness.rules.api.amounts import container_resource_name
-from harness.rules.api.node import Check, Fault, Node
+from harness.rules.api.node import FieldFault, Node, NodeCheck
 from harness.rules.api.relations import at_least_one, at_most_one, exactly_one, needs, requires
-from harness.rules.api.table import Row, at, is_, of, since
+from harness.rules.api.table import TypeChecks, at, is_, of, since
 from harness.rules.api.values import (
     amount_not_negative,
     at_most_100_percent,
@@ -31,7 +31,7 @@ _SOURCES = {
 _SCALE_TO_ZERO_SINCE = 37
 
 
-def _replicas(spec: Node) -> Iterator[Fault]:
+def _replicas(spec: Node) -> Iterator[FieldFault]:
     low, high = spec["minReplicas"], spec["maxReplicas"]
     outside_pods = any(metric.get("type") in ("Object", "External") for metric in spec["metrics"])
     yield from between(0 if outside_pods and spec.minor >= _SCALE_TO_ZERO_SINCE else 1)(low)
@@ -39,13 +39,13 @@ def _replicas(spec: Node) -> Iterator[Fault]:
         yield high.fault(ids.OUT_OF_RANGE, f"{high} is less than {low}")
 
 
-def _scaled_version(target: Node) -> Iterator[Fault]:
+def _scaled_version(target: Node) -> Iterator[FieldFault]:
     version = target["apiVersion"]
     if (version.value or "").find("/") < 1 and target.get("kind") != "ReplicationController":
         yield version.fault(ids.REQUIRED, "scaleTargetRef needs an apiVersion with a group, such as apps/v1")
 
 
-def _source(name: str, *checks: Check) -> Row:
+def _source(name: str, *checks: NodeCheck) -> TypeChecks:
     return of(" ".join(f"autoscaling.{version}.{name}" for version in ("v2", "v2beta2")), *checks)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from harness.model.paths import dig_map
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node, listed, quoted
+from harness.rules.api.node import FieldFault, Node, listed, quoted
 from harness.rules.api.table import keys, of
 from harness.rules.api.values import byte_length, config_key
 
@@ -25,7 +25,7 @@ def _decoded_length(encoded: str) -> int:
     return (len(encoded) - sum(map(encoded.count, "=\r\n"))) * 3 // 4
 
 
-def _size(node: Node) -> Iterator[Fault]:
+def _size(node: Node) -> Iterator[FieldFault]:
     text, binary = (
         ({}, node.get("data", {}))
         if node.kind == "Secret"
@@ -37,7 +37,7 @@ def _size(node: Node) -> Iterator[Fault]:
         yield node["data"].fault(ids.TOO_LARGE, message)
 
 
-def _text_or_binary(config_map: Node) -> Iterator[Fault]:
+def _text_or_binary(config_map: Node) -> Iterator[FieldFault]:
     for key in config_map.get("binaryData", ()):
         if entry := config_map["data"].entry(key):
             yield entry.fault(ids.DUPLICATE, f"the key {quoted(key)} is also in binaryData")
@@ -49,7 +49,7 @@ def _as_written(secret: Node, key: str) -> Node:
     return secret["stringData" if plain else "data"].entry(key).holding(key)
 
 
-def _secret_keys(secret: Node) -> Iterator[Fault]:
+def _secret_keys(secret: Node) -> Iterator[FieldFault]:
     for key in secret.get("data", ()):
         yield from config_key(_as_written(secret, key))
 
@@ -65,7 +65,7 @@ def _is_json_object(encoded: str) -> bool:
         return False
 
 
-def _suits_type(secret: Node) -> Iterator[Fault]:
+def _suits_type(secret: Node) -> Iterator[FieldFault]:
     kind, data = secret.get("type"), secret.get("data", {})
     for key in _NEEDED_KEYS.get(kind, ()):
         if key not in data or (key == "ssh-privatekey" and not _decoded_length(data[key])):

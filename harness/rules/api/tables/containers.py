@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.gocompat.names import Syntax
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import exactly_one, needs, only_when, unique
 from harness.rules.api.table import Condition, at, before, has, in_pods, is_, of, since, when
 from harness.rules.api.values import (
@@ -38,7 +38,7 @@ pull_policy = one_of("Always", "IfNotPresent", "Never")
 _one_success = between(1, 1, "remove it: only a readinessProbe can wait for several successes")
 
 
-def _sleep(action: Node) -> Iterator[Fault]:
+def _sleep(action: Node) -> Iterator[FieldFault]:
     pod = action.up.up.up.up.up
     shortest, longest = 0 if action.minor >= 33 else 1, pod.get("terminationGracePeriodSeconds", 0)
     hint = "a sleep may not outlast the pod's terminationGracePeriodSeconds"

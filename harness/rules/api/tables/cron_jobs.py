@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.gocompat.cron import schedule_problem
 from harness.gocompat.time_zones import is_time_zone
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.table import at, of
 from harness.rules.api.tables.metadata import final_name
 from harness.rules.api.values import forbidden, must, not_negative, one_of, required
@@ -15,14 +15,14 @@ _LONGEST_NAME = 52
 _ZONE_IN_SCHEDULE_UNTIL = 28
 
 
-def _name(cron_job: Node) -> Iterator[Fault]:
+def _name(cron_job: Node) -> Iterator[FieldFault]:
     name = final_name(cron_job)
     if name and len(name.value) > _LONGEST_NAME:
         message = f"{name} has {len(name.value)} characters, and a CronJob's may have {_LONGEST_NAME}"
         yield name.fault(ids.INVALID_NAME, message, f'shorten it: `trunc {_LONGEST_NAME} | trimSuffix "-"`')
 
 
-def _schedule(node: Node) -> Iterator[Fault]:
+def _schedule(node: Node) -> Iterator[FieldFault]:
     schedule, problem = node.value, None
     if schedule.startswith(("TZ=", "CRON_TZ=")):
         zone, _, schedule = schedule.partition("=")[2].partition(" ")

@@ -6,7 +6,7 @@ from harness.gocompat import names
 from harness.gocompat.names import Syntax
 from harness.rules.api import ids
 from harness.rules.api.expressions import device_expression
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import at_least_one, distinct, exactly_one, never_when, unique
 from harness.rules.api.table import at, is_, of
 from harness.rules.api.tables.volume_drivers import driver_name
@@ -31,7 +31,7 @@ _few = at_most(32)
 _an_object = must(ids.INVALID_VALUE, lambda value: isinstance(value, dict), "must be an object")
 
 
-def _known_requests(claim: Node) -> Iterator[Fault]:
+def _known_requests(claim: Node) -> Iterator[FieldFault]:
     declared = {name.value for name in claim.each("requests.*.name")}
     for name in claim.each("requests.*.firstAvailable.*.name"):
         declared.add(f"{name.up.up.up.get('name')}/{name.value}")

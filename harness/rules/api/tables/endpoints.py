@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.gocompat import names
 from harness.rules.api import ids
 from harness.rules.api.addresses import parse_ip, routable_ip
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import at_least_one, unique
 from harness.rules.api.table import each, of
 from harness.rules.api.tables.services import named_if_several
@@ -23,7 +23,7 @@ from harness.rules.api.values import (
 )
 
 
-def _address(node: Node) -> Iterator[Fault]:
+def _address(node: Node) -> Iterator[FieldFault]:
     family, address = node.root.get("addressType"), parse_ip(node.value)
     if family == "FQDN":
         name = node.value.removesuffix(".")

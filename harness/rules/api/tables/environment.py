@@ -8,7 +8,7 @@ from harness.gocompat import names
 from harness.gocompat.names import Syntax
 from harness.gocompat.quantity import parse_quantity
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node, listed
+from harness.rules.api.node import FieldFault, Node, listed
 from harness.rules.api.relations import at_most_one, exactly_one
 from harness.rules.api.table import of
 from harness.rules.api.tables.metadata import annotation_key
@@ -44,11 +44,11 @@ _CPU_DIVISORS = ("1", "1m")
 _BYTE_DIVISORS = ("1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei")
 
 
-def _variable_name(node: Node) -> Iterator[Fault]:
+def _variable_name(node: Node) -> Iterator[FieldFault]:
     yield from (_relaxed_name if node.minor >= _RELAXED_SINCE else _strict_name)(node)
 
 
-def _field_path(node: Node) -> Iterator[Fault]:
+def _field_path(node: Node) -> Iterator[FieldFault]:
     whole, bracket, key = node.value.partition("['")
     if bracket and whole in _ONE_KEY and key.endswith("']"):
         yield from _ONE_KEY[whole](node.holding(key[:-2]))
@@ -60,12 +60,12 @@ def _field_path(node: Node) -> Iterator[Fault]:
         yield from one_of(*_VARIABLE_FIELDS, *newer, *keyed, where="in a variable")(node)
 
 
-def _resource(node: Node) -> Iterator[Fault]:
+def _resource(node: Node) -> Iterator[FieldFault]:
     if node.minor < 22 or not node.value.startswith(("limits.hugepages-", "requests.hugepages-")):
         yield from one_of(*_RESOURCES)(node)
 
 
-def _divisor(node: Node) -> Iterator[Fault]:
+def _divisor(node: Node) -> Iterator[FieldFault]:
     allowed = _CPU_DIVISORS if node.up.get("resource", "").endswith(".cpu") else _BYTE_DIVISORS
     amount, written = parse_quantity(node.value), str(node.value).strip()
     # The server compares the shortest spelling, which keeps the kind of suffix.

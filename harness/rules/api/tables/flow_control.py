@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harness.gocompat.names import Syntax
 from harness.rules.api import ids
-from harness.rules.api.node import Check, Fault, Node
+from harness.rules.api.node import FieldFault, Node, NodeCheck
 from harness.rules.api.relations import alone, at_least_one, needs, not_above, only_when
 from harness.rules.api.table import Condition, before, each, is_, is_not, of, when
 from harness.rules.api.values import (
@@ -27,24 +27,24 @@ _HASH_BITS = 60
 _NAMED_EXEMPT = Condition(lambda spec: spec.root.get("metadata.name") == "exempt", "the name is exempt")
 
 
-def _chosen_by(field: str, **members: str) -> Iterator[Check]:
+def _chosen_by(field: str, **members: str) -> Iterator[NodeCheck]:
     """A union: the value of `field` says which one member is set."""
     for value, member in members.items():
         yield needs(member, is_(field, value))
         yield only_when(is_(field, value), member)
 
 
-def _or_any(check: Check) -> Check:
+def _or_any(check: NodeCheck) -> NodeCheck:
     return lambda node: () if node.value == "*" else check(node)
 
 
-def _hand_fits_hash(queuing: Node) -> Iterator[Fault]:
+def _hand_fits_hash(queuing: Node) -> Iterator[FieldFault]:
     queues, hand = queuing.get("queues"), queuing["handSize"]
     if queues > 0 and math.ceil(math.log2(queues) * hand.value) > _HASH_BITS:
         yield hand.fault(ids.OUT_OF_RANGE, f"{hand} is too large for {queues} queues")
 
 
-def _precedence(node: Node) -> Iterator[Fault]:
+def _precedence(node: Node) -> Iterator[FieldFault]:
     yield from between(1 if _NAMED_EXEMPT.holds(node) else 2, 10000)(node)
 
 

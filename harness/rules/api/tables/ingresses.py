@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.gocompat import names
 from harness.rules.api import ids
 from harness.rules.api.addresses import parse_ip
-from harness.rules.api.node import Fault, Node, quoted
+from harness.rules.api.node import FieldFault, Node, quoted
 from harness.rules.api.relations import at_least_one, at_most_one, exactly_one, needs, never_when, requires
 from harness.rules.api.table import Condition, at, is_, of, since, version_is, when
 from harness.rules.api.values import (
@@ -38,22 +38,22 @@ _not_an_ip = must(
 )
 
 
-def _host(node: Node) -> Iterator[Fault]:
+def _host(node: Node) -> Iterator[FieldFault]:
     yield from (_wildcard_host if "*" in node.value else _plain_host)(node)
 
 
-def _service_name(node: Node) -> Iterator[Fault]:
+def _service_name(node: Node) -> Iterator[FieldFault]:
     yield from form(names.is_dns_label if node.minor >= 36 else names.is_dns1035_label)(node)
 
 
-def _normal_path(node: Node) -> Iterator[Fault]:
+def _normal_path(node: Node) -> Iterator[FieldFault]:
     found = [part for part in _NOT_IN_PATHS if part in node.value]
     found += [end for end in ("/..", "/.") if node.value.endswith(end)]
     if found:
         yield node.fault(ids.INVALID_PATH, f"{node} may not hold {quoted(found[0])} with this pathType")
 
 
-def _one_class(ingress: Node) -> Iterator[Fault]:
+def _one_class(ingress: Node) -> Iterator[FieldFault]:
     annotation, field = (
         ingress["metadata.annotations"].entry(_CLASS_ANNOTATION),
         ingress["spec.ingressClassName"],

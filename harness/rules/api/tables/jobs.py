@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from harness.gocompat import names
 from harness.kube.selectors import label_selector
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node, quoted
+from harness.rules.api.node import FieldFault, Node, quoted
 from harness.rules.api.relations import (
     at_least_one,
     distinct,
@@ -41,7 +41,7 @@ _UID_LABELS = ("controller-uid", "batch.kubernetes.io/controller-uid")
 _NAME_LABELS = ("job-name", "batch.kubernetes.io/job-name")
 
 
-def _restart_policy(spec: Node) -> Iterator[Fault]:
+def _restart_policy(spec: Node) -> Iterator[FieldFault]:
     policy = spec["template.spec.restartPolicy"]
     if policy.value == "Always":
         message = "a Job's pods need restartPolicy OnFailure or Never; it is Always, which is the default"
@@ -50,7 +50,7 @@ def _restart_policy(spec: Node) -> Iterator[Fault]:
         yield policy.fault(ids.CONFLICT, "restartPolicy must be Never when podFailurePolicy is set")
 
 
-def _generated_labels(job: Node) -> Iterator[Fault]:
+def _generated_labels(job: Node) -> Iterator[FieldFault]:
     """Without manualSelector, the server labels the pods with the Job's name and UID, and selects those."""
     name, spec, count = final_name(job), job["spec"], 2 if job.minor >= 27 else 1
     if not name or _MANUAL.holds(spec):
@@ -69,7 +69,7 @@ def _generated_labels(job: Node) -> Iterator[Fault]:
         yield spec["selector"].fault(ids.FORBIDDEN, message, "remove the selector")
 
 
-def _host_names(job: Node) -> Iterator[Fault]:
+def _host_names(job: Node) -> Iterator[FieldFault]:
     name, completions = final_name(job), job.get("spec.completions", 0)
     if name and _INDEXED.holds(job["spec"]) and completions > 0:
         host = f"{name.value}-{completions - 1}"
@@ -77,7 +77,7 @@ def _host_names(job: Node) -> Iterator[Fault]:
             yield name.fault(ids.INVALID_NAME, f"the last pod's host name {quoted(host)} {problem}")
 
 
-def _policy_fits_job(spec: Node) -> Iterator[Fault]:
+def _policy_fits_job(spec: Node) -> Iterator[FieldFault]:
     declared = {container.get("name") for container in containers_of(spec["template.spec"])}
     for name in spec.each("podFailurePolicy.rules.*.onExitCodes.containerName"):
         if name.value not in declared:
@@ -89,7 +89,7 @@ def _policy_fits_job(spec: Node) -> Iterator[Fault]:
             yield action.fault(ids.CONFLICT, "the action FailIndex needs a backoffLimitPerIndex")
 
 
-def _success_rule(rule: Node) -> Iterator[Fault]:
+def _success_rule(rule: Node) -> Iterator[FieldFault]:
     indexes, available = rule["succeededIndexes"], rule.up.up.up.get("completions", 0)
     if indexes.value:
         spans = [

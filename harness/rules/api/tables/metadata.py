@@ -6,7 +6,7 @@ from harness.gocompat import names
 from harness.gocompat.names import Syntax
 from harness.kube.catalog import entry_for
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import requires
 from harness.rules.api.table import Condition, at, each, first_faults, keys, of, when
 from harness.rules.api.values import as_prefix, byte_length, form, labels, must, qualified_name
@@ -47,7 +47,7 @@ def final_name(root: Node) -> Node:
     return prefix.holding(names.generated_name(prefix.value)) if prefix and not name else name
 
 
-def _name(metadata: Node) -> Iterator[Fault]:
+def _name(metadata: Node) -> Iterator[FieldFault]:
     syntax, name, prefix = _name_syntax(metadata), final_name(metadata.up), metadata["generateName"]
     if not name:
         if metadata.kind != "LimitRange":  # It is given a random one.
@@ -60,7 +60,7 @@ def _name(metadata: Node) -> Iterator[Fault]:
     yield from form(syntax)(name)
 
 
-def _annotation_size(annotations: Node) -> Iterator[Fault]:
+def _annotation_size(annotations: Node) -> Iterator[FieldFault]:
     size = sum(byte_length(key) + byte_length(value) for key, value in annotations.value.items())
     if size > _MOST_ANNOTATION_BYTES:
         message = f"the annotations have {size:,} bytes, and may have {_MOST_ANNOTATION_BYTES:,}"
@@ -74,7 +74,7 @@ _prefixed_or_standard = must(
 )
 
 
-def _finalizer(node: Node) -> list[Fault]:
+def _finalizer(node: Node) -> list[FieldFault]:
     strict = _is_builtin(node) and node.kind not in _ANY_FINALIZER.split()
     return first_faults(node, (qualified_name, _prefixed_or_standard) if strict else (qualified_name,))
 
@@ -84,7 +84,7 @@ _one_deletion_mode = must(
 )
 
 
-def _owners(owners: Node) -> Iterator[Fault]:
+def _owners(owners: Node) -> Iterator[FieldFault]:
     for owner in owners:
         yield from requires("kind", "name", "uid")(owner)
         api_version = owner.get("apiVersion", "")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.gocompat.names import Syntax
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import never_when
 from harness.rules.api.table import at, before, is_, of
 from harness.rules.api.tables.security import containers_of
@@ -42,7 +42,7 @@ def _in_contexts(
     ]
 
 
-def _host_process(pod: Node) -> Iterator[Fault]:
+def _host_process(pod: Node) -> Iterator[FieldFault]:
     field = "securityContext.windowsOptions.hostProcess"
     shared = pod.get(field)
     settings = {container.get(field, shared or False) for container in containers_of(pod)}

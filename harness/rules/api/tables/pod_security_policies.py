@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.gocompat.names import Syntax
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import alone, distinct, needs, never_when, not_above
 from harness.rules.api.table import Condition, at, each, is_, of, when
 from harness.rules.api.tables.volume_drivers import SHARED_SOURCES, driver_name
@@ -40,7 +40,7 @@ _ALLOWS_ALL = Condition(
 )
 
 
-def _profiles(annotations: Node) -> Iterator[Fault]:
+def _profiles(annotations: Node) -> Iterator[FieldFault]:
     for prefix, known in _PROFILES.items():
         default, allowed = (
             annotations.entry(prefix + name) for name in ("defaultProfileName", "allowedProfileNames")
@@ -54,13 +54,13 @@ def _profiles(annotations: Node) -> Iterator[Fault]:
                 yield profile.fault(ids.INVALID_ANNOTATION, message)
 
 
-def _capabilities(spec: Node) -> Iterator[Fault]:
+def _capabilities(spec: Node) -> Iterator[FieldFault]:
     for capability in spec.each("defaultAddCapabilities.*", "allowedCapabilities.*"):
         if capability.value in spec.get("requiredDropCapabilities", ()):
             yield capability.fault(ids.CONFLICT, f"{capability} is also in requiredDropCapabilities")
 
 
-def _sysctls(spec: Node) -> Iterator[Fault]:
+def _sysctls(spec: Node) -> Iterator[FieldFault]:
     def covers(pattern: str, name: str) -> bool:
         return name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern
 
@@ -70,7 +70,7 @@ def _sysctls(spec: Node) -> Iterator[Fault]:
                 yield allowed.fault(ids.CONFLICT, f"{allowed} overlaps {banned}")
 
 
-def _runtime_classes(options: Node) -> Iterator[Fault]:
+def _runtime_classes(options: Node) -> Iterator[FieldFault]:
     allowed, default = options["allowedRuntimeClassNames"], options["defaultRuntimeClassName"]
     for name in (*allowed, *filter(None, [default])):
         if name.value != "*" or name is default:

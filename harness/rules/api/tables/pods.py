@@ -8,7 +8,7 @@ from harness.gocompat import names
 from harness.gocompat.names import Syntax
 from harness.rules.api import ids
 from harness.rules.api.addresses import ip
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import needs, never_when, unique
 from harness.rules.api.table import at, each, has, in_pods, is_, of, since, when
 from harness.rules.api.values import (
@@ -41,13 +41,13 @@ _SOCKET = ("protocol", "hostIP")
 preemption_policy = one_of("PreemptLowerPriority", "Never")
 
 
-def _host_port_is_container_port(port: Node) -> Iterator[Fault]:
+def _host_port_is_container_port(port: Node) -> Iterator[FieldFault]:
     if port["hostPort"] and port.get("hostPort") != port.get("containerPort"):
         message = f"{port['hostPort']} must equal {port['containerPort']} when hostNetwork is true"
         yield port["hostPort"].fault(ids.CONFLICT, message, "remove hostPort")
 
 
-def _searches(searches: Node) -> Iterator[Fault]:
+def _searches(searches: Node) -> Iterator[FieldFault]:
     most, longest = (32, 2048) if searches.minor >= 26 else (6, 256)
     yield from at_most(most)(searches)
     yield from at_most(longest)(searches.holding(" ".join(searches.value)))
@@ -66,7 +66,7 @@ def _is_json_list_of_maps(text: str) -> bool:
     return value is None or (isinstance(value, list) and all(isinstance(item, dict | None) for item in value))
 
 
-def _annotations(pod: Node) -> Iterator[Fault]:
+def _annotations(pod: Node) -> Iterator[FieldFault]:
     annotations = pod["metadata.annotations"]
     if not annotations:
         return

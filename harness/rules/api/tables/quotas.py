@@ -13,7 +13,7 @@ from harness.rules.api.amounts import (
     resource_amount,
     resource_name,
 )
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import never_when, unique
 from harness.rules.api.table import at, each, is_, keys, of, when
 from harness.rules.api.tables.selectors import SET_OPERATORS, VALUES_SUIT_OPERATOR
@@ -33,11 +33,11 @@ _TRACKED = {"BestEffort": ("pods",), "VolumeAttributesClass": ("persistentvolume
 _any_resource = resource_name((*QUOTA_RESOURCES, "storage"), *QUOTA_HUGE_PAGES)
 
 
-def _limit_type(node: Node) -> Iterator[Fault]:
+def _limit_type(node: Node) -> Iterator[FieldFault]:
     yield from (qualified_name if "/" in node.value else one_of(*_LIMIT_TYPES))(node)
 
 
-def _limited_names(item: Node) -> Iterator[Fault]:
+def _limited_names(item: Node) -> Iterator[FieldFault]:
     check = keys(container_resource_name if item.get("type") in ("Pod", "Container") else _any_resource)
     for bounds in item.each(*_BOUNDS, "maxLimitRequestRatio"):
         yield from check(bounds)
@@ -45,7 +45,7 @@ def _limited_names(item: Node) -> Iterator[Fault]:
         yield item.fault(ids.REQUIRED, "a limit on claims needs min or max for storage")
 
 
-def _ordered(item: Node) -> Iterator[Fault]:
+def _ordered(item: Node) -> Iterator[FieldFault]:
     for name in dict.fromkeys(str(entry.step) for bound in _BOUNDS for entry in item[bound]):
         _, request, default, _ = rising = [item[bound].entry(name) for bound in _BOUNDS]
         for index, lower in enumerate(rising):
@@ -55,7 +55,7 @@ def _ordered(item: Node) -> Iterator[Fault]:
             yield request.fault(ids.INVALID_RESOURCE, f"{request} must equal {default}", "make them equal")
 
 
-def _ratio(ratio: Node) -> Iterator[Fault]:
+def _ratio(ratio: Node) -> Iterator[FieldFault]:
     low, high = (ratio.up.up[bound].entry(str(ratio.step)) for bound in ("min", "max"))
     if amount(ratio) < 1:
         yield ratio.fault(ids.OUT_OF_RANGE, f"{ratio} is less than 1")
@@ -63,7 +63,7 @@ def _ratio(ratio: Node) -> Iterator[Fault]:
         yield ratio.fault(ids.OUT_OF_RANGE, f"{ratio} is greater than max divided by min")
 
 
-def _scope(node: Node) -> Iterator[Fault]:
+def _scope(node: Node) -> Iterator[FieldFault]:
     every = (*_PLAIN_SCOPES, "PriorityClass", "VolumeAttributesClass")
     known = [scope for scope in every if node.minor >= _SCOPES_SINCE.get(scope, 0)]
     yield from one_of(*known)(node)
@@ -75,7 +75,7 @@ def _scope(node: Node) -> Iterator[Fault]:
             )
 
 
-def _no_opposites(spec: Node) -> Iterator[Fault]:
+def _no_opposites(spec: Node) -> Iterator[FieldFault]:
     for pattern in ("scopes.*", "scopeSelector.matchExpressions.*.scopeName"):
         scopes = {scope.value: scope for scope in spec.each(pattern)}
         for one, other in _OPPOSITES:

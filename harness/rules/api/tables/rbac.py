@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import needs
 from harness.rules.api.table import Condition, at, before, is_, kind_is, of, when
 from harness.rules.api.values import dns_subdomain, forbidden, label_value, one_of, path_segment, required
@@ -13,7 +13,7 @@ _ON_RESOURCES = Condition(lambda rule: not rule["nonResourceURLs"], "there are n
 _CLUSTER_WIDE = kind_is("ClusterRoleBinding")
 
 
-def _only_urls(urls: Node) -> Iterator[Fault]:
+def _only_urls(urls: Node) -> Iterator[FieldFault]:
     if any(map(urls.up.get, ("apiGroups", "resources", "resourceNames"))):
         yield urls.fault(
             ids.CONFLICT, "a rule is either about resources or about nonResourceURLs", "make it two rules"

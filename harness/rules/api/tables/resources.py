@@ -14,13 +14,13 @@ from harness.rules.api.amounts import (
     container_resource_name,
     resource_amount,
 )
-from harness.rules.api.node import Fault, Node, quoted
+from harness.rules.api.node import FieldFault, Node, quoted
 from harness.rules.api.relations import exactly_one, repeats, requires, unique
 from harness.rules.api.table import at, each, first_faults, in_pods, keys, of, since
 from harness.rules.api.values import dns_label, dns_subdomain, forbidden, must, required
 
 
-def _whole_pages(node: Node) -> Iterator[Fault]:
+def _whole_pages(node: Node) -> Iterator[FieldFault]:
     name = str(node.step)
     if name.startswith(HUGE_PAGES):
         page = parse_quantity(name.removeprefix(HUGE_PAGES)) or Fraction(0)
@@ -31,11 +31,11 @@ def _whole_pages(node: Node) -> Iterator[Fault]:
 _RESOURCE_LIST = keys(container_resource_name), each(resource_amount, since(22, _whole_pages))
 
 
-def _list(node: Node) -> list[Fault]:
+def _list(node: Node) -> list[FieldFault]:
     return first_faults(node, _RESOURCE_LIST)
 
 
-def _pages_need_company(*lists: Node) -> Iterator[Fault]:
+def _pages_need_company(*lists: Node) -> Iterator[FieldFault]:
     names = {name for resources in lists for name in resources.value or ()}
     if names.isdisjoint(("cpu", "memory")) and any(name.startswith(HUGE_PAGES) for name in names):
         place = lists[0].up if len(lists) > 1 else lists[0]
@@ -44,7 +44,7 @@ def _pages_need_company(*lists: Node) -> Iterator[Fault]:
         )
 
 
-def overhead(node: Node) -> Iterator[Fault]:
+def overhead(node: Node) -> Iterator[FieldFault]:
     yield from _list(node)
     yield from _pages_need_company(node)
 
@@ -57,7 +57,7 @@ def _inherits_requests(resources: Node) -> bool:
     return any(entry.step in ("cpu", "memory") for bounds in asked for entry in bounds)
 
 
-def _requirements(resources: Node) -> Iterator[Fault]:
+def _requirements(resources: Node) -> Iterator[FieldFault]:
     limits, requests = resources["limits"], resources["requests"]
     for bounds in filter(None, (limits, requests)):
         yield from _list(bounds)
@@ -75,7 +75,7 @@ def _requirements(resources: Node) -> Iterator[Fault]:
             yield request.fault(ids.INVALID_RESOURCE, message, "set only the limit")
 
 
-def _claims(pod: Node) -> Iterator[Fault]:
+def _claims(pod: Node) -> Iterator[FieldFault]:
     declared = {claim.get("name") for claim in pod["resourceClaims"]}
     for claims in pod.each("containers.*.resources.claims", "initContainers.*.resources.claims"):
         whole = {claim.get("name") for claim in claims if not claim["request"]}
@@ -104,14 +104,14 @@ def _peak(pod: Node, bound: str, name: str) -> Fraction:
     return max(peak, running + sum(amount(c["resources"][bound].entry(name)) for c in pod["containers"]))
 
 
-def _holds_containers(bound: str, total: Node) -> Iterator[Fault]:
+def _holds_containers(bound: str, total: Node) -> Iterator[FieldFault]:
     if _peak(total.up.up.up, bound, str(total.step)) > amount(total):
         yield total.fault(
             ids.REQUEST_OVER_LIMIT, f"the pod's {total} is less than its containers' {bound} together"
         )
 
 
-def _pod_level(resources: Node) -> Iterator[Fault]:
+def _pod_level(resources: Node) -> Iterator[FieldFault]:
     for request in resources["requests"]:
         yield from _holds_containers("requests", request)
     for limit in resources["limits"]:

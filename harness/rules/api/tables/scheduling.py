@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.rules.api import ids
 from harness.rules.api.addresses import cidr
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import never_when, only_when, repeats, unique
 from harness.rules.api.table import Condition, at, before, each, has, is_, of, when
 from harness.rules.api.tables.pods import preemption_policy
@@ -27,20 +27,20 @@ _TAKES_A_VALUE = Condition(lambda node: node.get("operator", "Equal") == "Equal"
 taint_effect = one_of("NoSchedule", "PreferNoSchedule", "NoExecute")
 
 
-def _any_key(toleration: Node) -> Iterator[Fault]:
+def _any_key(toleration: Node) -> Iterator[FieldFault]:
     if not toleration["key"] and toleration.get("operator") != "Exists":
         message = "a toleration without a key matches every taint, so its operator must be Exists"
         yield toleration["operator"].fault(ids.REQUIRED, message, "set a key, or `operator: Exists`")
 
 
-def _expiry(toleration: Node) -> Iterator[Fault]:
+def _expiry(toleration: Node) -> Iterator[FieldFault]:
     if toleration["tolerationSeconds"] and toleration.get("effect") != "NoExecute":
         yield toleration["effect"].fault(
             ids.CONFLICT, "effect must be NoExecute when tolerationSeconds is set"
         )
 
 
-def _keys_not_in_selector(term: Node) -> Iterator[Fault]:
+def _keys_not_in_selector(term: Node) -> Iterator[FieldFault]:
     selector = term["labelSelector"]
     taken = {
         *selector.get("matchLabels", ()),
@@ -51,7 +51,7 @@ def _keys_not_in_selector(term: Node) -> Iterator[Fault]:
             yield key.fault(ids.DUPLICATE, f"{key} is also a key of labelSelector")
 
 
-def _keys_once_in_selector(term: Node) -> Iterator[Fault]:
+def _keys_once_in_selector(term: Node) -> Iterator[FieldFault]:
     uses = [*term.get("labelSelector.matchLabels", ())]
     uses += (key.value for key in term.each("labelSelector.matchExpressions.*.key"))
     for key in term["matchLabelKeys"]:
@@ -59,13 +59,13 @@ def _keys_once_in_selector(term: Node) -> Iterator[Fault]:
             yield key.fault(ids.DUPLICATE, f"{key} is also a key of labelSelector")
 
 
-def _opposed_keys(term: Node) -> Iterator[Fault]:
+def _opposed_keys(term: Node) -> Iterator[FieldFault]:
     for key in term["matchLabelKeys"]:
         if key.value in term.get("mismatchLabelKeys", ()):
             yield key.fault(ids.CONFLICT, f"{key} is also in mismatchLabelKeys")
 
 
-def _priority(priority_class: Node) -> Iterator[Fault]:
+def _priority(priority_class: Node) -> Iterator[FieldFault]:
     name, value = priority_class["metadata.name"], priority_class["value"]
     if not (name.value or "").startswith("system-"):
         if value.value > _HIGHEST_USER_PRIORITY:
@@ -76,7 +76,7 @@ def _priority(priority_class: Node) -> Iterator[Fault]:
         )
 
 
-def _distinct_tolerations(tolerations: Node) -> Iterator[Fault]:
+def _distinct_tolerations(tolerations: Node) -> Iterator[FieldFault]:
     fields = "key", "operator", "value", "effect"
     for again, earlier in repeats(tolerations, lambda toleration: tuple(map(toleration.get, fields))):
         yield again.fault(ids.DUPLICATE, f"{again.name} repeats {earlier.name}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.gocompat.names import Syntax
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node, quoted
+from harness.rules.api.node import FieldFault, Node, quoted
 from harness.rules.api.relations import needs, never_when, only_when, unique
 from harness.rules.api.table import at, before, each, is_, of, since, when
 from harness.rules.api.values import at_most, descending_path, form, must, one_of, required, trimmed, user_id
@@ -43,7 +43,7 @@ def containers_of(pod: Node) -> list[Node]:
     return pod.each("containers.*", "initContainers.*")
 
 
-def _escalation(context: Node) -> Iterator[Fault]:
+def _escalation(context: Node) -> Iterator[FieldFault]:
     if context.get("allowPrivilegeEscalation") is False:
         if context.get("privileged"):
             yield context.fault(
@@ -53,7 +53,7 @@ def _escalation(context: Node) -> Iterator[Fault]:
             yield context.fault(ids.CONFLICT, "CAP_SYS_ADMIN can't go with allowPrivilegeEscalation: false")
 
 
-def _host_sysctls(pod: Node) -> Iterator[Fault]:
+def _host_sysctls(pod: Node) -> Iterator[FieldFault]:
     for name in pod.each("securityContext.sysctls.*.name"):
         dotted = name.value.replace("/", ".")
         if pod.get("hostNetwork") and dotted.startswith("net."):
@@ -62,7 +62,7 @@ def _host_sysctls(pod: Node) -> Iterator[Fault]:
             yield name.fault(ids.CONFLICT, f"the sysctl {name.value} can't be set when hostIPC is true")
 
 
-def _unmasked_proc(pod: Node) -> Iterator[Fault]:
+def _unmasked_proc(pod: Node) -> Iterator[FieldFault]:
     for container in containers_of(pod) if pod.get("hostUsers", True) else ():
         if (mount := container["securityContext.procMount"]).value == "Unmasked":
             yield mount.fault(
@@ -70,7 +70,7 @@ def _unmasked_proc(pod: Node) -> Iterator[Fault]:
             )
 
 
-def _profile_annotations(pod: Node) -> Iterator[Fault]:
+def _profile_annotations(pod: Node) -> Iterator[FieldFault]:
     for annotation in pod["metadata.annotations"]:
         key, value = str(annotation.step), annotation.value
         if key == _POD_SECCOMP or key.startswith(_SECCOMP):
@@ -86,12 +86,12 @@ def _profile_annotations(pod: Node) -> Iterator[Fault]:
                 yield _unknown_profile(annotation)
 
 
-def _unknown_profile(annotation: Node) -> Fault:
+def _unknown_profile(annotation: Node) -> FieldFault:
     message = f"{quoted(annotation.value)} is no profile: use runtime/default, unconfined or localhost/NAME"
     return annotation.fault(ids.INVALID_ANNOTATION, message)
 
 
-def _profiles_agree(pod: Node) -> Iterator[Fault]:
+def _profiles_agree(pod: Node) -> Iterator[FieldFault]:
     annotations, context = pod.get("metadata.annotations"), pod["spec.securityContext"]
     if not annotations:
         return

@@ -1,12 +1,12 @@
 """Selectors on labels, of objects and of nodes."""
 
-from harness.rules.api.node import Check
+from harness.rules.api.node import NodeCheck
 from harness.rules.api.relations import distinct, needs, never_when, unique
 from harness.rules.api.table import at, each, is_, of, since, when
 from harness.rules.api.values import at_most, dns_subdomain, label_key, label_value, labels, one_of, required
 
 SET_OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist")
-VALUES_SUIT_OPERATOR: tuple[Check, ...] = (
+VALUES_SUIT_OPERATOR: tuple[NodeCheck, ...] = (
     needs("values", is_("operator", "In", "NotIn", "Gt", "Lt")),
     never_when(is_("operator", "Exists", "DoesNotExist"), "values"),
 )

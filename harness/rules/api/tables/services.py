@@ -6,7 +6,7 @@ from harness.gocompat import names
 from harness.kube.defaults.computed import is_externally_accessible
 from harness.rules.api import ids
 from harness.rules.api.addresses import cidr, ip, parse_ip, routable_ip
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import distinct, needs, never_when, only_when, unique
 from harness.rules.api.table import Condition, at, before, each, is_, of, when
 from harness.rules.api.values import (
@@ -42,13 +42,13 @@ _TOPOLOGY_MODE = "service.kubernetes.io/topology-mode"
 _TOPOLOGY_HINTS = "service.kubernetes.io/topology-aware-hints"
 
 
-def named_if_several(ports: Node) -> Iterator[Fault]:
+def named_if_several(ports: Node) -> Iterator[FieldFault]:
     for port in ports if len(ports.value) > 1 else ():
         if not port["name"]:
             yield port["name"].fault(ids.REQUIRED, f"{port.name} needs a name, since there are several ports")
 
 
-def _cluster_ips(spec: Node) -> Iterator[Fault]:
+def _cluster_ips(spec: Node) -> Iterator[FieldFault]:
     first, both = spec["clusterIP"], spec["clusterIPs"]
     if first.value == "None":
         if spec.get("type") in ("NodePort", "LoadBalancer"):
@@ -73,7 +73,7 @@ def _cluster_ips(spec: Node) -> Iterator[Fault]:
             yield both.fault(ids.CONFLICT, "clusterIPs are not of the families that ipFamilies lists")
 
 
-def _single_stack(spec: Node) -> Iterator[Fault]:
+def _single_stack(spec: Node) -> Iterator[FieldFault]:
     policy = spec["ipFamilyPolicy"]
     if len(spec.get("ipFamilies", ())) > 1 or len(spec.get("clusterIPs", ())) > 1:
         selectorless_headless = spec.get("clusterIP") == "None" and not spec["selector"]
@@ -82,11 +82,11 @@ def _single_stack(spec: Node) -> Iterator[Fault]:
             yield policy.fault(ids.CONFLICT, message, "set ipFamilyPolicy, or keep one family")
 
 
-def _padded_cidr(node: Node) -> Iterator[Fault]:
+def _padded_cidr(node: Node) -> Iterator[FieldFault]:
     return cidr(node.holding(node.value.strip()))
 
 
-def _annotations(service: Node) -> Iterator[Fault]:
+def _annotations(service: Node) -> Iterator[FieldFault]:
     annotations, spec = service["metadata.annotations"], service["spec"]
     ranges, mode, hints = map(annotations.entry, (_SOURCE_RANGES, _TOPOLOGY_MODE, _TOPOLOGY_HINTS))
     if ranges and not spec["loadBalancerSourceRanges"]:
@@ -100,12 +100,12 @@ def _annotations(service: Node) -> Iterator[Fault]:
         yield mode.fault(ids.INVALID_ANNOTATION, f"{_TOPOLOGY_MODE} and {_TOPOLOGY_HINTS} differ")
 
 
-def _one_protocol(ports: Node) -> Iterator[Fault]:
+def _one_protocol(ports: Node) -> Iterator[FieldFault]:
     if len({port.get("protocol") for port in ports}) > 1:
         yield ports.fault(ids.CONFLICT, "before 1.24, all ports of a LoadBalancer need the same protocol")
 
 
-def _health_check_port(spec: Node) -> Iterator[Fault]:
+def _health_check_port(spec: Node) -> Iterator[FieldFault]:
     for node_port in spec.each("ports.*.nodePort"):
         if node_port.value == spec.get("healthCheckNodePort"):
             yield node_port.fault(ids.DUPLICATE, f"{node_port} is already used by healthCheckNodePort")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harness.gocompat import names
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node
+from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import at_least_one, at_most_one, needs, repeats, requires
 from harness.rules.api.table import Condition, at, before, each, first_faults, has, keys, of, since, when
 from harness.rules.api.tables.volume_drivers import SHARED_SOURCES
@@ -43,11 +43,11 @@ _provisioner = form(names.is_qualified_name, read=str.lower)
 _volume_mode = one_of("Filesystem", "Block")
 
 
-def _size(claim: Node) -> list[Fault]:
+def _size(claim: Node) -> list[FieldFault]:
     return first_faults(claim["resources.requests"].entry("storage"), (required, positive_amount))
 
 
-def _data_sources(claim: Node) -> Iterator[Fault]:
+def _data_sources(claim: Node) -> Iterator[FieldFault]:
     source, reference = claim["dataSource"], claim["dataSourceRef"]
     if claim.kind == "PersistentVolumeClaim":
         # A claim loses what the server does not support; a template of one keeps it.
@@ -65,13 +65,13 @@ def _data_sources(claim: Node) -> Iterator[Fault]:
         yield source.fault(ids.CONFLICT, "dataSource and dataSourceRef differ")
 
 
-def _recycles_root(volume: Node) -> Iterator[Fault]:
+def _recycles_root(volume: Node) -> Iterator[FieldFault]:
     policy, path = volume["persistentVolumeReclaimPolicy"], volume.get("hostPath.path")
     if policy.value == "Recycle" and path and not posixpath.normpath(path).strip("/"):
         yield policy.fault(ids.CONFLICT, "a volume of the host's / may not be recycled")
 
 
-def _parameters(parameters: Node) -> Iterator[Fault]:
+def _parameters(parameters: Node) -> Iterator[FieldFault]:
     yield from at_most(512)(parameters)
     if "" in parameters.value:
         yield parameters.fault(ids.INVALID_NAME, "a parameter has an empty name", "name it")
@@ -79,7 +79,7 @@ def _parameters(parameters: Node) -> Iterator[Fault]:
         yield parameters.fault(ids.TOO_LARGE, f"the parameters may have {_MOST_PARAMETER_BYTES:,} bytes")
 
 
-def _distinct_topologies(terms: Node) -> Iterator[Fault]:
+def _distinct_topologies(terms: Node) -> Iterator[FieldFault]:
     def identity(term: Node) -> object:
         return frozenset(
             (e.get("key"), frozenset(e.get("values", ()))) for e in term["matchLabelExpressions"]
@@ -91,7 +91,7 @@ def _distinct_topologies(terms: Node) -> Iterator[Fault]:
         yield again.fault(ids.DUPLICATE, f"{again.name} repeats {earlier.name}")
 
 
-def _distinct_audiences(requests: Node) -> Iterator[Fault]:
+def _distinct_audiences(requests: Node) -> Iterator[FieldFault]:
     for again, earlier in repeats(requests, lambda request: request.get("audience")):
         yield again["audience"].fault(ids.DUPLICATE, f"{again.name} has the audience of {earlier.name}")
 

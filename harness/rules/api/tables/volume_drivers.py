@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.gocompat import names
 from harness.gocompat.names import Syntax
 from harness.rules.api import ids
-from harness.rules.api.node import Check, Fault, Node
+from harness.rules.api.node import FieldFault, Node, NodeCheck
 from harness.rules.api.relations import exactly_one, needs, requires
 from harness.rules.api.table import at, before, first_faults, has, is_, is_not, keys, of, when
 from harness.rules.api.values import (
@@ -55,11 +55,11 @@ _not_reserved = must(
 )
 
 
-def driver_name(node: Node) -> list[Fault]:
+def driver_name(node: Node) -> list[FieldFault]:
     return first_faults(node, (at_most(63), _any_case_subdomain))
 
 
-def _interface_name(source: Node) -> Iterator[Fault]:
+def _interface_name(source: Node) -> Iterator[FieldFault]:
     owner = (
         source.root.get("metadata.name", "")
         if source.kind == "PersistentVolume"
@@ -70,13 +70,13 @@ def _interface_name(source: Node) -> Iterator[Fault]:
         yield source["targetPortal"].fault(ids.TOO_LARGE, message)
 
 
-def _secret_reference(reference: Node) -> Iterator[Fault]:
+def _secret_reference(reference: Node) -> Iterator[FieldFault]:
     yield from requires("name", "namespace")(reference)
     yield from at("name", dns_subdomain, before(27, dns_label))(reference)
     yield from at("namespace", dns_label)(reference)
 
 
-def _disk_uri(prefix: str) -> Check:
+def _disk_uri(prefix: str) -> NodeCheck:
     return at(
         "diskURI", must(ids.INVALID_ADDRESS, lambda uri: uri.startswith(prefix), f"must start with {prefix}")
     )

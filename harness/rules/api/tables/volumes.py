@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.gocompat import names
 from harness.model.spelling import did_you_mean
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node, quoted
+from harness.rules.api.node import FieldFault, Node, quoted
 from harness.rules.api.relations import at_most_one, exactly_one, never_when, only_when, requires, unique
 from harness.rules.api.table import Condition, at, in_pods, is_, of, since, when
 from harness.rules.api.tables.containers import pull_policy
@@ -48,7 +48,7 @@ def _declared_volumes(pod: Node) -> dict[str, dict[str, object]]:
     return volumes
 
 
-def _uses(pod: Node) -> Iterator[Fault]:
+def _uses(pod: Node) -> Iterator[FieldFault]:
     volumes = _declared_volumes(pod)
     for container in containers_of(pod):
         for name in container.each(
@@ -68,7 +68,7 @@ def _uses(pod: Node) -> Iterator[Fault]:
                 )
 
 
-def _mounts_and_devices(container: Node) -> Iterator[Fault]:
+def _mounts_and_devices(container: Node) -> Iterator[FieldFault]:
     for mount in container["volumeMounts"]:
         if mount.get("mountPropagation") == "Bidirectional" and not container.get(
             "securityContext.privileged"
@@ -81,7 +81,7 @@ def _mounts_and_devices(container: Node) -> Iterator[Fault]:
             yield name.fault(ids.CONFLICT, f"the volume {quoted(name.value)} is both mounted and a device")
 
 
-def _generated_claims(pod: Node) -> Iterator[Fault]:
+def _generated_claims(pod: Node) -> Iterator[FieldFault]:
     """An ephemeral volume's claim is named after the pod and the volume."""
     volumes, prefix = pod.each("spec.volumes.*"), pod.get("metadata.name", "x")
     generated = {f"{prefix}-{volume.get('name')}": volume for volume in volumes if volume["ephemeral"]}
@@ -92,7 +92,7 @@ def _generated_claims(pod: Node) -> Iterator[Fault]:
             yield name.fault(ids.CONFLICT, f"{name} is the claim of one of the pod's ephemeral volumes")
 
 
-def only_labels_and_annotations(metadata: Node) -> Iterator[Fault]:
+def only_labels_and_annotations(metadata: Node) -> Iterator[FieldFault]:
     for field in metadata.value.keys() - {"labels", "annotations"}:
         yield from forbidden("in this template, which takes only labels and annotations")(metadata[field])
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from harness.gocompat import names
 from harness.gocompat.names import Syntax
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node, quoted
+from harness.rules.api.node import FieldFault, Node, quoted
 from harness.rules.api.relations import alone, distinct, exactly_one, never_when, only_when, unique
 from harness.rules.api.table import at, each, has, of, version_is, when
 from harness.rules.api.values import (
@@ -44,7 +44,7 @@ match_policy = one_of("Equivalent", "Exact")
 failure_policy = one_of("Fail", "Ignore")
 
 
-def _url(node: Node) -> Iterator[Fault]:
+def _url(node: Node) -> Iterator[FieldFault]:
     # The URL is not shown: it may hold a password.
     if not _URL.fullmatch(node.value):
         yield node.fault(
@@ -52,7 +52,7 @@ def _url(node: Node) -> Iterator[Fault]:
         )
 
 
-def _overlaps(resources: Node) -> Iterator[Fault]:
+def _overlaps(resources: Node) -> Iterator[FieldFault]:
     """The server looks at wildcards only as far as they stand before the entry that they cover."""
     yield from alone("*/*")(resources)
     whole = [name for name in resources.value if name and "/" not in name]
@@ -64,7 +64,7 @@ def _overlaps(resources: Node) -> Iterator[Fault]:
             yield entry.fault(ids.CONFLICT, f"{entry} is covered by {quoted(min(cover))}")
 
 
-def _api_service_name(service: Node) -> Iterator[Fault]:
+def _api_service_name(service: Node) -> Iterator[FieldFault]:
     name, spec = service["metadata.name"], service["spec"]
     expected = f"{spec.get('version', '')}.{spec.get('group', '')}"
     if name.value != expected:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.gocompat import names
 from harness.kube.selectors import label_selector, map_selector
 from harness.rules.api import ids
-from harness.rules.api.node import Fault, Node, listed, quoted
+from harness.rules.api.node import FieldFault, Node, listed, quoted
 from harness.rules.api.relations import never_when, only_when, requires
 from harness.rules.api.table import at, before, is_, kind_is, later, of, since, when
 from harness.rules.api.tables.metadata import final_name
@@ -32,7 +32,7 @@ _BOUNDED_SHARE = count_or_percent, at_most_100_percent
 _invalid_selector_values = before(26, at("selector.matchExpressions.*.values.*", label_value))
 
 
-def selects_template(spec: Node) -> Iterator[Fault]:
+def selects_template(spec: Node) -> Iterator[FieldFault]:
     if not spec["selector"] or (spec.kind == "DaemonSet" and any(_invalid_selector_values(spec))):
         return
     read = map_selector if spec.kind == "ReplicationController" else label_selector
@@ -52,12 +52,12 @@ def selects_template(spec: Node) -> Iterator[Fault]:
         yield labels.fault(ids.SELECTOR_MISMATCH, message)
 
 
-def _not_empty(selector: Node) -> Iterator[Fault]:
+def _not_empty(selector: Node) -> Iterator[FieldFault]:
     if not selector.value:
         yield selector.fault(ids.REQUIRED, "the selector is empty: it needs matchLabels or matchExpressions")
 
 
-def _deadline(spec: Node) -> Iterator[Fault]:
+def _deadline(spec: Node) -> Iterator[FieldFault]:
     deadline, ready = spec["progressDeadlineSeconds"], spec.get("minReadySeconds", 0)
     if deadline.value <= ready:
         message = f"{deadline} must be greater than minReadySeconds {ready}"
@@ -66,7 +66,7 @@ def _deadline(spec: Node) -> Iterator[Fault]:
         )
 
 
-def _can_progress(update: Node) -> Iterator[Fault]:
+def _can_progress(update: Node) -> Iterator[FieldFault]:
     unavailable, surge = (percent_or_number(update.get(field)) for field in ("maxUnavailable", "maxSurge"))
     if not unavailable and not surge:
         message = "maxUnavailable may not be 0 when maxSurge is 0: no pod could ever be replaced"
@@ -76,7 +76,7 @@ def _can_progress(update: Node) -> Iterator[Fault]:
         yield update["maxSurge"].fault(ids.CONFLICT, message, "set maxUnavailable: 0")
 
 
-def _rolling_daemons(strategy: Node) -> Iterator[Fault]:
+def _rolling_daemons(strategy: Node) -> Iterator[FieldFault]:
     """A DaemonSet's rollingUpdate is only looked at when it is in use."""
     if _ROLLING.holds(strategy):
         for field in ("maxUnavailable", "maxSurge"):
@@ -84,7 +84,7 @@ def _rolling_daemons(strategy: Node) -> Iterator[Fault]:
         yield from _can_progress(strategy["rollingUpdate"])
 
 
-def _names_pods(stateful_set: Node) -> Iterator[Fault]:
+def _names_pods(stateful_set: Node) -> Iterator[FieldFault]:
     name = final_name(stateful_set)
     if name and len(name.value) > _LONGEST_STATEFUL_SET_NAME:
         message = (
