@@ -1,4 +1,4 @@
-"""Types an expression as the server does when it compiles one. Where we aren't sure, a type is `dyn`."""
+"""Type-checks an expression as the API server does. A type that we aren't sure of is `dyn`."""
 
 from collections.abc import Mapping
 from functools import reduce
@@ -29,10 +29,10 @@ class Checker:
         self.escapes_keywords = escapes_keywords
         self.types: dict[Expr, CelType] = {}
         self.names: set[str] = set()
-        """The variables that the expression refers to."""
+        """This set collects the variables that the expression refers to."""
 
     def check(self, node: Expr, scope: TypeScope) -> CelType:
-        """Raises CompileError or Unsupported."""
+        """Return the type of an expression, or raise CompileError or Unsupported."""
         match node:
             case Constant(value):
                 found = CelType(type_name(value), max_size=len(value) if isinstance(value, str) else 0)
@@ -132,7 +132,7 @@ class Checker:
 
 
 def _collected_item(loop: Loop) -> Expr | None:
-    """What `map` or `filter` adds to its list in each round."""
+    """Return what `map` or `filter` adds to its list in each round."""
     step = (
         loop.step.arguments[1] if isinstance(loop.step, Call) and loop.step.function == "_?_:_" else loop.step
     )

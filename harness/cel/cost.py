@@ -1,7 +1,7 @@
-"""A lower bound of the server's estimate of what an expression can cost at worst.
+"""Computes a lower bound of the server's estimate of an expression's worst-case cost.
 
-The server refuses a CRD whose estimate passes its limit. Whatever we can't size counts as nothing, so a
-rule that is too dear for us is too dear for the server.
+The server refuses a CRD whose estimate passes its limit. Whatever we can't size counts as nothing, so a rule
+that is too costly for us is too costly for the server.
 """
 
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from harness.cel.types import CelType
 RULE_LIMIT = 10_000_000
 SCHEMA_LIMIT = 100_000_000
 CALL_LIMIT = 1_000_000
-"""What one rule may really cost on one value."""
+"""This limits the actual cost of one rule on one value."""
 
 _CHARACTERS_PER_UNIT = 10
 _PATTERN_CHARACTERS_PER_UNIT = 4
@@ -35,7 +35,7 @@ _STRING_PASSES = {
 
 
 def sized(call: Call, arguments: list[CelType], result: CelType, minor: int) -> CelType:
-    """A call's result, with the size that the server reckons it can have."""
+    """Return a call's result type with the largest size that the server estimates for it."""
     sizes = [argument.max_size for argument in arguments]
     match call.function, result.name:
         case ".lowerAscii" | ".upperAscii" | ".substring" | ".trim" | ".find", _:

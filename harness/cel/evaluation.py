@@ -11,7 +11,7 @@ from harness.cel.values import NONE, TYPE_VALUES, EvaluationError, Opaque, Unsup
 
 ValueScope = Mapping[str, Any]
 STEPS = 1_000_000
-"""For all the rules of one object. A step is an operation, or an item that an operation goes through."""
+"""All rules of one object share these steps. A step is an operation, or an item that one goes through."""
 _CHARACTERS_PER_STEP = 100
 _QUICK_ON_ANY_SIZE = frozenset({"size", ".size", "_[_]", "_[?_]", "type", "dyn"})
 
@@ -21,7 +21,7 @@ class Evaluator:
         self.steps = steps
 
     def evaluate(self, node: Expr, scope: ValueScope) -> Any:
-        """Raises EvaluationError or Unsupported."""
+        """Return the value of an expression, or raise EvaluationError or Unsupported."""
         self._spend(1)
         match node:
             case Constant(value):
@@ -45,7 +45,7 @@ class Evaluator:
             raise Unsupported(f"the object's rules take more than the limit of {STEPS:,} steps")
 
     def _spend_on(self, value: Any) -> None:
-        """Pay for going through a value, whose parts may be shared and so be larger than they look."""
+        """Spend the steps of walking a value, whose shared parts count each time that they occur."""
         if isinstance(value, str | bytes):
             self._spend(len(value) // _CHARACTERS_PER_STEP)
             reserve(len(value))
@@ -80,7 +80,7 @@ class Evaluator:
         return self._apply(function, [self.evaluate(node, scope) for node in nodes])
 
     def _logical(self, decisive: bool, nodes: tuple[Expr, ...], scope: ValueScope) -> bool:
-        """An operand that decides the result outweighs an error in the other, in either order."""
+        """Evaluate `&&` or `||`. An operand that decides the result outweighs an error in the other."""
         outcomes = []
         for node in nodes:
             outcomes.append(self._attempt(node, scope))

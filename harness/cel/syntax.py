@@ -1,4 +1,4 @@
-"""The syntax tree of a CEL expression, after its macros are expanded."""
+"""Defines the syntax tree of a CEL expression, after its macros are expanded."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -35,7 +35,7 @@ class Call:
 
 @dataclass(frozen=True, eq=False)
 class Loop:
-    """A fold over a list or a map, which is what macros such as `all` and `map` expand to."""
+    """A loop folds a list or a map into one value. Macros such as `all` and `map` expand to loops."""
 
     variables: tuple[str, ...]
     over: "Expr"

@@ -1,4 +1,4 @@
-"""The static types of expressions."""
+"""Defines the static types of CEL expressions, and how they are matched."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -9,16 +9,16 @@ from functools import cached_property
 @dataclass(frozen=True)
 class CelType:
     name: str
-    """`int`, `list`, `object`, `dyn`, an opaque type's name, or one capital letter: a type variable."""
+    """It is `int`, `list`, `object`, `dyn` or the like; one capital letter is a type variable."""
     parameters: tuple["CelType", ...] = ()
     field_type: "Callable[[str], CelType | None] | None" = field(default=None, compare=False)
-    """Looks up a field of an object."""
+    """This function returns the type of an object's field."""
     max_size: int = field(default=0, compare=False)
-    """How long a string or a collection can be, by its schema; 0 where that isn't known."""
+    """The schema allows a string or a collection this length; 0 means that it isn't known."""
 
     @cached_property
     def weight(self) -> int:
-        """How many names it takes to write it."""
+        """Return how many names it takes to write this type."""
         return 1 + sum(parameter.weight for parameter in self.parameters)
 
     def __str__(self) -> str:
@@ -32,7 +32,7 @@ Bindings = dict[str, CelType]
 
 
 def read_types(text: str) -> tuple[CelType, ...]:
-    """The types in a text such as `string, map<string,list<A>>`."""
+    """Return the types in a text such as `string, map<string,list<A>>`."""
     return _read(iter(re.findall(r"\w+<?|>", text)))
 
 
@@ -44,7 +44,7 @@ def _read(words: Iterator[str]) -> tuple[CelType, ...]:
 
 
 def common(left: CelType, right: CelType) -> CelType | None:
-    """The type that holds both, or None if no value can be of both."""
+    """Return the type that holds both, or None if no value can be of both."""
     names = {left.name, right.name}
     if "dyn" in names or ("null_type" in names and names.isdisjoint(_NEVER_NULL)):
         return DYN
@@ -57,7 +57,7 @@ def common(left: CelType, right: CelType) -> CelType | None:
 
 
 def bind(declared: CelType, actual: CelType, bindings: Bindings) -> bool:
-    """Whether `actual` fits a parameter; what its type variables stand for goes into `bindings`."""
+    """Return whether `actual` fits a parameter, and record its type variables' types in `bindings`."""
     if len(declared.name) == 1:
         both = common(bindings[declared.name], actual) if declared.name in bindings else actual
         bindings[declared.name] = both or DYN

@@ -1,4 +1,4 @@
-"""CEL's values beyond JSON's, and the ways in which an expression can fail."""
+"""Defines the CEL values that JSON lacks, and the errors that an expression can end in."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,16 +21,16 @@ class UInt(int):
 
 
 class Unordered(list[Any]):
-    """A list of type `set` or `map`: it equals any list of the same items."""
+    """A Kubernetes list of type `set` or `map` equals any list of the same items, in any order."""
 
 
 @dataclass(frozen=True, order=True)
 class Opaque:
-    """A value that only functions can look into, such as a duration or a quantity."""
+    """An opaque value, such as a duration or a quantity, can be read only through functions."""
 
     type: str
     value: Any
-    """What it is compared by."""
+    """Opaque values are compared by this."""
     text: str = field(default="", compare=False)
 
 
@@ -75,7 +75,7 @@ def equal(left: Any, right: Any) -> bool:
 
 
 def identity(value: Any) -> Any:
-    """A hashable stand-in that is equal for equal values."""
+    """Return a hashable stand-in that is equal for equal values."""
     if isinstance(value, dict):
         return frozenset((key, identity(item)) for key, item in value.items())
     if isinstance(value, list):

@@ -1,4 +1,4 @@
-"""CronJob schedules, as the cron library of Kubernetes reads them."""
+"""Validates CronJob schedules as the cron library of Kubernetes reads them."""
 
 import re
 from typing import NamedTuple
@@ -31,7 +31,7 @@ _FIELDS = (
 
 
 def schedule_problem(schedule: str) -> str | None:
-    """Why a schedule without a time zone can't be read."""
+    """Return why a schedule without a time zone is invalid, or None if it is valid."""
     if schedule.startswith("@every "):
         readable = parse_duration(schedule.removeprefix("@every ")) is not None
         return None if readable else "@every takes a duration in h, m and s, such as 1h30m"

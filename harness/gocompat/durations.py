@@ -1,4 +1,4 @@
-"""Durations as Go's time.ParseDuration reads them: `90s`, `1h30m`, `1.5h`."""
+"""Parses durations such as `90s`, `1h30m` and `1.5h` as Go's time.ParseDuration does."""
 
 import re
 
@@ -17,7 +17,7 @@ _MOST_DIGITS = 19
 
 
 def parse_duration(text: object) -> int | None:
-    """The length in nanoseconds; None if Go would not read it. There is no unit for days."""
+    """Return the length in nanoseconds, or None if Go would refuse it. There is no unit for days."""
     if not isinstance(text, str):
         return None
     negative = text.startswith("-")

@@ -1,4 +1,4 @@
-"""The string formats that the server checks in a custom resource; it ignores any other."""
+"""Validates the string formats that the server checks in a custom resource; it ignores any other."""
 
 import re
 from collections.abc import Callable
@@ -27,7 +27,7 @@ _LABEL = r"[^-\s.,:;/\\_@!?#%&*'\"(){}\[\]]"
 
 
 def parse_schema_duration(text: str) -> int | None:
-    """Nanoseconds. Beyond Go's durations, this finds terms such as `2 days` anywhere in the text."""
+    """Return a `format: duration` in nanoseconds. Beyond Go's syntax, terms such as `2 days` count too."""
     if (exact := parse_duration(text)) is not None:
         return exact
     terms = [
@@ -48,7 +48,7 @@ def _uuid(version: str = _HEX, variant: str = _HEX) -> Callable[[str], object]:
 
 
 def _address_bits(text: str, padded: bool = True) -> int:
-    """The size of an IP address, or 0 if it is none. `padded` lets numbers have leading zeros."""
+    """Return the bits in an IP address, or 0 if it is none. `padded` allows leading zeros."""
     try:
         bare = re.sub(r"(?<![^.:])0+(?=[0-9a-fA-F])", "", text) if padded else text
         return 0 if "%" in text else ip_address(bare).max_prefixlen
@@ -82,7 +82,7 @@ def _is_hostname(text: str) -> bool:
 
 
 def _is_email(text: str) -> bool:
-    """Only what no form of address allows: RFC 5322 has names, comments and quoting too."""
+    """Return False only for what no RFC 5322 address allows, with its names, comments and quoting."""
     if any(mark in text for mark in '<"(:['):
         return "@" in text
     atoms = r"[^\s@.,;>\\\])]+(?:\.[^\s@.,;>\\\])]+)*"

@@ -1,4 +1,4 @@
-"""The forms that Kubernetes demands of names, keys and label values."""
+"""Defines the forms that Kubernetes demands of names, keys and label values."""
 
 import re
 from collections.abc import Callable
@@ -8,12 +8,12 @@ from functools import cached_property
 
 @dataclass(frozen=True)
 class Syntax:
-    """One form of name. Call it to ask whether a value has that form."""
+    """A syntax is one form of name. Call it to ask whether a value has that form."""
 
     title: str
     pattern: str
     advice: str
-    """The pattern in words."""
+    """This describes the pattern in words."""
     max_length: int | None = None
 
     @cached_property
@@ -24,7 +24,7 @@ class Syntax:
         return isinstance(value, str) and self.problem(value) is None
 
     def problem(self, text: str) -> str | None:
-        """Why `text` lacks this form, in words that follow the text and don't repeat it."""
+        """Return why `text` lacks this form, as words to put after it in a message, or None."""
         if self.max_length is not None and len(text) > self.max_length:
             return f"is {len(text)} characters long, and {self.title} may have at most {self.max_length}"
         return None if self._matches(text) else f"is not {self.title}: {self.advice}"
@@ -87,5 +87,5 @@ is_c_identifier = Syntax(
 
 
 def generated_name(prefix: str) -> str:
-    """One like those that the server makes from a `generateName`."""
+    """Return a name like those that the server makes from a `generateName`."""
     return prefix[:58] + "x" * 5

@@ -1,4 +1,4 @@
-"""Resource quantities such as `500m` and `1.5Gi`, as the API server reads them."""
+"""Parses resource quantities such as `500m` and `1.5Gi` as the API server does."""
 
 import re
 from fractions import Fraction
@@ -15,7 +15,7 @@ _MOST_DIGITS = 400
 
 
 def parse_quantity(value: object) -> Fraction | None:
-    """The amount in a JSON string or number; None if the server would not take it for a quantity.
+    """Return the amount in a JSON string or number, or None if the server would refuse it.
 
     Like the server, this rounds away from zero to whole billionths.
     """
@@ -27,7 +27,7 @@ def parse_quantity(value: object) -> Fraction | None:
 
 
 def is_held_as_integer(text: str) -> bool:
-    """The server goes by how a quantity is written: `2k` is an integer, and `2000m` and `1.5Gi` are not."""
+    """Return whether the server holds a quantity as an integer: `2k` is one, `2000m` and `1.5Gi` are not."""
     if not (match := _QUANTITY.fullmatch(text)):
         return False
     _, whole, fraction, binary, decimal, written = match.groups("")

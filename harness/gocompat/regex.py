@@ -1,4 +1,4 @@
-"""Regular expressions as Go reads them, matched by RE2 in linear time."""
+"""Compiles regular expressions as Go does, with RE2, which matches in linear time."""
 
 import re
 from functools import lru_cache
@@ -18,7 +18,7 @@ class RegexTooLarge(Exception):
 
 @lru_cache(maxsize=512)
 def compile_regex(pattern: str) -> Any:
-    """An object with the methods of a `re.Pattern`."""
+    """Return an object with the methods of a `re.Pattern`, or raise BadRegex or RegexTooLarge."""
     import re2  # type: ignore[import-untyped]
 
     if r"\C" in re.findall(r"\\Q.*?(?:\\E|$)|\\.", pattern):
@@ -33,7 +33,7 @@ def compile_regex(pattern: str) -> Any:
 
 
 def affordable_regex(pattern: str, characters: int) -> Any:
-    """`compile_regex`, unless a search through so many characters could take seconds."""
+    """Compile a pattern, or raise RegexTooLarge if searching so many characters could take seconds."""
     regex = compile_regex(pattern)
     if characters * regex.programsize > _MOST_WORK:
         raise RegexTooLarge("the pattern costs too much on a value of this length")

@@ -1,4 +1,4 @@
-"""Plain YAML scalars as Go's sigs.k8s.io/yaml reads them on the way to JSON."""
+"""Resolves plain YAML scalars as Go's sigs.k8s.io/yaml does on the way to JSON."""
 
 import math
 import re
@@ -27,7 +27,7 @@ _LARGEST_PLAIN_FLOAT = 1e21
 
 
 def resolve(text: str) -> Scalar:
-    """The value of an unquoted scalar: `yes` is true, `0755` is octal, a date or `=` is a string."""
+    """Return the value of an unquoted scalar: `yes` is true, `0755` is octal, a date or `=` is a string."""
     if text in _WORDS:
         return _WORDS[text]
     return _number(text) if text[0] in _NUMBER_STARTS and len(text) < 400 else text
@@ -46,5 +46,5 @@ def _number(text: str) -> Scalar:
 
 
 def as_key(value: str | int | float | bool) -> str:
-    """The JSON key that a scalar map key becomes."""
+    """Return the JSON key that a scalar map key becomes."""
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,4 +1,4 @@
-"""Version constraints as Helm reads them in `kubeVersion` and in dependencies."""
+"""Evaluates version constraints as Helm does in `kubeVersion` and in dependencies."""
 
 import re
 from typing import NamedTuple
@@ -12,7 +12,7 @@ _ALIASES = {"=>": ">=", "=<": "<=", "~>": "~", None: "="}
 
 class _Version(NamedTuple):
     numbers: tuple[int, ...]
-    """Only those that were written: `1.2.x` has two."""
+    """It holds only the numbers that were written: `1.2.x` has two."""
     prerelease: str
 
     @property
@@ -43,7 +43,7 @@ def sort_key(version: str) -> tuple[object, ...]:
 
 
 def satisfies(version: str, constraint: str) -> bool:
-    """Whether a version meets a constraint such as `>=1.19-0 <1.31`; a ValueError if either is malformed."""
+    """Return whether a version meets a constraint such as `>=1.19-0 <1.31`, or raise ValueError."""
     actual = _parse(version)
     alternatives = [_terms(alternative, constraint) for alternative in constraint.split("||")]
     return any(

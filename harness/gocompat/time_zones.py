@@ -18,7 +18,7 @@ def is_time_zone(name: str) -> bool:
 
 @cache
 def time_zone(name: str) -> tzinfo:
-    """`name` is one that `is_time_zone` knows."""
+    """Return the time zone of a name that `is_time_zone` knows."""
     from importlib.resources import files
     from zoneinfo import ZoneInfo
 

@@ -1,4 +1,4 @@
-"""Timestamps as Go's time.Parse reads RFC 3339."""
+"""Parses RFC 3339 timestamps as Go's time.Parse does, and looks up IANA time zones."""
 
 import re
 from datetime import date
@@ -13,7 +13,7 @@ _DAYS_IN_400_YEARS = 146_097
 
 
 def parse_time(text: str, fraction_digits: int | None = None) -> int | None:
-    """Nanoseconds since 1970; None if Go would not read it."""
+    """Return the nanoseconds since 1970, or None if Go would refuse the text."""
     if not (match := _TIME.fullmatch(text)) or fraction_digits not in (None, len(match[7] or "")):
         return None
     year, month, day, hour, minute, second = map(int, match.groups()[:6])

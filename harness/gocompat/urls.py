@@ -1,4 +1,4 @@
-"""Absolute URLs and paths, as Go's url.ParseRequestURI reads them."""
+"""Parses absolute URLs and paths as Go's url.ParseRequestURI does."""
 
 import re
 from typing import NamedTuple
@@ -13,7 +13,7 @@ _HOST = re.compile(r"""(?:[-A-Za-z0-9._~!$&'()*+,;=:\[\]<>"\x80-\U0010ffff]|%25|
 class Url(NamedTuple):
     scheme: str
     host: str
-    """With its port."""
+    """The host includes the port."""
     hostname: str
     port: str
     path: str
@@ -21,7 +21,7 @@ class Url(NamedTuple):
 
 
 def parse_request_uri(text: str) -> Url | None:
-    """None if Go refuses it. A `#` is no fragment here, but part of what it follows."""
+    """Return the parts of a URL, or None if Go refuses it. A `#` starts no fragment here."""
     if _CONTROL.search(text):
         return None
     match = _SCHEME.match(text)

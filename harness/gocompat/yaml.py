@@ -44,7 +44,7 @@ class YamlError(LineError):
 
 
 class Expansion(NamedTuple):
-    """The number of values, and of bytes in their keys and scalars, that aliases stand for."""
+    """An expansion counts the values that aliases stand for, and the bytes of their keys and scalars."""
 
     values: int = 0
     size: int = 0
@@ -66,12 +66,12 @@ class Document(NamedTuple):
 
 
 def load(text: str) -> Any:
-    """The first document of `text` as JSON data, nulls kept. Raises YamlError."""
+    """Return the first document of `text` as JSON data with its nulls, or raise YamlError."""
     return read(text).value
 
 
 def read(text: str) -> Document:
-    """Like `load`, and lists the keys that were written twice; the last one counts."""
+    """Return the first document with its duplicate keys, of which the last counts, or raise YamlError."""
     try:
         return _DocumentBuilder(text).document()
     except yaml.MarkedYAMLError as error:
@@ -86,7 +86,7 @@ def read(text: str) -> Document:
 
 
 def _cause(error: yaml.MarkedYAMLError, text: str) -> str:
-    """libyaml doesn't say which character it means."""
+    """Return the cause of a syntax error, naming the character at fault, which libyaml leaves out."""
     cause, mark = error.problem or "not valid YAML", error.problem_mark
     if mark is None or "cannot start any token" not in cause:
         return cause
@@ -97,7 +97,7 @@ def _cause(error: yaml.MarkedYAMLError, text: str) -> str:
 
 
 def _events(text: str) -> Callable[[], Any]:
-    """A source of parser events. Go takes the escape `\\'` in double quotes, which libyaml refuses."""
+    """Return a source of parser events that, like Go and unlike libyaml, takes `\\'` in double quotes."""
     if "\\'" not in text:
         return cast(Callable[[], Any], Loader(text).get_event)
     upper = text.upper()
@@ -117,7 +117,7 @@ def _events(text: str) -> Callable[[], Any]:
 
 
 class _DocumentBuilder:
-    """Builds values straight from parser events: quicker than nodes, and depth is known before it hurts."""
+    """Builds values straight from parser events, which is quick and lets limits stop a document early."""
 
     def __init__(self, text: str) -> None:
         self.next_event = _events(text)
@@ -241,7 +241,7 @@ def _error(cause: str, event: Any) -> YamlError:
 
 
 def lines_by_path(text: str) -> dict[FieldPath, int]:
-    """The line, from 1, of every key and list item in the first document of valid YAML."""
+    """Return the line, from 1, of every key and list item in the first document of valid YAML."""
     lines: dict[FieldPath, int] = {}
     next_event = _events(text)
 
@@ -268,6 +268,6 @@ def lines_by_path(text: str) -> dict[FieldPath, int]:
 
 
 def line_of(text: str, path: FieldPath) -> int:
-    """The line of a field in a valid document, or of its nearest parent that is written there."""
+    """Return the line of a field in a valid document, or of its nearest parent that is written there."""
     lines = lines_by_path(text)
     return next((lines[path[:end]] for end in range(len(path), -1, -1) if path[:end] in lines), 1)

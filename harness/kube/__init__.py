@@ -1,1 +1,1 @@
-"""What a Kubernetes version serves, defaults and stores."""
+"""Models what a Kubernetes version serves, defaults and stores."""

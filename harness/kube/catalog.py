@@ -1,4 +1,4 @@
-"""The kinds that each version of Kubernetes serves."""
+"""Lists the kinds that each version of Kubernetes serves."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -18,7 +18,7 @@ class Resource(NamedTuple):
     singular: str
     namespaced: bool
     subresources: tuple[str, ...] = ()
-    """Short names, such as `status` and `scale`."""
+    """These are short names, such as `status` and `scale`."""
     verbs: tuple[str, ...] = ALL_VERBS
 
     @property
@@ -27,12 +27,12 @@ class Resource(NamedTuple):
 
 
 class CatalogEntry(NamedTuple):
-    """A built-in resource, over a run of minor versions in which it does not change."""
+    """An entry describes a built-in resource over a run of minor versions in which it does not change."""
 
     resource: Resource
     minors: range
     on_by_default: bool
-    """False for alpha APIs, and for beta APIs that a cluster has to switch on."""
+    """It is false for alpha APIs, and for beta APIs that a cluster has to switch on."""
     type_id: str
 
 
@@ -65,13 +65,13 @@ def _index(minor: int) -> dict[tuple[str, str], CatalogEntry]:
 
 
 def entry_for(minor: int, api_version: str, kind: str) -> CatalogEntry | None:
-    """A kind that the version has, even if it is switched off by default."""
+    """Return the entry of a kind that the version has, even if it is switched off by default."""
     return _index(minor).get((api_version, kind))
 
 
 @cache
 def served(minor: int) -> tuple[Resource, ...]:
-    """What a server of this version serves with its default flags."""
+    """Return the resources that a server of this version serves with its default flags."""
     return tuple(entry.resource for entry in _index(minor).values() if entry.on_by_default)
 
 
@@ -82,5 +82,5 @@ def resource_for(minor: int, api_version: str, kind: str) -> Resource | None:
 
 @cache
 def builtin_groups() -> frozenset[str]:
-    """The groups that any version has had; the core group is the empty string."""
+    """Return the groups that any version has had; the core group is the empty string."""
     return frozenset(entry.resource.group for entry in history())

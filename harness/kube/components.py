@@ -1,4 +1,4 @@
-"""The types of the config files that the kubelet and kube-scheduler read, by their minor version."""
+"""Gives the types of the config files that the kubelet and kube-scheduler read, by minor version."""
 
 from functools import cache, cached_property
 
@@ -6,7 +6,7 @@ from harness.kube.data import load
 from harness.kube.schemas import Type, type_for
 
 DURATION = "Duration"
-"""The name of the type of a string like `1m30s`."""
+"""This is the name of the type of a string like `1m30s`."""
 
 
 class _ComponentType(Type):
@@ -22,7 +22,7 @@ class _ComponentType(Type):
 
 
 def config_versions(component: str, kind: str) -> dict[str, list[int]]:
-    """Each version of a kind of config, such as `v1beta3`, with the minor versions that read it."""
+    """Map each version of a kind of config, such as `v1beta3`, to the minor versions that read it."""
     parts = (type_id.split(".") for type_id in load("components"))
     versions = [version for owner, version, name in parts if (owner, name) == (component, kind)]
     return {version: _type(0, f"{component}.{version}.{kind}").minors_with("kind") for version in versions}

@@ -17,10 +17,10 @@ class CrdVersion(NamedTuple):
     name: str
     served: bool
     schema: Json
-    """Its `openAPIV3Schema`; empty if it has none."""
+    """This is the version's `openAPIV3Schema`, which is empty if it has none."""
     subresources: Json
     declaration: Json
-    """Its item in `spec.versions`."""
+    """This is the version's item in `spec.versions`."""
 
 
 def is_crd(manifest: Manifest) -> bool:
@@ -32,7 +32,7 @@ def defined_kind(crd_body: Json) -> GroupKind:
 
 
 def crd_versions(crd_body: Json) -> list[CrdVersion]:
-    """Every version, with what v1beta1 declares once for all of them filled in."""
+    """Return a CRD's versions, each with the settings that v1beta1 declares once for all of them."""
     spec = dig_map(crd_body, "spec")
     declared = dig_list(spec, "versions") or [{"name": spec.get("version"), "served": True, "storage": True}]
     return [
@@ -49,7 +49,7 @@ def crd_versions(crd_body: Json) -> list[CrdVersion]:
 
 
 def crd_resources(crd_body: Json) -> tuple[Resource, ...]:
-    """What a server serves once it has this CRD: a resource for each served version."""
+    """Return the resources that a CRD adds to a server, one for each served version."""
     group, kind = defined_kind(crd_body)
     plural = dig_text(crd_body, "spec", "names", "plural")
     if not (group and kind and plural):
@@ -72,7 +72,7 @@ def crds_by_kind(manifests: Iterable[Manifest]) -> dict[GroupKind, Manifest]:
 
 
 def installed_crds(release: Release) -> Mapping[GroupKind, Manifest]:
-    """The CRDs that the cluster surely has once the release is installed; the release's own win."""
+    """Return the CRDs that the cluster surely has after the install; the release's own win."""
     return release.derived(_installed)
 
 
@@ -81,6 +81,6 @@ def _installed(release: Release) -> dict[GroupKind, Manifest]:
 
 
 def known_crds(release: Release) -> Mapping[GroupKind, Manifest]:
-    """The installed CRDs, then those of the repository's other charts, which are loaded when asked for."""
+    """Return the installed CRDs, then those of the repository's other charts."""
     layers = installed_crds(release), release.repository_crds
     return ChainMap(*cast(tuple[MutableMapping[GroupKind, Manifest], ...], layers))

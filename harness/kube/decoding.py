@@ -1,4 +1,4 @@
-"""What Go's strict JSON decoder refuses when it reads a value into a built-in type."""
+"""Finds what Go's strict JSON decoder refuses when it reads a value into a built-in type."""
 
 import re
 from collections.abc import Callable
@@ -15,7 +15,7 @@ class Fault(Enum):
     UNKNOWN_FIELD = auto()
     WRONG_TYPE = auto()
     BAD_VALUE = auto()
-    """The right JSON type, but out of range or not in the format."""
+    """The value has the right JSON type, but is out of range or not in the format."""
 
 
 class Undecodable(NamedTuple):
@@ -23,7 +23,7 @@ class Undecodable(NamedTuple):
     path: FieldPath
     value: Any
     expected: Type
-    """For an unknown field, the type that lacks it."""
+    """For an unknown field, this is the type that lacks it."""
 
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/]*={0,2}")
@@ -61,7 +61,7 @@ _SCALARS: dict[str, tuple[tuple[type, ...], Callable[[Any], bool] | None]] = {
 
 
 def undecodable(value: Any, expected: Type, at: FieldPath = ()) -> list[Undecodable]:
-    """Every part of `value` that the decoder refuses. A null fits every type."""
+    """Return every part of `value` that the decoder refuses. A null fits every type."""
     found: list[Undecodable] = []
     _decode(value, expected, at, found)
     return found
@@ -96,7 +96,7 @@ def _decode(value: Any, expected: Type, path: FieldPath, found: list[Undecodable
 
 
 def _decode_union(value: Any, union: Type, path: FieldPath, found: list[Undecodable]) -> None:
-    """A CRD's `items`, `additionalProperties` and the like have their own decoder, which is not strict."""
+    """Decode a CRD's `items`, `additionalProperties` or the like, whose own decoder is not strict."""
     schema, _, alternative = union.id.partition("Or")
     if type(value) is dict or (alternative == "Bool" and type(value) is not bool):
         expression = schema

@@ -1,4 +1,4 @@
-"""The files inside ConfigMaps and Secrets: what they parse to, and which containers mount them."""
+"""Finds and parses the files inside ConfigMaps and Secrets, and the containers that mount them."""
 
 import base64
 import json
@@ -28,13 +28,13 @@ _NAMES_A_KIND = re.compile(r"""^kind:[ \t]|"kind"[ \t]*:""", re.MULTILINE)
 
 class Content(NamedTuple):
     documents: tuple[Any, ...] = ()
-    """As JSON data, less the empty ones. They are shared: never change them."""
+    """The documents are JSON data, without the empty ones. They are shared, so never change them."""
     error: str | None = None
-    """Why the text does not parse. It may quote the text, so it is not for a Secret's message."""
+    """This says why the text does not parse. It may quote the text, so never show it for a Secret."""
     line: int | None = None
-    """Of the error, within the file."""
+    """This is the line of the error within the file."""
     duplicates: tuple[DuplicateKey, ...] = ()
-    """Keys that a YAML map has twice, with their lines in the file."""
+    """A YAML map has these keys twice. Their lines count within the file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,23 +54,23 @@ class EmbeddedFile:
 
     @property
     def format(self) -> str | None:
-        """`yaml`, `json` or `toml`, if the key's extension says so."""
+        """Return `yaml`, `json` or `toml`, if the key's extension says so."""
         return format_of(self.key)
 
     @cached_property
     def content(self) -> Content:
-        """Parsed by its format; as YAML if the key names none, as `kubelet` or `config.conf` don't."""
+        """Return the file parsed by its format, or as YAML if its key names none, like `config.conf`."""
         return parse(self.text, self.format or "yaml")
 
     @cached_property
     def typed_documents(self) -> list[dict[str, Any]]:
-        """The documents that have a `kind`. Cheap for a file that has none."""
+        """Return the documents that have a `kind`, without parsing a file that has none."""
         if not _NAMES_A_KIND.search(self.text) and not self.text.startswith("{kind"):
             return []
         return [document for document in self.content.documents if dig_text(document, "kind")]
 
     def output_line(self, line: int | None) -> int | None:
-        """Where one of its lines stands in the rendered output, if it is written there as it is."""
+        """Return where one of the file's lines stands in the rendered output, if it is there unchanged."""
         if line is None or not self.owner.text:
             return None
         found = output_line(self.owner, self.path) + line
@@ -83,7 +83,7 @@ class Mount(NamedTuple):
     pod: Pod
     container: Container
     location: str
-    """The file's path inside the container."""
+    """This is the file's path inside the container."""
 
 
 def format_of(name: str) -> str | None:
@@ -137,7 +137,7 @@ def _toml(text: str) -> Content:
 
 
 def files_of(manifest: Manifest) -> list[EmbeddedFile]:
-    """The entries of a ConfigMap or Secret that are text; nothing for another kind."""
+    """Return the entries of a ConfigMap or Secret that are text, and nothing for another kind."""
     files = {}
     for field, encoded in ({} if manifest.group else _FIELDS.get(manifest.kind, {})).items():
         for key, value in dig_map(manifest.body, field).items():
@@ -154,12 +154,12 @@ def _decoded(value: str) -> str | None:
 
 
 def embedded_files(release: Release) -> list[EmbeddedFile]:
-    """Every file in a release. Share it through `release.derived`."""
+    """Return every embedded file of a release. Call it through `release.derived`, which caches it."""
     return [file for manifest in release.manifests for file in files_of(manifest)]
 
 
 def mounts_of(file: EmbeddedFile, release: Release) -> list[Mount]:
-    """Where the release's containers see a file, through `items`, `subPath` and projected volumes."""
+    """Return where the release's containers see a file, through `items`, `subPath` and projected volumes."""
     return [
         Mount(pod, container, location)
         for pod in pods_in(release.manifests)

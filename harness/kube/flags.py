@@ -1,4 +1,4 @@
-"""A container's command line as its program receives it: words, flags, comma lists and feature gates."""
+"""Parses a container's command line into words, flags, comma lists and feature gates."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,24 +24,24 @@ _BOOLEANS = {
 
 class Word(NamedTuple):
     text: str
-    """After `$(VAR)` is expanded and, in a script, the shell has taken its quotes off."""
+    """In this text `$(VAR)` is expanded and, in a script, the shell's quotes are removed."""
     path: FieldPath
-    """The item of `command` or `args` that holds it."""
+    """This path leads to the item of `command` or `args` that holds the word."""
     known: bool = True
-    """False if a part of it is filled in at run time: from a Secret, say, or by the shell."""
+    """It is False if a part is filled in at run time, as from a Secret or by the shell."""
     in_script: bool = False
 
 
 class Flag(NamedTuple):
     name: str
-    """Everything between the dashes and the first `=`, stray spaces included."""
+    """The name is everything between the dashes and the first `=`, stray spaces included."""
     value: str | None
-    """What follows the `=`, or else the next word if that is no flag."""
+    """The value is what follows the `=`, or else the next word if that is no flag."""
     word: Word
     known: bool
-    """Whether `value` is what the program gets."""
+    """This says whether `value` is what the program gets."""
     command: int
-    """Which of `CommandLine.commands` it belongs to."""
+    """This is the index of the flag's command in `CommandLine.commands`."""
 
     @property
     def path(self) -> FieldPath:
@@ -49,29 +49,29 @@ class Flag(NamedTuple):
 
     @property
     def joined(self) -> bool:
-        """Written with `=`. Otherwise the flag may be a switch, and `value` a positional argument."""
+        """Return whether the flag has an `=`. If not, it may be a switch and `value` an argument."""
         return "=" in self.word.text
 
 
 @dataclass(frozen=True)
 class CommandLine:
     commands: tuple[tuple[Word, ...], ...]
-    """One, unless a `sh -c` script runs several or a `--` hands over to another program."""
+    """There is one command, unless a `sh -c` script runs several or a `--` starts another program."""
     flags: tuple[Flag, ...]
 
     def named(self, name: str) -> list[Flag]:
-        """Each use of a flag, in order; the dashes of `name` may be left out."""
+        """Return each use of a flag, in order; the dashes of `name` may be left out."""
         return [flag for flag in self.flags if flag.name == name.lstrip("-")]
 
     def values(self, name: str) -> list[str]:
         return [flag.value or "" for flag in self.named(name)]
 
     def value(self, name: str) -> str | None:
-        """The last value, which is the one that counts; empty for a bare switch, None if absent."""
+        """Return a flag's last value, which counts. It is empty for a bare switch, and None if absent."""
         return next(reversed(self.values(name)), None)
 
     def items(self, name: str) -> list[str]:
-        """The items of a comma list, over all its repeats."""
+        """Return the items of a comma list, over all its repeats."""
         return comma_items(self.values(name))
 
     def gates(self, name: str = "feature-gates") -> dict[str, bool]:
@@ -83,23 +83,23 @@ def comma_items(values: Sequence[str]) -> list[str]:
 
 
 def feature_gates(items: Sequence[str]) -> dict[str, bool]:
-    """The well-formed `Name=true` items; the last setting of a gate counts."""
+    """Return the well-formed `Name=true` items; the last setting of a gate counts."""
     pairs = (item.partition("=") for item in items)
     return {name.strip(): _BOOLEANS[on.strip()] for name, _, on in pairs if on.strip() in _BOOLEANS}
 
 
 def enables(items: Sequence[str], name: str) -> bool:
-    """Kubernetes' rule for lists like `--controllers`: the first `name` or `-name` decides, or else `*`."""
+    """Return whether a `--controllers` list enables `name`: the first `name` or `-name` wins, else `*`."""
     return next((item == name for item in items if item in (name, f"-{name}")), "*" in items)
 
 
 def references(text: str) -> list[str]:
-    """The names in each `$(NAME)` that the kubelet tries to expand; `$$(NAME)` is an escape."""
+    """Return the names in each `$(NAME)` that the kubelet tries to expand; `$$(NAME)` is an escape."""
     return [match[1] for match in _REFERENCE.finditer(text) if match[1] is not None]
 
 
 def environment(container: Container) -> dict[str, str | None]:
-    """The variables in `env`, expanded; None for one whose value is known only at run time."""
+    """Return the variables in `env`, expanded, with None for a value that is known only at run time."""
     variables: dict[str, str | None] = {}
     for _, entry in select(container.body, "env", "*"):
         if name := dig_text(entry, "name"):

@@ -1,4 +1,4 @@
-"""Container image references, by the grammar of the OCI distribution project."""
+"""Parses container image references, by the grammar of the OCI distribution project."""
 
 import re
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class ImageVersion(NamedTuple):
 
 
 class Image(NamedTuple):
-    """The parts of `registry/repository:tag@digest`, as written; None for a part that is left out."""
+    """An image holds the parts of `registry/repository:tag@digest` as written; a missing part is None."""
 
     registry: str | None
     repository: str
@@ -35,7 +35,7 @@ class Image(NamedTuple):
 
     @property
     def full_name(self) -> str:
-        """The name as a runtime completes it: `nginx` is `docker.io/library/nginx`."""
+        """Return the name as a runtime completes it: `nginx` is `docker.io/library/nginx`."""
         registry = self.registry or "docker.io"
         official = registry == "docker.io" and "/" not in self.repository
         return f"{registry}/{'library/' if official else ''}{self.repository}"
@@ -46,7 +46,7 @@ class Image(NamedTuple):
 
 
 def parse_version(text: str) -> ImageVersion | None:
-    """The version in a tag like `v1.2`, `1.2.3` or `1.2.3-alpine`; None for `latest` or a commit hash."""
+    """Return the version in a tag like `v1.2` or `1.2.3-alpine`, or None for `latest` or a commit hash."""
     match = _VERSION.fullmatch(text)
     return ImageVersion(*map(int, match.groups("0"))) if match else None
 
@@ -63,7 +63,7 @@ def parse_image(reference: str) -> Image:
 
 
 def image_fault(reference: str) -> str | None:
-    """Why the kubelet would answer InvalidImageName, or None for a valid reference."""
+    """Return why the kubelet would answer InvalidImageName, or None for a valid reference."""
     image = parse_image(reference)
     if any(character.isspace() for character in reference):
         return "it holds white space"

@@ -22,7 +22,7 @@ class Parsed(NamedTuple):
 
 
 def split_documents(text: str) -> Iterator[tuple[int, str]]:
-    """Each document's text, with the line that it starts on."""
+    """Yield each document's text, with the line that it starts on."""
     text = "\n" + text
     start, line = 1, 1
     for separator in _SEPARATOR.finditer(text):
@@ -34,7 +34,7 @@ def split_documents(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _with_json_apart(documents: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """JSON objects may follow one another with no `---`, and escape a character as two halves."""
+    """Split JSON objects that follow one another with no `---`, and join their surrogate escapes."""
     for line, text in documents:
         start = 0
         while (opening := _OPENING_BRACE.match(text, start)) and (
@@ -57,7 +57,7 @@ def _join_halves(escape: re.Match[str]) -> str:
 
 
 def parse_manifests(text: str, file: str | None = None) -> Parsed:
-    """The objects in a stream, with `kind: List` unwrapped, and the documents that are not objects."""
+    """Return the objects in a stream, with `kind: List` unwrapped, and the documents that are not objects."""
     manifests: list[Manifest] = []
     unreadable: list[Unreadable] = []
     aliased = Expansion()
@@ -85,7 +85,7 @@ def parse_manifests(text: str, file: str | None = None) -> Parsed:
 
 
 def output_line(manifest: Manifest, path: FieldPath) -> int:
-    """The line of a field in the manifest's file, or in its template's output."""
+    """Return the line of a field in the manifest's file, or in its template's output."""
     return manifest.line + line_of(manifest.text, (*manifest.prefix, *path)) - 1
 
 
@@ -102,7 +102,7 @@ def _objects(value: Any, prefix: FieldPath) -> Iterator[tuple[FieldPath, Any]]:
 
 
 def _typed_by_list(item: Any, parent: dict[str, Any]) -> Any:
-    """The items of a typed list, such as ConfigMapList, may leave their type out."""
+    """Give an item the type of its list, such as ConfigMapList, if it leaves its own out."""
     kind = parent["kind"].removesuffix("List")
     if kind and isinstance(item, dict) and not item.get("kind") and not item.get("apiVersion"):
         return {**item, "apiVersion": parent.get("apiVersion"), "kind": kind}

@@ -29,7 +29,7 @@ class Container(NamedTuple):
 
 
 class Pod(NamedTuple):
-    """A Pod, or the template of a workload's pods. `path` leads to its `metadata` and `spec`."""
+    """This is a Pod, or the template of a workload's pods. `path` leads to its `metadata` and `spec`."""
 
     owner: Manifest
     path: FieldPath
@@ -38,7 +38,7 @@ class Pod(NamedTuple):
 
     @property
     def containers(self) -> list[Container]:
-        """Ordinary containers, then init containers."""
+        """Return the ordinary containers, then the init containers."""
         return [
             Container(path, body)
             for field in ("containers", "initContainers")
@@ -48,7 +48,7 @@ class Pod(NamedTuple):
 
 
 def pod_of(manifest: Manifest) -> Pod | None:
-    """The pod or pod template of a built-in workload."""
+    """Return the pod or pod template of a built-in workload."""
     path = _TEMPLATE_PATHS.get(manifest.kind)
     if path is None or manifest.group not in _GROUPS:
         return None
@@ -56,7 +56,7 @@ def pod_of(manifest: Manifest) -> Pod | None:
 
 
 def custom_pod_of(manifest: Manifest) -> Pod | None:
-    """The pod template of a well-known custom workload, which the API server doesn't validate."""
+    """Return the pod template of a well-known custom workload, which the API server doesn't validate."""
     if manifest.kind in _CUSTOM_WORKLOADS.get(manifest.group, ()) and dig_map(manifest.body, *_TEMPLATE):
         return _pod_at(manifest, _TEMPLATE)
     return None

@@ -1,4 +1,4 @@
-"""The types of the built-in kinds, as a graph that is built as far as it is walked."""
+"""Gives the types of the built-in kinds, as a graph that is built as far as it is walked."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -18,18 +18,18 @@ _UNION_PREFIX = "JSONSchemaPropsOr"
 
 @dataclass(frozen=True, eq=False)
 class Type:
-    """A Go type of the API in one minor version. Equal types are the same object."""
+    """This is a Go type of the API in one minor version. Equal types are the same object."""
 
     shape: Shape
     minor: int
     id: str = ""
-    """A named type's package, version and name: `core.v1.PodSpec`."""
+    """A named type's id is its package, version and name, such as `core.v1.PodSpec`."""
     name: str = ""
-    """The last part of that: `PodSpec`."""
+    """The name is the last part of the id, such as `PodSpec`."""
     item: "Type | None" = None
-    """The type of a list's items or of a map's values."""
+    """This is the type of a list's items or of a map's values."""
     merge_keys: tuple[str, ...] = ()
-    """The fields that tell a list's items apart."""
+    """These fields tell a list's items apart."""
 
     @cached_property
     def fields(self) -> dict[str, "Type"]:
@@ -37,15 +37,15 @@ class Type:
 
     @cached_property
     def required(self) -> tuple[str, ...]:
-        """The fields that OpenAPI calls required. The server does without some of them."""
+        """Return the fields that OpenAPI calls required. The server does without some of them."""
         return tuple(name for name, _, need, _ in self._rows() if need == "required")
 
     def child(self, step: str | int) -> "Type | None":
-        """The type one step further along a field path."""
+        """Return the type one step further along a field path."""
         return self.item or self.fields.get(str(step))
 
     def minors_with(self, field: str) -> list[int]:
-        """Every minor version in which this type has the field."""
+        """Return every minor version in which this type has the field."""
         rows = (row.split() for row in load("types", self.minor).get(self.id, ()))
         return sorted(
             minor for row in rows if row[2] == field for minor in range(int(row[0]), int(row[1]) + 1)
@@ -60,13 +60,13 @@ class Type:
 
 
 def root_type(minor: int, api_version: str, kind: str) -> Type | None:
-    """The type of a built-in kind that the version has, even if it is switched off by default."""
+    """Return the type of a built-in kind that the version has, even if it is switched off by default."""
     entry = entry_for(minor, api_version, kind)
     return type_for(minor, entry.type_id) if entry else None
 
 
 def type_for(minor: int, expression: str, merge_keys: str = "-") -> Type:
-    """The type `core.v1.PodSpec`, `string`, `[]string` (a list) or `{}string` (a map)."""
+    """Return the type `core.v1.PodSpec`, `string`, `[]string` (a list) or `{}string` (a map)."""
     return _build(minor, expression, merge_keys)
 
 

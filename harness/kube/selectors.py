@@ -1,4 +1,4 @@
-"""Label selectors: a Service's plain map, and `matchLabels` with `matchExpressions`."""
+"""Reads and matches label selectors: a Service's plain map, and `matchLabels` with `matchExpressions`."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def label_text(value: Any) -> str:
-    """A label's value as text: null is the empty string, and a forgotten quote changes nothing."""
+    """Return a label's value as text: null is the empty string, and a forgotten quote changes nothing."""
     return "" if value is None else as_key(value)
 
 
@@ -35,7 +35,7 @@ class LabelRequirement(NamedTuple):
 
 
 class Selector(NamedTuple):
-    """With no requirements it matches everything; whether that is meant depends on the field."""
+    """A selector with no requirements matches everything; whether that is meant depends on the field."""
 
     requirements: tuple[LabelRequirement, ...]
 
@@ -50,12 +50,12 @@ class Selector(NamedTuple):
 
 
 def map_selector(value: Any) -> Selector:
-    """A selector written as a plain map, as in a Service or a ReplicationController."""
+    """Read a selector that is written as a plain map, as in a Service or a ReplicationController."""
     return Selector(tuple(LabelRequirement(key, "In", (label_text(v),)) for key, v in dig_map(value).items()))
 
 
 def label_selector(value: Any) -> Selector:
-    """A LabelSelector. An unknown operator matches nothing."""
+    """Read a LabelSelector. An unknown operator matches nothing."""
     expressions = (
         LabelRequirement(
             dig_text(item, "key"),

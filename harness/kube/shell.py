@@ -23,13 +23,13 @@ _ESCAPE_IN_QUOTES = re.compile(r'\\(?:\n|([$`"\\]))')
 
 class ShellWord(NamedTuple):
     text: str
-    """Without its quotes."""
+    """The text has its quotes removed."""
     literal: bool
-    """False if the shell substitutes a part of it."""
+    """It is false if the shell substitutes a part of it."""
 
 
 def script_index(arguments: Sequence[str]) -> int | None:
-    """Where the script is in `sh -c SCRIPT`, `bash -e -o pipefail -c SCRIPT` or `tini -- sh -ec SCRIPT`."""
+    """Return the script's index in `sh -c SCRIPT`, `bash -e -c SCRIPT` or `tini -- sh -ec SCRIPT`."""
     in_shell = has_script = False
     for index, word in enumerate(arguments):
         if not in_shell:
@@ -42,7 +42,7 @@ def script_index(arguments: Sequence[str]) -> int | None:
 
 
 def split_commands(script: str) -> list[list[ShellWord]]:
-    """The words of each simple command, less comments, redirections and here-documents."""
+    """Return the words of each simple command, less comments, redirections and here-documents."""
     commands: list[list[ShellWord]] = [[]]
     parts: list[ShellWord] = []
     heredocs: list[str] = []

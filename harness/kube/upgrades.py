@@ -1,4 +1,4 @@
-"""What `helm upgrade` does to the objects of the previous release: patch them, or delete them."""
+"""Models what `helm upgrade` does to the objects of the previous release: patch them, or delete them."""
 
 import re
 from typing import Any, NamedTuple
@@ -22,12 +22,12 @@ class ChangedObject(NamedTuple):
 class Upgrade(NamedTuple):
     changed: list[ChangedObject]
     removed: list[Manifest]
-    """Previous objects that the release no longer has. `is_kept` says which stay in the cluster."""
+    """The release no longer has these previous objects. `is_kept` says which stay in the cluster."""
     added: list[Manifest]
 
 
 def upgrade_of(release: Release) -> Upgrade:
-    """Hooks take no part, since Helm deletes and creates them again, and never patches them."""
+    """Return the objects that an upgrade adds, changes and removes. Hooks are left out: none is patched."""
     return release.derived(_upgrade)
 
 
@@ -85,18 +85,18 @@ def in_crds_folder(manifest: Manifest) -> bool:
 
 
 def is_kept(manifest: Manifest) -> bool:
-    """Whether Helm leaves the object in the cluster when it leaves the release."""
+    """Return whether Helm leaves the object in the cluster when it leaves the release."""
     policy = dig_text(manifest.annotations, "helm.sh/resource-policy")
     return policy.strip().lower() == "keep" or in_crds_folder(manifest)
 
 
 def as_applied(old: Json) -> Json:
-    """What Helm remembers of an object. Of one read from a cluster we can't tell what the chart wrote."""
+    """Return the fields of a previous object that Helm knows it applied; a live object doesn't show them."""
     return {} if dig(old, "metadata", "uid") else old
 
 
 def patched(live: Any, old: Any, new: Json, of: Type | None) -> Json:
-    """The three-way patch: sets what `new` has, removes what only `old` has, keeps the rest of `live`."""
+    """Return `live` after a three-way patch, which sets what `new` has and removes what only `old` has."""
     live, old = (side if isinstance(side, dict) else {} for side in (live, old))
     is_union = of is not None and of.name in _UNIONS and old != new
     result = {} if is_union else {key: value for key, value in live.items() if key not in old}

@@ -1,4 +1,4 @@
-"""Every function that a CRD's rules may call. Typing and evaluation both read this one table."""
+"""Lists every function that a CRD's rules may call. Type checking and evaluation both read this table."""
 
 from harness.cel.library import collections, core, kubernetes, network, text, time
 from harness.cel.library.overloads import Overload

@@ -1,4 +1,4 @@
-"""Functions of lists, maps and sets."""
+"""Implements CEL's functions of lists, maps and sets."""
 
 from collections.abc import Callable
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""Operators, conversions and optional values."""
+"""Implements CEL's operators, conversions and optional values."""
 
 import math
 import operator
@@ -43,7 +43,7 @@ def _uint64(number: float) -> UInt:
 
 
 def divide(left: int, right: int) -> int:
-    """Rounds toward zero, as Go does."""
+    """Divide two integers, rounding toward zero as Go does."""
     if right == 0:
         raise EvaluationError("division by zero")
     return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)

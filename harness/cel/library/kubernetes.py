@@ -1,4 +1,4 @@
-"""Kubernetes' functions of quantities, named formats and semantic versions."""
+"""Implements Kubernetes' CEL functions of quantities, named formats and semantic versions."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Kubernetes' functions of URLs, IP addresses and CIDRs."""
+"""Implements Kubernetes' CEL functions of URLs, IP addresses and CIDRs."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""How a table of functions is written."""
+"""Defines an overload of a CEL function, and the helpers that tables of overloads are written with."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -18,18 +18,18 @@ class Overload:
     function: str
     signature: str
     run: Implementation | None
-    """None for a function that we can type but not evaluate."""
+    """It is None for a function that we can type but not evaluate."""
     since: int
-    """The first minor version that accepts it in a new CRD."""
+    """This is the first minor version that accepts it in a new CRD."""
 
     @cached_property
     def types(self) -> tuple[CelType, ...]:
-        """Of the parameters, then of the result."""
+        """Return the types of the parameters, then that of the result."""
         return read_types(self.signature)
 
 
 def table(rows: Mapping[str, Implementation | None], since: int = 0) -> list[Overload]:
-    """Rows such as `.split(string, string) list<string>`; a leading dot marks a method."""
+    """Return overloads for rows such as `.split(string, string) list<string>`; a dot marks a method."""
     return [Overload(row.partition("(")[0], row.partition("(")[2], run, since) for row, run in rows.items()]
 
 
@@ -40,7 +40,7 @@ def required(value: T | None, cause: str) -> T:
 
 
 def parsers(name: str, test: str, parse: Callable[[str], Any]) -> dict[str, Implementation | None]:
-    """A type's constructor and its test, such as `url(text)` and `isURL(text)`."""
+    """Return the rows for a type's constructor and its test, such as `url(text)` and `isURL(text)`."""
     return {
         f"{name}(string) {name}": lambda text: required(parse(text), f"the string is not a valid {name}"),
         f"{test}(string) bool": lambda text: parse(text) is not None,

@@ -1,4 +1,4 @@
-"""Functions of strings, and regular expressions."""
+"""Implements CEL's functions of strings and regular expressions."""
 
 import operator
 import re

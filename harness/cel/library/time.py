@@ -1,4 +1,4 @@
-"""Durations and timestamps, both held as nanoseconds."""
+"""Implements CEL's durations and timestamps, which are both held as nanoseconds."""
 
 import re
 from collections.abc import Callable

@@ -1,1 +1,1 @@
-"""What the server does with a custom resource, given its CRD's schema."""
+"""Models what the server does with a custom resource, given its CRD's schema."""

@@ -24,7 +24,7 @@ _BLOCKING = frozenset({"type", "required", "enum", "format", "maxLength", "maxIt
 
 
 class Definition(NamedTuple):
-    """One version of a CRD."""
+    """A definition holds what admission needs from one version of a CRD."""
 
     schema: Schema
     prunes: bool
@@ -34,13 +34,13 @@ class Definition(NamedTuple):
 @dataclass(frozen=True)
 class Admission:
     root: SchemaValue
-    """The object as it is validated: with its defaults, and next to its former self."""
+    """This is the object as it is validated, with its defaults and its previous version."""
     unknown: list[FieldPath]
     violations: list[Violation]
     outcomes: "list[RuleFailure]"
     embedded: list[SchemaValue]
     unchanged: list[FieldPath]
-    """What an update leaves as it was. The server lets old faults there pass, which it calls ratcheting."""
+    """An update leaves these paths as they were. The server lets old faults there pass (ratcheting)."""
 
     def is_excused(self, place: SchemaValue) -> bool:
         return any(place.path[: len(path)] == path for path in self.unchanged)
@@ -48,7 +48,7 @@ class Admission:
 
 @lru_cache(maxsize=16)
 def definition_in(crd: Manifest, version_name: str) -> Definition | None:
-    """None if the CRD does not serve that version."""
+    """Return one version of a CRD, or None if the CRD does not serve it."""
     for version in crd_versions(crd.body):
         if version.name == version_name and version.served:
             preserves = dig(crd.body, "spec", "preserveUnknownFields")
@@ -60,7 +60,7 @@ def definition_in(crd: Manifest, version_name: str) -> Definition | None:
 
 
 def admit(body: Json, definition: Definition, minor: int, old_body: Json | None = None) -> Admission:
-    """Raises TooManyDefaults or RegexTooLarge."""
+    """Prune, default and validate a custom resource. Raise TooManyDefaults or RegexTooLarge at a limit."""
     schema = definition.schema
     old = old_body and _prepared(old_body, definition, minor)
     root = SchemaValue(schema, (), _prepared(body, definition, minor), old)

@@ -26,12 +26,12 @@ class CompiledRule(NamedTuple):
     node: Expr
     type: CelType
     is_transition: bool
-    """It refers to `oldSelf`."""
+    """A transition rule refers to `oldSelf`."""
     least_cost: int
 
 
 class RuleFailure(NamedTuple):
-    """A rule that fails, or that we can't evaluate."""
+    """A failure is a rule that does not hold or, unless `is_checked`, that we can't evaluate."""
 
     place: SchemaValue
     path: FieldPath
@@ -43,7 +43,7 @@ class RuleFailure(NamedTuple):
 
 @lru_cache(maxsize=512)
 def compile_expression(text: str, schema: Schema, minor: int, old_is_optional: bool) -> CompiledRule:
-    """Raises CompileError or Unsupported."""
+    """Parse, type-check and price a rule for its schema, or raise CompileError or Unsupported."""
     if (own := cel_type(schema)) is None:
         raise CompileError("its schema has no type")
     old = CelType("optional", (own,)) if old_is_optional else own
@@ -53,7 +53,7 @@ def compile_expression(text: str, schema: Schema, minor: int, old_is_optional: b
 
 
 def field_steps(field_path: str) -> FieldPath | None:
-    """The steps of a rule's `fieldPath`, such as `.spec['a.b']`; None if it is malformed."""
+    """Return the steps of a rule's `fieldPath`, such as `.spec['a.b']`, or None if it is malformed."""
     if _FIELD_STEP.sub("", field_path):
         return None
     return tuple(

@@ -1,4 +1,4 @@
-"""How a custom resource's schema and values look to its CEL rules."""
+"""Converts a custom resource's schema and values to the types and values that its CEL rules see."""
 
 import base64
 import re
@@ -25,7 +25,7 @@ _METADATA = Schema({"type": "object", "properties": {"name": _STRING.raw, "gener
 
 
 def _spellings(name: str) -> list[str]:
-    """How a rule writes a field's name."""
+    """Return the ways in which a rule can write a field's name."""
     if name in RESERVED_WORDS:
         return [f"__{name}__", name]
     return [re.sub(r"__|[-./]", lambda match: _ESCAPES[match[0]], name)]
@@ -38,7 +38,7 @@ def _visible_fields(schema: Schema) -> dict[str, Schema]:
 
 
 def cel_type(schema: Schema) -> CelType | None:
-    """None for a schema with no type: rules can't see such a field."""
+    """Return a schema's CEL type, or None if it has no type, which hides the field from rules."""
     if schema.is_int_or_string:
         return CelType("dyn", max_size=_ROOM if schema.number("maxLength") is None else 0)
     if schema.type == "string":
@@ -90,7 +90,7 @@ def _collection(
 
 
 def shortest_json(schema: Schema) -> int:
-    """The bytes that a value takes at least, which bounds how many fit in a request."""
+    """Return the fewest bytes that a value takes, which bounds how many fit in a request."""
     if schema.type != "object" or schema.values:
         return _SHORTEST_JSON.get(
             schema.format if schema.type == "string" and schema.format in _FORMATS else schema.type, 2
@@ -122,7 +122,7 @@ def cel_value(value: Any, schema: Schema | None) -> Any:
 
 
 def _formatted(text: str, format_name: str) -> Any:
-    """The value, or the error that reading it gives."""
+    """Return a formatted string as its CEL value, or as the error that reading it gives."""
     if format_name == "byte":
         # The server checks the standard alphabet, and then decodes the one for URLs.
         if is_base64(text) and "+" not in text and "/" not in text:

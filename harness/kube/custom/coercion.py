@@ -1,4 +1,4 @@
-"""What the server does to a custom resource before it validates it: prune, then default."""
+"""Prunes and defaults a custom resource, as the server does before it validates one."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -17,7 +17,7 @@ class TooManyDefaults(Exception):
 def unknown_fields(
     value: Any, schema: Schema, path: FieldPath = (), keep: bool = False
 ) -> Iterator[FieldPath]:
-    """The fields that pruning drops, and strict validation refuses."""
+    """Yield the fields that pruning drops, and strict validation refuses."""
     keep = keep or schema.preserves_unknown
     if isinstance(value, list) and schema.type in ("array", ""):
         for index, item in enumerate(value):
@@ -35,7 +35,7 @@ def unknown_fields(
 
 
 def defaulted(value: Any, schema: Schema, *, drop_nulls: bool = True) -> Any:
-    """A copy with the schema's defaults, and without the nulls of fields that aren't nullable."""
+    """Return a copy with the schema's defaults, and without the nulls of fields that aren't nullable."""
     room = MAX_DEFAULTED_VALUES
 
     def fill(value: Any, schema: Schema | None, is_default: bool) -> Any:

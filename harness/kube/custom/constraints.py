@@ -1,4 +1,4 @@
-"""A value against the OpenAPI keywords of its schema."""
+"""Validates a value against the OpenAPI keywords of its schema."""
 
 import json
 import math
@@ -34,7 +34,7 @@ class Violation(NamedTuple):
     message: str
     """It quotes no string but an enum's near miss: a custom resource can hold secrets."""
     step: FieldPath = ()
-    """From the place to the missing field or the repeated item."""
+    """This path leads from the value to its missing field or repeated item."""
 
     @property
     def path(self) -> FieldPath:
@@ -42,7 +42,7 @@ class Violation(NamedTuple):
 
 
 def violations(place: SchemaValue, minor: int) -> Iterator[Violation]:
-    """Of this place and all below it. Raises RegexTooLarge."""
+    """Yield the violations of this value and of all below it. Raise RegexTooLarge at a limit."""
     for each in place.descendants():
         if each.value is None and each.schema.nullable:
             yield from _enum(each)
@@ -111,7 +111,7 @@ def _number(place: SchemaValue) -> Iterator[Violation]:
 
 
 def _bound(place: SchemaValue, keyword: str) -> Any:
-    """For a whole value, the server cuts the fraction off the schema's number."""
+    """Return a numeric bound of the schema. For a whole value, the server cuts off the bound's fraction."""
     bound = place.schema.number(keyword)
     return int(bound) if bound is not None and type(place.value) is int else bound
 

@@ -1,4 +1,4 @@
-"""A node of a CRD's `openAPIV3Schema`, safe to read whatever shape the CRD has."""
+"""Wraps a CRD's `openAPIV3Schema` so that it is safe to read whatever shape the CRD has."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -21,7 +21,7 @@ class Schema:
         self.preserves_unknown = raw.get("x-kubernetes-preserve-unknown-fields") is True
         self.is_embedded = raw.get("x-kubernetes-embedded-resource") is True
         self.is_resource = is_root or self.is_embedded
-        """It has `apiVersion`, `kind` and `metadata`, whether or not it lists them."""
+        """A resource has `apiVersion`, `kind` and `metadata`, whether or not its schema lists them."""
         self.list_type = dig_text(raw, "x-kubernetes-list-type")
 
     @cached_property
@@ -35,7 +35,7 @@ class Schema:
 
     @cached_property
     def values(self) -> "Schema | None":
-        """The schema of a map's values."""
+        """Return the schema of a map's values."""
         return self._nested("additionalProperties")
 
     def _nested(self, keyword: str) -> "Schema | None":
@@ -70,7 +70,7 @@ class Schema:
 
 
 class SchemaValue(NamedTuple):
-    """A value with its schema and, in an update, the value that it replaces."""
+    """This pairs a value with its schema and, in an update, with the value that it replaces."""
 
     schema: Schema
     path: FieldPath
@@ -96,7 +96,7 @@ class SchemaValue(NamedTuple):
                 )
 
     def descendants(self) -> Iterator["SchemaValue"]:
-        """This place and every one below it."""
+        """Yield this value and every one below it."""
         yield self
         if isinstance(self.value, dict | list):
             for child in self.children():

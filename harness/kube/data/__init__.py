@@ -1,4 +1,4 @@
-"""Facts from Kubernetes' OpenAPI definitions (Apache-2.0), written by tools/generate_kube_data.py.
+"""Loads the facts that tools/generate_kube_data.py takes from Kubernetes' OpenAPI definitions (Apache-2.0).
 
 A row is a line of words that starts with the first and the last minor version in which it holds.
 """

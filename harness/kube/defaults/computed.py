@@ -1,4 +1,4 @@
-"""Defaults that depend on other fields. Each function fills in a fresh copy whose children are complete."""
+"""Fills in the defaults that depend on other fields. Each function gets a copy whose children are done."""
 
 import base64
 from collections.abc import Callable

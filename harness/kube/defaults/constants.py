@@ -1,4 +1,4 @@
-"""Defaults that depend on nothing else. `{}` is a struct that is always there, with its own defaults."""
+"""Lists the constant defaults. `{}` is a struct that is always there, with its own defaults."""
 
 from harness.model import Json
 

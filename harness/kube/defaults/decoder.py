@@ -1,4 +1,4 @@
-"""The one walk that copies an object along its type and applies the tables beside this file."""
+"""Copies an object along its type, applying the tables of defaults, zero values and feature gates."""
 
 import base64
 from collections.abc import Callable
@@ -24,9 +24,9 @@ _OPAQUE = "JSONSchemaProps"
 class Decoded(NamedTuple):
     body: Json
     mistyped: list[FieldPath]
-    """Values that Go can't decode. They are left out of `body`; in a list, a zero value stands in."""
+    """Go can't decode these values. They are left out of `body`; in a list, a zero value stands in."""
     gated: list[FieldPath]
-    """Fields that the server drops, since their feature is off by default."""
+    """The server drops these fields, since their feature is off by default."""
 
 
 def decode(manifest: Manifest, minor: int) -> Decoded:
@@ -41,7 +41,7 @@ def decode(manifest: Manifest, minor: int) -> Decoded:
 
 
 def decode_metadata(manifest: Manifest, minor: int) -> Decoded:
-    """Only `metadata`, which is the same in every kind."""
+    """Decode only an object's `metadata`, which is the same in every kind."""
     decoder = _Decoder(minor)
     written = manifest.body.get("metadata")
     metadata = decoder.item(written, type_for(minor, "meta.v1.ObjectMeta"), ("metadata",))
@@ -49,14 +49,14 @@ def decode_metadata(manifest: Manifest, minor: int) -> Decoded:
 
 
 def type_key(of: Type) -> str:
-    """What the tables call a type in all its API versions: `core.PodSpec`."""
+    """Return the name that the tables give a type in all its API versions, such as `core.PodSpec`."""
     package = of.id.partition(".")[0]
     return f"{'networking' if package == 'extensions' else package}.{of.name}"
 
 
 class _DecodePlan(NamedTuple):
     fields: dict[str, tuple[Type, bool]]
-    """Each field's type, and whether its zero value counts as set."""
+    """This gives each field's type, and whether its zero value counts as set."""
     constants: Json
     computed: Callable[[Json, int], None] | None
     gated: list[list[str]]

@@ -1,4 +1,4 @@
-"""Fields that a server accepts and then drops, until the version in which their feature is on by default."""
+"""Lists the fields that a server drops until the version in which their feature is on by default."""
 
 from harness.model.cluster import FAR_FUTURE
 

@@ -1,4 +1,4 @@
-"""Where Go can tell a zero value from a missing field. OpenAPI doesn't say."""
+"""Lists the fields in which Go can tell a zero value from a missing one, which OpenAPI doesn't say."""
 
 # Mostly the empty string means "unset". These fields are pointers: there it is a value.
 EMPTY_IS_SET = {

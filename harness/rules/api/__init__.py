@@ -1,1 +1,1 @@
-"""What the API server refuses beyond the schema, and the versions that it serves."""
+"""Reports what the API server refuses beyond the schema, and the versions that it does not serve."""

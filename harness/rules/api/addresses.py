@@ -1,4 +1,4 @@
-"""The shared checks of IP addresses and ranges, which Kubernetes reads more leniently than Python."""
+"""Holds the shared checks of IP addresses and ranges, which Kubernetes reads more leniently than Python."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _SPECIAL_V6_RANGES = ("::/127", "fe80::/10", "ff02::/16")
 
 
 def parse_ip(text: str) -> "IPv4Address | IPv6Address | None":
-    """Leading zeros are allowed, and an IPv4 address that is mapped into IPv6 is an IPv4 address."""
+    """Parse an address as Kubernetes does: leading zeros are allowed, and IPv4 mapped into IPv6 is IPv4."""
     from ipaddress import ip_address
 
     try:

@@ -1,4 +1,4 @@
-"""The shared checks of resource lists: the maps from names like `cpu` to quantities."""
+"""Holds the shared checks of resource lists: the maps from names like `cpu` to quantities."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -28,7 +28,7 @@ _qualified = form(names.is_qualified_name, ids.INVALID_RESOURCE)
 
 
 def amount(node: Node) -> Fraction:
-    """The quantity as the server keeps it in a resource list: in whole thousandths."""
+    """Return the quantity as the server keeps it in a resource list: in whole thousandths."""
     exact = parse_quantity(node.value) or Fraction(0)
     if 1000 % exact.denominator == 0:
         return exact
@@ -40,7 +40,7 @@ def _is_native(name: str) -> bool:
 
 
 def is_extended(name: str) -> bool:
-    """A resource that a device plugin or an administrator advertises, such as `example.com/gpu`."""
+    """Return whether a device plugin or an administrator advertises the resource, like `example.com/gpu`."""
     return (
         not _is_native(name)
         and not name.startswith("requests.")
@@ -53,7 +53,7 @@ def can_overcommit(name: str) -> bool:
 
 
 def resource_name(standard: Collection[str], *prefixes: str) -> NodeCheck:
-    """A name without a domain is one of `standard`, or starts with one of `prefixes`."""
+    """Check that a name without a domain is one of `standard`, or starts with one of `prefixes`."""
 
     def check(node: Node) -> Iterator[FieldFault]:
         name = node.value
@@ -87,6 +87,6 @@ def resource_amount(node: Node) -> Iterator[FieldFault]:
 
 
 def above(node: Node, bound: Node) -> Iterator[FieldFault]:
-    """A fault if both are set and `node` is the greater."""
+    """Yield a fault if both are set and `node` is the greater."""
     if node and bound and amount(node) > amount(bound):
         yield node.fault(ids.REQUEST_OVER_LIMIT, f"{node} is greater than {bound}")

@@ -1,4 +1,4 @@
-"""The rules that the tables report. One id stands for one sort of fault, in whichever field."""
+"""Defines the rules that the tables report. One id stands for one sort of fault, in whichever field."""
 
 from harness.model import Severity
 from harness.rules.rule import Rule

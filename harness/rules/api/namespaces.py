@@ -1,4 +1,4 @@
-"""An object's namespace, which the server looks at only if the kind has one."""
+"""Checks an object's namespace, which the server looks at only if the kind has one."""
 
 from collections.abc import Iterator
 

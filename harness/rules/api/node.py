@@ -1,4 +1,4 @@
-"""A place in an object, and a fault that a check finds there."""
+"""Defines the node that a check is given, which is a field of an object, and the fault that it reports."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +16,7 @@ class FieldFault(NamedTuple):
     message: str
     hint: str | None = None
     later: str | None = None
-    """Set if the object is accepted: what it creates that is refused, such as `pods`."""
+    """If the object itself is accepted, this names what it creates that is refused, such as `pods`."""
 
 
 class CheckedObject(NamedTuple):
@@ -25,7 +25,7 @@ class CheckedObject(NamedTuple):
 
 
 class Node:
-    """A value of a decoded object: it has the schema's type, or is None because it is not set."""
+    """A node is a field of a decoded object. Its value has the schema's type, or is None if not set."""
 
     __slots__ = ("parent", "step", "target", "value")
 
@@ -38,14 +38,14 @@ class Node:
         self.step = step
 
     def __getitem__(self, dotted: str) -> "Node":
-        """The field at `spec.template`, whether or not it is set."""
+        """Return the field at a path such as `spec.template`, whether or not it is set."""
         node = self
         for name in dotted.split("."):
             node = Node(node.value.get(name) if node.value else None, self.target, node, name)
         return node
 
     def __iter__(self) -> Iterator["Node"]:
-        """A list's items, or a map's values."""
+        """Yield a list's items, or a map's values."""
         if isinstance(self.value, dict):
             return (Node(value, self.target, self, Key(key)) for key, value in self.value.items())
         return (Node(value, self.target, self, index) for index, value in enumerate(self.value or ()))
@@ -60,11 +60,11 @@ class Node:
         return default if value is None else value
 
     def entry(self, key: str) -> "Node":
-        """A map's value, whether or not it is set."""
+        """Return a map's value, whether or not it is set."""
         return Node((self.value or {}).get(key), self.target, self, Key(key))
 
     def each(self, *patterns: str) -> list["Node"]:
-        """The nodes that are set at patterns such as `containers.*.ports.*`."""
+        """Return the nodes that are set at patterns such as `containers.*.ports.*`."""
         found = []
         for pattern in patterns:
             nodes = [self]
@@ -77,7 +77,7 @@ class Node:
         return found
 
     def holding(self, value: Any) -> "Node":
-        """The same place with another value, such as a part of this one."""
+        """Return a node at the same path with another value, such as a part of this one."""
         return Node(value, self.target, self.parent, self.step)
 
     @property
@@ -99,7 +99,7 @@ class Node:
 
     @property
     def version(self) -> str:
-        """The `v1beta1` of the object's apiVersion."""
+        """Return the version in the object's apiVersion, such as `v1beta1`."""
         return self.target.manifest.api_version.rpartition("/")[2]
 
     @property
@@ -108,7 +108,7 @@ class Node:
 
     @property
     def name(self) -> str:
-        """What messages call this place: `image`, `ports[0]`, `limits[cpu]`."""
+        """Return what messages call this field, such as `image`, `ports[0]` or `limits[cpu]`."""
         if self.parent is None:
             return self.kind
         return str(self.step) if type(self.step) is str else format_path(self.path[-2:])

@@ -1,4 +1,4 @@
-"""The shared checks that relate fields or list items to each other."""
+"""Holds the shared checks that relate fields or list items to each other."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
@@ -22,7 +22,7 @@ def needs(field: str, condition: Condition, hint: str | None = None) -> NodeChec
 
 
 def only_when(condition: Condition, *patterns: str) -> NodeCheck:
-    """The fields may be set only under a condition."""
+    """Check that the fields are set only under a condition."""
     return _excluded(
         patterns, lambda node: not condition.holds(node), f"may be set only when {condition.words}"
     )
@@ -72,7 +72,7 @@ def not_above(lower: str, upper: str) -> NodeCheck:
 
 
 def repeats(nodes: Iterable[Node], identity: Callable[[Node], Hashable]) -> Iterator[tuple[Node, Node]]:
-    """Each node whose identity an earlier one has, with that earlier one."""
+    """Yield each node whose identity an earlier one has, with that earlier one."""
     first: dict[Hashable, Node] = {}
     for node in nodes:
         if (earlier := first.setdefault(identity(node), node)) is not node:
@@ -80,7 +80,7 @@ def repeats(nodes: Iterable[Node], identity: Callable[[Node], Hashable]) -> Iter
 
 
 def unique(*patterns: str, per: tuple[str, ...] = ()) -> NodeCheck:
-    """No value at the patterns repeats, unless one of its sibling fields `per` differs."""
+    """Check that no value at the patterns repeats, unless one of its sibling fields `per` differs."""
 
     def identity(node: Node) -> Hashable:
         return (node.value, *map(node.up.get, per)) if per else node.value
@@ -95,7 +95,7 @@ def unique(*patterns: str, per: tuple[str, ...] = ()) -> NodeCheck:
 
 
 def alone(wildcard: str) -> NodeCheck:
-    """A list that holds this value holds nothing else."""
+    """Check that a list that holds this value holds nothing else."""
 
     def check(node: Node) -> Iterator[FieldFault]:
         if wildcard in node.value and len(node.value) > 1:

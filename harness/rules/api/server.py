@@ -1,4 +1,4 @@
-"""What `--server` reports. The real API server is the check."""
+"""Defines the rules that `--server` reports, for which the real API server is the check."""
 
 from harness.model import Severity
 from harness.rules.rule import Rule

@@ -1,4 +1,4 @@
-"""How a table declares the checks of an API type, and the ways to combine checks."""
+"""Provides the functions with which a table declares and combines the checks of an API type."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -14,10 +14,10 @@ class TypeChecks(NamedTuple):
 
 
 def of(types: str, /, *whole: NodeCheck, **fields: NodeCheck | tuple[NodeCheck, ...]) -> TypeChecks:
-    """The checks of one or more types, such as `core.PodSpec`, wherever they occur.
+    """Declare the checks of one or more types, such as `core.PodSpec`, wherever they occur.
 
-    Each of `whole` gets the struct. A field's checks get its value if it is set, and stop at the first
-    that finds a fault; put `required` first if it must be set. Write `except_` for the field `except`.
+    Each of `whole` gets the struct. A field's checks get its value if it is set, and stop at the first that
+    finds a fault; put `required` first if it must be set. Write `except_` for the field `except`.
     """
     listed_fields = {
         name.rstrip("_"): checks if isinstance(checks, tuple) else (checks,)
@@ -63,18 +63,18 @@ def before(minor: int, *checks: NodeCheck) -> NodeCheck:
 
 
 def later(created: str, *checks: NodeCheck) -> NodeCheck:
-    """The server lets these faults pass in this object, and refuses them in its `created` pods or claims."""
+    """Mark faults that the server accepts in this object and refuses in its `created` pods or claims."""
     return lambda node: (fault._replace(later=created) for fault in first_faults(node, checks))
 
 
 def in_pods(*checks: NodeCheck) -> NodeCheck:
-    """Checks that the server applies to a Pod, but not to a template."""
+    """Apply checks that the server makes on a Pod; in a template, their faults are refused later."""
     deferred = later("pods", *checks)
     return lambda node: first_faults(node, checks) if node.kind == "Pod" else deferred(node)
 
 
 class Condition(NamedTuple):
-    """Something about a struct, with the words that a message gives as the reason."""
+    """A condition is a test of a struct, with the words that a message gives as the reason."""
 
     holds: Callable[[Node], bool]
     words: str

@@ -1,4 +1,4 @@
-"""Faults that the server refuses in a new object, and lets pass in an update of the previous one."""
+"""Recognises faults that the server refuses in a new object, and lets pass in an update."""
 
 from harness.kube.defaults import with_defaults
 from harness.kube.upgrades import ChangedObject

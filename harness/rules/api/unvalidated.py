@@ -1,4 +1,4 @@
-"""Places in which the server does not apply a type's checks, although it does elsewhere."""
+"""Lists the fields in which the server does not apply a type's checks, although it does elsewhere."""
 
 from typing import NamedTuple
 
@@ -14,12 +14,12 @@ _IMAGE_VOLUMES_SINCE = 35
 
 class _Gap(NamedTuple):
     kinds: str
-    """Empty for any kind."""
+    """It is empty for any kind."""
     steps: str
-    """A run of field names anywhere in the fault's path."""
+    """These field names follow one another somewhere in the fault's path."""
     closed_in: int
     refused: str | None
-    """What the object creates that is then refused; None if the fault is never looked at."""
+    """This names what the object creates that is then refused; None means that nothing is."""
 
 
 _GAPS = (
@@ -40,7 +40,7 @@ _GAPS = (
 
 
 def excuse(fault: FieldFault, root: Node) -> FieldFault | None:
-    """The fault as the server treats it in this place: refused now, refused later, or overlooked."""
+    """Return the fault as the server treats it in this field: refused now, refused later, or None."""
     if root.minor < _IMAGE_VOLUMES_SINCE and _is_in_image_volume(fault, root):
         return None
     fields = "".join(f".{step}" for step in fault.path if type(step) is str) + "."
@@ -65,7 +65,7 @@ def _is_in_image_volume(fault: FieldFault, root: Node) -> bool:
 
 
 def _is_the_controllers_own(fault: FieldFault) -> bool:
-    """What every version asks of a StatefulSet's template."""
+    """Return whether every version refuses this fault in a StatefulSet's template."""
     if fault.rule is ids.SELECTOR_MISMATCH:
         return True
     own = "labels", "annotations", "restartPolicy", "activeDeadlineSeconds"

@@ -1,4 +1,4 @@
-"""The shared checks of one value."""
+"""Holds the shared checks of one value."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -22,12 +22,12 @@ def required(node: Node) -> Iterator[FieldFault]:
 
 
 def optional(*checks: NodeCheck) -> NodeCheck:
-    """For a field in which the empty string is a value, and a valid one."""
+    """Apply the checks unless the value is the empty string, which is valid in this field."""
     return lambda node: () if node.value == "" else first_faults(node, checks)
 
 
 def must(rule: Rule, holds: Callable[[Any], object], complaint: str, hint: str | None = None) -> NodeCheck:
-    """A test of the value, and the words that follow its name and value if it fails."""
+    """Check that `holds` is true of the value; otherwise report its name, its value and `complaint`."""
     return lambda node: () if holds(node.value) else (node.fault(rule, f"{node} {complaint}", hint),)
 
 
@@ -55,7 +55,7 @@ def between(low: int, high: int | None = None, hint: str | None = None) -> NodeC
 
 
 def at_most(limit: int) -> NodeCheck:
-    """A bound on a list's or map's items, or on a text's bytes."""
+    """Check that a list or map has at most `limit` items, or a text at most so many bytes."""
 
     def check(node: Node) -> Iterator[FieldFault]:
         text = isinstance(node.value, str)
@@ -74,7 +74,7 @@ def byte_length(text: str) -> int:
 def form(
     syntax: Syntax, rule: Rule = ids.INVALID_NAME, read: Callable[[str], str] = str, hint: str | None = None
 ) -> NodeCheck:
-    """The text, after `read`, has a syntax."""
+    """Check that the text, after it is passed through `read`, has a syntax."""
 
     def check(node: Node) -> tuple[FieldFault, ...]:
         if (problem := syntax.problem(read(node.value))) is None:
@@ -90,7 +90,7 @@ def number_or(number: NodeCheck, text: NodeCheck) -> NodeCheck:
 
 
 def as_prefix(name: str) -> str:
-    """A name that gets a suffix may end with a dash. The server then overlooks the character before it."""
+    """Return a name prefix as the server validates it, which overlooks a final dash and the letter before."""
     return name[:-2] + "a" if len(name) > 1 and name.endswith("-") else name
 
 

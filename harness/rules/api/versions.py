@@ -1,4 +1,4 @@
-"""Kinds that the cluster does not serve, or will stop serving."""
+"""Reports kinds that the cluster does not serve, or will stop serving."""
 
 from collections.abc import Iterator
 from functools import lru_cache

@@ -111,7 +111,7 @@ def server_rules(release: Release) -> Iterator[Finding]:
 
 
 def _saw_mistyped(checked: FieldPath, faulty: FieldPath, decoded: Decoded) -> bool:
-    """The schema rules report such a value; what follows from leaving it out is noise."""
+    """Return whether a fault may only follow from a mistyped value, which the schema rules report."""
     return any(path[: len(checked)] == checked or faulty[: len(path)] == path for path in decoded.mistyped)
 
 

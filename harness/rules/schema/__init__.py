@@ -1,1 +1,1 @@
-"""Objects against the types of their version, and custom resources against their CRD."""
+"""Validates objects against the types of their version, and custom resources against their CRD."""

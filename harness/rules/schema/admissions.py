@@ -1,4 +1,4 @@
-"""Each custom resource of a release, taken once through its CRD for all the rules that ask."""
+"""Validates each custom resource of a release against its CRD, once for all the rules that ask."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,9 +19,9 @@ class CustomResource(NamedTuple):
     manifest: Manifest
     admission: Admission | None
     doubt: str | None
-    """Why the cluster's CRD may not be the one that we used."""
+    """This says why the cluster's CRD may not be the one that we used."""
     obstacle: str = ""
-    """Why there is no admission."""
+    """This says why there is no admission."""
 
     def qualified(self, finding: Finding) -> Finding:
         return softened(finding, self.doubt) if self.doubt else finding

@@ -6,7 +6,7 @@ from harness.rules.schema.admissions import custom_resources
 
 
 def unchecked_objects(release: Release) -> list[Manifest]:
-    """The objects that are not of a built-in kind, and that we could not hold to all of a CRD."""
+    """Return the objects that are of no built-in kind, and that we could not check in full against a CRD."""
     checked = {
         resource.manifest
         for resource in custom_resources(release)

@@ -1,4 +1,4 @@
-"""Custom resources against the schema of their CRD."""
+"""Validates custom resources against the schema of their CRD."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Objects of built-in kinds, and the metadata of any object, against the types of their version."""
+"""Validates objects of built-in kinds, and the metadata of any object, against the types of their version."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -83,7 +83,7 @@ def custom_metadata_findings(manifest: Manifest, minor: int, at: FieldPath) -> I
 
 
 def decoding_findings(manifest: Manifest, expected: Type, at: FieldPath) -> Iterator[Finding]:
-    """About the part of an object that lies at a path and has a built-in type."""
+    """Yield the findings on the part of an object that lies at a path and has a built-in type."""
     value = dig(manifest.body, *at)
     for part in undecodable(value, expected, at):
         if part.fault is Fault.UNKNOWN_FIELD:
@@ -120,7 +120,7 @@ def _unknown_field(manifest: Manifest, part: Undecodable, guess: str) -> Finding
 
 
 def type_mismatch(expected: str, value: Any) -> tuple[str, str | None]:
-    """A message and a hint. The value itself is left out, since it may be a secret."""
+    """Return a message and a hint. The value itself is left out, since it may be a secret."""
     found = _FOUND[type(value)]
     hint = None
     if "string" in expected and isinstance(value, bool):

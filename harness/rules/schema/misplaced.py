@@ -14,7 +14,7 @@ _CLOSE_SPELLING = 0.85
 
 
 class FieldTree(Protocol):
-    """A built-in type or a part of a CRD's schema."""
+    """A field tree is a built-in type or a part of a CRD's schema."""
 
     @property
     def fields(self) -> Mapping[str, "FieldTree"]: ...
@@ -23,7 +23,7 @@ class FieldTree(Protocol):
 
 
 def suggestion(root: FieldTree, body: Any, path: FieldPath, at: FieldPath = ()) -> str:
-    """A clause to end a message about the unknown field at `path`, or nothing. `body` lies at `at`."""
+    """Return a hint to end the message about the unknown field at `path`, if any. `body` lies at `at`."""
     nodes = [root]
     for step in path[:-1]:
         if (child := nodes[-1].child(step)) is None:
@@ -41,7 +41,7 @@ def suggestion(root: FieldTree, body: Any, path: FieldPath, at: FieldPath = ()) 
 
 
 def _homes(nodes: list[FieldTree], body: Any, path: FieldPath) -> Iterator[tuple[float, FieldPath]]:
-    """Nearby places that have such a field, each with its distance."""
+    """Yield the nearby paths that have such a field, each with its distance."""
     name, climbed = str(path[-1]), 0
     for end in range(len(path) - 1, -1, -1):
         if not nodes[end].fields:

@@ -1,1 +1,1 @@
-"""The change from the previous release: what the server refuses, and what it accepts but loses data."""
+"""Checks the change from the previous release for what the server refuses and for what loses data."""

@@ -1,4 +1,4 @@
-"""Changes to a custom resource that its CRD forbids."""
+"""Reports changes to a custom resource that its CRD forbids."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""An object before and after an update, and where the two differ as the server compares them."""
+"""Holds an object before and after an update, and finds where the server sees a difference."""
 
 import base64
 from collections.abc import Iterator
@@ -16,19 +16,19 @@ from harness.model.paths import dig
 class Refusal(NamedTuple):
     path: FieldPath
     why: str = ""
-    """Completes "X changes from A to B, but ..."; by default, the field is immutable."""
+    """This completes "X changes from A to B, but ..."; by default, the field is immutable."""
     unless: str = ""
-    """A state of the cluster in which the server accepts the change after all."""
+    """In this state of the cluster, the server accepts the change after all."""
 
 
 class Update(NamedTuple):
-    """Both sides have the server's defaults, and `new` is what Helm's patch makes of `old`."""
+    """An update has both sides with the server's defaults; `new` is what Helm's patch makes of `old`."""
 
     old: Json
     new: Json
     type: Type
     written: Json
-    """The new object as the chart wrote it."""
+    """This is the new object as the chart wrote it."""
 
     @classmethod
     def of(cls, change: ChangedObject, root: Type) -> "Update":
@@ -52,12 +52,12 @@ class Update(NamedTuple):
 
 
 def _as_version_of(old: Manifest, new: Manifest) -> Json:
-    """The server converts what it stored. The fields that can't change are alike in a kind's versions."""
+    """Return the old object at the new apiVersion. Immutable fields are alike in a kind's versions."""
     return {**old.body, "apiVersion": new.api_version}
 
 
 def differences(old: Any, new: Any, of: Type, at: FieldPath = ()) -> Iterator[FieldPath]:
-    """The deepest paths at which two values differ. `1Gi` is `1024Mi`."""
+    """Yield the deepest paths at which two values differ. `1Gi` is `1024Mi`."""
     if old == new:
         return
     if of.shape == "map" or (of.fields and isinstance(old, dict) and isinstance(new, dict)):

@@ -1,4 +1,4 @@
-"""Versions that a CRD had in the previous release and no longer has."""
+"""Reports versions that a CRD had in the previous release and no longer has."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The fields that can't change once an object exists, by kind."""
+"""Lists the fields that can't change once an object exists, by kind."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -11,7 +11,7 @@ UpdateCheck = Callable[[Update], Iterator[Refusal]]
 
 
 def frozen(*fields: str, until: int = FAR_FUTURE) -> UpdateCheck:
-    """Fields that are immutable up to and including Kubernetes 1.`until`."""
+    """Refuse a change to fields that are immutable up to and including Kubernetes 1.`until`."""
 
     def run(update: Update) -> Iterator[Refusal]:
         for field in fields if update.minor <= until else ():
@@ -21,7 +21,7 @@ def frozen(*fields: str, until: int = FAR_FUTURE) -> UpdateCheck:
 
 
 def frozen_set(field: str) -> UpdateCheck:
-    """A list whose order doesn't count."""
+    """Refuse a change to an immutable list whose order doesn't count."""
 
     def run(update: Update) -> Iterator[Refusal]:
         path = tuple(field.split("."))

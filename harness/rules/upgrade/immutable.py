@@ -1,4 +1,4 @@
-"""Changes to an existing object that the API server refuses."""
+"""Reports changes to an existing object that the API server refuses."""
 
 import json
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ def immutable_fields(release: Release) -> Iterator[Finding]:
 
 
 def could_be_installed(release: Release, old: Manifest) -> bool:
-    """An object that the server refused is not there to be changed, so mending it breaks no upgrade."""
+    """Return whether the server would have accepted the old object. If not, there is none to change."""
     checks = [each for each in builtin_checks() if all(rule.id.startswith("api/") for rule in each.rules)]
     found = run_checks(replace(release, manifests=(old,), previous=None), checks)
     # A version that is no longer served may have been when the object was made.

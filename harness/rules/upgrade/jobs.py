@@ -1,4 +1,4 @@
-"""What may change in a Job."""
+"""Checks what may change in a Job."""
 
 from collections.abc import Iterator
 from itertools import islice

@@ -1,4 +1,4 @@
-"""Objects that hold data and that an upgrade deletes, or leaves behind for an empty successor."""
+"""Reports objects that hold data and that an upgrade deletes, or leaves behind for an empty successor."""
 
 from collections.abc import Iterator
 from dataclasses import replace

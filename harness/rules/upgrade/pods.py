@@ -1,4 +1,4 @@
-"""What may change in a bare Pod: little more than its images."""
+"""Checks what may change in a bare Pod, which is little more than its images."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -53,7 +53,7 @@ def tolerations(update: Update) -> Iterator[Refusal]:
 
 
 def scheduling(update: Update) -> Iterator[Refusal]:
-    """While it has scheduling gates, a Pod's choice of nodes can be narrowed."""
+    """Refuse a change to a Pod's choice of nodes, unless it narrows it while the Pod has scheduling gates."""
     old_gates, new_gates = (side or [] for side in update.sides("spec", "schedulingGates"))
     if any(gate not in old_gates for gate in new_gates):
         yield Refusal(("spec", "schedulingGates"), "scheduling gates can only be removed")

@@ -1,4 +1,4 @@
-"""What may change in a Service, part of which the server chose when it was created."""
+"""Checks what may change in a Service, part of which the server chose when it was created."""
 
 from collections.abc import Iterator
 
@@ -61,7 +61,7 @@ def load_balancer(update: Update) -> Iterator[Refusal]:
 
 
 def ranges(update: Update) -> Iterator[Refusal]:
-    """A ServiceCIDR can gain its second family."""
+    """Refuse a change to a ServiceCIDR's ranges, unless it adds the second family."""
     old, new = (side or [] for side in update.sides("spec", "cidrs"))
     if new[: len(old)] != old:
         yield Refusal(("spec", "cidrs"))

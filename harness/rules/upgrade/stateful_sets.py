@@ -7,7 +7,7 @@ from harness.rules.upgrade.compare import Refusal, Update
 
 
 def strategy(update: Update) -> Iterator[Refusal]:
-    """A patch keeps the `rollingUpdate` that the server filled in, which OnDelete forbids."""
+    """Refuse OnDelete if the patch keeps the `rollingUpdate` that the server filled in."""
     path = "spec", "updateStrategy"
     left_over = dig(update.new, *path, "rollingUpdate") and not dig(update.written, *path, "rollingUpdate")
     if left_over and dig(update.new, *path, "type") == "OnDelete":

@@ -1,4 +1,4 @@
-"""What may change in a PersistentVolumeClaim, taken to be bound, and in a PersistentVolume."""
+"""Checks what may change in a PersistentVolumeClaim, taken to be bound, and in a PersistentVolume."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -27,7 +27,7 @@ def claim_source(update: Update) -> Iterator[Refusal]:
 
 
 def _source_of(spec: Json) -> Json | None:
-    """The server fills each of the two fields from the other, and drops a source that it doesn't support."""
+    """Return a claim's data source. The server copies a supported one between its two fields."""
     if (reference := dig_map(spec, "dataSourceRef")) and "namespace" not in reference:
         return reference
     source = dig_map(spec, "dataSource")

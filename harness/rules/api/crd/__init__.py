@@ -1,4 +1,4 @@
-"""CustomResourceDefinitions themselves. Each module yields the faults of one part."""
+"""Checks CustomResourceDefinitions themselves. Each module yields the faults of one part."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""How a CRD converts between its versions."""
+"""Checks how a CRD converts between its versions."""
 
 from harness.gocompat.names import is_dns1035_label, is_dns_subdomain
 from harness.gocompat.urls import parse_request_uri

@@ -1,4 +1,4 @@
-"""A schema's defaults must be valid by that schema."""
+"""Checks that the defaults in a CRD's schema are valid by that schema."""
 
 from contextlib import suppress
 

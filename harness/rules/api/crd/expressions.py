@@ -1,4 +1,4 @@
-"""A CRD's CEL rules must compile, and cost no more than the server allows."""
+"""Checks that a CRD's CEL rules compile, and cost no more than the server allows."""
 
 from collections.abc import Generator
 
@@ -68,7 +68,7 @@ def _has_lines(text: str) -> bool:
 def _compiled(
     rule: Json, path: FieldPath, node: SchemaNode, schema: Schema, minor: int
 ) -> Generator[tuple[FieldPath, str], None, int]:
-    """Yields the faults of a rule's expressions, and returns its least cost in one object."""
+    """Yield the faults of a rule's expressions, and return its least cost in one object."""
     from harness.cel.cost import RULE_LIMIT
     from harness.cel.values import CompileError, Unsupported
     from harness.kube.custom.cel_rules import compile_expression
@@ -106,7 +106,7 @@ def _is_in_unkeyed_list(node: SchemaNode) -> bool:
 
 
 def _occurrences(node: SchemaNode, schema: Schema) -> int:
-    """How often the server reckons that one object can hold a value of this schema."""
+    """Return the server's estimate of how many values of this schema one object can hold."""
     from harness.kube.custom.cel_view import MAX_REQUEST_BYTES, shortest_json
 
     count = 1

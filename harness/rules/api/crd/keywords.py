@@ -1,4 +1,4 @@
-"""The JSON Schema keywords that a CRD may not use, or not in that way."""
+"""Finds the JSON Schema keywords that a CRD may not use, or not in that way."""
 
 from collections.abc import Callable
 from typing import Any

@@ -17,12 +17,12 @@ class SchemaNode(NamedTuple):
     path: FieldPath
     parent: "SchemaNode | None" = None
     keyword: str = ""
-    """What holds it in its parent: `properties`, `items`, `additionalProperties` or a combinator."""
+    """Its parent holds it under `properties`, `items`, `additionalProperties` or a combinator."""
     is_constraint: bool = False
-    """It lies within a combinator, where a schema may only constrain values."""
+    """A constraint lies within a combinator, where a schema may only restrict values."""
 
     def ancestry(self) -> Iterator[tuple["SchemaNode", "SchemaNode"]]:
-        """Each parent with its child, from this node up."""
+        """Yield each parent with its child, from this node up."""
         node = self
         while node.parent:
             yield node.parent, node
@@ -34,10 +34,10 @@ class SchemaNode(NamedTuple):
 
 class SchemaTree(NamedTuple):
     nodes: list[SchemaNode]
-    """The root first. Most nodes are a bare scalar with nothing to check: those are left out."""
+    """The root comes first. Bare scalars, which have nothing to check, are left out."""
     minor: int
     is_legacy: bool
-    """It belongs to a v1beta1 CRD."""
+    """A legacy schema belongs to a v1beta1 CRD."""
     prunes: bool
     has_status: bool
 

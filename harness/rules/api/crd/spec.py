@@ -1,4 +1,4 @@
-"""A CRD apart from its schemas: names, versions, conversion, columns and subresources."""
+"""Checks a CRD apart from its schemas: names, versions, conversion, columns and subresources."""
 
 import re
 from collections.abc import Iterator

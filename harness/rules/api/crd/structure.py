@@ -1,4 +1,4 @@
-"""What makes a schema structural: every field has a type, and combinators only constrain values."""
+"""Checks that a schema is structural: every field has a type, and combinators only constrain values."""
 
 from harness.model import FieldPath, Json, Key
 from harness.model.paths import dig, dig_map
@@ -84,7 +84,7 @@ def _constraint(node: SchemaNode) -> CrdFaults:
 
 
 def _spells_int_or_string(node: SchemaNode) -> bool:
-    """`anyOf: [{type: integer}, {type: string}]`, on the field or in its first allOf."""
+    """Return whether the field or its first allOf has `anyOf: [{type: integer}, {type: string}]`."""
     parent = node.parent
     if parent is None or node.keyword != "anyOf" or parent.raw["anyOf"] != _INTEGER_OR_STRING:
         return False
@@ -93,7 +93,7 @@ def _spells_int_or_string(node: SchemaNode) -> bool:
 
 
 def _undeclared(constraint: Json, declared: Json, path: FieldPath, nested: bool = False) -> CrdFaults:
-    """Fields that only the root's combinators mention. The server doesn't look for this further down."""
+    """Yield a fault for each field that only the root's combinators mention; the server looks no deeper."""
     for keyword in COMBINATORS:
         held = constraint.get(keyword)
         for index, child in enumerate(held if isinstance(held, list) else [held]):

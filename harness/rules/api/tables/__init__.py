@@ -1,1 +1,1 @@
-"""The server's checks, declared per API type. Each module holds one subject in its `TABLE`."""
+"""Declares the server's checks for each API type. Each module holds one subject in its `TABLE`."""

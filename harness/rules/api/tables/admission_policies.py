@@ -1,4 +1,4 @@
-"""Admission policies and their bindings."""
+"""Checks admission policies and their bindings."""
 
 from harness.gocompat import names
 from harness.gocompat.names import Syntax

@@ -1,4 +1,4 @@
-"""HorizontalPodAutoscalers and PodDisruptionBudgets: how many pods there may be."""
+"""Checks HorizontalPodAutoscalers and PodDisruptionBudgets."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""ConfigMaps and Secrets. Messages name keys, never values."""
+"""Checks ConfigMaps and Secrets. Messages name keys, never values."""
 
 import base64
 import json
@@ -44,7 +44,7 @@ def _text_or_binary(config_map: Node) -> Iterator[FieldFault]:
 
 
 def _as_written(secret: Node, key: str) -> Node:
-    """The key's place in `stringData`, which the server has by now merged into `data`, or in `data`."""
+    """Return the key's node in `stringData`, which the server has merged into `data`, or else in `data`."""
     plain = key in dig_map(secret.target.manifest.body, "stringData")
     return secret["stringData" if plain else "data"].entry(key).holding(key)
 

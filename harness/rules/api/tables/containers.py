@@ -1,4 +1,4 @@
-"""Containers, their ports, probes and lifecycle hooks."""
+"""Checks containers, their ports, probes and lifecycle hooks."""
 
 from collections.abc import Iterator
 

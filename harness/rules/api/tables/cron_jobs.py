@@ -1,4 +1,4 @@
-"""CronJobs: schedules, time zones and the template of their Jobs."""
+"""Checks CronJobs: schedules, time zones and the template of their Jobs."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Dynamic resource allocation: device classes, and claims on devices."""
+"""Checks dynamic resource allocation: device classes, and claims on devices."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Endpoints and EndpointSlices."""
+"""Checks Endpoints and EndpointSlices."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Environment variables, and the downward API that they share with volumes."""
+"""Checks environment variables, and the downward API that they share with volumes."""
 
 import re
 from collections.abc import Iterator

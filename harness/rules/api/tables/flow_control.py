@@ -1,4 +1,4 @@
-"""API priority and fairness, and the leases that controllers hold."""
+"""Checks API priority and fairness, and the leases that controllers hold."""
 
 import math
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ _NAMED_EXEMPT = Condition(lambda spec: spec.root.get("metadata.name") == "exempt
 
 
 def _chosen_by(field: str, **members: str) -> Iterator[NodeCheck]:
-    """A union: the value of `field` says which one member is set."""
+    """Yield the checks of a union, in which the value of `field` says which one member is set."""
     for value, member in members.items():
         yield needs(member, is_(field, value))
         yield only_when(is_(field, value), member)

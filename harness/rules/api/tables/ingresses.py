@@ -1,4 +1,4 @@
-"""Ingresses and their classes. The beta versions of Ingress ask for less."""
+"""Checks Ingresses and their classes. The beta versions of Ingress ask for less."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Jobs, with their failure and success policies."""
+"""Checks Jobs, with their failure and success policies."""
 
 import re
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ def _restart_policy(spec: Node) -> Iterator[FieldFault]:
 
 
 def _generated_labels(job: Node) -> Iterator[FieldFault]:
-    """Without manualSelector, the server labels the pods with the Job's name and UID, and selects those."""
+    """Check a Job against the labels and selector that the server generates without manualSelector."""
     name, spec, count = final_name(job), job["spec"], 2 if job.minor >= 27 else 1
     if not name or _MANUAL.holds(spec):
         return

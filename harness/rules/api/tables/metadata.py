@@ -1,4 +1,4 @@
-"""Names, labels, annotations, finalizers and owners: the same in every kind, custom ones too."""
+"""Checks names, labels, annotations, finalizers and owners, which are the same in every kind."""
 
 from collections.abc import Iterator
 
@@ -42,7 +42,7 @@ def _name_syntax(node: Node) -> Syntax:
 
 
 def final_name(root: Node) -> Node:
-    """The object's name, or one like those that `generateName` gives."""
+    """Return the object's name, or one like those that `generateName` gives."""
     name, prefix = root["metadata.name"], root["metadata.generateName"]
     return prefix.holding(names.generated_name(prefix.value)) if prefix and not name else name
 

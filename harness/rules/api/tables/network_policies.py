@@ -1,4 +1,4 @@
-"""NetworkPolicies."""
+"""Checks NetworkPolicies."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""What a pod may set on Linux and on Windows."""
+"""Checks what a pod may set on Linux and on Windows."""
 
 from collections.abc import Iterator
 

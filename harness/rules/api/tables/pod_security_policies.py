@@ -1,4 +1,4 @@
-"""PodSecurityPolicies, which Kubernetes had until 1.24."""
+"""Checks PodSecurityPolicies, which Kubernetes had until 1.24."""
 
 from collections.abc import Iterator
 

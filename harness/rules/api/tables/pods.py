@@ -1,4 +1,4 @@
-"""A pod's own settings: names, restarts, host ports and DNS."""
+"""Checks a pod's own settings: names, restarts, host ports and DNS."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""LimitRanges and ResourceQuotas."""
+"""Checks LimitRanges and ResourceQuotas."""
 
 from collections.abc import Iterator
 

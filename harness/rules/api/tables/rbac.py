@@ -1,4 +1,4 @@
-"""Roles and bindings. The server takes any group, resource and verb; the rbac/ rules look at those."""
+"""Checks roles and bindings. The server takes any group, resource and verb; the rbac/ rules check those."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Requests and limits, of containers and of whole pods."""
+"""Checks requests and limits, of containers and of whole pods."""
 
 import math
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ def overhead(node: Node) -> Iterator[FieldFault]:
 
 
 def _inherits_requests(resources: Node) -> bool:
-    """A Pod with limits of its own gets its containers' cpu and memory as requests. A template doesn't."""
+    """Return whether the server fills in a Pod's own requests from its containers'; a template gets none."""
     if resources.kind != "Pod" or not resources["limits"].value:
         return False
     asked = resources.up.each("containers.*.resources.*", "initContainers.*.resources.*")
@@ -95,7 +95,7 @@ def _claims(pod: Node) -> Iterator[FieldFault]:
 
 
 def _peak(pod: Node, bound: str, name: str) -> Fraction:
-    """What the containers ask for at once: init containers run in turn, and sidecars stay."""
+    """Return the most that the containers ask for at once: init containers run in turn, and sidecars stay."""
     peak = running = Fraction(0)
     for container in pod["initContainers"]:
         asked = amount(container["resources"][bound].entry(name))

@@ -1,4 +1,4 @@
-"""Where pods may run: affinity, tolerations, spread, priority and runtime classes."""
+"""Checks where pods may run: affinity, tolerations, spread, priority and runtime classes."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Security contexts, and the annotations that came before their profile fields."""
+"""Checks security contexts, and the annotations that came before their profile fields."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Selectors on labels, of objects and of nodes."""
+"""Checks selectors on labels, of objects and of nodes."""
 
 from harness.rules.api.node import NodeCheck
 from harness.rules.api.relations import distinct, needs, never_when, unique

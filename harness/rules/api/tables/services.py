@@ -1,4 +1,4 @@
-"""Services. Which addresses and node ports are free depends on the cluster, and is not checked."""
+"""Checks Services. Which addresses and node ports are free depends on the cluster, and is not checked."""
 
 from collections.abc import Iterator
 

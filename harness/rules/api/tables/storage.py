@@ -1,4 +1,4 @@
-"""Claims, persistent volumes, storage classes and CSI drivers."""
+"""Checks claims, persistent volumes, storage classes and CSI drivers."""
 
 import posixpath
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The sources that a pod's volume and a PersistentVolume have in common."""
+"""Checks the sources that a pod's volume and a PersistentVolume have in common."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A pod's volumes, and how its containers mount them."""
+"""Checks a pod's volumes, and how its containers mount them."""
 
 from collections.abc import Iterator
 
@@ -82,7 +82,7 @@ def _mounts_and_devices(container: Node) -> Iterator[FieldFault]:
 
 
 def _generated_claims(pod: Node) -> Iterator[FieldFault]:
-    """An ephemeral volume's claim is named after the pod and the volume."""
+    """Check the names of ephemeral volumes' claims, which are made from those of the pod and the volume."""
     volumes, prefix = pod.each("spec.volumes.*"), pod.get("metadata.name", "x")
     generated = {f"{prefix}-{volume.get('name')}": volume for volume in volumes if volume["ephemeral"]}
     for claim, volume in generated.items():

@@ -1,4 +1,4 @@
-"""Admission webhooks and APIServices: the objects that make the API server call out."""
+"""Checks admission webhooks and APIServices: the objects that make the API server call out."""
 
 import re
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def _url(node: Node) -> Iterator[FieldFault]:
 
 
 def _overlaps(resources: Node) -> Iterator[FieldFault]:
-    """The server looks at wildcards only as far as they stand before the entry that they cover."""
+    """Report resources that a wildcard covers. The server sees only the wildcards that stand before them."""
     yield from alone("*/*")(resources)
     whole = [name for name in resources.value if name and "/" not in name]
     if "*" in whole and whole[-1] != "*":

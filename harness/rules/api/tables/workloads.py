@@ -1,4 +1,4 @@
-"""Deployments, DaemonSets, ReplicaSets, ReplicationControllers and StatefulSets."""
+"""Checks Deployments, DaemonSets, ReplicaSets, ReplicationControllers and StatefulSets."""
 
 from collections.abc import Iterator
 
@@ -77,7 +77,7 @@ def _can_progress(update: Node) -> Iterator[FieldFault]:
 
 
 def _rolling_daemons(strategy: Node) -> Iterator[FieldFault]:
-    """A DaemonSet's rollingUpdate is only looked at when it is in use."""
+    """Check a DaemonSet's rollingUpdate, which the server looks at only when it is in use."""
     if _ROLLING.holds(strategy):
         for field in ("maxUnavailable", "maxSurge"):
             yield from at(f"rollingUpdate.{field}", *_BOUNDED_SHARE)(strategy)
