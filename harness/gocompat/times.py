@@ -1,7 +1,8 @@
 """Parses RFC 3339 timestamps as Go's time.Parse does, and looks up IANA time zones."""
 
 import re
-from datetime import date
+from datetime import date, tzinfo
+from functools import cache
 
 from harness.gocompat.durations import SECOND
 
@@ -28,3 +29,25 @@ def parse_time(text: str, fraction_digits: int | None = None) -> int | None:
     offset = (zone_hours * 60 + zone_minutes) * (-1 if match[8] == "-" else 1)
     seconds = ((days * 24 + hour) * 60 + minute - offset) * 60 + second
     return seconds * SECOND + int((match[7] or "")[:9].ljust(9, "0"))
+
+
+@cache
+def _zone_names() -> frozenset[str]:
+    from importlib.resources import files
+
+    # The package's list, not this machine's: a verdict must not depend on where it is given.
+    return frozenset(files("tzdata").joinpath("zones").read_text(encoding="ascii").split())
+
+
+def is_time_zone(name: str) -> bool:
+    return name in _zone_names()
+
+
+@cache
+def time_zone(name: str) -> tzinfo:
+    """Return the time zone of a name that `is_time_zone` knows."""
+    from importlib.resources import files
+    from zoneinfo import ZoneInfo
+
+    with files("tzdata").joinpath(f"zoneinfo/{name}").open("rb") as file:
+        return ZoneInfo.from_file(file, name)

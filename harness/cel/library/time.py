@@ -8,8 +8,7 @@ from harness.cel.library.core import divide, int64
 from harness.cel.library.overloads import required, table
 from harness.cel.values import EvaluationError, Opaque, Unsupported
 from harness.gocompat.durations import SECOND, parse_duration
-from harness.gocompat.time_zones import is_time_zone, time_zone
-from harness.gocompat.times import parse_time
+from harness.gocompat.times import is_time_zone, parse_time, time_zone
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIRST_SECOND, _LAST_SECOND = -62135596800, 253402300799

@@ -37,7 +37,7 @@ class Admission:
     """This is the object as it is validated, with its defaults and its previous version."""
     unknown: list[FieldPath]
     violations: list[Violation]
-    outcomes: "list[RuleFailure]"
+    failures: "list[RuleFailure]"
     embedded: list[SchemaValue]
     unchanged: list[FieldPath]
     """An update leaves these paths as they were. The server lets old faults there pass (ratcheting)."""
@@ -70,7 +70,7 @@ def admit(body: Json, definition: Definition, minor: int, old_body: Json | None 
         root,
         unknown=list(unknown_fields(body, schema)) if definition.prunes else [],
         violations=[*violations(root, minor), *_scale(root, definition.subresources)],
-        outcomes=[],
+        failures=[],
         embedded=[place for place in places if place.schema.is_embedded and isinstance(place.value, dict)],
         unchanged=[place.path for place in places if ratchets and place.value == place.old],
     )
@@ -80,7 +80,7 @@ def admit(body: Json, definition: Definition, minor: int, old_body: Json | None 
     if minor >= CEL_SINCE and not blocked and (ruled := [place for place in places if place.schema.rules]):
         from harness.kube.custom.cel_rules import failed_rules
 
-        admission.outcomes.extend(failed_rules(ruled))
+        admission.failures.extend(failed_rules(ruled))
     return admission
 
 

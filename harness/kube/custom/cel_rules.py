@@ -68,8 +68,8 @@ def failed_rules(places: list[SchemaValue]) -> Iterator[RuleFailure]:
         for rule in place.schema.rules:
             try:
                 scope = scope or _scope(place)
-                if outcome := _judge(evaluator, rule, place, scope):
-                    yield outcome
+                if failure := _judge(evaluator, rule, place, scope):
+                    yield failure
             except (CompileError, Unsupported) as error:
                 yield RuleFailure(place, place.path, _one_line(rule), str(error), is_checked=False)
 

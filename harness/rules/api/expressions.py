@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
+from harness.cel.types import DYN, CelType
+from harness.cel.values import CompileError, Unsupported
 from harness.rules.api import ids
 from harness.rules.api.node import FieldFault, Node, NodeCheck, listed
-
-if TYPE_CHECKING:
-    from harness.cel.types import CelType
 
 _UNTYPED = ("object", "oldObject", "params")
 _REQUEST_FIELDS = (
@@ -18,11 +16,10 @@ _REQUEST_FIELDS = (
 
 
 def _compile(
-    node: Node, scope: Mapping[str, "CelType"], results: tuple[str, ...], *, typed: bool = True
+    node: Node, scope: Mapping[str, CelType], results: tuple[str, ...], *, typed: bool = True
 ) -> Iterator[FieldFault]:
     from harness.cel.checking import LAST_COMPARED_MINOR, Checker
     from harness.cel.parser import parse
-    from harness.cel.values import CompileError, Unsupported
 
     try:
         tree = parse(node.value.strip())
@@ -44,8 +41,6 @@ def _compile(
 
 def admission_expression(*results: str) -> NodeCheck:
     def check(node: Node) -> Iterator[FieldFault]:
-        from harness.cel.types import DYN, CelType
-
         declared = {name.value: DYN for name in node.root.each("spec.variables.*.name")}
         scope = {
             **dict.fromkeys((*_UNTYPED, "namespaceObject"), DYN),

@@ -10,7 +10,7 @@ def unchecked_objects(release: Release) -> list[Manifest]:
     checked = {
         resource.manifest
         for resource in custom_resources(release)
-        if resource.admission and all(outcome.is_checked for outcome in resource.admission.outcomes)
+        if resource.admission and all(failure.is_checked for failure in resource.admission.failures)
     }
     return [
         manifest

@@ -93,15 +93,15 @@ def _findings(manifest: Manifest, admission: Admission, minor: int) -> Iterator[
         yield ratcheted(finding, violation.place)
     for place in admission.embedded:
         yield from _embedded(manifest, place, minor)
-    for outcome in admission.outcomes:
-        if not outcome.is_checked:
-            message = f"the rule `{outcome.rule}` was not checked: {outcome.message}"
-            yield UNCHECKED.finding(manifest, outcome.path, message)
-        elif not outcome.is_transition:
+    for failure in admission.failures:
+        if not failure.is_checked:
+            message = f"the rule `{failure.rule}` was not checked: {failure.message}"
+            yield UNCHECKED.finding(manifest, failure.path, message)
+        elif not failure.is_transition:
             finding = CEL_RULE.finding(
-                manifest, outcome.path, outcome.message, hint=f"make this hold: {outcome.rule}"
+                manifest, failure.path, failure.message, hint=f"make this hold: {failure.rule}"
             )
-            yield ratcheted(finding, outcome.place)
+            yield ratcheted(finding, failure.place)
 
 
 def _violation(manifest: Manifest, violation: Violation) -> Finding:

@@ -20,9 +20,9 @@ CEL_TRANSITION = Rule(
 def cel_transitions(release: Release) -> Iterator[Finding]:
     patched = {change.new for change in upgrade_of(release).changed}
     for resource in custom_resources(release):
-        for outcome in (
-            resource.admission.outcomes if resource.admission and resource.manifest in patched else ()
+        for failure in (
+            resource.admission.failures if resource.admission and resource.manifest in patched else ()
         ):
-            if outcome.is_transition:
-                message = f"the CRD refuses this change: {outcome.message}"
-                yield resource.qualified(CEL_TRANSITION.finding(resource.manifest, outcome.path, message))
+            if failure.is_transition:
+                message = f"the CRD refuses this change: {failure.message}"
+                yield resource.qualified(CEL_TRANSITION.finding(resource.manifest, failure.path, message))

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from harness.model.cluster import FAR_FUTURE
-from harness.rules.upgrade import data, jobs, pods, services, stateful_sets, volumes
+from harness.model.paths import dig, dig_map
+from harness.rules.upgrade import jobs, pods, services, volumes
 from harness.rules.upgrade.compare import Refusal, Update
 
 UpdateCheck = Callable[[Update], Iterator[Refusal]]
@@ -32,6 +33,30 @@ def frozen_set(field: str) -> UpdateCheck:
     return run
 
 
+def _immutable_data(update: Update) -> Iterator[Refusal]:
+    """Refuse a change to a ConfigMap or Secret that says `immutable: true`."""
+    if not update.old.get("immutable"):
+        return
+    if not update.new.get("immutable"):
+        yield Refusal(("immutable",), "once true it must stay true")
+    for field in "data", "binaryData":
+        for _, key in islice(update.differences(field), 1):
+            written = "stringData" if key in dig_map(update.written, "stringData") else field
+            yield Refusal((written, key), "the previous release set `immutable: true`")
+
+
+def _update_strategy(update: Update) -> Iterator[Refusal]:
+    """Refuse OnDelete if the patch keeps the `rollingUpdate` that the server filled in."""
+    path = "spec", "updateStrategy"
+    left_over = dig(update.new, *path, "rollingUpdate") and not dig(update.written, *path, "rollingUpdate")
+    if left_over and dig(update.new, *path, "type") == "OnDelete":
+        yield Refusal(
+            (*path, "type"),
+            "the rollingUpdate that the server filled in stays",
+            unless="the chart writes `rollingUpdate: null`, or Helm replaces the object (--force)",
+        )
+
+
 _SELECTOR = frozen("spec.selector")
 
 CHECKS: dict[str, tuple[UpdateCheck, ...]] = {
@@ -42,7 +67,7 @@ CHECKS: dict[str, tuple[UpdateCheck, ...]] = {
         _SELECTOR,
         frozen("spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"),
         frozen("spec.revisionHistoryLimit", until=30),
-        stateful_sets.strategy,
+        _update_strategy,
     ),
     "ControllerRevision": (frozen("data"),),
     "Job": (
@@ -58,8 +83,8 @@ CHECKS: dict[str, tuple[UpdateCheck, ...]] = {
     "IngressClass": (frozen("spec.controller"),),
     "IPAddress": (frozen("spec.parentRef"),),
     "ServiceCIDR": (services.ranges,),
-    "ConfigMap": (data.sealed,),
-    "Secret": (frozen("type"), data.sealed),
+    "ConfigMap": (_immutable_data,),
+    "Secret": (frozen("type"), _immutable_data),
     "PersistentVolumeClaim": (
         frozen("spec.accessModes", "spec.selector", "spec.volumeMode", "spec.resources.limits"),
         volumes.claim_source,

@@ -9,7 +9,7 @@ from harness.kube.schemas import root_type
 from harness.kube.upgrades import ChangedObject, upgrade_of
 from harness.model import Finding, Manifest, Release, Severity, format_path
 from harness.model.paths import dig
-from harness.rules.registry import builtin_checks, run_checks
+from harness.rules.registry import builtin_checks
 from harness.rules.rule import Rule, check
 from harness.rules.upgrade.compare import Refusal, Update
 from harness.rules.upgrade.frozen import CHECKS
@@ -52,7 +52,8 @@ def immutable_fields(release: Release) -> Iterator[Finding]:
 def could_be_installed(release: Release, old: Manifest) -> bool:
     """Return whether the server would have accepted the old object. If not, there is none to change."""
     checks = [each for each in builtin_checks() if all(rule.id.startswith("api/") for rule in each.rules)]
-    found = run_checks(replace(release, manifests=(old,), previous=None), checks)
+    alone = replace(release, manifests=(old,), previous=None)
+    found = (finding for each in checks for finding in each.run(alone))
     # A version that is no longer served may have been when the object was made.
     return not any(f.severity is Severity.ERROR and f.rule != "api/not-served" for f in found)
 

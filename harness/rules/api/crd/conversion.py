@@ -4,7 +4,7 @@ from harness.gocompat.names import is_dns1035_label, is_dns_subdomain
 from harness.gocompat.urls import parse_request_uri
 from harness.model import FieldPath, Json
 from harness.model.paths import dig, dig_list, dig_map, dig_text
-from harness.rules.api.crd import CrdFaults
+from harness.rules.api.crd.nodes import CrdFaults
 
 _REVIEW_VERSIONS = ("v1", "v1beta1")
 

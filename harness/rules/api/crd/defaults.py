@@ -9,8 +9,7 @@ from harness.kube.custom.constraints import Violation, violations
 from harness.kube.custom.schema import RESOURCE_FIELDS, SchemaValue
 from harness.model import format_path
 from harness.model.paths import dig
-from harness.rules.api.crd import CrdFaults
-from harness.rules.api.crd.nodes import SchemaNode, SchemaTree
+from harness.rules.api.crd.nodes import CrdFaults, SchemaNode, SchemaTree
 
 
 def default_faults(tree: SchemaTree) -> CrdFaults:

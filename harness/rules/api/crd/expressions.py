@@ -2,12 +2,14 @@
 
 from collections.abc import Generator
 
+from harness.cel.cost import RULE_LIMIT, SCHEMA_LIMIT
+from harness.cel.values import CompileError, Unsupported
 from harness.kube.custom.admission import CEL_SINCE
+from harness.kube.custom.cel_view import MAX_REQUEST_BYTES, shortest_json
 from harness.kube.custom.schema import Schema
 from harness.model import FieldPath, Json
 from harness.model.paths import dig_text, select
-from harness.rules.api.crd import CrdFaults
-from harness.rules.api.crd.nodes import SchemaNode, SchemaTree
+from harness.rules.api.crd.nodes import CrdFaults, SchemaNode, SchemaTree
 
 VALIDATIONS = "x-kubernetes-validations"
 _REASONS = ("FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate")
@@ -19,8 +21,6 @@ def expression_faults(tree: SchemaTree) -> CrdFaults:
     ruled = [node for node in tree.nodes if node.raw.get(VALIDATIONS)]
     if tree.minor < CEL_SINCE or not ruled:
         return
-    from harness.cel.cost import RULE_LIMIT, SCHEMA_LIMIT
-
     total = 0
     for node in ruled:
         schema = node.as_schema()
@@ -29,14 +29,14 @@ def expression_faults(tree: SchemaTree) -> CrdFaults:
                 yield from (((*path, field), why) for field, why in _declaration(rule, schema))
                 cost = yield from _compiled(rule, path, node, schema, tree.minor)
                 if cost > RULE_LIMIT:
-                    yield (*path, "rule"), _too_dear("the rule", cost, RULE_LIMIT)
+                    yield (*path, "rule"), _too_costly("the rule", cost, RULE_LIMIT)
                 else:
                     total += cost
     if total > SCHEMA_LIMIT:
-        yield tree.nodes[0].path, _too_dear("all of the schema's rules", total, SCHEMA_LIMIT)
+        yield tree.nodes[0].path, _too_costly("all of the schema's rules", total, SCHEMA_LIMIT)
 
 
-def _too_dear(subject: str, cost: int, limit: int) -> str:
+def _too_costly(subject: str, cost: int, limit: int) -> str:
     factor = "over 100" if cost > 100 * limit else f"at least {cost * 10 // limit / 10}"
     return f"the estimated cost of {subject} is {factor} times the server's limit"
 
@@ -69,8 +69,6 @@ def _compiled(
     rule: Json, path: FieldPath, node: SchemaNode, schema: Schema, minor: int
 ) -> Generator[tuple[FieldPath, str], None, int]:
     """Yield the faults of a rule's expressions, and return its least cost in one object."""
-    from harness.cel.cost import RULE_LIMIT
-    from harness.cel.values import CompileError, Unsupported
     from harness.kube.custom.cel_rules import compile_expression
 
     cost = 0
@@ -88,7 +86,7 @@ def _compiled(
         if compiled.type.name not in (wanted, "dyn"):
             yield (*path, field), f"the {field} must give a {wanted}, not a value of type {compiled.type}"
         if field == "messageExpression" and compiled.least_cost > RULE_LIMIT:
-            yield (*path, field), _too_dear("the messageExpression", compiled.least_cost, RULE_LIMIT)
+            yield (*path, field), _too_costly("the messageExpression", compiled.least_cost, RULE_LIMIT)
         if field == "rule":
             cost = compiled.least_cost * _occurrences(node, schema)
             if compiled.is_transition and _is_in_unkeyed_list(node):
@@ -107,8 +105,6 @@ def _is_in_unkeyed_list(node: SchemaNode) -> bool:
 
 def _occurrences(node: SchemaNode, schema: Schema) -> int:
     """Return the server's estimate of how many values of this schema one object can hold."""
-    from harness.kube.custom.cel_view import MAX_REQUEST_BYTES, shortest_json
-
     count = 1
     for parent, child in node.ancestry():
         if child.keyword in _SIZE_KEYWORDS:

@@ -7,8 +7,7 @@ from harness.gocompat.regex import BadRegex, RegexTooLarge, compile_regex
 from harness.kube.custom.constraints import JSON_TYPES
 from harness.model import Json, Key
 from harness.model.paths import dig, dig_list, dig_map, dig_text
-from harness.rules.api.crd import CrdFaults
-from harness.rules.api.crd.nodes import COMBINATORS, SchemaTree
+from harness.rules.api.crd.nodes import COMBINATORS, CrdFaults, SchemaTree
 from harness.rules.api.crd.structure import EMBEDDED
 
 LIST_TYPE = "x-kubernetes-list-type"

@@ -7,6 +7,7 @@ from harness.kube.custom.schema import Schema
 from harness.model import FieldPath, Json, Key, Manifest
 from harness.model.paths import dig, dig_map, select
 
+CrdFaults = Iterator[tuple[FieldPath, str]]
 COMBINATORS = ("allOf", "anyOf", "oneOf", "not")
 _PLAIN = frozenset({"type", "description", "format"})
 _SCALARS = ("string", "integer", "boolean", "number")

@@ -9,8 +9,8 @@ from harness.kube.crds import crd_versions
 from harness.kube.custom.schema import Schema
 from harness.model import FieldPath, Json, Manifest
 from harness.model.paths import dig, dig_list, dig_map, dig_text, select
-from harness.rules.api.crd import CrdFaults
 from harness.rules.api.crd.conversion import conversion_faults
+from harness.rules.api.crd.nodes import CrdFaults
 
 APPROVAL = "api-approved.kubernetes.io"
 _PROTECTED_GROUP = re.compile(r"(?:.*\.)?(?:k8s|kubernetes)\.io")

@@ -2,8 +2,7 @@
 
 from harness.model import FieldPath, Json, Key
 from harness.model.paths import dig, dig_map
-from harness.rules.api.crd import CrdFaults
-from harness.rules.api.crd.nodes import COMBINATORS, SchemaNode, SchemaTree
+from harness.rules.api.crd.nodes import COMBINATORS, CrdFaults, SchemaNode, SchemaTree
 
 INT_OR_STRING = "x-kubernetes-int-or-string"
 PRESERVES = "x-kubernetes-preserve-unknown-fields"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.gocompat.cron import schedule_problem
-from harness.gocompat.time_zones import is_time_zone
+from harness.gocompat.times import is_time_zone
 from harness.rules.api import ids
 from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.table import at, of
