@@ -58,11 +58,6 @@ is_qualified_name = Syntax(
     rf"(?:{_PREFIX})?{_WORD}",
     f"use an optional lower-case DNS prefix and '/', then {_KEY_ADVICE}",
 )
-is_prefixed_name = Syntax(
-    "a domain-prefixed name",
-    _PREFIX + _WORD,
-    f"use a lower-case DNS prefix such as example.com, '/', then {_KEY_ADVICE}",
-)
 is_label_value = Syntax(
     "a label value", rf"(?:{_WORD})?", f"use letters, digits, '-', '_' and '.', {_ENDS}", 63
 )
@@ -80,9 +75,6 @@ is_port_name = Syntax(
 )
 is_path_segment = Syntax(
     "usable in a URL path", r"(?!\.\.?\Z)[^/%]*", "it may not hold '/' or '%', nor be '.' or '..'"
-)
-is_c_identifier = Syntax(
-    "a C identifier", r"[A-Za-z_][A-Za-z0-9_]*", "use letters, digits and '_', not starting with a digit"
 )
 
 

@@ -13,12 +13,10 @@ from harness.gocompat import names
         (names.is_dns_subdomain, ["a.b-c", "a" * 253], ["a..b", "a.", "a.-b", "a_b", "a" * 254]),
         (names.is_wildcard_subdomain, ["*.a.b"], ["*", "a.*.b", "a.b"]),
         (names.is_qualified_name, ["A_b.c", "a.b/C"], ["", "/a", "a/", "A/b", "a/b/c", "a/" + "b" * 64]),
-        (names.is_prefixed_name, ["a" * 253 + "/b"], ["b", "a" * 254 + "/b"]),
         (names.is_label_value, ["", "1.0_A"], ["1.0+a", "a.", "a" * 64]),
         (names.is_config_key, [".env", "a..b", "-"], ["", ".", "..a", "a/b"]),
         (names.is_port_name, ["h2", "a" * 15], ["80", "a--b", "a" * 16, ""]),
         (names.is_path_segment, ["system:A b", "..."], [".", "..", "a/b", "100%"]),
-        (names.is_c_identifier, ["_a1"], ["1a", "a-b"]),
     ],
     ids=lambda value: getattr(value, "title", ""),
 )
