@@ -108,7 +108,7 @@ def copied(value: Value) -> Value:
     )
 
 
-def spend_on_walk(value: Value, budget: Budget) -> None:
+def spend_on_walk(value: Value, budget: Budget, steps_per_item: int = 1) -> None:
     """Charge for visiting all of a value. Maps can share parts or hold themselves, so call this first."""
     pending, items, characters = [value], 1, 0
     while pending and items <= MAX_ITEMS:
@@ -120,7 +120,7 @@ def spend_on_walk(value: Value, budget: Budget) -> None:
         elif isinstance(data, str):
             items += len(part.pieces or ())
             characters += len(data)
-    budget.spend(items, min(characters, MAX_TEXT))
+    budget.spend(items * (1 if items > MAX_ITEMS else steps_per_item), min(characters, MAX_TEXT))
     if items > MAX_ITEMS or characters > MAX_TEXT:
         raise TooLarge
 

@@ -176,6 +176,8 @@ def test_what_is_too_large_or_fails_is_a_hole(bench, text):
         '{{ $a := "x" }}{{ range until 40 }}{{ $a = print $a $a }}{{ end }}',
         '{{ $a := dict }}{{ range until 99 }}{{ $_ := set $a (toString .) (repeat 999999 "x") }}{{ end }}',
         '{{ $a := repeat 999999 "x" }}{{ range until 99 }}{{ $a }}{{ end }}',
+        "{{ toYaml (until 8000) }}",
+        '{{ $_ := fromYamlArray (repeat 8000 "- a\\n") }}',
         "{{ $a := until 2000 }}{{ range until 99 }}{{ $_ := deepCopy $a }}{{ end }}",
         '{{ define "f" }}{{ if . }}{{ include "f" (rest .) }}{{ include "f" (rest .) }}{{ end }}{{ end }}'
         '{{ include "f" (until 30) }}',

@@ -27,6 +27,7 @@ _ON_VALUES: dict[str, Callable[..., Value]] = (
 )
 _ON_DATA: dict[str, Callable[..., Any]] = scalars.ON_DATA | strings.ON_DATA
 _WRITE_ONE_LINE = ("b64enc", "b32enc", "rand", "uuid", "date", "now", "htpasswd", "toJson", "toRawJson")
+_STEPS_PER_FIELD = 8  # to write or parse YAML or JSON
 _CUT = ("trim", "trunc", "substr")
 _FAILURES = (Undecidable, RegexTooLarge, TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
@@ -44,6 +45,7 @@ def call_function(name: str, arguments: list[Value], budget: Budget) -> Value:
 
 def _call(name: str, arguments: list[Value], budget: Budget) -> Value:
     if name in _SELECTING:
+        budget.spend(0, sum(len(value.data) for value in arguments if isinstance(value.data, str)) // 8)
         return _SELECTING[name](*arguments)
     if name in _COPYING:
         budget.spend(sum(len(value.data) for value in arguments if isinstance(value.data, dict | list)) // 8)
@@ -52,7 +54,9 @@ def _call(name: str, arguments: list[Value], budget: Budget) -> Value:
         return containers.merge(name == "mergeOverwrite", budget, *arguments)
     function = _ON_VALUES.get(name) or _ON_DATA[name]
     for argument in arguments:
-        spend_on_walk(argument, budget)
+        spend_on_walk(argument, budget, _STEPS_PER_FIELD if name in serialization.ON_VALUES else 1)
+        if name.startswith("from"):
+            budget.spend(_STEPS_PER_FIELD * sum(map(argument.data.count, "\n,")))
     if name in _ON_VALUES:
         result = function(*arguments)
     else:
