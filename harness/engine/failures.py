@@ -10,7 +10,7 @@ from harness.helm.lint import LintMessage
 from harness.helm.output import file_of
 from harness.helm.refusals import REFUSAL, is_indirect
 from harness.helm.renderer import Renderer
-from harness.helm.values_schema import SCHEMA_ERROR, SCHEMA_FILE
+from harness.helm.values_schema import SCHEMA_ERROR, schema_file
 from harness.model import ChartSource, Finding, RenderRequest, RenderResult, Severity, Trait
 from harness.model.render import FailureKind, RenderFailure
 from harness.rules.lint.run import HELM_LINT
@@ -63,17 +63,26 @@ def _warning_findings(text: str, rendered: RenderResult) -> Iterator[Finding]:
         events = (event.strip() for event in hook[1].split(","))
         unknown = next((event for event in events if not _HOOK_EVENT.fullmatch(event)), "")
         message = f"Helm drops the object whose helm.sh/hook is {hook[1]!r}: {unknown!r} is not a hook event"
-        word = rf"(?<![\w-]){re.escape(unknown or hook[1])}(?![\w-])"
-        places = _lines_matching(rf"helm\.sh/hook\b(?!-).*{word}", rendered)
-        if not places and len(elsewhere := _lines_matching(word, rendered)) == 1:
-            places = elsewhere
-        for file, line in places or [(None, None)]:
+        for file, line in _hook_lines(unknown or hook[1], rendered) or [(None, None)]:
             yield failures.HOOK_DROPPED.finding(None, None, message, file=file, line=line)
     elif _IGNORED_VALUE.search(text):
         yield failures.VALUES_DROPPED.finding(None, None, f"Helm warns: {text}")
     else:
         file = rendered.source.label_of("Chart.yaml") if rendered.source else None
         yield failures.HELM_WARNING.finding(None, None, f"Helm warns: {text}", file=file)
+
+
+def _hook_lines(event: str, rendered: RenderResult) -> list[tuple[str | None, int | None]]:
+    """Return the annotations that name an unknown event, or else the one line that it can come from."""
+    annotation = r"""helm\.sh/hook["']?:"""
+    written = rf"(?<![\w-]){re.escape(event)}(?![\w-])" if event else None
+    empty = r"""\s*(""|'')?\s*$"""
+    if places := _lines_matching(f"{annotation}.*{written}" if written else annotation + empty, rendered):
+        return places
+    for pattern in filter(None, [written, annotation + r".*\{\{"]):
+        if len(places := _lines_matching(pattern, rendered)) == 1:
+            return places
+    return []
 
 
 def _lines_matching(pattern: str, rendered: RenderResult) -> list[tuple[str | None, int | None]]:
@@ -112,7 +121,7 @@ def _classify(text: str, source: ChartSource) -> tuple[Rule, str | None, int | N
         return failures.FAILED, source.label_of(unloaded[1]), int(unloaded[2]) if unloaded[2] else None
     if text.startswith(SCHEMA_ERROR):
         rule = failures.FAILED if _BROKEN_SCHEMA.search(text) else failures.VALUES_REFUSED
-        return rule, source.label_of(SCHEMA_FILE), None
+        return rule, schema_file(source, text.partition("\n")[2].partition(":")[0]), None
     if refusal := REFUSAL.match(text):
         return failures.VALUES_REFUSED, file_of(source, refusal[1]), int(refusal[2])
     # Inside `tpl`, Helm names the calling template but counts the lines of the value.

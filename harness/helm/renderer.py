@@ -149,6 +149,8 @@ class Renderer:
                 f"{file} refers to {url}, which --offline forbids to fetch: that part went unchecked"
                 for file, url in skipped
             )
+            if source.metadata.get("deprecated") is True:
+                notes += (f"{source.label} is deprecated, according to its Chart.yaml",)
             content = copy.digest if copy is original else content_digest(copy)
             usage = capability_usage(copy) if self._share else None
             return _Prepared(with_notes_reporter(copy), digest(content, "prepared"), usage, notes)

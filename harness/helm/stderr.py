@@ -3,11 +3,11 @@
 import re
 
 _LOG_PREFIX = r"(?:\d{4}/\d\d/\d\d [\d:]+ |\w+\.go:\d+: |level=\w+ )"
-_LOG_LINE = re.compile(rf"^(?!level=DEBUG)(?:{_LOG_PREFIX}+|WARNING: (?=This chart))(.+)", re.MULTILINE)
+_LOG_LINE = re.compile(rf"^(?!level=DEBUG){_LOG_PREFIX}+(.+)", re.MULTILINE)
 _STRUCTURED = re.compile(r'^msg="((?:[^"\\]|\\.)*)"')
 _LEVEL = re.compile(r"^(?:warning|info): ", re.IGNORECASE)
-# These are about how we run Helm, and not about the chart.
-_NOISE = re.compile(r"contains CRDs|symbolic link|\[debug\]")
+# These are about how we run Helm, or repeat what the chart's author declared.
+_NOISE = re.compile(r"contains CRDs|chart is deprecated|symbolic link|\[debug\]")
 
 
 def error_message(stderr: str) -> str:

@@ -34,13 +34,18 @@ class FailedDownload(Exception):
     def failure(self, source: ChartSource) -> RenderFailure:
         """Describe this as the failure of a render of `source`."""
         name, cause = self.args
-        chart = next((node.source for node in chart_tree(source).walk() if node.name == name), source)
         return RenderFailure(
             FailureKind.MISSING_DEPENDENCY,
             f"Helm could not fetch a part of the values' schema: {cause}",
-            chart.label_of(SCHEMA_FILE),
+            schema_file(source, name),
             hint="correct the URL, or copy that part into the schema; --offline checks the rest without it",
         )
+
+
+def schema_file(source: ChartSource, name: str) -> str:
+    """Return the path that reports print for the schema of the chart or subchart that Helm calls `name`."""
+    charts = (node.source for node in chart_tree(source).walk() if node.name == name)
+    return next(charts, source).label_of(SCHEMA_FILE)
 
 
 def raise_failed_download(error: str) -> None:

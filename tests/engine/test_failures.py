@@ -147,6 +147,7 @@ def test_helm_s_warnings_are_findings(renders, share):
         "values.yaml": "s: {enabled: 'yes'}\nevent: Pre-instal",
         "crds/a.yaml": "kind: A",
         "templates/bad.yaml": hook % "pre-install, pre-upgarde",
+        "templates/empty.yaml": hook % '""',
         "templates/good.yaml": hook % "pre-install",
         "templates/valued.yaml": hook % "{{ .Values.event }}",
     }
@@ -154,10 +155,22 @@ def test_helm_s_warnings_are_findings(renders, share):
     assert sorted((finding.rule, finding.file, finding.line) for finding in found) == [
         ("render/helm-warning", "c/Chart.yaml", None),
         ("render/hook-dropped", "c/templates/bad.yaml", 4),
+        ("render/hook-dropped", "c/templates/empty.yaml", 4),
         ("render/hook-dropped", "c/values.yaml", 2),
         ("render/values-dropped", None, None),
     ]
     assert any("'pre-upgarde' is not a hook event" in finding.message for finding in found)
+
+
+def test_a_deprecated_chart_is_a_note_and_no_finding(renders):
+    result = renders({"Chart.yaml": CHART.format("c") + "deprecated: true"}).render()
+    assert (render_findings(result), result.notes) == ([], ("c is deprecated, according to its Chart.yaml",))
+
+
+def test_a_subchart_s_schema_is_named_when_it_refuses(renders):
+    files = SUBCHART | {"values.schema.json": "{}", "charts/s/values.schema.json": '{"required": ["b"]}'}
+    [finding] = render_findings(renders(files).render())
+    assert (finding.rule, finding.file) == ("render/values-refused", "c/charts/s/values.schema.json")
 
 
 def test_lint_calls_nothing_an_error_that_helm_installs(renders):
