@@ -4,6 +4,7 @@ Helm always gets a copy of what we read, so a file that is saved during a run ca
 the digest of its earlier content.
 """
 
+import io
 import json
 import os
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from harness.chart.dependencies import declared_dependencies
 from harness.chart.files import Files, files_digest
 from harness.chart.helmignore import IGNORE_FILE, ignore_rules
 from harness.model import ChartSource, HarnessError
+from harness.system.files import write_atomically
 
 
 def content_digest(source: ChartSource) -> str:
@@ -21,7 +23,7 @@ def content_digest(source: ChartSource) -> str:
 
 
 def staged(source: ChartSource, folder: Path) -> Path:
-    """Write the chart to `folder`, unless this or another worker has done so, and return the folder."""
+    """Write the chart to `folder`, unless this or another worker has done so, and return its path."""
     if not folder.exists():
         draft = folder.with_name(f"draft-{os.urandom(6).hex()}")
         try:
@@ -33,7 +35,19 @@ def staged(source: ChartSource, folder: Path) -> Path:
                 raise HarnessError(
                     f"cannot copy the chart to {folder.parent}: {error.strerror}", source.label
                 ) from None
-    return folder
+    # In a folder Helm skips hidden templates, which it renders if they come in an archive.
+    return _packed(folder) if any(map(ignore_rules(b"").leaves_out, source.templates)) else folder
+
+
+def _packed(folder: Path) -> Path:
+    import tarfile
+
+    archive, content = folder.with_name(f"{folder.name}.tgz"), io.BytesIO()
+    if not archive.exists():
+        with tarfile.open(fileobj=content, mode="w:gz") as tar:
+            tar.add(folder, "chart")
+        write_atomically(archive, content.getvalue())
+    return archive
 
 
 def _write(source: ChartSource, folder: Path) -> None:

@@ -173,3 +173,10 @@ def test_random_ignore_patterns_leave_out_what_helm_does(workspace, helm4):
         compare_with_helm(workspace, helm4, chart)
 
     compare()
+
+
+@pytest.mark.parametrize(("hidden", "refused"), [(b"{{", True), (b"", False)])
+def test_a_packaged_chart_keeps_its_hidden_templates(workspace, each_helm, hidden, refused):
+    chart = workspace.folder / "db-1.0.0.tgz"
+    chart.write_bytes(archive(DB | {"db/templates/.a.yaml": hidden, "db/.helmignore": b"**"}))
+    assert bool(compare_with_helm(workspace, each_helm, chart)) == refused

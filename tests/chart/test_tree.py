@@ -127,3 +127,27 @@ def test_a_file_is_found_in_the_version_that_its_alias_names(tmp_path):
     source, name = tree.find_file("web/charts/new/templates/seen.yaml")
     assert source.label_of(name) == "web/charts/folder1/templates/seen.yaml"
     assert tree.find_file("web/templates/seen.yaml") == (tree.source, "templates/seen.yaml")
+
+
+@pytest.mark.parametrize(
+    ("setting", "served"),
+    [
+        ("a=b", True),
+        ("store.enabled=false", False),
+        ("tags.data=false", False),
+        ("store.disk.on=false", False),
+    ],
+)
+def test_only_the_crds_of_enabled_subcharts_are_served(workspace, setting, served):
+    spec = {"group": "x.io", "names": {"kind": "Disk", "plural": "disks"}, "scope": "Cluster"}
+    spec["versions"] = [{"name": "v1", "served": True, "storage": True}]
+    crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": spec}
+    disk = chart("disk") | {"crds/disk.yaml": json.dumps(crd | {"metadata": {"name": "disks.x.io"}})}
+    db = chart("db", {}, [{"name": "disk", "version": "1.x", "condition": "disk.on"}], [disk])
+    entry = {"name": "db", "version": "1.x", "alias": "store", "condition": "store.enabled", "tags": ["data"]}
+    files = chart("web", {}, [entry], [db])
+    files = {name: text for name, text in files.items() if not name.endswith("seen.yaml")}
+    name = 'has-{{ .Capabilities.APIVersions.Has "x.io/v1" }}'
+    files["templates/a.yaml"] = f"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}"
+    written(workspace.folder / "web", files)
+    assert f"has-{json.dumps(served)}" in workspace.run("render", "web", f"--set={setting}")[1]
