@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from harness.cel.parser import MAX_DEPTH, MAX_LENGTH, parse
 from harness.cel.values import CompileError, Unsupported
-from harness.policy.expressions import Machine, type_of
+from harness.policy.expressions import PolicyEvaluator, type_of
 from tests.custom_resources import crd, refusals, ruled, stream, widget
 from tests.real_server import verdict
 from tests.support import findings
@@ -124,7 +124,7 @@ DEEP = {
 def test_the_depth_limit_is_the_stated_one(form):
     deepest = DEEP[form](MAX_DEPTH)
     assert type_of(deepest, {}, lambda name: None).name == "bool"
-    assert Machine().run(deepest, {}) is True
+    assert PolicyEvaluator().run(deepest, {}) is True
     for levels in (MAX_DEPTH + 1, 2000):
         with pytest.raises((Unsupported, CompileError), match="limit of 100 levels"):
             parse(DEEP[form](levels))
