@@ -3,7 +3,7 @@
 import argparse
 import re
 
-from harness.cli.selecting import parsed_by
+from harness.cli.selection import parsed_by
 
 
 def add_coverage_arguments(parser: argparse.ArgumentParser) -> None:

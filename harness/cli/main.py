@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     try:
         arguments = _parse(words)
-        from harness.cli.guard import guarded
+        from harness.cli.errors import guarded
 
         return guarded(lambda: arguments.run(arguments))
     except KeyboardInterrupt:

@@ -8,7 +8,7 @@ from harness.engine.cache import ResultCache
 from harness.engine.head_start import index_crds, load_for_checking, render_ahead
 from harness.engine.repository_crds import crd_index
 from harness.engine.session import Session
-from harness.engine.stored import unused
+from harness.engine.snapshots.stored import unused
 from harness.engine.suppressions import Verdicts
 from harness.engine.workers import Workers
 from harness.model import Case

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from harness.commands.check import Progress, check_cases, whole_charts
 from harness.engine.baseline import write_baseline
 from harness.engine.failures import render_findings
-from harness.engine.masking import masked_objects
 from harness.engine.session import Session
-from harness.engine.snapshot_scope import Scope, case_key, chart_key, has_snapshot
+from harness.engine.snapshots.masking import masked_objects
+from harness.engine.snapshots.scope import Scope, case_key, chart_key, has_snapshot
 from harness.engine.suppressions import Verdicts
 from harness.engine.workers import Workers
 from harness.model import Case, HarnessError

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.engine.inspection import inspect, published
+from harness.engine.rules import inspect, published
 from harness.engine.session import Session
 from harness.engine.suppressions import Verdicts
 from harness.engine.workers import Workers
@@ -14,7 +14,7 @@ from harness.model import Cluster, Finding, HarnessError, KubeVersion, Manifest,
 from harness.model.cluster import NEWEST_MINOR
 from harness.model.results import CaseResult, Report
 from harness.plan.manifest_files import read_crds, read_manifests, read_sound_manifests
-from harness.plan.recipe import read_recipe
+from harness.plan.settings import read_recipe
 from harness.report.grouping import merge_findings
 
 _TASKS_A_JOB = 4

@@ -6,7 +6,7 @@ from harness.engine.fingerprints import case_digest, cluster_digest, paths_diges
 from harness.engine.repository_crds import crd_index
 from harness.engine.reproduce import reproduce_command
 from harness.engine.session import Session
-from harness.engine.stored import stored_digest
+from harness.engine.snapshots.stored import stored_digest
 from harness.model import Case, Chart, HarnessError
 from harness.model.results import CaseResult
 from harness.system.store import digest

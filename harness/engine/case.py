@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from harness.engine.failures import lint_findings, render_findings
-from harness.engine.inspection import inspect, published
 from harness.engine.locating import located
 from harness.engine.reproduce import reproduce_command
+from harness.engine.rules import inspect, published
 from harness.engine.session import Session
-from harness.engine.snapshots import compare, stored_release
+from harness.engine.snapshots.compare import compare, stored_release
 from harness.model import Case, Finding, Release, RenderResult
 from harness.model.results import CaseResult
 from harness.rules.render import failures

@@ -12,9 +12,9 @@ from harness.model.spelling import did_you_mean
 from harness.plan.cases import Skipped, cases_of
 from harness.plan.clusters import declared_clusters
 from harness.plan.config import Config, find_config, load_config
-from harness.plan.recipe import Recipe
 from harness.plan.repository import Member, members
 from harness.plan.selection import Selection
+from harness.plan.settings import Recipe
 from harness.plan.variants import ChartVariants
 from harness.system.files import absolute, label
 from harness.system.store import digest

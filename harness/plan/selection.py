@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.model import KubeVersion, Values
-from harness.plan.recipe import Recipe
+from harness.plan.settings import Recipe
 
 
 @dataclass(frozen=True)

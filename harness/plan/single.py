@@ -8,8 +8,8 @@ from harness.model import Case, HarnessError, KubeVersion
 from harness.model.spelling import did_you_mean
 from harness.plan.cases import Skipped, cases_of
 from harness.plan.planner import Plan
-from harness.plan.recipe import Recipe
 from harness.plan.repository import entry_of
+from harness.plan.settings import Recipe
 from harness.plan.variants import ChartVariants
 from harness.system.files import label
 

@@ -14,7 +14,7 @@ from harness.model.paths import dig, dig_list, dig_map
 from harness.model.spelling import did_you_mean
 from harness.plan.config import Config, kube_version
 from harness.plan.pairwise import Row, pairwise
-from harness.plan.recipe import Recipe, cluster_name, read_recipe
+from harness.plan.settings import Recipe, cluster_name, read_recipe
 
 MAX_COMBINATIONS = 10_000
 MAX_PAIRWISE_CHOICES = 200

@@ -2,12 +2,12 @@
 
 import pytest
 
-from harness.engine.single_snapshots import SingleSnapshots
+from harness.engine.snapshots.single import SingleSnapshots
 from harness.model import Case, HarnessError
 from harness.model.patterns import matches
 from harness.plan.config import find_config
-from harness.pytest_plugin.pipelines import pipeline_for, plan_for, without_traceback
 from harness.pytest_plugin.relay import SNAPSHOTS
+from harness.pytest_plugin.sessions import pipeline_for, plan_for, without_traceback
 from harness.testing import Harness
 
 

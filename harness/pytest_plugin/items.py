@@ -11,8 +11,8 @@ import pytest
 
 from harness.model import Case
 from harness.plan.cases import Skipped
-from harness.pytest_plugin.pipelines import pipeline_for, without_traceback
 from harness.pytest_plugin.relay import OUTCOME
+from harness.pytest_plugin.sessions import pipeline_for, without_traceback
 from harness.report.findings_text import plain_findings
 from harness.report.terminal import printable
 

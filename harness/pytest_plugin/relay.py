@@ -32,7 +32,7 @@ class Relay:
     ) -> Generator[None, Any, Any]:
         report = yield
         if call.when == "call" and (OUTCOME in item.stash or SNAPSHOTS in item.stash):
-            from harness.pytest_plugin.parcels import pack
+            from harness.pytest_plugin.worker_result import pack
 
             setattr(report, _FIELD, pack(item, thinned=item.path in self._thinned_files))
         return report
@@ -53,7 +53,7 @@ class Relay:
             exitstatus = session.exitstatus = pytest.ExitCode.OK
         finished = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) and not given.collectonly
         if finished and (self._parcels or given.harness_report) and not hasattr(self._config, "workerinput"):
-            from harness.pytest_plugin.closing import close
+            from harness.pytest_plugin.summary import close
 
             self._lines, failed = close(session, self._parcels, self._unfinished_files)
             if failed:

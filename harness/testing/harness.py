@@ -9,13 +9,13 @@ from typing import Any, ParamSpec, TypedDict, TypeVar, Unpack
 
 from harness import model
 from harness.chart.set_values import parse_key
-from harness.commands.runner import Piecemeal
 from harness.engine.failures import render_findings
 from harness.engine.locating import located
-from harness.engine.single_snapshots import SingleSnapshots
+from harness.engine.snapshots.single import SingleSnapshots
 from harness.model.values import Override
-from harness.plan.recipe import Recipe
+from harness.plan.settings import Recipe
 from harness.plan.single import single_case
+from harness.pytest_plugin.run import Piecemeal
 from harness.report.findings_text import plain_findings
 from harness.report.terminal import printable_lines
 from harness.testing.release import Release

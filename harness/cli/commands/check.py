@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from harness.cli.covering import add_coverage_arguments
-from harness.cli.guard import complain
+from harness.cli.errors import complain
+from harness.cli.options import add_judging_arguments, add_run_arguments, session_from
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
-from harness.cli.running import add_judging_arguments, add_run_arguments, session_from
-from harness.cli.selecting import add_selection_arguments, selection_from
+from harness.cli.selection import add_selection_arguments, selection_from
 from harness.commands.check import check
 from harness.model import HarnessError
 

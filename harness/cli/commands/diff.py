@@ -1,11 +1,11 @@
 import argparse
 
 import harness.report.review.formats
+from harness.cli.options import add_judging_arguments, add_run_arguments, options_from
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
-from harness.cli.running import add_judging_arguments, add_run_arguments, options_from
-from harness.cli.selecting import add_selection_arguments, selection_from
-from harness.commands.diff.pipeline import review
+from harness.cli.selection import add_selection_arguments, selection_from
+from harness.commands.diff.run import review
 from harness.model.results import any_fails
 from harness.plan.planner import make_plan
 

@@ -2,10 +2,10 @@ import argparse
 import re
 
 from harness.cli.covering import add_coverage_arguments
+from harness.cli.options import add_judging_arguments, add_run_arguments, positive, session_from
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
-from harness.cli.running import add_judging_arguments, add_run_arguments, positive, session_from
-from harness.cli.selecting import add_selection_arguments, parsed_by
+from harness.cli.selection import add_selection_arguments, parsed_by
 
 _INTERRUPTED = 130
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}

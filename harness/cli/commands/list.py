@@ -2,7 +2,7 @@ import argparse
 import json
 import sys
 
-from harness.cli.selecting import add_selection_arguments, selection_from
+from harness.cli.selection import add_selection_arguments, selection_from
 from harness.plan.planner import Plan, make_plan
 from harness.report.terminal import printable
 

@@ -1,9 +1,9 @@
 import argparse
 import sys
 
-from harness.cli.guard import complain
-from harness.cli.running import add_run_arguments, session_from
-from harness.cli.selecting import add_selection_arguments
+from harness.cli.errors import complain
+from harness.cli.options import add_run_arguments, session_from
+from harness.cli.selection import add_selection_arguments
 from harness.commands.render import render_cases
 from harness.report.terminal import printable, printable_lines
 

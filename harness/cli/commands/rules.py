@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from harness.cli.output import show
-from harness.cli.selecting import selection_from
+from harness.cli.selection import selection_from
 from harness.commands.rules import described_rules, tested_examples
 from harness.plan.planner import plan_without_charts
 from harness.report.rule_reference import example_results, explanation, listing, markdown_reference

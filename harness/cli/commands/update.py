@@ -1,10 +1,10 @@
 import argparse
 from pathlib import Path
 
+from harness.cli.options import add_run_arguments, session_from
 from harness.cli.output import show
 from harness.cli.progress import progress_bar
-from harness.cli.running import add_run_arguments, session_from
-from harness.cli.selecting import add_selection_arguments
+from harness.cli.selection import add_selection_arguments
 from harness.commands.update import Written, update, update_baseline
 from harness.report.terminal import paint, printable
 from harness.report.wording import count

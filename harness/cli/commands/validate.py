@@ -2,9 +2,9 @@ import argparse
 import sys
 from pathlib import Path
 
+from harness.cli.options import add_judging_arguments, add_run_arguments, options_from
 from harness.cli.output import add_output_arguments, destinations, emit
-from harness.cli.running import add_judging_arguments, add_run_arguments, options_from
-from harness.cli.selecting import add_cluster_arguments, selection_from
+from harness.cli.selection import add_cluster_arguments, selection_from
 from harness.commands.validate import Input, validate
 from harness.engine.session import open_session
 from harness.plan.planner import plan_without_charts

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from harness.engine.case import blank_result, check_case
-from harness.engine.masking import masked_objects
 from harness.engine.repository_crds import crd_index
 from harness.engine.session import Session
+from harness.engine.snapshots.masking import masked_objects
 from harness.engine.suppressions import Verdicts
 from harness.engine.workers import Workers
 from harness.model import Case, Finding, Manifest, Release

@@ -10,9 +10,9 @@ from harness.commands.explore.faults import Fault, identity
 from harness.commands.explore.saving import as_yaml
 from harness.commands.explore.settings import Probe
 from harness.engine.case import examine
-from harness.engine.inspection import published
 from harness.engine.locating import located
 from harness.engine.reproduce import reproduce_command
+from harness.engine.rules import published
 from harness.engine.session import Session, release_of
 from harness.model import Case, Finding
 from harness.model.values import SetArgument, Values

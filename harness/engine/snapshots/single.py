@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from harness.engine.masking import masked_objects
 from harness.engine.session import Session
-from harness.engine.snapshots import differences
+from harness.engine.snapshots.compare import differences
+from harness.engine.snapshots.masking import masked_objects
 from harness.model import Case, Finding, HarnessError, Release
 from harness.rules.snapshot.stored import MISSING, UNUSED
 from harness.snapshot.layout import safe_name

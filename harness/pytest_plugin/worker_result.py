@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import pytest
 
-from harness.commands.runner import Outcome
 from harness.pytest_plugin.relay import OUTCOME, SNAPSHOTS
+from harness.pytest_plugin.run import Outcome
 
 
 class Parcel(NamedTuple):

@@ -8,13 +8,13 @@ from types import ModuleType
 
 import pytest
 
-from harness.commands.runner import Piecemeal
 from harness.engine.options import Options
 from harness.engine.session import open_session
 from harness.model import HarnessError, KubeVersion, Severity
 from harness.plan.config import Config, find_config
 from harness.plan.planner import Plan, make_plan
 from harness.plan.selection import Selection
+from harness.pytest_plugin.run import Piecemeal
 from harness.report.terminal import printable_lines
 from harness.rules.registry import checks_in
 

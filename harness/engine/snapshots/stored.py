@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from harness.engine.session import Session
-from harness.engine.snapshot_scope import Scope, chart_key, has_snapshot
+from harness.engine.snapshots.scope import Scope, chart_key, has_snapshot
 from harness.model import Case, Finding
 from harness.plan.planner import Plan
 from harness.rules.snapshot.stored import UNUSED

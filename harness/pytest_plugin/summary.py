@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from harness.commands.runner import Outcome
-from harness.engine.single_snapshots import settle_files
+from harness.engine.snapshots.single import settle_files
 from harness.model import Finding, HarnessError
 from harness.model.coverage import Coverage
 from harness.model.results import Report, any_fails
 from harness.plan.config import find_config
-from harness.pytest_plugin.parcels import Parcel, unpack
-from harness.pytest_plugin.pipelines import pipeline_for
+from harness.pytest_plugin.run import Outcome
+from harness.pytest_plugin.sessions import pipeline_for
+from harness.pytest_plugin.worker_result import Parcel, unpack
 from harness.report.coverage import coverage_lines
 from harness.report.findings_text import plain_findings
 from harness.report.terminal import printable, printable_lines, without_colour

@@ -4,10 +4,10 @@ import json
 from dataclasses import replace
 from itertools import islice
 
-from harness.engine.masking import masked_objects
 from harness.engine.session import Session
-from harness.engine.snapshot_scope import case_key
-from harness.engine.stored import stored_for
+from harness.engine.snapshots.masking import masked_objects
+from harness.engine.snapshots.scope import case_key
+from harness.engine.snapshots.stored import stored_for
 from harness.model import Case, Finding, Json, Manifest, Release
 from harness.rules.snapshot.stored import CHANGED, MISSING
 from harness.snapshot.changes import Change, bundled, change_lines

@@ -4,7 +4,7 @@ import argparse
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from harness.cli.selecting import parsed_by, selection_from
+from harness.cli.selection import parsed_by, selection_from
 from harness.engine.options import Options, usable_cores
 from harness.engine.session import Session, open_session
 from harness.model import Severity

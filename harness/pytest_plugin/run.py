@@ -9,8 +9,8 @@ from harness.commands.check import conclude
 from harness.commands.update import Recorded, Written, record_case, require_snapshots, write_snapshots
 from harness.engine.cache import ResultCache
 from harness.engine.case import examine
-from harness.engine.inspection import published
 from harness.engine.locating import located
+from harness.engine.rules import published
 from harness.engine.session import Session
 from harness.engine.suppressions import Verdicts
 from harness.model import Case, Finding
