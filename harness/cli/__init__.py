@@ -1,1 +1,1 @@
-"""The helm-harness command: a thin front end on the pipeline."""
+"""The helm-harness command: a thin front end on the engine."""

@@ -20,11 +20,11 @@ COMMANDS = {
     "init": "write a harness.yaml and a workflow for this repository",
     "completion": "print a completion script for a shell",
 }
-_EPILOG = "Exit status: 0 passed, 1 findings at or above --fail-on, 2 helm-harness could not do its job."
+_EPILOG = "Exit status: 0 passed, 1 findings at or above --fail-on, 2 bad input, or a check could not run."
 
 
 def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
-    """A parser that knows the arguments of `commands`, and only the names of the others."""
+    """Return a parser that knows the arguments of `commands`, and only the names of the others."""
     parser = argparse.ArgumentParser(
         prog="helm-harness", description="Check Helm charts as a real cluster would.", epilog=_EPILOG
     )
@@ -45,6 +45,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = _parse(words)
         from harness.cli.errors import guarded
+        from harness.system.log import show_log
+
+        if vars(arguments).get("verbose"):
+            show_log()
 
         return guarded(lambda: arguments.run(arguments))
     except KeyboardInterrupt:

@@ -1,4 +1,4 @@
-"""`--format` and `--output`: where each report goes."""
+"""Defines `--format` and `--output`, and writes each report where they say."""
 
 import argparse
 import os
@@ -25,14 +25,14 @@ class Destination(NamedTuple):
 def add_output_arguments(
     parser: argparse.ArgumentParser, formats: ModuleType = harness.report.formats
 ) -> None:
-    """`formats` is a package with a module for each format."""
+    """Add --format and --output. `formats` is a package with a module for each format."""
     add = parser.add_argument_group("reports").add_argument
     add(
         "--format",
         dest="outputs",
         action="append",
         choices=format_names(formats),
-        help="(default: text); repeatable",
+        help="report format (default: text); repeatable",
     )
     add(
         "-o",
@@ -41,13 +41,13 @@ def add_output_arguments(
         action="append",
         type=Path,
         metavar="FILE",
-        help="for the --format before it",
+        help="write the preceding --format to this file",
     )
     parser.set_defaults(formats=formats)
 
 
 def destinations(arguments: argparse.Namespace) -> list[Destination]:
-    """Pairs the flags up. If every report goes to a file, the text one is printed too."""
+    """Pair each --format with its --output. If every report goes to a file, the text one is printed too."""
     given: Sequence[str | Path] = arguments.outputs or ()
     if len(given) == 2 and isinstance(given[0], Path):
         given = given[::-1]

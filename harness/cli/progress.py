@@ -1,4 +1,4 @@
-"""A progress bar on a terminal, and nothing in a pipe."""
+"""Shows a progress bar on a terminal, and nothing in a pipe."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def progress_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Yields a function that advances it."""
+    """Show the bar, and yield a function that advances it."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return

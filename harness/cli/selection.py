@@ -1,4 +1,4 @@
-"""The flags that say what to render, which most commands share."""
+"""Defines the flags that say what to render, which most commands share."""
 
 import argparse
 from collections.abc import Callable
@@ -23,7 +23,7 @@ _SET_HELP = {
 
 
 def parsed_by(parse: Callable[[str], T]) -> Callable[[str], T]:
-    """An argparse type that shows the ValueError's own message."""
+    """Return an argparse type that shows the ValueError's own message."""
 
     def convert(text: str) -> T:
         try:
@@ -36,23 +36,23 @@ def parsed_by(parse: Callable[[str], T]) -> Callable[[str], T]:
 
 def add_cluster_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the target").add_argument
-    add("--config", type=Path, metavar="FILE", help="instead of the nearest harness.yaml")
+    add("--config", type=Path, metavar="FILE", help="config file to use (default: the nearest harness.yaml)")
     add(
         "--kube-version",
         action="extend",
         type=parsed_by(_versions),
         metavar="V",
-        help="such as 1.30; repeatable",
+        help="Kubernetes version to check, such as 1.30; repeatable",
     )
     add(
         "--api-versions",
         action="extend",
         type=_names,
         metavar="GV",
-        help="a further group/version[/Kind] that is served",
+        help="extra group/version[/Kind] that the cluster serves; repeatable",
     )
-    add("--cluster", metavar="NAME", help="a cluster that harness.yaml declares")
-    add("-n", "--namespace", metavar="NAME", help="of the release (default: default)")
+    add("--cluster", metavar="NAME", help="cluster to render for, as named in harness.yaml")
+    add("-n", "--namespace", metavar="NAME", help="namespace of the release (default: default)")
 
 
 def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,18 +61,35 @@ def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_cluster_arguments(parser)
     add = parser.add_argument_group("the cases").add_argument
-    add("-f", "--values", action="append", type=Path, metavar="FILE", help="make one case of these values")
+    add(
+        "-f",
+        "--values",
+        action="append",
+        type=Path,
+        metavar="FILE",
+        help="values file, as in Helm; replaces a chart's cases with one",
+    )
     for flag, (metavar, summary) in _SET_HELP.items():
         parse = parsed_by(partial(_set_argument, flag))
         add(flag, dest="set_arguments", action="append", type=parse, metavar=metavar, help=summary)
-    add("--release-name", metavar="NAME", help="(default: r)")
-    add("--case", action="append", metavar="GLOB", help="only cases with this id or name; * is any text")
-    add("--changed-since", metavar="REF", help="only cases that changes since REF can affect")
-    add("--shard", type=parsed_by(parse_shard), metavar="I/N", help="only part I of N equal parts")
+    add("--release-name", metavar="NAME", help="name of the release (default: r)")
+    add(
+        "--case",
+        action="append",
+        metavar="GLOB",
+        help="run only the cases with this id or name; * is any text",
+    )
+    add("--changed-since", metavar="REF", help="run only the cases that changes since REF can affect")
+    add(
+        "--shard",
+        type=parsed_by(parse_shard),
+        metavar="I/N",
+        help="run only part I of N equal parts of the cases",
+    )
 
 
 def selection_from(arguments: argparse.Namespace) -> Selection:
-    """From whichever of the flags the command has."""
+    """Return the Selection for whichever of these flags the command has."""
     given = vars(arguments)
     for file in given.get("values") or ():
         if not file.is_file():

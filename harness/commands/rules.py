@@ -1,6 +1,6 @@
-"""The rules that a repository has: built in, in packs, in its own policies and from installed packages."""
+"""`rules`: lists a repository's rules: built in, in packs, in its policies and from installed packages."""
 
-from harness.engine.extensions import installed_checks
+from harness.engine.rules import installed_checks
 from harness.model import HarnessError
 from harness.model.patterns import matches
 from harness.model.spelling import did_you_mean
@@ -13,7 +13,7 @@ from harness.rules.rule import Rule
 
 
 def known_rules(config: Config) -> dict[str, Rule]:
-    """Opt-in packs included, whether or not they are on."""
+    """Return every rule by id, those of opt-in packs included."""
     return all_rules(
         [*load_policies(config.policies, list(bundled_packs())), ASSERTIONS, *installed_checks()]
     )

@@ -1,4 +1,4 @@
-"""Writes snapshots, in two halves: any process records a case, and one of them writes what all recorded."""
+"""`update`: any process records a case's objects, and one process writes all that was recorded."""
 
 import json
 import sys
@@ -7,17 +7,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.commands.check import Progress, check_cases, whole_charts
+from harness.commands.check import check_steps, complete_charts
 from harness.engine.baseline import write_baseline
-from harness.engine.failures import render_findings
+from harness.engine.batch import Batch, Progress
+from harness.engine.case import CaseRunner
 from harness.engine.session import Session
-from harness.engine.snapshots.masking import masked_objects
-from harness.engine.snapshots.scope import Scope, case_key, chart_key, has_snapshot
-from harness.engine.suppressions import Verdicts
-from harness.engine.workers import Workers
+from harness.engine.snapshots.scope import SnapshotScope, case_key, chart_key, has_snapshot
+from harness.engine.steps import Step
+from harness.engine.suppressions import Suppressions
 from harness.model import Case, HarnessError
 from harness.model.patterns import matches
 from harness.plan.config import Mask
+from harness.plan.planner import Plan
 from harness.snapshot.fields import canonical
 from harness.snapshot.layout import CaseKey, Snapshot, from_files, stray_files, to_files
 from harness.snapshot.masks import idle_masks
@@ -26,8 +27,8 @@ from harness.snapshot.store import opened
 from harness.system.files import absolute, label
 
 
-class Recorded(NamedTuple):
-    """Strings only, so that it can pass between machines."""
+class RecordedCase(NamedTuple):
+    """One case's masked objects, as strings that can pass between machines."""
 
     case: str
     objects: list[str] | None = None
@@ -35,18 +36,17 @@ class Recorded(NamedTuple):
     failure: str | None = None
 
 
-class Written(NamedTuple):
+class UpdateSummary(NamedTuple):
     cases: int
     written: list[str]
     removed: list[str]
-    failures: list[Recorded]
+    failures: list[RecordedCase]
     idle_masks: list[Mask]
     """Known only after a run of every case."""
 
 
-def require_snapshots(session: Session) -> None:
-    plan = session.plan
-    if session.config.snapshots is None:
+def require_snapshots(plan: Plan) -> None:
+    if plan.config.snapshots is None:
         raise HarnessError(
             "snapshots are off: add `snapshots: snapshots` to harness.yaml, or pass --snapshots DIR"
         )
@@ -54,64 +54,62 @@ def require_snapshots(session: Session) -> None:
         raise HarnessError("only the cases that are declared have snapshots, and these flags make other ones")
 
 
-def update(session: Session, progress: Progress = lambda _: None) -> Written:
+def update(session: Session, progress: Progress = lambda _: None) -> UpdateSummary:
     plan = session.plan
-    require_snapshots(session)
-    session.prepare(checking=False)
+    require_snapshots(plan)
+    _ = session.runner  # Helm is installed once, and not by each worker.
     recorded = []
-    with Workers(session, session.options.jobs) as workers:
-        for one in workers.map(_record_nth, range(len(plan.cases))):
+    with session.workers() as workers:
+        for one in workers.map(_record, plan.cases):
             # Most objects come back from many cases.
             recorded.append(one._replace(objects=one.objects and [*map(sys.intern, one.objects)]))
             progress(1)
-    return write_snapshots(session, recorded)
+    return write_snapshots(plan, recorded)
 
 
 def update_baseline(session: Session, file: Path | None, progress: Progress) -> tuple[Path, int]:
     """Accept what is found today. Returns the file, and how many findings it holds."""
-    if (file := file or session.config.baseline) is None:
+    if (file := file or session.plan.config.baseline) is None:
         raise HarnessError("name the file: `--baseline FILE`, or `baseline: FILE` in harness.yaml")
-    plan, verdicts = session.plan, Verdicts(session, use_baseline=False)
-    results = [*map(verdicts.settle, check_cases(session, progress), plan.cases)]
-    whole = whole_charts(plan, results)
+    plan, suppressions = session.plan, Suppressions(session.plan, session.rules, use_baseline=False)
+    results = Batch(session, check_steps(plan, session.options)).run(plan.cases, progress)
+    results = [*map(suppressions.apply, results, plan.cases)]
+    whole = complete_charts(plan, results)
     if whole is None and plan.config.file is None:
         whole = {result.chart for result in results}
     return file, write_baseline(absolute(file), results, whole)
 
 
-def _record_nth(session: Session, index: int) -> Recorded:
-    return record_case(session, session.plan.cases[index])
+def _record(session: Session, case: Case) -> RecordedCase:
+    return record_case(session.runner, case)
 
 
-def record_case(session: Session, case: Case) -> Recorded:
-    if not has_snapshot(session.plan, case):
-        return Recorded(case.id)
-    rendered = session.renderer.render(case)
-    if rendered.failure is not None:
-        finding = render_findings(rendered)[0]
-        expected = any(matches(rule, finding.rule) for rule in case.expect)
-        redact = redactor(session.release(case, rendered))
-        return Recorded(
-            case.id,
-            failure=None if expected else redact(str(rendered.failure._replace(message=finding.message))),
-        )
-    release = session.release(case, rendered)
+def record_case(runner: CaseRunner, case: Case) -> RecordedCase:
+    if not has_snapshot(runner.plan, case):
+        return RecordedCase(case.id)
+    rendered, release, result = runner.run_case(case, Step.NONE)
+    if rendered.failure:
+        expected = any(matches(rule, found.rule) for rule in case.expect for found in result.findings)
+        failure = redactor(release)(" ".join(str(rendered.failure).split()))
+        return RecordedCase(case.id, failure=None if expected or result.skipped else failure)
     if release.unreadable:
-        return Recorded(case.id, failure=f"{release.unreadable[0].file} writes something that is no object")
-    return Recorded(case.id, sorted(map(canonical, masked_objects(session, case, release))))
+        return RecordedCase(
+            case.id, failure=f"{release.unreadable[0].file} writes something that is no object"
+        )
+    return RecordedCase(case.id, sorted(map(canonical, runner.masked_objects(case, release))))
 
 
-def write_snapshots(session: Session, recorded: Iterable[Recorded]) -> Written:
+def write_snapshots(plan: Plan, recorded: Iterable[RecordedCase]) -> UpdateSummary:
     """Store what was recorded, and remove what the plan shows to be unused."""
-    folder, scope = session.config.snapshots, Scope(session.plan)
+    folder, scope = plan.config.snapshots, SnapshotScope(plan)
     assert folder is not None
-    _refuse_way_out(session)
+    _refuse_link_to_outside(plan.selection.snapshots)
     fresh: dict[str, Snapshot] = defaultdict(dict)
     failures = []
     for one in recorded:
         if one.objects is not None:
-            case = session.plan.declared[one.case]
-            fresh[chart_key(session.config, case.chart)][case_key(case)] = one.objects
+            case = plan.declared[one.case]
+            fresh[chart_key(plan.config, case.chart)][case_key(case)] = one.objects
         elif one.failure:
             failures.append(one)
     changes: dict[str, bytes | None] = {}
@@ -129,28 +127,30 @@ def write_snapshots(session: Session, recorded: Iterable[Recorded]) -> Written:
         [label(folder / name) for name, data in changes.items() if (data is None) is gone]
         for gone in (False, True)
     )
-    return Written(sum(map(len, fresh.values())), written, removed, failures, _idle(session, scope, fresh))
+    return UpdateSummary(
+        sum(map(len, fresh.values())), written, removed, failures, _idle_masks(plan, scope, fresh)
+    )
 
 
-def _idle(session: Session, scope: Scope, fresh: dict[str, Snapshot]) -> list[Mask]:
+def _idle_masks(plan: Plan, scope: SnapshotScope, fresh: dict[str, Snapshot]) -> list[Mask]:
     if not all(keys <= fresh.get(chart, {}).keys() for chart, keys in scope.declared.items()):
         return []
     texts = {text for snapshot in fresh.values() for objects in snapshot.values() for text in objects}
-    return idle_masks(map(json.loads, texts), session.config.masks)
+    return idle_masks(map(json.loads, texts), plan.config.masks)
 
 
-def _refuse_way_out(session: Session) -> None:
-    """A pull request can make a link of the folder that `--snapshots` names."""
-    given, here = session.plan.selection.snapshots, Path.cwd()
+def _refuse_link_to_outside(given: Path | None) -> None:
+    """Refuse a `--snapshots` folder that leads out of the working folder: a pull request can link it."""
+    here = Path.cwd()
     if given and absolute(given).is_relative_to(here) and not given.resolve().is_relative_to(here.resolve()):
         cause = "a symbolic link leads out of the working folder: remove it, or name its target"
         raise HarnessError(cause, label(given))
 
 
 def _kept(
-    files: dict[str, bytes], place: str, chart: str, scope: Scope, fresh: set[CaseKey]
+    files: dict[str, bytes], place: str, chart: str, scope: SnapshotScope, fresh: set[CaseKey]
 ) -> tuple[Snapshot, list[str]]:
-    """The stored cases that stay, and the stray files that do."""
+    """Return the stored cases and the stray files that stay."""
     try:
         stored = from_files(files, place)
     except HarnessError:
@@ -164,5 +164,5 @@ def _kept(
 
 
 def _same(old: bytes | None, new: bytes) -> bool:
-    """A checkout with CRLF line ends needs no rewriting."""
+    """Compare two files, so that a checkout with CRLF line ends needs no rewriting."""
     return old is not None and old.replace(b"\r\n", b"\n") == new

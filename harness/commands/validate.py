@@ -1,19 +1,20 @@
-"""Checks manifests that were rendered elsewhere."""
+"""`validate`: checks manifests that were rendered elsewhere."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.engine.rules import inspect, published
+from harness.engine.redaction import redact_result
+from harness.engine.rules import run_rules
 from harness.engine.session import Session
-from harness.engine.suppressions import Verdicts
-from harness.engine.workers import Workers
+from harness.engine.suppressions import Suppressions
 from harness.kube.manifests import Parsed, output_line, parse_manifests
 from harness.model import Cluster, Finding, HarnessError, KubeVersion, Manifest, Release
 from harness.model.cluster import NEWEST_MINOR
 from harness.model.results import CaseResult, Report
 from harness.plan.manifest_files import read_crds, read_manifests, read_sound_manifests
+from harness.plan.planner import Plan
 from harness.plan.settings import read_recipe
 from harness.report.grouping import merge_findings
 
@@ -21,7 +22,7 @@ _TASKS_A_JOB = 4
 
 
 class Input(NamedTuple):
-    """One release."""
+    """One argument of `validate`, whose objects count as one release."""
 
     argument: str
     text: str | None = None
@@ -37,25 +38,27 @@ class _Task(NamedTuple):
 def validate(
     session: Session, inputs: Sequence[Input], crds: Sequence[Path], previous: Path | None
 ) -> Report:
-    verdicts = Verdicts(session)
-    clusters = _clusters(session, tuple(crd for path in crds for crd in read_crds(path)))
+    suppressions = Suppressions(session.plan, session.rules)
+    clusters = _clusters(session.plan, tuple(crd for path in crds for crd in read_crds(path)))
     before = read_sound_manifests([previous]) if previous else None
     if previous and not before:
         raise HarnessError("holds no object, so there is nothing to upgrade from", previous)
     size = -(-len(inputs) // (session.options.jobs * _TASKS_A_JOB))
     tasks = [_Task(inputs[start : start + size], clusters, before) for start in range(0, len(inputs), size)]
-    session.prepare(rendering=False)
-    session.start_servers(cluster.minor for cluster in clusters)
-    with Workers(session, session.options.jobs) as workers:
-        results = [verdicts.settle(result) for part in workers.map(_validate_some, tasks) for result in part]
-    return Report(tuple(results), merge_findings(results), fail_on=session.options.fail_on)
+    session.prepare(cluster.minor for cluster in clusters)
+    with session.workers() as workers:
+        results = [
+            suppressions.apply(result) for part in workers.map(_validate_some, tasks) for result in part
+        ]
+    notes = tuple(dict.fromkeys(note for result in results for note in result.notes))
+    return Report(tuple(results), merge_findings(results), fail_on=session.options.fail_on, notes=notes)
 
 
-def _clusters(session: Session, crds: tuple[Manifest, ...]) -> list[Cluster]:
-    selection, config = session.plan.selection, session.config
+def _clusters(plan: Plan, crds: tuple[Manifest, ...]) -> list[Cluster]:
+    selection, config = plan.selection, plan.config
     newest = KubeVersion(NEWEST_MINOR)
     versions = selection.kube_versions or read_recipe(config, config.folder, ()).versions or [newest]
-    cluster = session.plan.clusters[selection.cluster] if selection.cluster else Cluster(newest)
+    cluster = plan.clusters[selection.cluster] if selection.cluster else Cluster(newest)
     cluster = replace(
         cluster, crds=cluster.crds + crds, api_versions=cluster.api_versions + selection.api_versions
     )
@@ -76,13 +79,16 @@ def _validate(
     namespace = session.plan.selection.namespace or "default"
     previous = Release(before, cluster, namespace=namespace) if before else None
     release = Release(parsed.manifests, cluster, None, namespace, parsed.unreadable, previous)
-    result = inspect(
-        session, release, CaseResult(f"{argument}[{cluster.version}]", argument, cluster.version)
+    result = run_rules(
+        release,
+        session.rules.checks,
+        session.servers,
+        CaseResult(f"{argument}[{cluster.version}]", argument, cluster.version),
     )
     findings = [_located(finding) for finding in result.findings]
     if not parsed.manifests and not parsed.unreadable:
         raise HarnessError("holds no object", argument if argument != "-" else "<stdin>")
-    return published(replace(result, findings=tuple(findings)), release)
+    return redact_result(replace(result, findings=tuple(findings)), release)
 
 
 def _located(finding: Finding) -> Finding:

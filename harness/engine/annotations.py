@@ -47,4 +47,4 @@ def annotation_id(stale: Finding) -> object:
 
 
 def _excuses(manifest: Manifest, pattern: str, finding: Finding) -> bool:
-    return finding.manifest is manifest and matches(pattern, finding.rule)
+    return finding.manifest is manifest and not finding.is_crash and matches(pattern, finding.rule)

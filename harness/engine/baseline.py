@@ -54,7 +54,7 @@ def entry_of(finding: Finding, baseline: Path) -> Entry:
 
 
 def chart_name(chart: str, baseline: Path) -> str:
-    return Path(os.path.relpath(chart or ".", baseline.parent)).as_posix()
+    return Path(os.path.relpath(chart or ".", label(baseline.parent))).as_posix()
 
 
 def read_baseline(path: Path) -> dict[Entry, Allowance]:

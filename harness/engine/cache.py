@@ -1,75 +1,62 @@
-"""Keeps each case's result under the digest of all that can change it."""
+"""Keeps each case's result under the digest of everything that can change it."""
 
-from pathlib import Path
+import logging
+from collections.abc import Callable
 
 from harness.engine.fingerprints import case_digest, cluster_digest, paths_digest, product_digest
-from harness.engine.repository_crds import crd_index
-from harness.engine.reproduce import reproduce_command
-from harness.engine.session import Session
-from harness.engine.snapshots.stored import stored_digest
-from harness.model import Case, Chart, HarnessError
+from harness.engine.options import Options, reproduce_command
+from harness.engine.snapshots.stored import StoredSnapshots
+from harness.model import Case
 from harness.model.results import CaseResult
-from harness.system.store import digest
+from harness.plan.planner import Plan
+from harness.system.store import Store, digest
 
 # Another try may go better.
-_PASSING_FAULTS = ("render/stopped", "render/missing-dependency", "lint/check-crashed")
+_TRANSIENT_RULES = ("render/stopped", "render/missing-dependency", "lint/check-crashed")
+
+_log = logging.getLogger(__name__)
 
 
 class ResultCache:
-    def __init__(self, session: Session, shared: str | None = None) -> None:
-        """A worker passes the `shared` of its parent, which read the policies that it runs."""
-        self._session = session
-        options = session.options
-        # What a Python rule or a real server will say can't be read off any file.
-        self._enabled = options.cache and not options.server and not session.python_checks
-        self._charts: dict[Path, str | None] = {}
-        self._clusters = {name: cluster_digest(cluster) for name, cluster in session.plan.clusters.items()}
-        self.shared = shared or (self._shared_digest() if self._enabled else "")
+    def __init__(
+        self, store: Store, plan: Plan, options: Options, snapshots: StoredSnapshots, salt: object
+    ) -> None:
+        """Create it before the policies load. `salt` is whatever else decides the results of this run."""
+        self._store, self._plan, self._options, self._snapshots = store, plan, options, snapshots
+        config = plan.config
+        self._policies = paths_digest(config.policies)
+        self._clusters = {name: cluster_digest(cluster) for name, cluster in plan.clusters.items()}
+        settings = config.packs, config.masks, config.skip_refused_defaults, options.offline
+        self._salt = digest(product_digest(), self._policies, settings, salt)
 
-    def get(self, case: Case) -> CaseResult | None:
-        if not self._enabled:
-            return None
-        if case.chart.path not in self._charts:
-            self._charts[case.chart.path] = self._chart_digest(case.chart)
-        chart = self._charts[case.chart.path]
-        found: CaseResult | None = self._session.store.get(self._key(case, chart)) if chart else None
-        return found
-
-    def check(self, case: Case) -> CaseResult:
-        """Check the case, and keep the result."""
-        from harness.engine.case import check_case
-
-        session = self._session
-        if not self._enabled:
-            return check_case(session, case)
-        before = self._key(case, "")
-        result = check_case(session, case)
-        unchanged = self._key(case, "") == before and self._shared_digest() == self.shared
-        if unchanged and not any(finding.rule in _PASSING_FAULTS for finding in result.findings):
-            session.store.put(self._key(case, session.renderer.source(case.chart).digest), result)
+    def get(self, case: Case, chart_digest: str | None) -> CaseResult | None:
+        result: CaseResult | None = self._store.get(digest(self._inputs(case), chart_digest))
+        if result:
+            _log.info("%s: cached, since its chart, values, cluster and rules are unchanged", case.id)
         return result
 
-    def _chart_digest(self, chart: Chart) -> str | None:
-        try:
-            own = self._session.survey(chart)
-            return own.digest if own.complete else self._session.build(chart).digest
-        except HarnessError:
-            return None  # Checking the case will say why.
+    def compute(self, case: Case, run: Callable[[], tuple[CaseResult, str | None]]) -> CaseResult:
+        """Call `run` for the result and its chart's digest. Keep the result if no input changed meanwhile."""
+        inputs = self._inputs(case)
+        result, chart_digest = run()
+        unchanged = inputs == self._inputs(case) and self._policies == paths_digest(
+            self._plan.config.policies
+        )
+        if (
+            chart_digest
+            and unchanged
+            and not any(found.rule in _TRANSIENT_RULES for found in result.findings)
+        ):
+            self._store.put(digest(inputs, chart_digest), result)
+        return result
 
-    def _shared_digest(self) -> str:
-        session, config = self._session, self._session.config
-        settings = config.packs, config.masks, session.covering, session.options.offline
-        crds = sorted(entry.key for entry in crd_index(session).values())
-        return digest(product_digest(), session.helm.version, paths_digest(config.policies), settings, crds)
-
-    def _key(self, case: Case, chart: str) -> str:
-        session = self._session
+    def _inputs(self, case: Case) -> str:
+        snapshot = self._snapshots.of_chart(case)
         return digest(
-            self.shared,
-            chart,
+            self._salt,
             case_digest(case),
-            stored_digest(session, case),
+            snapshot and snapshot.digest,
             self._clusters.get(case.cluster.name or ""),
-            session.plan.leads.get(case.chart.path) is case,
-            reproduce_command(case, session.plan, session.options),
+            self._plan.is_primary(case),
+            reproduce_command(case, self._plan.selection, self._options),
         )

@@ -1,66 +1,160 @@
-"""One case, from its render to its findings."""
+"""Runs one case, from its render to its findings. Every command and front end goes through `run_case`."""
 
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from harness.engine.failures import lint_findings, render_findings
-from harness.engine.locating import located
-from harness.engine.reproduce import reproduce_command
-from harness.engine.rules import inspect, published
-from harness.engine.session import Session
+from harness.engine.options import Options, reproduce_command
+from harness.engine.redaction import redact_result
+from harness.engine.rules import RuleSet, run_rules
 from harness.engine.snapshots.compare import compare, stored_release
-from harness.model import Case, Finding, Release, RenderResult
+from harness.engine.snapshots.masking import masked_objects
+from harness.engine.snapshots.stored import StoredSnapshots
+from harness.engine.steps import Step
+from harness.helm.renderer import Renderer
+from harness.kube.crds import GroupKind
+from harness.kube.manifests import parse_manifests
+from harness.model import Case, Finding, Json, Manifest, Release, RenderResult
 from harness.model.results import CaseResult
+from harness.plan.planner import Plan
 from harness.rules.render import failures
+from harness.system.log import timed
+
+if TYPE_CHECKING:
+    from harness.server.pool import ServerPool
 
 
-def blank_result(case: Case) -> CaseResult:
-    return CaseResult(case.id, case.chart.label, case.cluster.version, case.variant, case.axes)
+class CaseRun(NamedTuple):
+    rendered: RenderResult
+    release: Release
+    """It has no objects if the render failed."""
+    result: CaseResult
+    """Before `expect`, `severity`, `ignore` and the baseline are applied."""
 
 
-def check_case(session: Session, case: Case, previous: Release | None = None) -> CaseResult:
-    """All that is found, before `expect`, `severity`, `ignore` and the baseline have their say.
+@dataclass(frozen=True)
+class CaseRunner:
+    plan: Plan
+    options: Options
+    renderer: Renderer
+    rules: RuleSet
+    snapshots: StoredSnapshots
+    repository_crds: Callable[[], Mapping[GroupKind, Manifest]]
+    servers: "ServerPool | None"
 
-    The case upgrades `previous`, or else its snapshot.
-    """
-    reproduce = reproduce_command(case, session.plan, session.options)
-    rendered = session.renderer.render(case)
-    if session.config.snapshots and rendered.failure is None:
-        previous = previous or stored_release(session, case, session.release(case, rendered))
-    result, release = examine(session, case, rendered, previous)
-    findings = [*result.findings, *(compare(session, case, release) if release else ())]
-    if session.plan.leads.get(case.chart.path) is case:
-        findings += lint_findings(session.renderer, case, rendered, findings)
-    if session.covering and rendered.source:
-        from harness.template.instrument.measure import measure
+    def run_case(self, case: Case, steps: Step, rendered: RenderResult | None = None) -> CaseRun:
+        """Render the case, unless `rendered` already holds its output, and take the given steps."""
+        with timed(f"{case.id}: rendering"):
+            rendered = rendered or self.renderer.render(case)
+            release = _parse_release(case, rendered)
+        result = CaseResult.of(case, notes=rendered.notes)
+        findings = _expected_failure(case, rendered) if case.fails_with else render_findings(rendered)
+        is_sound = not rendered.failure and not case.fails_with
+        linted = case, rendered
+        if not is_sound and (other := self._stand_in(case, findings, steps)):
+            reason = f"the chart needs values, as {other[0].variant} gives them"
+            result, findings, linted = replace(result, skipped=reason), [], other
 
-        result = replace(result, coverage=measure(case, session.renderer, rendered))
-    release = release or session.release(case, rendered)  # Its values still tell what to redact.
-    findings = located(session, case, findings, release)
-    result = replace(result, idle_annotations=tuple(located(session, case, result.idle_annotations, release)))
-    return published(replace(result, findings=tuple(findings)), release, reproduce)
+        if is_sound and Step.SNAPSHOT in steps and not release.unreadable:
+            with timed(f"{case.id}: comparing with the snapshot"):
+                release, differences = self._against_snapshot(case, release)
+            findings += differences
+        if is_sound and Step.RULES in steps:
+            release = replace(release, repository_crds=self.repository_crds())
+            with timed(f"{case.id}: running the rules"):
+                result = run_rules(release, self.rules.checks, self.servers, result)
+            findings = [*result.findings, *findings, *self._empty_render(case, release)]
+        if Step.LINT in steps and self.plan.is_primary(case):
+            findings += lint_findings(self.renderer, *linted, findings)
+        if Step.COVERAGE in steps and rendered.source:
+            from harness.template.instrument.measure import measure
+
+            result = replace(result, coverage=measure(case, self.renderer, rendered))
+
+        run = CaseRun(rendered, release, replace(result, findings=tuple(findings)))
+        if Step.LOCATE not in steps:
+            return run
+        return run._replace(
+            result=self.locate(case, run, reproduce_command(case, self.plan.selection, self.options))
+        )
+
+    def locate(self, case: Case, run: CaseRun, reproduce: str | None) -> CaseResult:
+        """Return the run's result, with a line for each finding and with Secret values removed."""
+        result = run.result
+        if not result.findings and not result.idle_annotations:
+            return result
+        from harness.template.sourcemap.locate import locate
+
+        with timed(f"{case.id}: locating the findings"):
+            found = locate([*result.findings, *result.idle_annotations], case, run.release, self.renderer)
+        count = len(result.findings)
+        result = replace(result, findings=tuple(found[:count]), idle_annotations=tuple(found[count:]))
+        return redact_result(result, run.release, reproduce)
+
+    def masked_objects(self, case: Case, release: Release, *, any_helm: bool = True) -> list[Json]:
+        """Return the release's objects as a snapshot holds them, in the same order."""
+        return masked_objects(self.renderer, case, release, self.plan.config.masks, any_helm=any_helm)
+
+    def _against_snapshot(self, case: Case, release: Release) -> tuple[Release, list[Finding]]:
+        """Return the release as an upgrade of its snapshot, and how the two differ."""
+        snapshot = self.snapshots.of_chart(case)
+        if snapshot is None:
+            return release, []
+        stored = snapshot.objects_of(case)
+        masked = [] if stored is None else self.masked_objects(case, release)
+        if stored is not None:
+            release = replace(release, previous=stored_release(stored, masked, release))
+        return release, compare(snapshot.label, stored, masked, release)
+
+    def _stand_in(self, case: Case, findings: list[Finding], steps: Step) -> tuple[Case, RenderResult] | None:
+        """Return a case that renders, if the chart refuses its bare defaults and they may be skipped."""
+        refused = any(finding.rule == failures.VALUES_REFUSED.id for finding in findings)
+        if not refused or not self.plan.config.skip_refused_defaults or case.expect:
+            return None
+        # Defaults that rendered before have users, whom the change breaks.
+        snapshot = self.snapshots.of_chart(case) if Step.SNAPSHOT in steps else None
+        if case.previous is not None or (snapshot and snapshot.objects_of(case) is not None):
+            return None
+        renders = ((other, self.renderer.render(other)) for other in case.alternatives)
+        return next((pair for pair in renders if not pair[1].failure), None)
+
+    def _empty_render(self, case: Case, release: Release) -> list[Finding]:
+        """Warn of a case with no object, but not of the bare defaults of an opt-in chart."""
+        if release.manifests or release.unreadable:
+            return []
+        if any(_parse_release(other, self.renderer.render(other)).manifests for other in case.alternatives):
+            return []
+        return [failures.EMPTY.finding(None, None, "this case renders no object")]
 
 
-def examine(
-    session: Session, case: Case, rendered: RenderResult, previous: Release | None = None
-) -> tuple[CaseResult, Release | None]:
-    """The rules' findings on a render, not yet located; no snapshot and no `helm lint`."""
-    blank = replace(blank_result(case), notes=rendered.notes)
-    if case.fails_with is not None and rendered.source:
-        return replace(blank, findings=_unless_failed_so(case, case.fails_with, rendered)), None
-    if rendered.failure is not None:
-        return replace(blank, findings=tuple(render_findings(rendered))), None
-    release = replace(session.release(case, rendered), previous=previous)
-    result = inspect(session, release, blank)
-    notes = render_findings(rendered)
-    if not release.manifests and not release.unreadable:
-        notes.append(failures.EMPTY.finding(None, None, "this case renders no object"))
-    return replace(result, findings=(*result.findings, *notes)), release
+def _parse_release(case: Case, rendered: RenderResult) -> Release:
+    parts = [parse_manifests(output.text, output.file) for output in rendered.outputs]
+    previous = case.previous
+    return Release(
+        manifests=tuple(manifest for part in parts for manifest in part.manifests),
+        cluster=case.cluster,
+        name=case.release_name,
+        namespace=case.namespace,
+        unreadable=tuple(document for part in parts for document in part.unreadable),
+        previous=None
+        if previous is None
+        else Release(previous, case.cluster, case.release_name, case.namespace),
+        case=case,
+        source=rendered.source,
+        values=rendered.values.merged,
+        values_texts=rendered.values.texts,
+        assigned_keys=rendered.values.assigned,
+    )
 
 
-def _unless_failed_so(case: Case, wanted: str, rendered: RenderResult) -> tuple[Finding, ...]:
-    if rendered.failed_with(wanted):
-        return ()
+def _expected_failure(case: Case, rendered: RenderResult) -> list[Finding]:
+    """Return a finding unless the render failed as the case's `fails-with` demands."""
+    if rendered.source is None:
+        return render_findings(rendered)
+    if rendered.failed_with(case.fails_with or ""):
+        return []
     outcome = f"it failed with: {rendered.failure}" if rendered.failure else "it succeeded"
     file, line = case.declared_at or (None, None)
-    message = f"the render must fail with {wanted!r}, but {outcome}"
-    return (failures.DID_NOT_FAIL.finding(None, None, message, file=file, line=line),)
+    message = f"the render must fail with {case.fails_with!r}, but {outcome}"
+    return [failures.DID_NOT_FAIL.finding(None, None, message, file=file, line=line)]

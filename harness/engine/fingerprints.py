@@ -1,24 +1,57 @@
-"""Digests of what can change a result, for the cache's keys."""
+"""Computes digests of everything that can change a result, for the cache's keys."""
 
 import os
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
 import harness
+from harness.chart.built import Built
+from harness.chart.dependencies import is_complete
+from harness.chart.files import files_digest, read_chart_files
 from harness.chart.values import input_files
-from harness.model import Case, Cluster, HarnessError, Values
+from harness.model import Case, Chart, Cluster, HarnessError, Values
 from harness.system.bundled import bundled
 from harness.system.files import label, read_bytes
 from harness.system.store import digest
 
+_CRD = re.compile(rb"""^kind: *["']?CustomResourceDefinition""", re.MULTILINE)
 _LIBRARIES = ("pyyaml-", "lark-", "kubernetes_validate-", "jsonschema-", "google_re2-", "tzdata-")
+
+
+class ChartFingerprints:
+    """Reads each chart once. An answer may be stale, so use it for cache reads only."""
+
+    def __init__(self, build: Callable[[Chart], Built]) -> None:
+        self._build = build
+        self._read = cache(self._read_chart)
+        self.digest = cache(self._digest)
+
+    def ships_crds(self, chart: Chart) -> bool:
+        return self._read(chart)[1]
+
+    def _digest(self, chart: Chart) -> str | None:
+        """Return the digest of the chart with its dependencies, or None if they can't be loaded."""
+        try:
+            return self._read(chart)[0] or self._build(chart).digest
+        except HarnessError:
+            return None  # Running the case will say why.
+
+    def _read_chart(self, chart: Chart) -> tuple[str | None, bool]:
+        """Return the chart's digest, if it lacks no dependency, and whether it holds a CRD."""
+        try:
+            files = read_chart_files(chart.path)
+        except HarnessError:
+            return None, False
+        crds = any(b"CustomResourceDefinition" in data and _CRD.search(data) for data in files.values())
+        return files_digest(files) if is_complete(files, chart.metadata) else None, crds
 
 
 @cache
 def product_digest() -> str:
-    """Our code and data, not just our version, and the libraries that decide verdicts."""
+    """Return the digest of our code and data, and of the versions of the libraries that decide results."""
     roots = Path(harness.__file__).parent, bundled("policies"), bundled("schemas")
     libraries = {
         name.lower()
@@ -50,7 +83,7 @@ def paths_digest(paths: Iterable[Path]) -> str:
 
 
 def cluster_digest(cluster: Cluster) -> str:
-    """Without the version and extra APIs, which differ from case to case."""
+    """Return the digest of a declared cluster, without the version and APIs that each case adds."""
     texts = (
         part for found in (*cluster.crds, *cluster.objects) for part in (found.file, found.text.encode())
     )
@@ -58,10 +91,10 @@ def cluster_digest(cluster: Cluster) -> str:
 
 
 def case_digest(case: Case) -> str:
-    """All of a case but its chart's files and its cluster's objects."""
-    settings = {
-        name: value for name, value in vars(case).items() if name not in ("chart", "cluster", "values")
-    }
+    """Return the digest of a case, without its chart's files and its cluster's objects."""
+    apart = "chart", "cluster", "values", "alternatives"
+    settings = {name: value for name, value in vars(case).items() if name not in apart}
+    settings["alternatives"] = [*map(case_digest, case.alternatives)]
     cluster = case.cluster.version, case.cluster.api_versions
     return digest(settings, case.chart.label, cluster, _values_digest(case.values))
 

@@ -1,10 +1,13 @@
-"""How to run, as opposed to what."""
+"""The settings that say how to run the cases, and the command that runs one case again."""
 
 import os
+import shlex
 from dataclasses import dataclass, field
 
-from harness.model import Severity
+from harness.model import Case, Severity
+from harness.plan.selection import Selection
 from harness.rules.rule import Check
+from harness.system.files import label
 
 
 def usable_cores() -> int:
@@ -16,10 +19,39 @@ class Options:
     jobs: int = field(default_factory=usable_cores)
     cache: bool = True
     offline: bool = False
+    verbose: bool = False
     helm_version: str | None = None
     server: bool = False
     coverage: bool = False
     min_coverage: float | None = None
     fail_on: Severity = Severity.ERROR
     python_checks: tuple[Check, ...] = ()
-    """From conftest.py; those of installed packages are found by the session."""
+    """The rules of a conftest.py, which only pytest loads."""
+
+
+def reproduce_command(case: Case, selection: Selection, options: Options) -> str:
+    """Return the command line that checks this one case again."""
+    version = case.cluster.version
+    flags = [
+        ("--config", selection.config and label(selection.config)),
+        ("--case", None if selection.values else case.variant),
+        *(("--values", label(file)) for file in selection.values.files),
+        *selection.values.arguments,
+        ("--kube-version", version.full if version.patch or version.suffix else str(version)),
+        *(("--api-versions", api) for api in selection.api_versions),
+        ("--cluster", selection.cluster),
+        ("--release-name", selection.release_name),
+        ("--namespace", selection.namespace),
+        *(("--pack", pack) for pack in selection.packs),
+        ("--snapshots", selection.snapshots and label(selection.snapshots)),
+        ("--helm-version", options.helm_version),
+    ]
+    words = [
+        "helm-harness",
+        "check",
+        f"./{case.chart.label}" if case.chart.label[0] == "-" else case.chart.label,
+    ]
+    for flag, value in flags:
+        if value:
+            words += [f"{flag}={value}"] if value.startswith("-") else [flag, value]
+    return shlex.join([*words, *["--server"] * options.server])

@@ -1,78 +1,100 @@
-"""Applies the checks to a release, wherever it came from."""
+"""Loads the checks that apply to a repository, and runs them on a release."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
+from importlib.metadata import entry_points
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from harness.engine.annotations import apply_annotations
-from harness.engine.session import Session
 from harness.kube.catalog import resource_for
-from harness.model import Finding, Key, Release
+from harness.model import Assertion, Finding, HarnessError, Release
 from harness.model.results import CaseResult
-from harness.rules.registry import run_checks
-from harness.rules.schema.coverage import unchecked_objects
-from harness.snapshot.redaction import redactor, without_credentials
+from harness.plan.config import Config
+from harness.rules.registry import all_rules, builtin_checks, checks_in, run_checks
+from harness.rules.rule import Check
+
+if TYPE_CHECKING:
+    from harness.server.pool import ServerPool
+
+ENTRY_POINT_GROUP = "helm_harness.rules"
 
 
-def inspect(session: Session, release: Release, blank: CaseResult) -> CaseResult:
-    """`blank` with the findings, which are not yet located, and the counts."""
-    findings = run_checks(release, session.checks)
+class RuleSet:
+    """The built-in checks, policies, assertions and Python rules. They load on first use."""
+
+    def __init__(
+        self, config: Config, assertions: Iterable[Assertion], from_conftest: Sequence[Check]
+    ) -> None:
+        self.from_conftest = from_conftest
+        self._config = config
+        self._assertions = list(assertions)
+
+    @cached_property
+    def python_checks(self) -> tuple[Check, ...]:
+        return tuple(dict.fromkeys((*self.from_conftest, *installed_checks())))
+
+    @cached_property
+    def checks(self) -> tuple[Check, ...]:
+        """Every check. Raises HarnessError for a policy or an assertion that doesn't compile."""
+        from harness.policy.assertions import ASSERTIONS, compile_assertion
+        from harness.policy.loading import check_pack_names, load_policies
+
+        for assertion in self._assertions:
+            compile_assertion(assertion)
+        check_pack_names(self._config.document)
+        policies = load_policies(self._config.policies, self._config.packs)
+        return (*builtin_checks(), *policies, ASSERTIONS, *self.python_checks)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return list(all_rules(self.checks))
+
+
+def installed_checks() -> list[Check]:
+    """Return the Python rules that installed packages offer through the entry point."""
+    checks: list[Check] = []
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            loaded = entry.load()
+        except Exception as error:
+            raise HarnessError(f"the rules of {entry.value} can't be loaded: {error!r}") from None
+        found = checks_in([loaded]) if isinstance(loaded, ModuleType) else (loaded,)
+        if not found or not isinstance(found[0], Check):
+            raise HarnessError(f"the entry point {entry.value} holds no rule")
+        checks += found
+    return checks
+
+
+def run_rules(
+    release: Release, checks: Iterable[Check], servers: "ServerPool | None", result: CaseResult
+) -> CaseResult:
+    """Return `result` with the release's findings, which have no lines yet, and its counts."""
+    from harness.rules.schema.coverage import unchecked_objects
+
+    findings = run_checks(release, checks)
     unchecked = unchecked_objects(release)
-    if session.servers:
+    if servers:
         from harness.engine.server_check import beyond_the_server, with_server_findings
 
-        findings = with_server_findings(session.servers, release, findings)
+        findings = with_server_findings(servers, release, findings)
         unchecked = beyond_the_server(unchecked, release)
     result = replace(
-        blank,
-        findings=tuple(_placed(finding, release) for finding in findings),
+        result,
+        findings=tuple(_with_namespace(finding, release) for finding in findings),
         objects=len(release.manifests),
+        notes=(*result.notes, *release.cluster.version.notes),
         unchecked=tuple(f"{found.api_version} {found.kind}" for found in unchecked),
     )
     return apply_annotations(result, release)
 
 
-def _placed(finding: Finding, release: Release) -> Finding:
-    """Names the namespace that the object lands in."""
+def _with_namespace(finding: Finding, release: Release) -> Finding:
+    """Add the namespace that the object lands in, if the template wrote none."""
     ref = finding.object
     if ref is None or ref.namespace:
         return finding
     resource = resource_for(release.cluster.minor, ref.api_version, ref.kind)
     in_namespace = resource and resource.namespaced
     return replace(finding, object=ref._replace(namespace=release.namespace)) if in_namespace else finding
-
-
-def published(result: CaseResult, release: Release | None, reproduce: str | None = None) -> CaseResult:
-    """Fit to be stored and shown: no manifest is attached, and no Secret value is left in the text."""
-
-    if not result.findings and not result.idle_annotations:
-        return result
-    redact = redactor(release) if release else str
-    reproduce = reproduce and (redact if release else without_credentials)(reproduce)
-
-    def clean(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-        return tuple(
-            replace(
-                finding,
-                message=redact(finding.message),
-                hint=finding.hint and redact(finding.hint),
-                source_line=None
-                if _in_secret_data(finding)
-                else finding.source_line and redact(finding.source_line),
-                details=finding.details and redact(finding.details),
-                path=finding.path
-                and tuple(Key(redact(s)) if isinstance(s, Key) else s for s in finding.path),
-                reproduce=reproduce,
-                manifest=None,
-                chart=result.chart,
-                cases=(result.id,),
-            )
-            for finding in findings
-        )
-
-    return replace(result, findings=clean(result.findings), idle_annotations=clean(result.idle_annotations))
-
-
-def _in_secret_data(finding: Finding) -> bool:
-    """A value that is too short to look for may still stand on the line that wrote it."""
-    is_secret = finding.object is not None and finding.object.kind == "Secret"
-    return is_secret and (finding.path or ())[:1] in (("data",), ("stringData",))

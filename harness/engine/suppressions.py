@@ -1,4 +1,4 @@
-"""Lets the user's `expect`, `severity`, `ignore` and baseline have their say on what was found."""
+"""Applies the user's `expect`, `severity`, `ignore` and baseline to the findings."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,40 +7,47 @@ from itertools import chain
 
 from harness.engine.annotations import annotation_id
 from harness.engine.baseline import chart_name, entry_of, read_baseline
-from harness.engine.session import Session
+from harness.engine.rules import RuleSet
 from harness.model import Case, Finding, Severity, format_path
 from harness.model.patterns import matches
 from harness.model.results import CaseResult
 from harness.model.spelling import did_you_mean
 from harness.plan.config import Ignore
+from harness.plan.planner import Plan
 from harness.plan.repository import names_chart
 from harness.rules.lint.run import STALE_IGNORE, UNMET_EXPECTATION
 from harness.system.files import label
 
 
-class Verdicts:
-    def __init__(self, session: Session, *, use_baseline: bool = True) -> None:
-        self._session = session
-        self._config = config = session.config
+class Suppressions:
+    def __init__(self, plan: Plan, rules: RuleSet, *, use_baseline: bool = True) -> None:
+        self._rules = rules
+        self._config = config = plan.config
         self._baseline = config.baseline if use_baseline else None
         self._accepted = read_baseline(self._baseline) if self._baseline else {}
-        self._charts = {chart.label: chart for chart in session.plan.charts}
-        self._variants = {case.id: case.variant for case in session.plan.cases}
+        self._charts = {chart.label: chart for chart in plan.charts}
+        self._variants = {case.id: case.variant for case in plan.cases}
         for pattern in config.severity:
             if not self._is_known(pattern) and not self._in_pytest(pattern):
-                cause = f"no rule is called {pattern!r}{did_you_mean(pattern, self._rule_ids())}"
+                cause = f"no rule is called {pattern!r}{did_you_mean(pattern, self._rules.ids)}"
                 raise config.document.error(cause, "severity", pattern)
 
-    def settle(self, result: CaseResult, case: Case | None = None) -> CaseResult:
+    def apply(self, result: CaseResult, case: Case | None = None) -> CaseResult:
+        """Drop the expected and the silenced findings, and apply the configured severities."""
+        crashes = [found for found in result.findings if found.is_crash]
+        others = [found for found in result.findings if not found.is_crash]
         expect = case.expect if case else ()
-        expected = [found for found in result.findings if any(matches(rule, found.rule) for rule in expect)]
-        findings = self.rated(found for found in result.findings if found not in expected)
+        expected = [found for found in others if any(matches(rule, found.rule) for rule in expect)]
+        findings = self._with_severities(
+            found for found in others if not any(matches(rule, found.rule) for rule in expect)
+        )
         used: set[object] = set(result.used_silencers)
         kept = self._beyond_baseline(self._unignored(findings, used), used)
         unmet = [rule for rule in expect if not any(matches(rule, found.rule) for found in expected)]
         return replace(
             result,
             findings=(
+                *crashes,
                 *kept,
                 *(self._unmet(rule, case) for rule in unmet if case and not self._in_pytest(rule)),
             ),
@@ -49,8 +56,8 @@ class Verdicts:
             used_silencers=frozenset(used),
         )
 
-    def rated(self, findings: Iterable[Finding]) -> list[Finding]:
-        """With the configured severities; the last pattern that matches decides."""
+    def _with_severities(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Apply the configured severities. The last pattern that matches decides."""
         rated = []
         for finding in findings:
             levels = [
@@ -60,16 +67,16 @@ class Verdicts:
                 rated.append(replace(finding, severity=Severity(levels[-1])) if levels else finding)
         return rated
 
-    def conclude(
+    def run_findings(
         self, results: Sequence[CaseResult], others: Iterable[Finding], whole: set[str] | None
     ) -> list[Finding]:
-        """`others`, which belong to no case, and stale silencers.
+        """Return what is left of `others`, which belong to no case, and the stale suppressions.
 
         `whole` holds the charts whose every case ran, and is None if that is true of all charts.
         """
         used = {silencer for result in results for silencer in result.used_silencers}
-        kept = self._unignored(self.rated(others), used)
-        return [*kept, *self.rated(self._stale(results, used, whole))]
+        kept = self._unignored(self._with_severities(others), used)
+        return [*kept, *self._with_severities(self._stale(results, used, whole))]
 
     def _stale(
         self, results: Sequence[CaseResult], used: set[object], whole: set[str] | None
@@ -149,9 +156,9 @@ class Verdicts:
         return replace(finding, chart=case.chart.label, cases=(case.id,))
 
     def _in_pytest(self, pattern: str) -> bool:
-        """Whether it may name a rule of the conftest.py, which only pytest loads."""
+        """Tell whether the pattern may name a rule of the conftest.py, which only pytest loads."""
         family, slash, _ = pattern.partition("/")
-        if self._session.options.python_checks or not slash or self._is_known(f"{family}/*"):
+        if self._rules.from_conftest or not slash or self._is_known(f"{family}/*"):
             return False
         folder = self._config.folder
         return any(chain(folder.glob("conftest.py"), folder.glob("*/conftest.py")))
@@ -159,12 +166,7 @@ class Verdicts:
     def _no_such_rule(self, pattern: str, lead: str) -> str:
         if self._is_known(pattern):
             return ""
-        return f"{lead}there is no such rule{did_you_mean(pattern, self._rule_ids())}"
+        return f"{lead}there is no such rule{did_you_mean(pattern, self._rules.ids)}"
 
     def _is_known(self, pattern: str) -> bool:
-        return any(matches(pattern, rule) for rule in self._rule_ids())
-
-    def _rule_ids(self) -> list[str]:
-        from harness.rules.registry import all_rules
-
-        return list(all_rules(self._session.checks))
+        return any(matches(pattern, rule) for rule in self._rules.ids)

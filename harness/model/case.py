@@ -32,5 +32,7 @@ class Case(RenderRequest):
     fails_with: str | None = None
     """The render must fail with a message that holds this text."""
     assertions: tuple[Assertion, ...] = ()
+    alternatives: tuple["Case", ...] = ()
+    """For a chart's bare defaults: its other cases on this version, which show whether it needs values."""
     declared_at: tuple[str, int] | None = None
     """The file and line in harness.yaml."""

@@ -62,3 +62,8 @@ class Finding:
     """The object itself, kept only until the finding has been located and filtered."""
     output_line: int | None = field(default=None, compare=False)
     """The line in the output of `file`, for a finding that `path` can't place."""
+
+    @property
+    def is_crash(self) -> bool:
+        """Whether a check could not run. No setting silences such a finding."""
+        return self.rule == "lint/check-crashed"

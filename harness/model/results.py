@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from harness.model import Finding, KubeVersion, Severity
+from harness.model import Case, Finding, KubeVersion, Severity
 from harness.model.coverage import Coverage
 
 
@@ -29,6 +29,13 @@ class CaseResult:
     coverage: Coverage | None = None
     notes: tuple[str, ...] = ()
     """What went unchecked or was done another way. The report shows each note once."""
+    skipped: str | None = None
+    """Why the case turned out not to apply."""
+
+    @classmethod
+    def of(cls, case: Case, notes: tuple[str, ...] = ()) -> "CaseResult":
+        """Return the case's result before anything is found."""
+        return cls(case.id, case.chart.label, case.cluster.version, case.variant, case.axes, notes=notes)
 
     def fails(self, fail_on: Severity = Severity.ERROR) -> bool:
         return any_fails(self.findings, fail_on)
@@ -55,6 +62,10 @@ class Report:
     @property
     def failed(self) -> bool:
         return any_fails(self.findings, self.fail_on) or self.lacks_coverage
+
+    @property
+    def exit_status(self) -> int:
+        return exit_status(self.findings, self.failed)
 
     @property
     def lacks_coverage(self) -> bool:
@@ -85,6 +96,11 @@ class Report:
             "skipped": len(self.skipped),
             "silenced": sum(case.silenced for case in self.cases),
         }
+
+
+def exit_status(findings: Iterable[Finding], failed: bool) -> int:
+    """Return 2 if a check crashed, and otherwise 1 for a run that failed."""
+    return 2 if any(finding.is_crash for finding in findings) else int(failed)
 
 
 def any_fails(findings: Iterable[Finding], fail_on: Severity) -> bool:

@@ -45,6 +45,8 @@ class Config:
     baseline: Path | None = None
     min_coverage: float | None = None
     repositories: Mapping[str, str] = field(default_factory=dict)
+    skip_refused_defaults: bool = True
+    """On where there is no harness.yaml; a file has to ask for it."""
 
 
 def find_config(start: Path) -> Path | None:
@@ -80,6 +82,7 @@ def load_config(file: Path) -> Config:
         baseline=_within(folder, document, "baseline"),
         min_coverage=data.get("min-coverage"),
         repositories=data.get("repositories", {}),
+        skip_refused_defaults=data.get("skip-refused-defaults", False),
     )
 
 

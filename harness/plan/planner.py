@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from harness.chart.discovery import is_library
 from harness.model import Case, Chart, Cluster, HarnessError
 from harness.model.patterns import matches
 from harness.model.spelling import did_you_mean
@@ -31,15 +32,23 @@ class Plan:
     clusters: Mapping[str, Cluster] = field(default_factory=dict)
     cases: tuple[Case, ...] = ()
     skipped: tuple[Skipped, ...] = ()
-    leads: Mapping[Path, Case] = field(default_factory=dict)
+    primary_cases: Mapping[Path, Case] = field(default_factory=dict)
     """For each chart, the case that stands for it: `helm lint` runs with it, and it supplies the CRDs."""
     declared: Mapping[str, Case] = field(default_factory=dict)
     """By id, the cases that have snapshots, selected or not: the config's, or with none, the command's."""
+    notes: tuple[str, ...] = ()
+    """What the plan leaves out, for the report."""
+
+    def is_primary(self, case: Case) -> bool:
+        primary = self.primary_cases.get(case.chart.path)
+        return primary is not None and primary.id == case.id
 
 
 def config_for(selection: Selection) -> Config:
-    file = selection.config or find_config(selection.paths[0] if selection.paths else Path.cwd())
-    config = load_config(file) if file else Config(Path.cwd())
+    file = selection.config or find_config(
+        selection.paths[0] if selection.paths else selection.working_folder
+    )
+    config = load_config(file) if file else Config(selection.working_folder)
     return replace(
         config,
         snapshots=absolute(selection.snapshots) if selection.snapshots else config.snapshots,
@@ -50,7 +59,7 @@ def config_for(selection: Selection) -> Config:
 
 def make_plan(selection: Selection) -> Plan:
     config = config_for(selection)
-    paths = selection.paths or (() if config.file else (Path(),))
+    paths = selection.paths or (() if config.file else (selection.working_folder,))
     everyone = members(config, paths)
     clusters = _clusters(config, selection)
     tested = [member for member in everyone if member.tested]
@@ -71,16 +80,32 @@ def make_plan(selection: Selection) -> Plan:
 
     picked = _pick([item for item in planned if item.chart.path in chosen], selection.case_patterns)
     charts = tuple(member.chart for member in everyone)
+    selected = _shard(_changed(_only_cases(picked), selection, config, charts), selection.shard)
     return Plan(
         config=config,
         selection=selection,
         charts=charts,
         clusters=clusters,
-        cases=tuple(_shard(_changed(_only_cases(picked), selection, config, charts), selection.shard)),
+        cases=tuple(selected),
         skipped=tuple(_shard([item for item in picked if isinstance(item, Skipped)], selection.shard)),
-        leads=_leads(cases),
+        primary_cases=_primary_cases(cases),
         declared={case.id: case for case in declared},
+        notes=tuple(_notes(selection, [m for m in everyone if m.chart.path in chosen], picked, selected)),
     )
+
+
+def _notes(
+    selection: Selection, chosen: Sequence[Member], picked: Sequence[Case | Skipped], selected: Sequence[Case]
+) -> Iterator[str]:
+    """Say which of the chosen charts run no case, and why."""
+    if left_out := [m.chart.label for m in chosen if not m.tested and not is_library(m.chart)]:
+        yield f"Not checked, as `skip` in the config says: {', '.join(left_out)}"
+    named = {absolute(path) for path in selection.paths} - {item.chart.path for item in picked}
+    if unmatched := [member.chart.label for member in chosen if member.chart.path in named]:
+        yield f"Not checked, as --case matches none of their cases: {', '.join(unmatched)}"
+    if not selected:
+        since = selection.changed_since
+        yield f"No case is affected since {since}." if since else "This shard has no case."
 
 
 def plan_without_charts(selection: Selection) -> Plan:
@@ -125,9 +150,21 @@ def _plan(
         for name, count in Counter(variant.name for variant in variants).items():
             if count > 1:
                 raise config.document.error(f"two cases are named {name!r}", *member.at, "cases", name)
-        for variant in variants:
-            added = variant._replace(recipe=variant.recipe | selection.recipe)
-            yield from cases_of(member.chart, member.id, added, clusters, config.document.file)
+        added = (variant._replace(recipe=variant.recipe | selection.recipe) for variant in variants)
+        file = config.document.file
+        planned = [item for each in added for item in cases_of(member.chart, member.id, each, clusters, file)]
+        yield from (_with_alternatives(item, planned) for item in planned)
+        if not planned:
+            yield Skipped(member.id, member.chart, "none of its cases is for these Kubernetes versions")
+
+
+def _with_alternatives(item: Case | Skipped, planned: list[Case | Skipped]) -> Case | Skipped:
+    if isinstance(item, Skipped) or item.variant != "defaults":
+        return item
+    others = (case for case in _only_cases(planned) if case.id != item.id and not case.fails_with)
+    return replace(
+        item, alternatives=tuple(case for case in others if case.cluster.minor == item.cluster.minor)
+    )
 
 
 def _only_cases(planned: Sequence[Case | Skipped]) -> list[Case]:
@@ -146,10 +183,8 @@ def _pick(planned: list[Case | Skipped], patterns: Sequence[str]) -> list[Case |
             raise HarnessError(f"no case matches {pattern!r}{advice}")
     picked = [item for item in planned if not patterns or any(picks(pattern, item) for pattern in patterns)]
     if not _only_cases(picked):
-        skips = [f"{item.id} is skipped, as {item.reason}" for item in picked if isinstance(item, Skipped)]
-        raise HarnessError(
-            f"no case can run: {skips[0] if skips else 'none is for these Kubernetes versions'}"
-        )
+        first = next(item for item in picked if isinstance(item, Skipped))
+        raise HarnessError(f"no case can run: {first.id} is skipped, as {first.reason}")
     return picked
 
 
@@ -174,6 +209,6 @@ def _shard(items: list[Planned], shard: tuple[int, int] | None) -> list[Planned]
     return [item for item in items if item.id in mine]
 
 
-def _leads(cases: Sequence[Case]) -> dict[Path, Case]:
+def _primary_cases(cases: Sequence[Case]) -> dict[Path, Case]:
     ranked = sorted(cases, key=lambda case: (bool(case.fails_with), bool(case.expect), -case.cluster.minor))
     return {case.chart.path: case for case in reversed(ranked)}

@@ -10,6 +10,8 @@ from harness.plan.settings import Recipe
 @dataclass(frozen=True)
 class Selection:
     paths: tuple[Path, ...] = ()
+    working_folder: Path = field(default_factory=Path.cwd)
+    """Where to look when no path is given."""
     config: Path | None = None
     """By default, the nearest harness.yaml above the first path or the working folder."""
     kube_versions: tuple[KubeVersion, ...] = ()

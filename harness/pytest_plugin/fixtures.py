@@ -1,4 +1,4 @@
-"""What stands behind the fixtures."""
+"""Builds the `helm_harness` fixture, and the parameters of `harness_release`."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from harness.model import Case, HarnessError
 from harness.model.patterns import matches
 from harness.plan.config import find_config
 from harness.pytest_plugin.relay import SNAPSHOTS
-from harness.pytest_plugin.sessions import pipeline_for, plan_for, without_traceback
+from harness.pytest_plugin.sessions import plan_for, run_for, without_traceback
 from harness.testing import Harness
 
 
@@ -16,11 +16,12 @@ def harness_for(item: pytest.Item) -> Harness:
     snapshots = SingleSnapshots(item.path, test, updating=item.config.option.harness_update)
     item.stash[SNAPSHOTS] = snapshots.used
     with without_traceback():
-        return Harness(pipeline_for(item.config, find_config(item.path)), snapshots)
+        run = run_for(item.config, find_config(item.path))
+    return Harness(run.session, run.suppressions, snapshots)
 
 
 def parametrize_over_cases(metafunc: pytest.Metafunc) -> None:
-    """Cases that must fail to render are left out."""
+    """Run the test once for each matching case, except those that must fail to render."""
     marker = metafunc.definition.get_closest_marker("harness_cases")
     patterns = marker.args if marker else ("*",)
     with without_traceback():

@@ -1,4 +1,4 @@
-"""One test for each case of a harness.yaml."""
+"""Collects one pytest item for each case of a harness.yaml."""
 
 import re
 import shlex
@@ -12,7 +12,7 @@ import pytest
 from harness.model import Case
 from harness.plan.cases import Skipped
 from harness.pytest_plugin.relay import OUTCOME
-from harness.pytest_plugin.sessions import pipeline_for, without_traceback
+from harness.pytest_plugin.sessions import run_for, without_traceback
 from harness.report.findings_text import plain_findings
 from harness.report.terminal import printable
 
@@ -22,9 +22,9 @@ _KEYWORD = re.compile(r"[\w.:+/\[\]-]+")
 class ConfigFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         with without_traceback():
-            pipeline = pipeline_for(self.config, self.path)
-            pipeline.prepare()
-        plan = pipeline.session.plan
+            run = run_for(self.config, self.path)
+            run.prepare()
+        plan = run.session.plan
         planned: list[Case | Skipped] = [*plan.cases, *plan.skipped]
         for case in planned:
             name = printable(case.id).replace("::", ":")
@@ -46,18 +46,20 @@ class CaseItem(pytest.Item):
     def runtest(self) -> None:
         assert isinstance(self.case, Case)
         with without_traceback():
-            pipeline = pipeline_for(self.config, self.path)
-            outcome = pipeline.run(self.case)
+            run = run_for(self.config, self.path)
+            outcome = run.run(self.case)
         self.stash[OUTCOME] = outcome
-        if outcome.result.fails(pipeline.session.options.fail_on):
+        if outcome.result.fails(run.session.options.fail_on):
             # The command line doesn't load a conftest.py, so only pytest can show its findings again.
-            own = {rule.id for check in pipeline.session.options.python_checks for rule in check.rules}
+            own = {rule.id for check in run.session.options.python_checks for rule in check.rules}
             again = shlex.join(["pytest", "-k", " and ".join(_KEYWORD.findall(self.name))])
             findings = [
                 replace(found, reproduce=again) if found.rule in own else found
                 for found in outcome.result.findings
             ]
             pytest.fail(plain_findings(findings), pytrace=False)
+        if outcome.result.skipped:
+            pytest.skip(printable(outcome.result.skipped))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, pytest.fail.Exception):

@@ -9,7 +9,7 @@ CONFIG_NAMES = ("harness.yaml", "harness.yml")
 
 
 def add_options(parser: pytest.Parser) -> None:
-    """Values stay strings and numbers, since xdist sends them to its workers."""
+    """Add the options. Their values stay strings and numbers, since xdist sends them to its workers."""
     add = parser.getgroup("helm-harness").addoption
     add("--harness-update", action="store_true", help="write snapshots, and remove unused ones")
     add(
@@ -18,12 +18,17 @@ def add_options(parser: pytest.Parser) -> None:
         type=_versions,
         default=[],
         metavar="V",
-        help="instead of the config's; repeatable",
+        help="Kubernetes version to check, instead of those in harness.yaml; repeatable",
     )
-    add("--harness-helm-version", metavar="V", help="such as 3, 3.19 or 4")
-    add("--harness-changed-since", metavar="REF", help="only cases that changes since REF can affect")
-    add("--harness-shard", type=_shard, metavar="I/N", help="only part I of N equal parts of the cases")
-    add("--harness-fail-on", choices=["error", "warning"], default="error", help="(default: error)")
+    add("--harness-helm-version", metavar="V", help="Helm version to use, such as 3, 3.19 or 4")
+    add("--harness-changed-since", metavar="REF", help="run only the cases that changes since REF can affect")
+    add("--harness-shard", type=_shard, metavar="I/N", help="run only part I of N equal parts of the cases")
+    add(
+        "--harness-fail-on",
+        choices=["error", "warning"],
+        default="error",
+        help="lowest severity that fails a case (default: error)",
+    )
     add("--harness-server", action="store_true", help="also ask a real kube-apiserver")
     add("--harness-offline", action="store_true", help="never download a program or a dependency")
     add("--harness-no-cache", action="store_true", help="neither read nor write cached renders and results")
@@ -32,7 +37,7 @@ def add_options(parser: pytest.Parser) -> None:
         "--harness-min-coverage",
         type=_percentage,
         metavar="PERCENT",
-        help="fail below it; implies --harness-coverage",
+        help="fail if fewer of the template branches are reached; implies --harness-coverage",
     )
     add(
         "--harness-report",
@@ -40,7 +45,7 @@ def add_options(parser: pytest.Parser) -> None:
         type=_report,
         default=[],
         metavar="FORMAT=FILE",
-        help="such as sarif=out.sarif; repeatable",
+        help="write a report, such as sarif=out.sarif; repeatable",
     )
 
 

@@ -8,20 +8,20 @@ import pytest
 
 OUTCOME = pytest.StashKey[Any]()
 SNAPSHOTS = pytest.StashKey[dict[Path, str | None]]()
-_FIELD = "helm_harness_parcel"
+_FIELD = "helm_harness_result"
 
 
 class Relay:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._parcels: list[tuple[str, str]] = []
-        self._thinned_files: set[Path] = set()
+        self._results: list[tuple[str, str]] = []
+        self._partly_deselected_files: set[Path] = set()
         self._unfinished_files: set[str] = set()
         self._announced: dict[str, None] = {}
         self._lines: list[str] = []
 
     def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
-        self._thinned_files.update(item.path for item in items if isinstance(item, pytest.Item))
+        self._partly_deselected_files.update(item.path for item in items if isinstance(item, pytest.Item))
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self._note_announcements(report)
@@ -34,15 +34,20 @@ class Relay:
         if call.when == "call" and (OUTCOME in item.stash or SNAPSHOTS in item.stash):
             from harness.pytest_plugin.worker_result import pack
 
-            setattr(report, _FIELD, pack(item, thinned=item.path in self._thinned_files))
+            found = item.stash.get(OUTCOME, None), item.stash.get(SNAPSHOTS, {})
+            setattr(
+                report,
+                _FIELD,
+                pack(item, *found, partly_deselected=item.path in self._partly_deselected_files),
+            )
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         file = report.nodeid.partition("::")[0]
         if not report.passed:
             self._unfinished_files.add(file)
-        if parcel := getattr(report, _FIELD, None):
-            self._parcels.append((file, parcel))
+        if received := getattr(report, _FIELD, None):
+            self._results.append((file, received))
             self._note_announcements(report)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
@@ -52,10 +57,10 @@ class Relay:
         ):
             exitstatus = session.exitstatus = pytest.ExitCode.OK
         finished = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) and not given.collectonly
-        if finished and (self._parcels or given.harness_report) and not hasattr(self._config, "workerinput"):
-            from harness.pytest_plugin.summary import close
+        if finished and (self._results or given.harness_report) and not hasattr(self._config, "workerinput"):
+            from harness.pytest_plugin.summary import summarise
 
-            self._lines, failed = close(session, self._parcels, self._unfinished_files)
+            self._lines, failed = summarise(session, self._results, self._unfinished_files)
             if failed:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
@@ -65,6 +70,6 @@ class Relay:
             terminalreporter.write_line("\n".join([*self._announced, *self._lines]))
 
     def _note_announcements(self, report: pytest.CollectReport | pytest.TestReport) -> None:
-        """pytest would hide that a test which passed has downloaded something."""
+        """Keep the download announcements of passing tests, whose output pytest would hide."""
         said = report.capstderr.splitlines()
         self._announced.update((line, None) for line in said if line.startswith("helm-harness: "))

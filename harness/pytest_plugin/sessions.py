@@ -1,4 +1,4 @@
-"""Opens one pipeline for each harness.yaml in each process, until pytest ends."""
+"""Opens one PytestRun for each harness.yaml in each process, until pytest ends."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,11 +14,11 @@ from harness.model import HarnessError, KubeVersion, Severity
 from harness.plan.config import Config, find_config
 from harness.plan.planner import Plan, make_plan
 from harness.plan.selection import Selection
-from harness.pytest_plugin.run import Piecemeal
+from harness.pytest_plugin.run import PytestRun
 from harness.report.terminal import printable_lines
 from harness.rules.registry import checks_in
 
-_PIPELINES = pytest.StashKey[dict[tuple[Path | None, object], Piecemeal]]()
+_RUNS = pytest.StashKey[dict[tuple[Path | None, object], PytestRun]]()
 _PLANS = pytest.StashKey[dict[Path | None, Plan]]()
 
 
@@ -45,20 +45,20 @@ def plan_for(config: pytest.Config, file: Path | None) -> Plan:
     return plans[file]
 
 
-def pipeline_for(config: pytest.Config, file: Path | None) -> Piecemeal:
+def run_for(config: pytest.Config, file: Path | None) -> PytestRun:
     checks = checks_in(_conftests(config, file.parent if file else config.rootpath))
-    pipelines = config.stash.setdefault(_PIPELINES, {})
-    if (file, checks) not in pipelines:
+    runs = config.stash.setdefault(_RUNS, {})
+    if (file, checks) not in runs:
         cleanup = ExitStack()
         config.add_cleanup(cleanup.close)
         options = replace(_options(config), python_checks=checks)
         session = cleanup.enter_context(open_session(plan_for(config, file), options))
-        pipelines[file, checks] = Piecemeal(session, updating=config.option.harness_update)
-    return pipelines[file, checks]
+        runs[file, checks] = PytestRun(session, updating=config.option.harness_update)
+    return runs[file, checks]
 
 
 def _conftests(config: pytest.Config, folder: Path) -> Iterator[ModuleType]:
-    """Those that pytest has loaded from this folder, above it or below it; not a neighbour's."""
+    """Yield the conftest.py modules that pytest loaded from this folder, or from above or below it."""
     for name, plugin in config.pluginmanager.list_name_plugin():
         if name.endswith("conftest.py") and isinstance(plugin, ModuleType):
             home = Path(name).parent

@@ -1,4 +1,4 @@
-"""The end of a pytest run: writes snapshots and reports, and says what only the whole run can tell."""
+"""Ends a pytest run: writes the snapshots and reports, and prints the findings that no test showed."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from harness.engine.snapshots.single import settle_files
+from harness.engine.snapshots.single import write_or_report_unused
 from harness.model import Finding, HarnessError
 from harness.model.coverage import Coverage
 from harness.model.results import Report, any_fails
 from harness.plan.config import find_config
-from harness.pytest_plugin.run import Outcome
-from harness.pytest_plugin.sessions import pipeline_for
-from harness.pytest_plugin.worker_result import Parcel, unpack
+from harness.pytest_plugin.run import ItemResult
+from harness.pytest_plugin.sessions import run_for
+from harness.pytest_plugin.worker_result import WorkerResult, unpack
 from harness.report.coverage import coverage_lines
 from harness.report.findings_text import plain_findings
 from harness.report.terminal import printable, printable_lines, without_colour
@@ -26,19 +26,19 @@ from harness.system.files import absolute
 _NARROWING_OPTIONS = ("lf", "harness_shard", "harness_changed_since", "harness_kube_version")
 
 
-def close(
+def summarise(
     session: pytest.Session, packed: Sequence[tuple[str, str]], unfinished: set[str]
 ) -> tuple[list[str], bool]:
-    """The lines to print, and whether the run fails beyond its tests.
+    """Return the lines to print, and whether the run fails for a reason outside its tests.
 
-    `packed` pairs each parcel with its file as node ids spell it; in `unfinished` ones a test did not pass.
+    `packed` pairs each result with its file, as node ids spell it. `unfinished` files had a failing test.
     """
     config = session.config
-    parcels = [(unpack(text), file not in unfinished) for file, text in packed]
+    results = [(unpack(text), file not in unfinished) for file, text in packed]
     lines: list[str] = []
     try:
-        unused = _settle_test_snapshots(session, [each for each in parcels if not each[0].outcome], lines)
-        reports = list(_conclude_cases(config, [parcel for parcel, _ in parcels], lines))
+        unused = _finish_test_snapshots(session, [each for each in results if not each[0].outcome], lines)
+        reports = list(_finish_cases(config, [received for received, _ in results], lines))
         report = _merged(reports, unused)
         for name, file in config.option.harness_report:
             save(formatted(report, name), config.invocation_params.dir / file)
@@ -47,12 +47,18 @@ def close(
     return [*lines, *_summary(report, verbose=config.get_verbosity() > 0)], report.failed
 
 
-def _settle_test_snapshots(
-    session: pytest.Session, parcels: Sequence[tuple[Parcel, bool]], lines: list[str]
+def _finish_test_snapshots(
+    session: pytest.Session, results: Sequence[tuple[WorkerResult, bool]], lines: list[str]
 ) -> list[Finding]:
     root, updating = session.config.rootpath, session.config.option.harness_update
-    used = {absolute(root / name): text for parcel, _ in parcels for name, text in parcel.snapshots.items()}
-    whole = {absolute(root / parcel.file) for parcel, passed in parcels if passed and not parcel.thinned}
+    used = {
+        absolute(root / name): text for received, _ in results for name, text in received.snapshots.items()
+    }
+    whole = {
+        absolute(root / received.file)
+        for received, passed in results
+        if passed and not received.partly_deselected
+    }
     if _was_narrowed(session):
         whole.clear()
     deleted = {
@@ -63,7 +69,7 @@ def _settle_test_snapshots(
     }
     if updating and used:
         lines.append(f"Updated {count(len(used), 'snapshot')} of hand-written tests.")
-    return settle_files(used, sorted(whole | deleted), updating=updating)
+    return write_or_report_unused(used, sorted(whole | deleted), updating=updating)
 
 
 def _was_narrowed(session: pytest.Session) -> bool:
@@ -72,19 +78,20 @@ def _was_narrowed(session: pytest.Session) -> bool:
     return bool(narrowed or session.shouldfail or any("::" in str(argument) for argument in config.args))
 
 
-def _conclude_cases(config: pytest.Config, parcels: Sequence[Parcel], lines: list[str]) -> Iterator[Report]:
-    outcomes: dict[Path, list[Outcome]] = defaultdict(list)
-    for parcel in parcels:
-        if parcel.outcome:
-            outcomes[absolute(config.rootpath / parcel.file)].append(parcel.outcome)
+def _finish_cases(
+    config: pytest.Config, results: Sequence[WorkerResult], lines: list[str]
+) -> Iterator[Report]:
+    outcomes: dict[Path, list[ItemResult]] = defaultdict(list)
+    for received in results:
+        if received.outcome:
+            outcomes[absolute(config.rootpath / received.file)].append(received.outcome)
     # A CI job that had no case to run still needs its reports.
     if not outcomes and config.option.harness_report and (nearest := find_config(Path.cwd())):
         outcomes[nearest] = []
     for file, heard in sorted(outcomes.items()):
-        pipeline = pipeline_for(config, file)
-        report, written = pipeline.finish(heard)
-        if left_out := pipeline.charts_left_out:
-            lines.append(printable(f"Not checked, as `skip` in {file.name} says: {', '.join(left_out)}"))
+        run = run_for(config, file)
+        report, written = run.finish(heard)
+        lines += map(printable, report.notes)
         if written:
             lines.append(
                 f"Snapshots: {count(len(written.written), 'file')} written, {len(written.removed)} removed."
@@ -99,7 +106,7 @@ def _conclude_cases(config: pytest.Config, parcels: Sequence[Parcel], lines: lis
 
 
 def _merged(reports: Sequence[Report], others: Sequence[Finding]) -> Report:
-    """One report for all harness.yaml files, with findings that belong to none."""
+    """Return one report for all harness.yaml files, with findings that belong to none."""
     coverages = [report.coverage for report in reports if report.coverage]
     return replace(
         reports[0] if reports else Report((), ()),
@@ -111,7 +118,7 @@ def _merged(reports: Sequence[Report], others: Sequence[Finding]) -> Report:
 
 
 def _summary(report: Report, *, verbose: bool) -> Iterator[str]:
-    """What no failing test has shown: warnings of cases that passed, and findings about the run."""
+    """Yield what no failing test has shown: warnings of cases that passed, and findings about the run."""
     failed = {case.id for case in report.cases if case.fails(report.fail_on)}
     unseen = [finding for finding in report.findings if failed.isdisjoint(finding.cases)]
     for finding in sorted(unseen, key=lambda each: any_fails([each], report.fail_on)):

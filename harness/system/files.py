@@ -10,6 +10,9 @@ from typing import BinaryIO
 
 from harness.model import HarnessError
 
+# Below a folder of this name lies another state of the file system, such as the base of a diff.
+# A path there has the label of the real path that it stands for.
+SHADOW_ROOT = "helm-harness-shadow-root"
 MAX_FILE_BYTES = 256 * 2**20
 _PIECE_BYTES = 2**16
 
@@ -21,7 +24,7 @@ def absolute(path: Path) -> Path:
 
 def label(path: Path) -> str:
     """Return a path as reports print it: relative to the working folder, unless they share only the root."""
-    return _label(os.fspath(path), os.getcwd())  # noqa: PTH109 - this runs several times for each case
+    return _label(os.fspath(path).rpartition(os.sep + SHADOW_ROOT)[2], os.getcwd())  # noqa: PTH109
 
 
 @lru_cache(maxsize=4096)

@@ -7,15 +7,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar, Unpack
 
+import pytest
+
 from harness import model
 from harness.chart.set_values import parse_key
-from harness.engine.failures import render_findings
-from harness.engine.locating import located
+from harness.engine.session import Session
 from harness.engine.snapshots.single import SingleSnapshots
+from harness.engine.steps import Step
+from harness.engine.suppressions import Suppressions
 from harness.model.values import Override
 from harness.plan.settings import Recipe
 from harness.plan.single import single_case
-from harness.pytest_plugin.run import Piecemeal
 from harness.report.findings_text import plain_findings
 from harness.report.terminal import printable_lines
 from harness.testing.release import Release
@@ -27,7 +29,7 @@ T = TypeVar("T")
 
 
 def _failing_the_test(function: Callable[P, T]) -> Callable[P, T]:
-    """Bad input is one message at the test's own line, with none of our frames."""
+    """Turn a HarnessError into one message at the test's own line, with none of our frames."""
 
     @wraps(function)
     def guarded(*arguments: P.args, **keywords: P.kwargs) -> T:
@@ -41,7 +43,7 @@ def _failing_the_test(function: Callable[P, T]) -> Callable[P, T]:
 
 
 class Settings(TypedDict, total=False):
-    """What `render` and `assert_render_fails` take."""
+    """The keyword arguments of `render` and `assert_render_fails`."""
 
     values: Mapping[str, Any]
     set: Mapping[str, Any]
@@ -56,35 +58,33 @@ class Settings(TypedDict, total=False):
 class Harness:
     """Renders charts. A chart's path is relative to harness.yaml, or else to pytest's root folder."""
 
-    def __init__(self, pipeline: Piecemeal, snapshots: SingleSnapshots) -> None:
-        self._session = pipeline.session
-        self._judge = _Judge(pipeline, snapshots)
+    def __init__(self, session: Session, suppressions: Suppressions, snapshots: SingleSnapshots) -> None:
+        self._session = session
+        self._checker = _Checker(session, suppressions, snapshots)
 
     @_failing_the_test
     def render(self, chart: str | PathLike[str], **settings: Unpack[Settings]) -> Release:
-        """`values_files` (relative to the chart) apply first, then nested `values`, then dotted `set`."""
+        """Render a chart. `values_files` (relative to it) apply first, then `values`, then dotted `set`."""
         return self._release(self._case(chart, settings))
 
     @_failing_the_test
     def assert_render_fails(
         self, chart: str | PathLike[str], message: str, **settings: Unpack[Settings]
     ) -> None:
-        """Helm must refuse these settings with a message that holds `message`."""
-        rendered = self._session.renderer.render(self._case(chart, settings))
+        """Fail unless Helm refuses these settings with a message that holds `message`."""
+        rendered = self._session.runner.run_case(self._case(chart, settings), Step.NONE).rendered
         if not rendered.failed_with(message):
             outcome = f"it failed with: {rendered.failure}" if rendered.failure else "it succeeded"
             raise AssertionError(f"the render must fail with {message!r}, but {outcome}")
 
     @_failing_the_test
     def _release(self, case: model.Case) -> Release:
-        session = self._session
-        rendered = session.renderer.render(case)
-        release = session.release(case, rendered)
-        if rendered.failure is not None:
-            raise AssertionError(
-                f"\n{plain_findings(located(session, case, render_findings(rendered), release))}"
-            )
-        return Release(release, self._judge)
+        run = self._session.runner.run_case(case, Step.NONE)
+        if run.result.skipped:
+            pytest.skip(run.result.skipped)
+        if run.rendered.failure:
+            raise AssertionError(f"\n{plain_findings(self._session.runner.locate(case, run, None).findings)}")
+        return Release(run.release, self._checker)
 
     def _case(self, chart: str | PathLike[str], settings: Settings) -> model.Case:
         if unknown := settings.keys() - Settings.__annotations__.keys():
@@ -97,7 +97,7 @@ class Harness:
         for name in "values_files", "api_versions":
             if isinstance(settings.get(name), str | PathLike):
                 raise TypeError(f"{name} must be a list")
-        path = self._session.config.folder / Path(chart)
+        path = self._session.plan.config.folder / Path(chart)
         overrides = [Override((), json.loads(json.dumps(dict(settings.get("values", {})))))]
         try:
             versions = (model.KubeVersion.parse(version),) if version else ()
@@ -118,16 +118,23 @@ class Harness:
         return single_case(self._session.plan, path, recipe)
 
 
-class _Judge:
-    def __init__(self, pipeline: Piecemeal, snapshots: SingleSnapshots) -> None:
-        self._pipeline, self._snapshots = pipeline, snapshots
+class _Checker:
+    """Finds what a test asks about a release, only when it asks."""
+
+    def __init__(self, session: Session, suppressions: Suppressions, snapshots: SingleSnapshots) -> None:
+        self._session, self._suppressions, self._snapshots = session, suppressions, snapshots
 
     @_failing_the_test
     def findings(self, release: model.Release) -> Sequence[model.Finding]:
-        assert release.case
-        return self._pipeline.findings(release.case)
+        case, runner = release.case, self._session.runner
+        assert case
+        self._session.prepare([case.cluster.minor])
+        result = runner.locate(case, runner.run_case(case, Step.RULES), None)
+        return self._suppressions.apply(result, case).findings
 
     @_failing_the_test
     def snapshot_findings(self, release: model.Release, name: str | None) -> Sequence[model.Finding]:
         assert release.case
-        return self._snapshots.compare(self._pipeline.session, release.case, release, name)
+        return self._snapshots.compare(
+            release, self._session.runner.masked_objects(release.case, release), name
+        )

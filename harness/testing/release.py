@@ -30,16 +30,16 @@ class Finding:
     line: int | None
 
 
-class Judge(Protocol):
+class Checker(Protocol):
     def findings(self, release: model.Release) -> Sequence[model.Finding]: ...
 
     def snapshot_findings(self, release: model.Release, name: str | None) -> Sequence[model.Finding]: ...
 
 
 class Release:
-    def __init__(self, release: model.Release, judge: Judge | None = None) -> None:
+    def __init__(self, release: model.Release, checker: Checker | None = None) -> None:
         self._release = release
-        self._judge = judge
+        self._checker = checker
         self.objects = [Object(manifest) for manifest in release.manifests]
         self.name = release.name
         self.namespace = release.namespace
@@ -92,17 +92,17 @@ class Release:
 
     def assert_matches_snapshot(self, name: str | None = None) -> None:
         """`pytest --harness-update` writes it. `name` tells several snapshots of one test apart."""
-        if differences := self._judged_by().snapshot_findings(self._release, name):
+        if differences := self._require_checker().snapshot_findings(self._release, name):
             raise AssertionError(f"\n{plain_findings(differences)}")
 
     @cached_property
     def _findings(self) -> Sequence[model.Finding]:
-        return self._judged_by().findings(self._release)
+        return self._require_checker().findings(self._release)
 
-    def _judged_by(self) -> Judge:
-        if self._judge is None:
+    def _require_checker(self) -> Checker:
+        if self._checker is None:
             raise TypeError("a rule can't ask for findings or snapshots")
-        return self._judge
+        return self._checker
 
     def __repr__(self) -> str:
         return f"<Release {self.case}: {len(self.objects)} objects>"

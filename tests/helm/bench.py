@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from harness.engine.case import examine
-from harness.engine.locating import located
 from harness.engine.options import Options
 from harness.engine.session import Session
+from harness.engine.steps import Step
 from harness.model import Finding, Severity, Values
 from harness.plan.planner import make_plan
 from harness.plan.selection import Selection
+from harness.template.sourcemap.locate import locate
 from tests.support import write_chart, write_files
 
 
@@ -29,7 +29,7 @@ class Bench:
         self.source = self.renderer.source(self.case.chart)
 
     def release(self):
-        return self.session.release(self.case, self.renderer.render(self.case))
+        return self.session.runner.run_case(self.case, Step.NONE).release
 
     def locate(self, *path, name=None):
         """A finding about a field of the first object, or of the one with that name."""
@@ -38,14 +38,14 @@ class Bench:
         finding = Finding(
             "a/b", Severity.ERROR, "wrong", None, manifest.ref, path, manifest.file, manifest=manifest
         )
-        return located(self.session, self.case, [finding], release)[0]
+        return locate([finding], self.case, release, self.renderer)[0]
 
     def finding(self, rule):
         """The one finding of a built-in rule."""
-        rendered = self.renderer.render(self.case)
-        result, release = examine(self.session, self.case, rendered)
-        release = release or self.session.release(self.case, rendered)
-        (finding,) = located(self.session, self.case, [f for f in result.findings if f.rule == rule], release)
+        run = self.session.runner.run_case(self.case, Step.RULES)
+        (finding,) = locate(
+            [f for f in run.result.findings if f.rule == rule], self.case, run.release, self.renderer
+        )
         return finding
 
 

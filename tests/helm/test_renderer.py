@@ -6,6 +6,7 @@ import pytest
 
 from harness.engine.options import Options
 from harness.engine.session import open_session
+from harness.engine.steps import Step
 from harness.helm.endpoint import serving
 from harness.helm.program import find_helm
 from harness.helm.target import Target
@@ -34,7 +35,7 @@ def releases(tmp_path, monkeypatch, each_helm):
         write_chart(tmp_path / "c", files)
         plan = make_plan(Selection(kube_versions=tuple(map(KubeVersion, minors or [34]))))
         with open_session(plan, Options(cache=False)) as session:
-            return [session.release(case, session.renderer.render(case)) for case in plan.cases]
+            return [session.runner.run_case(case, Step.NONE).release for case in plan.cases]
 
     return render
 

@@ -3,9 +3,8 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from harness.cli.covering import add_coverage_arguments
 from harness.cli.errors import complain
-from harness.cli.options import add_judging_arguments, add_run_arguments, session_from
+from harness.cli.options import add_check_arguments, add_coverage_arguments, add_run_arguments, session_from
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
 from harness.cli.selection import add_selection_arguments, selection_from
@@ -15,12 +14,17 @@ from harness.model import HarnessError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_selection_arguments(parser)
-    add_judging_arguments(parser)
+    add_check_arguments(parser)
     add_coverage_arguments(parser)
     add_output_arguments(parser)
     add_run_arguments(parser)
     add = parser.add_argument
-    add("--snapshots", type=Path, metavar="DIR", help="instead of the folder that harness.yaml names")
+    add(
+        "--snapshots",
+        type=Path,
+        metavar="DIR",
+        help="snapshot folder (default: the one that harness.yaml names)",
+    )
     add("--watch", action="store_true", help="check again whenever a file is saved")
 
 
@@ -47,4 +51,4 @@ def _check(arguments: argparse.Namespace) -> int:
     with session_from(arguments) as session, progress_bar("Checking", len(session.plan.cases)) as advance:
         report = check(session, advance)
     emit(report, arguments)
-    return int(report.failed)
+    return report.exit_status

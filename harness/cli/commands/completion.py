@@ -6,7 +6,7 @@ from harness.cli.main import COMMANDS, build_parser
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     import shtab
 
-    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
+    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS, help="shell to print the script for")
     parser.epilog = 'For bash, put this in ~/.bashrc: eval "$(helm-harness completion bash)"'
 
 

@@ -1,21 +1,24 @@
 import argparse
 
 import harness.report.review.formats
-from harness.cli.options import add_judging_arguments, add_run_arguments, options_from
+from harness.cli.options import add_check_arguments, add_run_arguments, options_from
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
 from harness.cli.selection import add_selection_arguments, selection_from
 from harness.commands.diff.run import review
-from harness.model.results import any_fails
+from harness.model.results import any_fails, exit_status
 from harness.plan.planner import make_plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--base", required=True, metavar="REF", help="such as origin/main; its merge base with HEAD is used"
+        "--base",
+        required=True,
+        metavar="REF",
+        help="git ref to compare with, such as origin/main; its merge base with HEAD is used",
     )
     add_selection_arguments(parser)
-    add_judging_arguments(parser)
+    add_check_arguments(parser)
     add_output_arguments(parser, harness.report.review.formats)
     add_run_arguments(parser)
 
@@ -26,4 +29,4 @@ def run(arguments: argparse.Namespace) -> int:
     with progress_bar("Comparing", 2 * len(plan.cases)) as advance:
         found = review(plan, options, arguments.base, advance)
     emit(found, arguments)
-    return int(any_fails(found.findings, options.fail_on))
+    return exit_status(found.findings, any_fails(found.findings, options.fail_on))

@@ -1,8 +1,13 @@
 import argparse
 import re
 
-from harness.cli.covering import add_coverage_arguments
-from harness.cli.options import add_judging_arguments, add_run_arguments, positive, session_from
+from harness.cli.options import (
+    add_check_arguments,
+    add_coverage_arguments,
+    add_run_arguments,
+    positive,
+    session_from,
+)
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
 from harness.cli.selection import add_selection_arguments, parsed_by
@@ -18,10 +23,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=parsed_by(positive),
         default=300,
         metavar="RENDERS",
-        help="for each chart (default: 300)",
+        help="most renders for each chart (default: 300)",
     )
-    add("--seed", type=int, default=0, metavar="N", help="the same seed and budget give the same result")
-    add("--time-limit", type=parsed_by(_seconds), metavar="TIME", help="for all charts, such as 90s or 5m")
+    add(
+        "--seed",
+        type=int,
+        default=0,
+        metavar="N",
+        help="random seed; the same seed and budget give the same result",
+    )
+    add(
+        "--time-limit",
+        type=parsed_by(_seconds),
+        metavar="TIME",
+        help="time limit for all charts together, such as 90s or 5m",
+    )
     add(
         "--propose", action="store_true", help="list cases that reach the branches that the chart's own don't"
     )
@@ -29,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--save", action="store_true", help="add each new fault, and each proposal, to harness.yaml as a case"
     )
     add_selection_arguments(parser)
-    add_judging_arguments(parser)
+    add_check_arguments(parser)
     add_coverage_arguments(parser)
     add_output_arguments(parser)
     add_run_arguments(parser)
@@ -50,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
         finally:
             report = explored.report(session)
             emit(report, arguments)
-    return _INTERRUPTED if explored.interrupted else int(report.failed)
+    return _INTERRUPTED if explored.interrupted else report.exit_status
 
 
 def _seconds(text: str) -> float:

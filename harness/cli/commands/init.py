@@ -6,7 +6,14 @@ from harness.report.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", nargs="?", type=Path, default=Path(), metavar="DIR", help="(default: here)")
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default=Path(),
+        metavar="DIR",
+        help="folder that holds the charts (default: the working folder)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -17,11 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     failed = False
     with session_from(arguments) as session:
-        for case, rendered in render_cases(session):
-            if rendered.failure:
-                complain(f"{case.id}: {rendered.failure}")
+        for case in render_cases(session):
+            if case.skipped:
+                complain(f"{case.id} is skipped: {case.skipped}")
+            if case.failure:
+                complain(f"{case.id}: {case.failure}")
                 failed = True
-            for output in rendered.outputs:
+            for output in case.outputs:
                 text = printable_lines(output.text) if sys.stdout.isatty() else output.text
                 header = f"---\n# Case: {printable(case.id)}\n# Source: {printable(output.file)}\n"
                 sys.stdout.buffer.write((header + text).encode())

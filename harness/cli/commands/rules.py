@@ -14,8 +14,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("id", nargs="?", metavar="ID", help="a rule to explain, or a pattern such as 'ref/*'")
     add("--test", action="store_true", help="run the examples that policies carry")
-    add("--config", type=Path, metavar="FILE", help="instead of the nearest harness.yaml")
-    add("--format", choices=["text", "json", "markdown"], default="text")
+    add("--config", type=Path, metavar="FILE", help="config file to use (default: the nearest harness.yaml)")
+    add(
+        "--format", choices=["text", "json", "markdown"], default="text", help="output format (default: text)"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

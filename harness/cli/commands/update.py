@@ -5,7 +5,7 @@ from harness.cli.options import add_run_arguments, session_from
 from harness.cli.output import show
 from harness.cli.progress import progress_bar
 from harness.cli.selection import add_selection_arguments
-from harness.commands.update import Written, update, update_baseline
+from harness.commands.update import UpdateSummary, update, update_baseline
 from harness.report.terminal import paint, printable
 from harness.report.wording import count
 from harness.system.files import label
@@ -17,7 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_selection_arguments(parser)
     add_run_arguments(parser)
     add = parser.add_argument
-    add("--snapshots", type=Path, metavar="DIR", help="instead of the folder that harness.yaml names")
+    add(
+        "--snapshots",
+        type=Path,
+        metavar="DIR",
+        help="snapshot folder (default: the one that harness.yaml names)",
+    )
     add(
         "--baseline",
         type=Path,
@@ -42,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     return int(failed)
 
 
-def _summary(done: Written) -> str:
+def _summary(done: UpdateSummary) -> str:
     lines = [
         *(f"{paint('wrote  ', 'green')}  {printable(name)}" for name in done.written),
         *(f"{paint('removed', 'yellow')}  {printable(name)}" for name in done.removed),

@@ -2,7 +2,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from harness.cli.options import add_judging_arguments, add_run_arguments, options_from
+from harness.cli.options import add_check_arguments, add_run_arguments, options_from
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.selection import add_cluster_arguments, selection_from
 from harness.commands.validate import Input, validate
@@ -13,13 +13,23 @@ from harness.system.files import read_stream
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="FILE|DIR|-", help="each is one release; - is standard input")
     add(
-        "--crds", action="append", default=[], type=Path, metavar="FILE|DIR", help="CRDs that the cluster has"
+        "inputs",
+        nargs="+",
+        metavar="FILE|DIR|-",
+        help="manifests, each argument one release; - is standard input",
     )
-    add("--previous", type=Path, metavar="FILE|DIR", help="the release that this one upgrades")
+    add(
+        "--crds",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE|DIR",
+        help="CRDs that the cluster has; repeatable",
+    )
+    add("--previous", type=Path, metavar="FILE|DIR", help="manifests of the release that this one upgrades")
     add_cluster_arguments(parser)
-    add_judging_arguments(parser)
+    add_check_arguments(parser)
     add_output_arguments(parser)
     add_run_arguments(parser, rendering=False)
 
@@ -33,4 +43,4 @@ def run(arguments: argparse.Namespace) -> int:
     with open_session(plan_without_charts(selection_from(arguments)), options_from(arguments)) as session:
         report = validate(session, inputs, arguments.crds, arguments.previous)
     emit(report, arguments)
-    return int(report.failed)
+    return report.exit_status

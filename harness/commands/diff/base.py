@@ -1,4 +1,4 @@
-"""The merge base, written out beside the checkout and planned as the working tree was."""
+"""Writes out the merge base beside the checkout, and plans it as the working tree was planned."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from harness.model import Chart, HarnessError
 from harness.plan.planner import Plan, make_plan
 from harness.plan.selection import Selection
 from harness.system import processes
-from harness.system.files import absolute, label
+from harness.system.files import SHADOW_ROOT, absolute, label
 from harness.system.git import merge_base, top_folder
 from harness.system.links import repoint_links
 
@@ -20,17 +20,14 @@ class Base:
         start = head.cases[0].chart.path if head.cases else head.config.folder
         self.top = top_folder(start if start.is_dir() else start.parent).resolve()
         self.commit = merge_base(self.top, ref)
-        self.tree = folder.resolve() / "base" / self.top.name
+        self.tree = folder.resolve().joinpath(SHADOW_ROOT, *self.top.parts[1:])
         self._export(folder / "base.index")
-        # Working here, the base's charts and files have the labels that they have in the checkout.
-        self.working_folder = self.twin(Path.cwd()) or self.tree
-        self.working_folder.mkdir(parents=True, exist_ok=True)
         paths = head.selection.paths
         self._asked = [self.twin(path.parent if path.name == "Chart.yaml" else path) for path in paths]
         self.selection = self._selection(head.selection)
 
     def _export(self, index: Path) -> None:
-        """Through an index of its own: `git archive` would leave out what is marked export-ignore."""
+        """Write out the commit through a new index, since `git archive` omits export-ignore files."""
         env = {**os.environ, "GIT_INDEX_FILE": str(index)}
         git = ["git", "-C", str(self.top), "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"]
         for step in (
@@ -47,7 +44,7 @@ class Base:
         repoint_links(self.tree, self.top, self.commit)
 
     def twin(self, path: Path) -> Path | None:
-        """Where a path of the checkout would be in the base; None if it is outside the repository."""
+        """Return where a path of the checkout lies in the base, or None if it is outside the repository."""
         path = absolute(path)
         top = next((folder for folder in (path, *path.parents) if folder.resolve() == self.top), None)
         return top and self.tree / path.relative_to(top)
@@ -56,7 +53,7 @@ class Base:
         return not self._asked or any(path and old.path.is_relative_to(path) for path in self._asked)
 
     def left_aside(self, old: Chart) -> bool:
-        """Whether a chart of the base is still in its place, and is not part of this run."""
+        """Tell whether a chart of the base is still in its place, and is not part of this run."""
         return not self.asked_for(old) and is_chart(self.top / old.path.relative_to(self.tree))
 
     def _existing(self, path: Path) -> Path | None:
@@ -73,6 +70,7 @@ class Base:
         return replace(
             unfiltered(head),
             paths=tuple(paths),
+            working_folder=self.twin(head.working_folder) or self.tree,
             config=head.config and self._existing(head.config),
             values=replace(
                 head.values, files=tuple(self._existing(file) or absolute(file) for file in head.values.files)
@@ -81,8 +79,9 @@ class Base:
         )
 
     def plan(self) -> Plan | None:
-        """None if the base has no chart here. Call it in `working_folder`."""
+        """Plan the base, or return None if it has no chart here."""
         places = self.selection.paths or [self.tree]
+        self.selection.working_folder.mkdir(parents=True, exist_ok=True)
         return make_plan(self.selection) if any(map(_holds_chart, places)) else None
 
 
@@ -91,7 +90,7 @@ def unfiltered(selection: Selection) -> Selection:
 
 
 def borrow_dependencies(old: Chart, new: Chart) -> None:
-    """Archives in `charts/` are seldom committed. If the base wants the same, it need not fetch them."""
+    """Copy uncommitted archives from `charts/` to the base, if it declares the same dependencies."""
     wanted = old.metadata.get("dependencies")
     if not wanted or wanted != new.metadata.get("dependencies") or "file://" in str(wanted):
         return

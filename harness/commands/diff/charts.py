@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from harness.commands.diff.effects import Version, beyond, object_effects, topic_of
 from harness.commands.diff.sides import Side
-from harness.engine.case import blank_result
-from harness.model import Case, Json, Manifest, ObjectRef
+from harness.model import Case, Json, Manifest, ObjectRef, Severity
+from harness.model.results import CaseResult
 from harness.report.review.collecting import Collector
 from harness.report.review.model import CaseState, State, Topic
 from harness.snapshot.masks import secrets_hider
@@ -26,13 +26,11 @@ class Compared(NamedTuple):
 
 
 class ChartComparison:
-    def __init__(
-        self, cases: Sequence[Case], compared: Mapping[Case, Compared], collector: Collector
-    ) -> None:
+    def __init__(self, cases: Sequence[Case], compared: Mapping[str, Compared], collector: Collector) -> None:
         """`cases` are all of the chart's selected cases."""
-        self._compared = [compared[case] for case in cases if case in compared]
+        self._compared = [compared[case.id] for case in cases if case.id in compared]
         self._collector = collector
-        collector.know_cases([blank_result(case) for case in cases])
+        collector.know_cases([CaseResult.of(case) for case in cases])
         # A value that is secret in any case, on either side, is hidden in all of them.
         real = {one for each in self._compared for side in (each.base, each.side) for one in side.real or ()}
         hide = secrets_hider([manifest.body for manifest in real])
@@ -40,7 +38,7 @@ class ChartComparison:
         self._changes: dict[tuple[int, int], ObjectChange] = {}
         self._first_forms: dict[tuple[str, ObjectRef], tuple[Case, ObjectChange]] = {}
 
-    def states(self) -> Iterator[tuple[Case, CaseState]]:
+    def states(self) -> Iterator[tuple[str, CaseState]]:
         # New cases come last, since they are shown as they differ from the others.
         for each in sorted(self._compared, key=lambda each: each.base.real is None):
             case, was = each.case, each.was
@@ -48,12 +46,18 @@ class ChartComparison:
             moved = was and was.cluster.minor != case.cluster.minor
             state = self._compare(each)
             old_id = was.id if was and (renamed or moved) else None
-            yield case, CaseState(case.id, case.variant, str(case.cluster.version), state, old_id)
+            yield case.id, CaseState(case.id, case.variant, str(case.cluster.version), state, old_id)
 
     def _compare(self, each: Compared) -> State:
         case, side, was, base = each
         known = base.findings if was else [found for other in self._compared for found in other.base.findings]
-        for finding in beyond(side.findings, known):
+        # A crash or a failed render leaves the case unreviewed, even if the base has it too.
+        unreviewed = [found for found in side.findings if found.is_crash]
+        if was and side.real is None and base.real is None:
+            unreviewed = [found for found in side.findings if found.severity is Severity.ERROR]
+        for finding in unreviewed:
+            self._collector.finding(case, Topic.UNREVIEWED, finding)
+        for finding in beyond([found for found in side.findings if found not in unreviewed], known):
             self._collector.finding(case, topic_of(finding), finding)
         if side.real is None:
             expected = case.fails_with is not None or not side.findings
@@ -69,7 +73,7 @@ class ChartComparison:
         return "changed" if self._show(case, base, side, bumped=bumped) else "unchanged"
 
     def _show_new_case(self, each: Compared) -> None:
-        """Not every object again, but what sets the case apart from the one that is most like it."""
+        """Show how a new case differs from the case that is most like it."""
         earlier = self._compared[: self._compared.index(each)]
         others = [
             one for one in self._compared if one.side.real and (one.base.real is not None or one in earlier)
@@ -85,7 +89,7 @@ class ChartComparison:
     def _show(
         self, case: Case, old: Side, new: Side, *, bumped: bool = False, stand_in: Case | None = None
     ) -> bool:
-        """Whether any object differs."""
+        """Collect the changes between two sides, and tell whether any object differs."""
         (before, old_real), (after, new_real) = self._objects(old), self._objects(new)
         differs = False
         for one, other in pair_objects(before, after):
@@ -102,7 +106,7 @@ class ChartComparison:
         return differs
 
     def _show_object(self, case: Case, change: ObjectChange, stand_in: Case | None) -> None:
-        """An object that comes or goes in several forms is shown whole in just one of them."""
+        """Collect one object's change. An added or removed object is shown whole in only one of its forms."""
         if not (change.before and change.after) and not stand_in:
             first_case, first = self._first_forms.setdefault((change.status, change.ref), (case, change))
             if first.after and (rest := self._change(first.after, change.after)).changes:

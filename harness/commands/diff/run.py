@@ -1,17 +1,17 @@
 """Plans both sides, renders the cases that the change can affect, and makes the review."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 
-from harness.commands.check import Progress
 from harness.commands.diff.base import Base, borrow_dependencies, unfiltered
 from harness.commands.diff.charts import ChartComparison, Compared
 from harness.commands.diff.pairing import Pairing, by_chart
-from harness.commands.diff.sides import Side, Task, observe
+from harness.commands.diff.sides import CHECK_STEPS, Side, run_side
+from harness.engine.batch import Progress
 from harness.engine.options import Options
 from harness.engine.session import Session, open_session
+from harness.engine.steps import Step
 from harness.model import Case, Chart, HarnessError
 from harness.plan.changes import affected
 from harness.plan.planner import Plan, make_plan
@@ -21,13 +21,12 @@ from harness.system.git import changed_files
 
 
 def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _: None) -> Review:
-    """`progress` is told of two steps for each case."""
-    with open_session(_without_snapshots(plan), options) as head:
+    """Compare the working tree with its merge base. `progress` is told of two steps for each case."""
+    with open_session(plan, options) as head:
         base = Base(plan, ref, head.scratch)
         notes: tuple[str, ...] = ()
         try:
-            with chdir(base.working_folder):
-                old = base.plan()
+            old = base.plan()
         except HarnessError as error:
             old = None
             notes = (
@@ -37,17 +36,19 @@ def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _
         filtered = plan.selection != unfiltered(plan.selection)
         pairing = Pairing(base, old, make_plan(unfiltered(plan.selection)) if filtered else plan)
         edited = changed_files(base.top, base.commit)
-        hit = {*affected(plan.cases, edited, plan.config, plan.charts)}
-        cases = [case for case in plan.cases if case in hit or case.id not in pairing.cases]
+        hit = {case.id for case in affected(plan.cases, edited, plan.config, plan.charts)}
+        cases = [case for case in plan.cases if case.id in hit or case.id not in pairing.cases]
         progress(2 * (len(plan.cases) - len(cases)))
 
-        before = _observe_base(head, base, old, pairing, cases, progress) if old else {}
-        tasks = [Task(case, before.get(case, Side()).real) for case in cases]
+        before = _run_base(head, old, pairing, cases, progress) if old else {}
+        tasks = [(replace(case, previous=before.get(case.id, Side()).real), CHECK_STEPS) for case in cases]
         was = pairing.cases
         compared = {
-            case: Compared(case, side, was.get(case.id), before[case] if case.id in was else Side())
-            for case, side in zip(cases, observe(head, tasks, progress), strict=True)
+            case.id: Compared(case, side, was.get(case.id), before[case.id] if case.id in was else Side())
+            for case, side in zip(cases, run_side(head, tasks, progress), strict=True)
         }
+        notes += tuple(dict.fromkeys(note for each in compared.values() for note in each.side.notes))
+        notes += tuple(f"{case.id} is skipped: {case.reason}." for case in plan.skipped)
     collector = Collector(ref)
     charts = list(_chart_states(plan, pairing, compared, collector, with_removed=not filtered))
     if not filtered:
@@ -55,42 +56,40 @@ def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _
     return Review(ref, base.commit, tuple(charts), collector.highlights(), collector.entries(), notes)
 
 
-def _without_snapshots(plan: Plan) -> Plan:
-    return replace(plan, config=replace(plan.config, snapshots=None))
-
-
-def _observe_base(
-    head: Session, base: Base, plan: Plan, pairing: Pairing, cases: Sequence[Case], progress: Progress
-) -> dict[Case, Side]:
+def _run_base(
+    head: Session, plan: Plan, pairing: Pairing, cases: Sequence[Case], progress: Progress
+) -> dict[str, Side]:
+    """Run what each case was in the base. The result is keyed by the ids of the working tree."""
     tasks = {}
     for case in cases:
         if chart := pairing.charts.get(case.chart.path):
             borrow_dependencies(chart, case.chart)
             was = pairing.cases.get(case.id)
             # Someone may run the old chart with a new case's values, and will upgrade from there.
-            files = tuple(file.absolute() for file in case.values.files)
-            stand_in = Task(
-                replace(case, chart=chart, values=replace(case.values, files=files)), only_render=True
+            tasks[case.id] = (
+                (was, CHECK_STEPS) if was else (replace(case, chart=chart, alternatives=()), Step.NONE)
             )
-            tasks[case] = Task(was) if was else stand_in
     if not tasks:
         return {}
     # Both sides use one Helm, and hide the same fields.
-    config = replace(plan.config, snapshots=None, masks=head.config.masks)
+    config = replace(plan.config, masks=head.plan.config.masks)
     with open_session(replace(plan, config=config), head.options) as session:
         session.helm, session.store = head.helm, head.store
-        with chdir(base.working_folder):
-            return dict(zip(tasks, observe(session, list(tasks.values()), progress), strict=True))
+        return dict(zip(tasks, run_side(session, list(tasks.values()), progress), strict=True))
 
 
 def _chart_states(
-    plan: Plan, pairing: Pairing, compared: dict[Case, Compared], collector: Collector, *, with_removed: bool
+    plan: Plan, pairing: Pairing, compared: dict[str, Compared], collector: Collector, *, with_removed: bool
 ) -> Iterator[ChartState]:
     for chart, cases in by_chart(plan.cases).items():
         states = dict(ChartComparison(cases, compared, collector).states())
-        listed = [states.get(case) or _state(case, "unchanged") for case in cases]
+        listed = [states.get(case.id) or _state(case, "unchanged") for case in cases]
         was = pairing.charts.get(chart.path)
-        listed += [_state(case, "removed") for case in pairing.removed if with_removed and case.chart is was]
+        listed += [
+            _state(case, "removed")
+            for case in pairing.removed
+            if with_removed and was and case.chart.path == was.path
+        ]
         renamed_from = was.label if was and was.label != chart.label else None
         yield ChartState(
             chart.label, tuple(listed), _version(was) if was else None, _version(chart), renamed_from
@@ -103,7 +102,7 @@ def _chart_states(
 
 
 def _with_unseen_edits(chart: ChartState, edited: Sequence[Path]) -> ChartState:
-    """An edit that no case renders was not reviewed, which is not the same as harmless."""
+    """List the edited templates of a chart whose cases all stay the same: nothing reviewed those edits."""
     if chart.renamed_from or any(case.state != "unchanged" for case in chart.cases):
         return chart
     folder = Path(chart.chart).resolve()

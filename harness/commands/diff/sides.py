@@ -1,63 +1,55 @@
-"""What one case gives on one side of the comparison."""
+"""Runs the cases of one side of a diff: the base, or the working tree."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from harness.engine.case import blank_result, check_case
-from harness.engine.repository_crds import crd_index
+from harness.engine.batch import Progress
 from harness.engine.session import Session
-from harness.engine.snapshots.masking import masked_objects
-from harness.engine.suppressions import Verdicts
-from harness.engine.workers import Workers
-from harness.model import Case, Finding, Manifest, Release
+from harness.engine.steps import Step
+from harness.engine.suppressions import Suppressions
+from harness.model import Case, Finding, Manifest
 from harness.model.results import CaseResult
 from harness.snapshot.fields import canonical
 
+CHECK_STEPS = Step.RULES | Step.LINT | Step.LOCATE
+
 
 class Side(NamedTuple):
+    """What one case gives on one side."""
+
     findings: tuple[Finding, ...] = ()
     real: tuple[Manifest, ...] | None = None
     """None if the case does not render."""
     masked: tuple[str, ...] = ()
     """The same objects as a snapshot holds them, as JSON."""
+    notes: tuple[str, ...] = ()
 
 
-class Task(NamedTuple):
-    case: Case
-    previous: tuple[Manifest, ...] | None = None
-    only_render: bool = False
-
-
-def observe(session: Session, tasks: Sequence[Task], progress: Callable[[int], None]) -> Iterator[Side]:
+def run_side(session: Session, tasks: Sequence[tuple[Case, Step]], progress: Progress) -> Iterator[Side]:
+    """Run each case with its steps. A case with no step is only rendered."""
     if not tasks:
         return
-    session.prepare()
-    crd_index(session)
-    baseline = session.config.baseline
-    verdicts = Verdicts(session, use_baseline=baseline is not None and baseline.exists())
+    session.prepare(case.cluster.minor for case, _ in tasks)
+    baseline = session.plan.config.baseline
+    suppressions = Suppressions(
+        session.plan, session.rules, use_baseline=bool(baseline and baseline.exists())
+    )
     # Cases mostly render the same objects, and one copy of each is enough.
     shared: dict[object, Manifest] = {}
-    with Workers(session, session.options.jobs) as workers:
-        for task, (result, side) in zip(tasks, workers.map(_observe, tasks), strict=True):
+    with session.workers() as workers:
+        for (case, steps), (result, side) in zip(tasks, workers.map(_run, tasks), strict=True):
             real = side.real and tuple(shared.setdefault((m.file, m.text, m.prefix), m) for m in side.real)
-            findings = () if task.only_render else verdicts.settle(result, task.case).findings
-            yield Side(findings, real, tuple(map(sys.intern, side.masked)))
+            findings = suppressions.apply(result, case).findings if steps else ()
+            skipped = [f"{case.id} is skipped: {result.skipped}."] if result.skipped else []
+            yield Side(findings, real, tuple(map(sys.intern, side.masked)), (*result.notes, *skipped))
             progress(1)
 
 
-def _observe(session: Session, task: Task) -> tuple[CaseResult, Side]:
-    case = task.case
-    # The pipeline knows a chart's lead case by identity, which pickling loses.
-    if not task.only_render:
-        case = next(own for own in session.plan.cases if own.id == case.id)
-    previous = None
-    if task.previous is not None:
-        previous = Release(task.previous, case.cluster, case.release_name, case.namespace)
-    result = blank_result(case) if task.only_render else check_case(session, case, previous)
-    rendered = session.renderer.render(case)
+def _run(session: Session, task: tuple[Case, Step]) -> tuple[CaseResult, Side]:
+    case, steps = task
+    rendered, release, result = session.runner.run_case(case, steps)
     if rendered.failure:
         return result, Side()
-    release = session.release(case, rendered)
-    masked = () if task.only_render else masked_objects(session, case, release, any_helm=False)
+    masked = session.runner.masked_objects(case, release, any_helm=False) if steps else ()
     return result, Side(real=release.manifests, masked=tuple(map(canonical, masked)))

@@ -23,7 +23,7 @@ from harness.commands.explore.suspects import Suspects
 from harness.commands.explore.trials import Allowance, Trials
 from harness.commands.explore.world import World
 from harness.engine.session import Session
-from harness.engine.suppressions import Verdicts
+from harness.engine.suppressions import Suppressions
 from harness.engine.workers import Workers
 from harness.model import Case, Json
 from harness.model.paths import merged
@@ -43,7 +43,9 @@ class Exploration:
         samples = subject.sample_values()
         options = Options(usage, self._defaults, samples)
         self._world = World(options, subject.start.cluster, subject.allowed)
-        self.trials = Trials(workers, Verdicts(session, use_baseline=False), self.case_for, allowance)
+        self.trials = Trials(
+            workers, Suppressions(session.plan, session.rules, use_baseline=False), self.case_for, allowance
+        )
         self.search = Search(
             Packer(usage, self._world, demands(usage, options), subject.asked, seed),
             Suspects(usage),
@@ -63,6 +65,7 @@ class Exploration:
         cluster = self._world.cluster_for(chosen)
         return replace(
             start,
+            alternatives=(),
             values=start.values + Values(overrides=(Override((), self.values_of(probe)),)),
             cluster=replace(
                 cluster, version=allowed_version(start.chart, cluster.version) or cluster.version

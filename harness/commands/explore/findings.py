@@ -9,11 +9,9 @@ from harness.commands.explore.chart import Exploration
 from harness.commands.explore.faults import Fault, identity
 from harness.commands.explore.saving import as_yaml
 from harness.commands.explore.settings import Probe
-from harness.engine.case import examine
-from harness.engine.locating import located
-from harness.engine.reproduce import reproduce_command
-from harness.engine.rules import published
-from harness.engine.session import Session, release_of
+from harness.engine.options import reproduce_command
+from harness.engine.session import Session
+from harness.engine.steps import Step
 from harness.model import Case, Finding
 from harness.model.values import SetArgument, Values
 
@@ -55,16 +53,16 @@ def _with_values(session: Session, exploration: Exploration, faults: list[Fault]
     probe = faults[0].probe
     case = exploration.case_for(probe)
     # The search rendered a copy that measures coverage; the user's command will render the chart itself.
-    rendered = session.renderer.render(case)
-    result, release = examine(session, case, rendered)
+    run = session.runner.run_case(case, Step.RULES)
     wanted = {identity(fault.finding) for fault in faults}
-    shown = [finding for finding in result.findings if release is None or identity(finding) in wanted]
+    shown = [
+        finding for finding in run.result.findings if run.rendered.failure or identity(finding) in wanted
+    ]
     values = exploration.values_of(probe)
     command = _command(session, exploration, case, json.dumps(values, separators=(",", ":")))
-    result = replace(
-        result, findings=tuple(located(session, case, shown, release or release_of(case, rendered)))
+    result = session.runner.locate(
+        case, run._replace(result=replace(run.result, findings=tuple(shown))), command
     )
-    result = published(result, release or release_of(case, rendered), command)
     for finding in result.findings:
         details = [finding.details, _when(exploration, faults[0])]
         yield replace(
@@ -109,4 +107,4 @@ def _command(session: Session, exploration: Exploration, case: Case, values: str
         release_name=selection.release_name if case.release_name == start.release_name else case.release_name,
         namespace=selection.namespace if case.namespace == start.namespace else case.namespace,
     )
-    return reproduce_command(case, replace(session.plan, selection=selection), session.options)
+    return reproduce_command(case, selection, session.options)

@@ -11,11 +11,9 @@ from harness.commands.explore.proposals import propose
 from harness.commands.explore.saving import NewCase, as_yaml, save_cases
 from harness.commands.explore.subject import Subject, subjects
 from harness.commands.explore.trials import Allowance
-from harness.engine.case import blank_result, check_case
-from harness.engine.repository_crds import crd_index
 from harness.engine.session import Session
-from harness.engine.suppressions import Verdicts
-from harness.engine.workers import Workers
+from harness.engine.steps import Step
+from harness.engine.suppressions import Suppressions
 from harness.model import Finding
 from harness.model.coverage import Coverage
 from harness.model.render import FailureKind
@@ -47,7 +45,6 @@ class Explored:
 
     def report(self, session: Session) -> Report:
         plan = session.plan
-        idle = [] if plan.cases else [f"No chart is affected since {plan.selection.changed_since}."]
         explored = {case.chart.label for case in plan.cases}
         return Report(
             cases=tuple(self.results),
@@ -58,7 +55,7 @@ class Explored:
                 if s.chart.label not in explored
             ),
             fail_on=session.options.fail_on,
-            notes=(*self.notes, *idle),
+            notes=(*self.notes, *plan.notes),
             coverage=Coverage.merged(result.coverage for result in self.results if result.coverage),
             min_coverage=session.options.min_coverage,
         )
@@ -71,9 +68,7 @@ def explore(session: Session, request: Request, advance: Callable[[int], None]) 
     if not charts:
         return explored
     end = None if request.seconds is None else time.monotonic() + request.seconds
-    session.prepare()
-    crd_index(session)
-    session.start_servers(minor for chart in charts for minor in (chart.start.cluster.minor, *chart.asked))
+    session.prepare(minor for chart in charts for minor in (chart.start.cluster.minor, *chart.asked))
     try:
         for index, subject in enumerate(charts):
             now = time.monotonic()
@@ -92,10 +87,14 @@ def _explore_chart(
 ) -> None:
     if session.options.server:
         subject = replace(subject, allowed=(*subject.asked, subject.start.cluster.minor))
-    workers = Workers(session, session.options.jobs)
+    workers = session.workers()
     failure = session.renderer.render(subject.start).failure
     if failure and failure.kind not in (FailureKind.HELM, FailureKind.STOPPED):
-        explored.results.append(Verdicts(session).settle(check_case(session, subject.start)))
+        explored.results.append(
+            Suppressions(session.plan, session.rules).apply(
+                session.runner.run_case(subject.start, Step.LOCATE).result
+            )
+        )
         allowance.advance(allowance.renders)
         return
     exploration = Exploration(session, workers, subject, allowance, request.seed)
@@ -116,12 +115,12 @@ def _record(session: Session, exploration: Exploration, explored: Explored) -> N
     start, trials, base = exploration.subject.start, exploration.trials, exploration.search.faults.base
     found = findings_of(session, exploration)
     result = replace(
-        blank_result(start),
+        CaseResult.of(start),
         findings=tuple(finding for finding, _ in found),
         objects=max((outcome.objects for outcome in trials.outcomes.values()), default=0),
         coverage=coverage_of(exploration.source, trials.reached),
     )
-    result = Verdicts(session).settle(result)
+    result = Suppressions(session.plan, session.rules).apply(result)
     explored.results.append(result)
     heeded = {(finding.rule, finding.details) for finding in result.findings}
     new = [(f, probe) for f, probe in found if probe and probe != base and (f.rule, f.details) in heeded]
@@ -163,5 +162,5 @@ def _propose(session: Session, exploration: Exploration, explored: Explored) -> 
 
 
 def save(session: Session, explored: Explored) -> None:
-    file, names = save_cases(session.config, [*explored.faults, *explored.proposals])
+    file, names = save_cases(session.plan.config, [*explored.faults, *explored.proposals])
     explored.notes.append(f"Added to {label(file)}: {', '.join(names)}." if names else "No new case to save.")

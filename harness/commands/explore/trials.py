@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from harness.commands.explore.settings import Probe
-from harness.engine.case import blank_result, examine
 from harness.engine.session import Session
-from harness.engine.suppressions import Verdicts
+from harness.engine.steps import Step
+from harness.engine.suppressions import Suppressions
 from harness.engine.workers import Workers
 from harness.model import Case, Finding
 from harness.model.coverage import BranchId
+from harness.model.results import CaseResult
 from harness.rules.render import failures
 from harness.template.instrument.instrument import instrument
 
@@ -45,7 +46,7 @@ class Trials:
     def __init__(
         self,
         workers: Workers[Session],
-        verdicts: Verdicts,
+        suppressions: Suppressions,
         case_for: Callable[[Probe], Case],
         allowance: Allowance,
     ) -> None:
@@ -54,7 +55,7 @@ class Trials:
         self.stopped_by: str | None = None
         self.budget = allowance.renders
         self._workers = workers
-        self._verdicts = verdicts
+        self._suppressions = suppressions
         self._case_for = case_for
         self._allowance = allowance
 
@@ -80,7 +81,7 @@ class Trials:
     def _heeded(self, outcome: Outcome, case: Case) -> tuple[Finding, ...]:
         """No render is spent on shrinking what the user has silenced."""
         named = tuple(replace(f, chart=case.chart.label, cases=(case.id,)) for f in outcome.findings)
-        return self._verdicts.settle(replace(blank_result(case), findings=named)).findings
+        return self._suppressions.apply(replace(CaseResult.of(case), findings=named)).findings
 
     def _stop(self, limit: str) -> None:
         self.stopped_by = limit
@@ -90,7 +91,7 @@ class Trials:
 def try_case(session: Session, case: Case) -> Outcome:
     copy = instrument(session.renderer.source(case.chart))
     rendered, reached = copy.read(session.renderer.render(case, copy.source))
-    result, release = examine(session, case, rendered)
-    if release is None:
+    result = session.runner.run_case(case, Step.RULES, rendered).result
+    if rendered.failure:
         return Outcome((), result.findings[0], reached, 0)
     return Outcome(result.findings, None, reached, result.objects)

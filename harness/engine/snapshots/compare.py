@@ -1,14 +1,9 @@
 """Compares what a case renders with its stored snapshot."""
 
-import json
 from dataclasses import replace
 from itertools import islice
 
-from harness.engine.session import Session
-from harness.engine.snapshots.masking import masked_objects
-from harness.engine.snapshots.scope import case_key
-from harness.engine.snapshots.stored import stored_for
-from harness.model import Case, Finding, Json, Manifest, Release
+from harness.model import Finding, Json, Manifest, Release
 from harness.rules.snapshot.stored import CHANGED, MISSING
 from harness.snapshot.changes import Change, bundled, change_lines
 from harness.snapshot.fields import first_difference
@@ -26,26 +21,16 @@ _VERBS = {
 }
 
 
-def stored_release(session: Session, case: Case, release: Release) -> Release | None:
-    """The snapshot as the release that `release` upgrades. What it masks counts as unchanged."""
-    stored = stored_for(session, case)
-    if not stored or release.unreadable or (texts := stored.cases.get(case_key(case))) is None:
-        return None
-    manifests = restored([*map(json.loads, texts)], masked_objects(session, case, release), release.manifests)
+def stored_release(stored: list[Json], masked: list[Json], release: Release) -> Release:
+    """Return the snapshot as the release that `release` upgrades. What it masks counts as unchanged."""
+    manifests = restored(stored, masked, release.manifests)
     return Release(tuple(manifests), release.cluster, release.name, release.namespace)
 
 
-def compare(session: Session, case: Case, release: Release) -> list[Finding]:
-    stored = stored_for(session, case)
-    if not stored or release.unreadable:
-        return []
-    if (texts := stored.cases.get(case_key(case))) is None:
-        return [MISSING.finding(None, None, f"{stored.label} has no snapshot of this case")]
-    return differences(session, case, release, [*map(json.loads, texts)])
-
-
-def differences(session: Session, case: Case, release: Release, stored: list[Json]) -> list[Finding]:
-    bodies = masked_objects(session, case, release)
+def compare(label: str, stored: list[Json] | None, bodies: list[Json], release: Release) -> list[Finding]:
+    """Return a finding for each difference between the stored objects and the release's masked ones."""
+    if stored is None:
+        return [MISSING.finding(None, None, f"{label} has no snapshot of this case")]
     real = {id(body): manifest for body, manifest in zip(bodies, release.manifests, strict=True)}
     objects = compare_objects(stored, bodies)
     return [

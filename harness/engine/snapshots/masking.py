@@ -1,47 +1,44 @@
-"""Renders a case again, as often as it takes to tell what is steady in its output."""
+"""Masks what varies in a case's output, which it finds by rendering the case again."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from harness.chart.values import load_values
-from harness.engine.session import Session
+from harness.helm.renderer import Renderer
 from harness.kube.manifests import parse_manifests
 from harness.kube.upgrades import in_crds_folder
 from harness.model import Case, ChartSource, HarnessError, Json, Manifest, Release, RenderResult
 from harness.model.render import FailureKind
+from harness.plan.config import Mask
 from harness.snapshot.masks import FROM_CRDS, masked
 from harness.snapshot.steady import for_any_helm, may_vary, names_varying_function, steadied
-from harness.system.memo import SizedMemo
 
-_views: SizedMemo[tuple[Session, Case, bool], list[Json]] = SizedMemo(1)
-_portable: SizedMemo[ChartSource, ChartSource] = SizedMemo(2)
-_copies: SizedMemo[tuple[ChartSource, int, bool], ChartSource] = SizedMemo(4)
-_varies: SizedMemo[ChartSource, bool] = SizedMemo(2)
+_for_any_helm = lru_cache(maxsize=2)(for_any_helm)
+_deterministic = lru_cache(maxsize=4)(steadied)
+_may_vary = lru_cache(maxsize=2)(may_vary)
 
 
-def masked_objects(session: Session, case: Case, release: Release, *, any_helm: bool = True) -> list[Json]:
-    """The release's objects as a snapshot holds them, in the same order."""
-    return _views.get((session, case, any_helm), 1, _masked, session, case, release.manifests, any_helm)
-
-
-def _masked(session: Session, case: Case, real: Sequence[Manifest], any_helm: bool) -> list[Json]:
-    source = session.renderer.source(case.chart)
+def masked_objects(
+    renderer: Renderer, case: Case, release: Release, masks: Sequence[Mask], *, any_helm: bool
+) -> list[Json]:
+    """Return the release's objects as a snapshot holds them, in the same order."""
+    real, source = release.manifests, renderer.source(case.chart)
     if any_helm:
-        source = _portable.get(source, 1, for_any_helm, source)
-    bodies = masked(*_two_takes(session, case, source, real), session.config.masks)
+        source = _for_any_helm(source)
+    bodies = masked(*_two_renders(renderer, case, source, real), masks)
     return [body | FROM_CRDS if in_crds_folder(one) else body for body, one in zip(bodies, real, strict=True)]
 
 
-def _two_takes(
-    session: Session, case: Case, source: ChartSource, real: Sequence[Manifest]
+def _two_renders(
+    renderer: Renderer, case: Case, source: ChartSource, real: Sequence[Manifest]
 ) -> tuple[list[Json], list[Json]]:
-    renderer = session.renderer
+    """Return the objects of two renders that differ wherever the output can vary."""
     given = repr(load_values(case.values).merged).encode()
-    varies = _varies.get(source, 1, may_vary, source) or names_varying_function(given)
+    varies = _may_vary(source) or names_varying_function(given)
 
     def take(number: int, stand_ins: bool) -> list[Json] | None:
-        copy = _copies.get((source, number, stand_ins), 1, steadied, source, number, stand_ins)
-        return _lined_up(renderer.render(case, copy), real)
+        return _lined_up(renderer.render(case, _deterministic(source, number, stand_ins)), real)
 
     # A chart may refuse a stand-in or the pinned version, or render other objects with them.
     for stand_ins in (True, False):
@@ -52,7 +49,7 @@ def _two_takes(
 
 
 def _lined_up(rendered: RenderResult, real: Sequence[Manifest]) -> list[Json] | None:
-    """The render's counterpart of each real object; None unless each has one, and there are no others."""
+    """Return the render's counterpart of each real object, or None unless they pair up exactly."""
     if rendered.failure and rendered.failure.kind is FailureKind.STOPPED:
         raise HarnessError(f"cannot find out what varies in the output: {rendered.failure}")
     spare = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Where a chart's snapshot lies, and which stored cases a run may call unused."""
+"""Finds the folder of a chart's snapshot, and decides which stored cases a run may call unused."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ def case_key(case: Case) -> CaseKey:
 
 
 def chart_key(config: Config, chart: Chart) -> str:
-    """The chart's folder within the snapshots: its own path in the repository, in lower case."""
+    """Return the chart's folder within the snapshots: its own path in the repository, in lower case."""
     return _key(config, chart.path) or safe_name(chart.name)
 
 
@@ -39,8 +39,8 @@ def _root(config: Config) -> Path:
     return next((folder for folder in above if (folder / ".git").exists()), config.folder)
 
 
-class Scope:
-    """What a run knows to exist, and how much of the store it speaks for."""
+class SnapshotScope:
+    """The cases that a run knows of, and the part of the snapshot folder that it may judge."""
 
     def __init__(self, plan: Plan) -> None:
         config, selection = plan.config, plan.selection
@@ -53,8 +53,8 @@ class Scope:
                     cause = f"this chart and {owner.label} would share the snapshots in {key}: rename one"
                     raise HarnessError(cause, case.chart.label)
                 self.declared.setdefault(key, set()).add(case_key(case))
-        # Of the shards, which together are a whole run, the first one speaks.
-        self._speaks = (
+        # Of the shards, which together are a whole run, the first one judges.
+        self._judges = (
             bool(plan.declared) and not selection.case_patterns and (selection.shard or (1,))[0] == 1
         )
         self._versions = {str(version) for version in selection.kube_versions}
@@ -66,7 +66,7 @@ class Scope:
         self._prefixes = tuple(f"{_key(config, path)}/" for path in paths)
 
     def covers(self, chart: str) -> bool:
-        return self._speaks and (self._everything or f"{chart}/".startswith(self._prefixes))
+        return self._judges and (self._everything or f"{chart}/".startswith(self._prefixes))
 
     def unused(self, chart: str, stored: Iterable[CaseKey]) -> list[CaseKey]:
         known = self.declared.get(chart, set())

@@ -1,23 +1,22 @@
-"""Reads the stored snapshots. A run that has them off, or its results cached, needs no more than this."""
+"""Reads the stored snapshots, and finds those that no case uses."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from harness.engine.session import Session
-from harness.engine.snapshots.scope import Scope, chart_key, has_snapshot
-from harness.model import Case, Finding
+from harness.engine.snapshots.scope import SnapshotScope, case_key, chart_key, has_snapshot
+from harness.model import Case, Finding, Json
 from harness.plan.planner import Plan
 from harness.rules.snapshot.stored import UNUSED
 from harness.snapshot.layout import INDEX, Snapshot, from_files, stored_cases, stray_files
 from harness.snapshot.store import opened
 from harness.system.files import label
-from harness.system.memo import SizedMemo
 from harness.system.store import digest
 
 
-class Stored:
+class ChartSnapshot:
     """One reading of a chart's files, so that the digest and the comparison agree."""
 
     def __init__(self, folder: Path, chart: str) -> None:
@@ -27,33 +26,35 @@ class Stored:
         self.digest = digest(self.label, *(part for item in self._files.items() for part in item))
 
     @cached_property
-    def cases(self) -> Snapshot:
+    def _cases(self) -> Snapshot:
         return from_files(self._files, self.label)
 
-
-_readings: SizedMemo[tuple[Session, str], Stored] = SizedMemo(4)
-
-
-def stored_for(session: Session, case: Case) -> Stored | None:
-    if not has_snapshot(session.plan, case):
-        return None
-    chart = chart_key(session.config, case.chart)
-    return _readings.get((session, chart), 1, Stored, session.config.snapshots, chart)
+    def objects_of(self, case: Case) -> list[Json] | None:
+        """Return the stored objects of a case, or None if it has no snapshot."""
+        texts = self._cases.get(case_key(case))
+        return None if texts is None else [*map(json.loads, texts)]
 
 
-def stored_digest(session: Session, case: Case) -> str:
-    """Changes whenever the case's snapshot does."""
-    stored = stored_for(session, case)
-    return stored.digest if stored else ""
+class StoredSnapshots:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._last: tuple[str, ChartSnapshot] | None = None
+
+    def of_chart(self, case: Case) -> ChartSnapshot | None:
+        """Return the snapshot of the case's chart, or None if this case needs none."""
+        config = self._plan.config
+        if config.snapshots is None or not has_snapshot(self._plan, case):
+            return None
+        chart = chart_key(config, case.chart)
+        if self._last is None or self._last[0] != chart:
+            self._last = chart, ChartSnapshot(config.snapshots, chart)
+        return self._last[1]
 
 
-def unused(session: Session, plan: Plan) -> list[Finding]:
-    folder = session.config.snapshots
-    return list(_unused(folder, plan)) if folder else []
-
-
-def _unused(folder: Path, plan: Plan) -> Iterator[Finding]:
-    scope = Scope(plan)
+def unused_snapshots(plan: Plan) -> Iterator[Finding]:
+    if (folder := plan.config.snapshots) is None:
+        return
+    scope = SnapshotScope(plan)
     labels = {chart_key(plan.config, chart): chart.label for chart in plan.charts}
     with opened(folder) as store:
         for chart in filter(scope.covers, store.charts()):

@@ -21,6 +21,7 @@ class Topic(Enum):
 
     REFUSED = "refused-upgrade", "Refused upgrades", "bad"
     DATA = "data-at-risk", "Data at risk", "bad"
+    UNREVIEWED = "not-compared", "Cases that could not be compared", "bad"
     RISK = "upgrade-risk", "Other upgrade risks", "warn"
     PERMISSIONS = "permissions", "Widened permissions", "warn"
     NEW = "new-finding", "New findings", "warn"
@@ -147,12 +148,18 @@ class Review:
     @property
     def headline(self) -> str:
         states = [case.state for chart in self.charts for case in chart.cases]
-        affected = len(states) - states.count("unchanged")
+        failed = states.count("failed")
+        affected = len(states) - states.count("unchanged") - failed
         cases = count(len(states), "case")
-        refused = "An upgrade would be refused. " if self.highlights_of(Topic.REFUSED) else ""
+        sentences = ["An upgrade would be refused"] if self.highlights_of(Topic.REFUSED) else []
+        if failed:
+            sentences.append(f"{failed} of {cases} can't be rendered")
         if affected:
-            return f"{refused}The output changes in {affected} of {cases}"
-        return f"{refused}Chart versions and masked values aside, the output is the same in {cases}"
+            sentences.append(f"The output changes in {affected} of {cases}")
+        elif failed < len(states) or not states:
+            same = count(len(states) - failed, "case")
+            sentences.append(f"Chart versions and masked values aside, the output is the same in {same}")
+        return ". ".join(sentences)
 
 
 def describe_objects(places: tuple[Occurrence, ...]) -> str:

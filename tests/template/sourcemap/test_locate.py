@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from harness.engine.locating import located
 from harness.model import Cluster, Finding, KubeVersion, Severity
 from harness.model.values import Override, SetArgument, Values
 from harness.template.sourcemap import tracer
@@ -295,7 +294,7 @@ def test_no_line_for_an_object_of_the_previous_release(bench):
     release = chart.release()
     old = replace(release.manifests[0])
     finding = Finding("a/b", Severity.ERROR, "gone", file=old.file, manifest=old)
-    assert located(chart.session, chart.case, [finding], release)[0].line is None
+    assert locate([finding], chart.case, release, chart.renderer)[0][0].line is None
 
 
 @pytest.mark.parametrize(
@@ -400,5 +399,5 @@ def test_no_secret_value_is_shown(bench):
     assert chart.locate("metadata", "name").source_line == "  name: a"
     places = [("mine.yaml", 1), ("mine.yaml", 2), ("mine.yaml", 3), ("web/templates/a.yaml", 6)]
     findings = [Finding("a/b", Severity.ERROR, "wrong", file=file, line=line) for file, line in places]
-    shown = [found.source_line for found in located(chart.session, chart.case, findings, chart.release())]
+    shown = [found.source_line for found in locate(findings, chart.case, chart.release(), chart.renderer)[0]]
     assert shown == ["b: …", "nested:", "  pin: …", None]

@@ -1,0 +1,17 @@
+"""The optional steps of `run_case`. A cached run names them without loading the code that takes them."""
+
+from enum import Flag, auto
+
+
+class Step(Flag):
+    """What `run_case` does after rendering."""
+
+    NONE = 0
+    RULES = auto()
+    LINT = auto()
+    """Run `helm lint`, if this is the chart's primary case."""
+    SNAPSHOT = auto()
+    """Compare with the stored snapshot, and take it as the release that is upgraded."""
+    COVERAGE = auto()
+    LOCATE = auto()
+    """Find each finding's line and redact it. Without this, the result must not be shown or stored."""
