@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from harness.engine.failures import lint_findings, render_findings
 from harness.engine.options import Options, reproduce_command
-from harness.engine.redaction import redact_result
+from harness.engine.redaction import redact_result, redact_selection
 from harness.engine.rules import RuleSet, run_rules
 from harness.engine.snapshots.compare import compare, stored_release
 from harness.engine.snapshots.masking import masked_objects
@@ -18,6 +18,7 @@ from harness.kube.manifests import parse_manifests
 from harness.model import Case, Finding, Json, Manifest, Release, RenderResult
 from harness.model.results import CaseResult
 from harness.plan.planner import Plan
+from harness.plan.selection import Selection
 from harness.rules.render import failures
 from harness.system.log import timed
 
@@ -73,14 +74,12 @@ class CaseRunner:
             result = replace(result, coverage=measure(case, self.renderer, rendered))
 
         run = CaseRun(rendered, release, replace(result, findings=tuple(findings)))
-        if Step.LOCATE not in steps:
-            return run
-        return run._replace(
-            result=self.locate(case, run, reproduce_command(case, self.plan.selection, self.options))
+        return (
+            run._replace(result=self.locate(case, run, self.plan.selection)) if Step.LOCATE in steps else run
         )
 
-    def locate(self, case: Case, run: CaseRun, reproduce: str | None) -> CaseResult:
-        """Return the run's result, with a line for each finding and with Secret values removed."""
+    def locate(self, case: Case, run: CaseRun, selection: Selection | None) -> CaseResult:
+        """Return the run's result, redacted, with each finding's line and the command for `selection`."""
         result = run.result
         if not result.findings and not result.idle_annotations:
             return result
@@ -90,6 +89,9 @@ class CaseRunner:
             found = locate([*result.findings, *result.idle_annotations], case, run.release, self.renderer)
         count = len(result.findings)
         result = replace(result, findings=tuple(found[:count]), idle_annotations=tuple(found[count:]))
+        reproduce = None if selection is None else reproduce_command(
+            case, redact_selection(selection, run.release), self.options
+        )
         return redact_result(result, run.release, reproduce)
 
     def masked_objects(self, case: Case, release: Release, *, any_helm: bool = True) -> list[Json]:

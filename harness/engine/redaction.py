@@ -1,44 +1,29 @@
 """Removes Secret values from a case's result, before it is cached or shown."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
-from harness.model import Finding, Key, Release
+from harness.model import Finding, Release
 from harness.model.results import CaseResult
-from harness.snapshot.redaction import redactor
+from harness.plan.selection import Selection
+from harness.snapshot.redaction import redact_argument, redact_finding, redactor
 
 
 def redact_result(result: CaseResult, release: Release, reproduce: str | None = None) -> CaseResult:
     """Return the result without Secret values or manifests, and with the case named on each finding."""
-    if not result.findings and not result.idle_annotations:
-        return result
-    redact = redactor(release)
-    reproduce = reproduce and redact(reproduce)
 
-    def clean(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-        return tuple(
-            replace(
-                finding,
-                message=redact(finding.message),
-                hint=finding.hint and redact(finding.hint),
-                source_line=None
-                if _in_secret_data(finding)
-                else finding.source_line and redact(finding.source_line),
-                details=finding.details and redact(finding.details),
-                path=finding.path
-                and tuple(Key(redact(s)) if isinstance(s, Key) else s for s in finding.path),
-                reproduce=reproduce,
-                manifest=None,
-                chart=result.chart,
-                cases=(result.id,),
-            )
-            for finding in findings
-        )
+    def redact(finding: Finding) -> Finding:
+        clean = redact_finding(finding, release)
+        return replace(clean, reproduce=reproduce, chart=result.chart, cases=(result.id,))
 
-    return replace(result, findings=clean(result.findings), idle_annotations=clean(result.idle_annotations))
+    return replace(
+        result,
+        findings=tuple(map(redact, result.findings)),
+        idle_annotations=tuple(map(redact, result.idle_annotations)),
+        notes=tuple(redactor(release)(note) for note in result.notes),
+    )
 
 
-def _in_secret_data(finding: Finding) -> bool:
-    """Tell whether the finding's line may hold a Secret value that is too short to search for."""
-    is_secret = finding.object is not None and finding.object.kind == "Secret"
-    return is_secret and (finding.path or ())[:1] in (("data",), ("stringData",))
+def redact_selection(selection: Selection, release: Release) -> Selection:
+    """Return the selection without Secret values in its `--set` arguments, for a command that is shown."""
+    arguments = (each._replace(text=redact_argument(*each, release)) for each in selection.values.arguments)
+    return replace(selection, values=replace(selection.values, arguments=tuple(arguments)))

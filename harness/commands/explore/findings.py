@@ -14,6 +14,7 @@ from harness.engine.session import Session
 from harness.engine.steps import Step
 from harness.model import Case, Finding
 from harness.model.values import SetArgument, Values
+from harness.plan.selection import Selection
 
 _MAX_NAMED = 12
 _LONG_TEXT = re.compile(r'"[^" ]{24,}"')
@@ -59,9 +60,9 @@ def _with_values(session: Session, exploration: Exploration, faults: list[Fault]
         finding for finding in run.result.findings if run.rendered.failure or identity(finding) in wanted
     ]
     values = exploration.values_of(probe)
-    command = _command(session, exploration, case, json.dumps(values, separators=(",", ":")))
+    selection = _selection(session, exploration, case, json.dumps(values, separators=(",", ":")))
     result = session.runner.locate(
-        case, run._replace(result=replace(run.result, findings=tuple(shown))), command
+        case, run._replace(result=replace(run.result, findings=tuple(shown))), selection
     )
     for finding in result.findings:
         details = [finding.details, _when(exploration, faults[0])]
@@ -70,7 +71,9 @@ def _with_values(session: Session, exploration: Exploration, faults: list[Fault]
             values=values,
             details="\n".join(filter(None, details)),
             # Values of ours are no secret, even where they land in a Secret.
-            reproduce=finding.reproduce if session.plan.selection.values else command,
+            reproduce=finding.reproduce
+            if session.plan.selection.values
+            else reproduce_command(case, selection, session.options),
         )
 
 
@@ -98,13 +101,12 @@ def _when(exploration: Exploration, fault: Fault) -> str:
     return "\n  ".join([heading, *lines])
 
 
-def _command(session: Session, exploration: Exploration, case: Case, values: str) -> str:
+def _selection(session: Session, exploration: Exploration, case: Case, values: str) -> Selection:
     start, selection = exploration.subject.start, session.plan.selection
-    selection = replace(
+    return replace(
         selection,
         values=selection.values + Values(arguments=(SetArgument("--set-json", values),)),
         api_versions=(*selection.api_versions, *case.cluster.api_versions[len(start.cluster.api_versions) :]),
         release_name=selection.release_name if case.release_name == start.release_name else case.release_name,
         namespace=selection.namespace if case.namespace == start.namespace else case.namespace,
     )
-    return reproduce_command(case, selection, session.options)
