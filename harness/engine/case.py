@@ -86,11 +86,15 @@ class CaseRunner:
         from harness.template.sourcemap.locate import locate
 
         with timed(f"{case.id}: locating the findings"):
-            found = locate([*result.findings, *result.idle_annotations], case, run.release, self.renderer)
-        count = len(result.findings)
+            found, notes = locate(
+                [*result.findings, *result.idle_annotations], case, run.release, self.renderer
+            )
+        count, result = len(result.findings), replace(result, notes=(*result.notes, *notes))
         result = replace(result, findings=tuple(found[:count]), idle_annotations=tuple(found[count:]))
-        reproduce = None if selection is None else reproduce_command(
-            case, redact_selection(selection, run.release), self.options
+        reproduce = (
+            None
+            if selection is None
+            else reproduce_command(case, redact_selection(selection, run.release), self.options)
         )
         return redact_result(result, run.release, reproduce)
 

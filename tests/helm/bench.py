@@ -38,12 +38,12 @@ class Bench:
         finding = Finding(
             "a/b", Severity.ERROR, "wrong", None, manifest.ref, path, manifest.file, manifest=manifest
         )
-        return locate([finding], self.case, release, self.renderer)[0]
+        return locate([finding], self.case, release, self.renderer)[0][0]
 
     def finding(self, rule):
         """The one finding of a built-in rule."""
         run = self.session.runner.run_case(self.case, Step.RULES)
-        (finding,) = locate(
+        (finding,), _ = locate(
             [f for f in run.result.findings if f.rule == rule], self.case, run.release, self.renderer
         )
         return finding
