@@ -1,5 +1,6 @@
 """Reads the files of a chart folder or archive, as Helm would load them."""
 
+import errno
 import io
 import os
 import posixpath
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from harness.chart.helmignore import IGNORE_FILE, IgnoreRules, ignore_rules
 from harness.model.errors import ChartError
-from harness.system.files import label
+from harness.system.files import first_link, label
 from harness.system.store import digest
 
 MAX_CHART_BYTES = 100 * 2**20
@@ -31,7 +32,10 @@ def read_chart_files(path: Path) -> Files:
     try:
         files = _read_folder(path) if path.is_dir() else unpack(_read_archive(path), label(path))
     except OSError as error:
-        raise ChartError(f"cannot be read: {error.strerror}", label(Path(error.filename or path))) from None
+        place = Path(error.filename or path)
+        if error.errno == errno.ELOOP:
+            place = first_link(place, path) or place
+        raise ChartError(f"cannot be read: {error.strerror}", label(place)) from None
     return dict(sorted(files.items()))
 
 

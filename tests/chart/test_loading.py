@@ -180,3 +180,10 @@ def test_a_packaged_chart_keeps_its_hidden_templates(workspace, each_helm, hidde
     chart = workspace.folder / "db-1.0.0.tgz"
     chart.write_bytes(archive(DB | {"db/templates/.a.yaml": hidden, "db/.helmignore": b"**"}))
     assert bool(compare_with_helm(workspace, each_helm, chart)) == refused
+
+
+def test_a_loop_of_links_is_named_once(workspace):
+    link("files/loop", "..")(write_chart(workspace.folder / "web", {}))
+    _, printed = workspace.run("render", "web")
+    assert "too many levels of symbolic links" in printed
+    assert printed.count("files/loop") == 2

@@ -1,5 +1,6 @@
 """Finds each missing dependency: on disk, in its repository, or among the repository's other charts."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -31,6 +32,7 @@ from harness.system.files import label
 from harness.system.processes import ProcessStopped
 
 _MAX_DEPTH = 15
+_LOOP = re.compile(r"(/\S+?)\1{9,}")
 
 
 def build(chart: Chart, siblings: Sequence[Chart], downloader: Downloader) -> Built:
@@ -54,7 +56,7 @@ def _read(path: Path, helm: Helm) -> Files:
             said = helm.run(["show", "chart", "--", path], path.parent).stderr.partition("Error: ")[2]
             if said:
                 message = " ".join(said.replace(str(path), label(path)).split())
-                raise ChartError(message, error.file) from None
+                raise ChartError(_LOOP.sub(r"\1/...", message), error.file) from None
         raise
 
 
