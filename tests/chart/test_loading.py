@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from harness.chart.files import HELM_MAX_FILE_BYTES
 from tests.chart.test_files import archive
-from tests.support import write_chart
+from tests.support import write_chart, write_files
 
 LISTING = """
     apiVersion: v1
@@ -187,3 +187,24 @@ def test_a_loop_of_links_is_named_once(workspace):
     _, printed = workspace.run("render", "web")
     assert "too many levels of symbolic links" in printed
     assert printed.count("files/loop") == 2
+
+
+def test_a_chart_that_cannot_be_loaded_is_a_finding_whatever_is_cached(workspace):
+    for name in "web", "other":
+        write_chart(workspace.folder / name, {"templates/seen.yaml": LISTING})
+    assert workspace.report("check")["findings"] == []
+    link("templates/b.yaml", "gone.yaml")(workspace.folder / "web")
+    report = workspace.report("check")
+    (finding,) = report["findings"]
+    assert (finding["rule"], finding["file"]) == ("render/failed", "web/templates/b.yaml")
+    assert finding["message"].startswith("error evaluating symlink web/templates/b.yaml")
+    assert report["summary"]["objects"] == 1
+    write_files(workspace.folder, {"web/templates/gone.yaml": ""})
+    assert workspace.report("check")["findings"] == []
+
+
+def test_a_damaged_packaged_chart_is_a_finding(workspace):
+    workspace.write("web-1.0.0.tgz", "not gzip")
+    (finding,) = workspace.report("check", "web-1.0.0.tgz")["findings"]
+    assert (finding["rule"], finding["file"]) == ("render/failed", "web-1.0.0.tgz")
+    assert "does not appear to be a gzipped archive" in finding["message"]

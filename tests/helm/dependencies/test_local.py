@@ -135,6 +135,7 @@ def test_only_the_cases_that_enable_a_dependency_need_it(workspace, each_helm, f
         metadata.write(f"dependencies:\n  - {{name: db, repository: '{REMOTE}', {fields}}}")
     report = workspace.report("check", "app", "--offline")
     assert (report["findings"], report["summary"]["objects"]) == ([], 1)
+    assert "The cases that switch it off were checked" in workspace.run("check", "app", "--offline")[1]
     (finding,) = workspace.report("check", "app", "--offline", f"--set={on}")["findings"]
     assert (finding["rule"], finding["file"], finding["line"]) == (
         "render/missing-dependency",
