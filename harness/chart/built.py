@@ -11,7 +11,7 @@ from harness.system.store import digest
 
 
 @dataclass
-class Built:
+class BuiltChart:
     """A chart's files, and a record of the dependencies that were added to them or could not be."""
 
     files: Files
@@ -20,7 +20,7 @@ class Built:
     unavailable: dict[str, tuple[UnavailableDependency, ...]] = field(default_factory=dict)
     """By the folder of the chart that declares them. The top chart's is the empty text."""
 
-    def add(self, name: str, subchart: "Built", origin: str | None) -> None:
+    def add(self, name: str, subchart: "BuiltChart", origin: str | None) -> None:
         """Put a subchart in a new folder of `charts/`."""
         folder = "charts/" + re.sub(r"^[._]|[^\w.-]|\.(?=tgz$)", "-", name)
         while any(f"{file}/".startswith(f"{folder}/") for file in self.files):

@@ -80,13 +80,13 @@ def final_values(tree: ChartNode, values: Json) -> Json:
 
     Keys that are null are left out; Helm 3 and 4 differ on which of those a template can still see.
     """
-    return without_nulls(_with_defaults(_with_imports(tree), values))
+    return without_null_keys(_with_defaults(_with_imports(tree), values))
 
 
-def without_nulls(values: Json) -> Json:
+def without_null_keys(values: Json) -> Json:
     """Return the values without the keys that are null, at any depth."""
     kept = ((key, value) for key, value in values.items() if value is not None)
-    return {key: without_nulls(value) if isinstance(value, dict) else value for key, value in kept}
+    return {key: without_null_keys(value) if isinstance(value, dict) else value for key, value in kept}
 
 
 def _as_loaded(source: ChartSource, path: str, scope: Keys = ()) -> ChartNode:

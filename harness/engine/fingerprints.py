@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import harness
-from harness.chart.built import Built
+from harness.chart.built import BuiltChart
 from harness.chart.dependencies import is_complete
 from harness.chart.files import files_digest, read_chart_files
 from harness.chart.values import input_files
@@ -24,7 +24,7 @@ _LIBRARIES = ("pyyaml-", "lark-", "kubernetes_validate-", "jsonschema-", "google
 class ChartFingerprints:
     """Reads each chart once. An answer may be stale, so use it for cache reads only."""
 
-    def __init__(self, build: Callable[[Chart], Built]) -> None:
+    def __init__(self, build: Callable[[Chart], BuiltChart]) -> None:
         self._build = build
         self._read = cache(self._read_chart)
         self.digest = cache(self._digest)

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harness.chart.built import Built
+from harness.chart.built import BuiltChart
 from harness.engine.fingerprints import ChartFingerprints, product_digest
 from harness.engine.options import Options
 from harness.engine.repository_crds import RepositoryCrds, ShippedCrds, collect_crds, shipped_crds
@@ -116,7 +116,7 @@ class Session:
         if self.servers:
             self.servers.start(sorted(set(minors)))
 
-    def build(self, chart: Chart) -> Built:
+    def build(self, chart: Chart) -> BuiltChart:
         """Return the chart's files with its dependencies in place. Raises MissingDependency."""
         downloader = Downloader(
             self.helm.path, self.plan.config.repositories, self.options.offline, self.scratch

@@ -21,7 +21,7 @@ from harness.helm.actions import (
     with_prelude,
 )
 from harness.helm.revisions import Revision
-from harness.helm.target import Target
+from harness.helm.target import TargetCluster
 from harness.model import ChartSource, KubeVersion
 
 Answers = dict[str, str | bool]
@@ -96,7 +96,7 @@ class CapabilityUsage(NamedTuple):
         except ValueError:
             return False
 
-    def answers(self, version: KubeVersion, target: Callable[[], Target]) -> Answers:
+    def answers(self, version: KubeVersion, target: Callable[[], TargetCluster]) -> Answers:
         """Return a cluster's answer to each question. `target` is called only if an API is asked for."""
         fields = {"Major": "1", "Minor": str(version.minor)}
         answers: Answers = {}

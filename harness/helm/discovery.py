@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from harness.helm.target import Target
+from harness.helm.target import TargetCluster
 from harness.kube.catalog import Resource
 from harness.model import Json
 from harness.model.paths import dig_text
@@ -13,7 +13,7 @@ _PATH = re.compile(r"/(?:api/(v1)|apis/([^/]+/[^/]+))(?:/namespaces/([^/]+)(?=/)
 _JSON = "application/json"
 
 
-def answer(target: Target, path: str, accept: str) -> tuple[Json, str] | None:
+def answer(target: TargetCluster, path: str, accept: str) -> tuple[Json, str] | None:
     """Return the response's body and content type, or None for 404."""
     if path in ("/api", "/apis") and (aggregated := _AGGREGATED.search(accept)):
         return _aggregated(target, path == "/api", aggregated[1]), f"{_JSON};{aggregated[0]}"
@@ -21,7 +21,7 @@ def answer(target: Target, path: str, accept: str) -> tuple[Json, str] | None:
     return None if body is None else (body, _JSON)
 
 
-def _plain(target: Target, path: str) -> Json | None:
+def _plain(target: TargetCluster, path: str) -> Json | None:
     if path == "/version":
         return {"major": "1", "minor": str(target.cluster.minor), "gitVersion": target.cluster.version.full}
     if path == "/api":
@@ -55,7 +55,7 @@ def _plain(target: Target, path: str) -> Json | None:
     return {"apiVersion": api_version, "kind": f"{resource.kind}List", "metadata": {}, "items": items}
 
 
-def _groups(target: Target) -> dict[str, list[str]]:
+def _groups(target: TargetCluster) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for api_version in target.resources:
         groups.setdefault(api_version.rpartition("/")[0], []).append(api_version)
@@ -67,7 +67,7 @@ def _group(name: str, api_versions: list[str]) -> Json:
     return {"name": name, "versions": versions, "preferredVersion": versions[0]}
 
 
-def _aggregated(target: Target, core: bool, revision: str) -> Json:
+def _aggregated(target: TargetCluster, core: bool, revision: str) -> Json:
     def version(api_version: str) -> Json:
         resources = [_resource(resource) for resource in target.resources[api_version].values()]
         return {"version": api_version.rpartition("/")[2], "freshness": "Current", "resources": resources}

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from harness.helm.discovery import answer
-from harness.helm.target import Target
+from harness.helm.target import TargetCluster
 
 _NOT_FOUND = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": "NotFound", "code": 404}
 
@@ -24,7 +24,7 @@ class _Server(socketserver.ThreadingTCPServer):
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.targets: dict[str, Target] = {}
+        self.targets: dict[str, TargetCluster] = {}
 
     def handle_error(self, *_: Any) -> None:
         """Ignore a broken connection: the failure of that Helm is reported anyway."""
@@ -61,7 +61,7 @@ def _server(_process: int) -> _Server:
 
 
 @contextmanager
-def serving(target: Target) -> Iterator[str]:
+def serving(target: TargetCluster) -> Iterator[str]:
     """Serve a target and yield its kubeconfig. Without TLS no login is sent, so the URL holds the secret."""
     server, token = _server(getpid()), secrets.token_hex(16)
     server.targets[token] = target

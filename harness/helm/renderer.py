@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from harness.chart.built import Built
+from harness.chart.built import BuiltChart
 from harness.chart.dependencies import MissingDependency
 from harness.chart.tree import enabled_tree, skipped_dependencies
 from harness.chart.values import load_values
@@ -19,7 +19,7 @@ from harness.helm.program import Helm
 from harness.helm.refusals import TaggedRefusals, is_indirect
 from harness.helm.revisions import Revision, stored_objects
 from harness.helm.staging import content_digest, staged
-from harness.helm.target import Target
+from harness.helm.target import TargetCluster
 from harness.helm.template import TemplateRun, helm_template
 from harness.helm.values_schema import SCHEMA_ERROR, FailedDownload, raise_failed_download, without_downloads
 from harness.kube.catalog import Resource
@@ -58,7 +58,7 @@ class Renderer:
         store: Store,
         salt: str,
         scratch: Path,
-        build: Callable[[Chart], Built],
+        build: Callable[[Chart], BuiltChart],
         *,
         share: bool = True,
     ) -> None:
@@ -80,7 +80,7 @@ class Renderer:
         """Return a chart's files with its dependencies in place. Raises MissingDependency."""
         return self._sources.get(chart, 1, lambda: self._build(chart).source(chart.label))
 
-    def target(self, request: RenderRequest) -> Target:
+    def target(self, request: RenderRequest) -> TargetCluster:
         """Return the cluster as Helm would find it. The request's chart and values must load."""
         return self._target(request, load_values(request.values))
 
@@ -212,7 +212,7 @@ class Renderer:
         folder: Path,
         request: RenderRequest,
         values: LoadedValues,
-        target: Target | None,
+        target: TargetCluster | None,
         debug: bool = False,
     ) -> TemplateRun:
         done = helm_template(self.helm, folder, request, values, target, debug)
@@ -237,7 +237,7 @@ class Renderer:
         self._store.put(key, result)
         return result
 
-    def _target(self, request: RenderRequest, values: LoadedValues) -> Target:
+    def _target(self, request: RenderRequest, values: LoadedValues) -> TargetCluster:
         source = self.source(request.chart)
         charts = [chart for chart in source.family() if chart.crd_files]
         if any(chart is not source for chart in charts):
@@ -256,7 +256,7 @@ class Renderer:
 
         key = digest(self._salt, "crds/", source.digest, [chart.label for chart in charts])
         crds = self._store.fetch(key, read) if charts else ()
-        return Target(request.cluster, request.namespace, crds, tuple(stored_objects(request)))
+        return TargetCluster(request.cluster, request.namespace, crds, tuple(stored_objects(request)))
 
 
 def _inputs(request: RenderRequest, values: LoadedValues) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ from harness.model import Cluster, Json, Manifest
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class TargetCluster:
     cluster: Cluster
     namespace: str
     chart_crds: tuple[Resource, ...] = ()

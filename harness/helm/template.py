@@ -10,7 +10,7 @@ from harness.helm.notes import decode_notes
 from harness.helm.output import read_outputs
 from harness.helm.program import Helm
 from harness.helm.stderr import error_message, warnings
-from harness.helm.target import Target
+from harness.helm.target import TargetCluster
 from harness.model import HarnessError, RenderRequest
 from harness.model.values import LoadedValues
 
@@ -54,7 +54,7 @@ def helm_template(
     chart: Path,
     request: RenderRequest,
     values: LoadedValues,
-    target: Target | None,
+    target: TargetCluster | None,
     debug: bool = False,
 ) -> TemplateRun:
     """Render a chart against a served `target`, or else against no cluster. Raises ProcessStopped."""

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from harness.chart.dependencies import declared_dependencies
-from harness.chart.tree import without_nulls
+from harness.chart.tree import without_null_keys
 from harness.gocompat.yaml import YamlError, load
 from harness.model import ChartSource, Json
 from harness.model.paths import dig_list, dig_map, dig_text, leaves
@@ -100,7 +100,7 @@ def _without_null_defaults(data: bytes, source: ChartSource) -> Json | None:
         return None
     names = {entry.key for entry in declared_dependencies(source.metadata)}
     passed_on = values.keys() & {*names, *(sub.name for sub in source.subcharts)}
-    return without_nulls(values) | {name: values[name] for name in passed_on}
+    return without_null_keys(values) | {name: values[name] for name in passed_on}
 
 
 def _deterministic_copy(source: ChartSource, take: int | None, *, pin: bool) -> ChartSource:

@@ -9,7 +9,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from harness.chart.loader import load_source
-from harness.chart.tree import chart_tree, enabled_tree, final_values, without_nulls
+from harness.chart.tree import chart_tree, enabled_tree, final_values, without_null_keys
 from harness.model.paths import dig
 
 
@@ -40,7 +40,7 @@ def assert_same_as_helm(helm, folder, files, values):
     tree = enabled_tree(source, values)
     final = final_values(tree, values)
     assert {node.name: dig(final, *node.scope) for node in tree.walk()} == {
-        path.rpartition("/")[2]: without_nulls(json.loads(text)) for path, text in seen
+        path.rpartition("/")[2]: without_null_keys(json.loads(text)) for path, text in seen
     }
     found = [tree.find_file(f"{path}/templates/seen.yaml")[0].label for path, _ in seen]
     assert sorted(found) == sorted(node.source.label for node in tree.walk())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.chart.built import Built
+from harness.chart.built import BuiltChart
 from harness.chart.discovery import load_chart
 from harness.chart.files import read_chart_files
 from harness.helm.program import find_helm
@@ -41,7 +41,7 @@ class Renders:
 
 
 def _build(chart):
-    return Built(read_chart_files(chart.path), {})
+    return BuiltChart(read_chart_files(chart.path), {})
 
 
 @pytest.fixture

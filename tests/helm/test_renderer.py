@@ -9,7 +9,7 @@ from harness.engine.session import open_session
 from harness.engine.steps import Step
 from harness.helm.endpoint import serving
 from harness.helm.program import find_helm
-from harness.helm.target import Target
+from harness.helm.target import TargetCluster
 from harness.model import Cluster, HarnessError, KubeVersion
 from harness.plan.planner import make_plan
 from harness.plan.selection import Selection
@@ -131,7 +131,7 @@ def test_the_user_s_cluster_and_proxy_are_never_used(releases, tmp_path, monkeyp
 
 def test_the_endpoint_answers_only_with_its_secret():
     get = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
-    with serving(Target(Cluster(KubeVersion(30)), "default")) as kubeconfig:
+    with serving(TargetCluster(Cluster(KubeVersion(30)), "default")) as kubeconfig:
         url = json.loads(kubeconfig)["clusters"][0]["cluster"]["server"]
         assert json.load(get(f"{url}/version"))["minor"] == "30"
         with pytest.raises(urllib.error.HTTPError, match="404"):

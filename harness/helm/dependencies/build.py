@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.chart.built import Built
+from harness.chart.built import BuiltChart
 from harness.chart.dependencies import (
     CHART_NAME,
     LOCAL,
@@ -35,11 +35,11 @@ _MAX_DEPTH = 15
 _LOOP = re.compile(r"(/\S+?)\1{9,}")
 
 
-def build(chart: Chart, siblings: Sequence[Chart], downloader: Downloader) -> Built:
+def build(chart: Chart, siblings: Sequence[Chart], downloader: Downloader) -> BuiltChart:
     """Return the chart's files with those of the dependencies that it lacks. Raises ChartError."""
     files = _read(chart.path, downloader.helm)
     if is_complete(files, chart.metadata):
-        return Built(files)
+        return BuiltChart(files)
     builder = _Builder(downloader, siblings)
     built = builder.build(chart.path, files, ())
     for note in builder.stand_ins:
@@ -68,10 +68,10 @@ class _Builder:
     _bytes: int = field(default=0, init=False)
     _files: int = field(default=0, init=False)
 
-    def build(self, path: Path, files: Files, above: tuple[Path, ...]) -> Built:
+    def build(self, path: Path, files: Files, above: tuple[Path, ...]) -> BuiltChart:
         """Add the missing dependencies to a chart. `above` holds the charts that wait for this one."""
         self._count(files, above[0] if above else path)
-        built = Built(dict(files))
+        built = BuiltChart(dict(files))
         unavailable: dict[Dependency, UnavailableDependency] = {}
         seen = set()
         for dependency in missing_in(files) if path.is_dir() else ():
@@ -133,7 +133,7 @@ class _Builder:
             default=None,
         )
 
-    def _subchart(self, dependency: Dependency, path: Path, above: tuple[Path, ...]) -> Built:
+    def _subchart(self, dependency: Dependency, path: Path, above: tuple[Path, ...]) -> BuiltChart:
         if len(above) > _MAX_DEPTH or path.resolve() in [chart.resolve() for chart in above]:
             raise Unavailable("the charts depend on each other in a circle", "remove one of the dependencies")
         try:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from harness.chart.tree import ChartNode, enabled_tree, without_nulls
+from harness.chart.tree import ChartNode, enabled_tree, without_null_keys
 from harness.model import Case, ChartSource, Json
 from harness.model.paths import dig
 from harness.template.sourcemap.functions.serialization import to_yaml
@@ -58,7 +58,7 @@ def chart_contexts(
 
     def add(node: ChartNode, given: Value) -> Value:
         chart, path = node.source, node.path
-        defaults = chart.values if keep_nulls else without_nulls(chart.values)
+        defaults = chart.values if keep_nulls else without_null_keys(chart.values)
         own = _coalesce(given, wrap_values(defaults, chart, node.scope))
         below = {child.name: add(child, _handed_down(own, child.name)) for child in node.children}
         own.data.update((name, context.data["Values"]) for name, context in below.items())
