@@ -1,8 +1,9 @@
 """Turns a chart's files into a ChartSource, subcharts included."""
 
+import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harness.chart.files import (
@@ -15,12 +16,65 @@ from harness.chart.files import (
 )
 from harness.gocompat import yaml
 from harness.model import ChartSource, HarnessError, Json
+from harness.model.chart import UnavailableDependency
 from harness.model.errors import ChartError
 from harness.model.paths import dig_text
 from harness.system.files import decode
+from harness.system.store import digest
 
 _MAX_NESTING = 20
 METADATA_FILES = ("Chart.yaml", "requirements.yaml")
+
+
+@dataclass
+class BuiltChart:
+    """A chart's files, and a record of the dependencies that were added to them or could not be."""
+
+    files: Files
+    origins: dict[str, str | None] = field(default_factory=dict)
+    """For the folder of each added subchart, the label of the user's folder; None if it was downloaded."""
+    unavailable: dict[str, tuple[UnavailableDependency, ...]] = field(default_factory=dict)
+    """By the folder of the chart that declares them. The top chart's is the empty text."""
+
+    def add(self, name: str, subchart: "BuiltChart", origin: str | None) -> None:
+        """Put a subchart in a new folder of `charts/`."""
+        folder = "charts/" + re.sub(r"^[._]|[^\w.-]|\.(?=tgz$)", "-", name)
+        while any(f"{file}/".startswith(f"{folder}/") for file in self.files):
+            folder += "-2"
+        self.files |= {f"{folder}/{file}": data for file, data in subchart.files.items()}
+        self.origins |= {
+            f"{folder}/{inner}": path for inner, path in {"": origin, **subchart.origins}.items()
+        }
+        self.unavailable |= {f"{folder}/{inner}": lack for inner, lack in subchart.unavailable.items()}
+
+    @property
+    def digest(self) -> str:
+        """The digest of its source, without the cost of making one."""
+        return self._with_record(files_digest(self.files))
+
+    def source(self, label: str) -> ChartSource:
+        """Return the chart. A local dependency is labelled where it lives, so findings name real files."""
+        source = source_of(self.files, label)
+        return replace(self._annotated(source, "", label), digest=self._with_record(source.digest))
+
+    def _with_record(self, content: str) -> str:
+        return (
+            digest(content, self.origins, self.unavailable) if self.origins or self.unavailable else content
+        )
+
+    def _annotated(self, chart: ChartSource, folder: str, label: str) -> ChartSource:
+        chart = replace(
+            chart,
+            label=label,
+            vendored=folder not in self.origins,
+            unavailable=self.unavailable.get(folder, ()),
+        )
+        subcharts = []
+        for subchart in chart.subcharts:
+            inner = f"{folder}charts/{subchart.entry}/"
+            origin = self.origins.get(inner) or chart.label_of(f"charts/{subchart.entry}")
+            subcharts.append(self._annotated(subchart, inner, origin))
+        return replace(chart, subcharts=tuple(subcharts))
 
 
 def load_source(path: Path, label: str) -> ChartSource:

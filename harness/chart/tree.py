@@ -84,7 +84,7 @@ def final_values(tree: ChartNode, values: Json) -> Json:
 
 
 def without_null_keys(values: Json) -> Json:
-    """Return the values without the keys that are null, at any depth."""
+    """Return the values without the keys that are null. Like Helm, this leaves lists as they are."""
     kept = ((key, value) for key, value in values.items() if value is not None)
     return {key: without_null_keys(value) if isinstance(value, dict) else value for key, value in kept}
 

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 
 import harness
-from harness.chart.built import BuiltChart
 from harness.chart.dependencies import is_complete
 from harness.chart.files import files_digest, read_chart_files
+from harness.chart.loader import BuiltChart
 from harness.chart.values import input_files
 from harness.model import Case, Chart, Cluster, HarnessError, Values
 from harness.system.bundled import bundled

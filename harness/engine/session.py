@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harness.chart.built import BuiltChart
+from harness.chart.loader import BuiltChart
 from harness.engine.fingerprints import ChartFingerprints, product_digest
 from harness.engine.options import Options
 from harness.engine.repository_crds import RepositoryCrds, ShippedCrds, collect_crds, shipped_crds

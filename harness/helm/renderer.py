@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from harness.chart.built import BuiltChart
 from harness.chart.dependencies import MissingDependency
+from harness.chart.loader import BuiltChart
 from harness.chart.tree import enabled_tree, skipped_dependencies
 from harness.chart.values import load_values
 from harness.helm.actions import with_files, with_prelude

@@ -84,3 +84,10 @@ def merged(base: Json, override: Json) -> Json:
         below = result.get(key)
         result[key] = merged(below, value) if isinstance(below, dict) and isinstance(value, dict) else value
     return result
+
+
+def without_nulls(value: Any) -> Any:
+    """Return the data without its null fields, which the API server takes for absent."""
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value

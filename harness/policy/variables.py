@@ -9,17 +9,10 @@ from harness.cel.values import EvaluationError
 from harness.kube.catalog import served
 from harness.kube.crds import crd_resources, installed_crds, known_crds
 from harness.model import Json, Release
-from harness.model.paths import dig_map, dig_text, merged
+from harness.model.paths import dig_map, dig_text, merged, without_nulls
 from harness.policy.expressions import LazyFields, LazyValue
 from harness.policy.functions import IMAGE, INT, LIST, MAP, TEXT, TEXTS, image, record
 from harness.policy.subjects import Subject, previous_subject, subjects
-
-
-def without_nulls(value: Any) -> Any:
-    """Return the data without its null fields, which the API server takes for absent."""
-    if isinstance(value, dict):
-        return {key: without_nulls(item) for key, item in value.items() if item is not None}
-    return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def _objects(release: Release) -> list[Json]:

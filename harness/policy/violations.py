@@ -11,12 +11,12 @@ from harness.cel.types import DYN
 from harness.cel.values import type_name
 from harness.kube.flags import command_line
 from harness.model import FieldPath, Finding, Json, Manifest, Release, Severity
-from harness.model.paths import dig, select
+from harness.model.paths import dig, select, without_nulls
 from harness.policy.explanation import HIDDEN, Explainer, as_json, shortened
 from harness.policy.expressions import ExpressionError, LazyValue, PolicyEvaluator, type_of
 from harness.policy.matching import as_list, parse_path
 from harness.policy.subjects import Subject
-from harness.policy.variables import bindings, scope_with, variable_types, without_nulls
+from harness.policy.variables import bindings, scope_with, variable_types
 from harness.rules.rule import Rule
 
 CONDITIONS = ("when", "require", "error-if")

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from harness.model import FieldPath, Json
-from harness.model.paths import dig, dig_text
+from harness.model.paths import dig, dig_text, without_nulls
 from harness.model.patterns import matches
 from harness.plan.config import Mask
 from harness.snapshot.copies import SecretCopies
@@ -53,13 +53,6 @@ def secrets_hider(bodies: Sequence[Json]) -> Callable[[Json], Json]:
         key: value if key in ("apiVersion", "kind") else _each_text(value, replace)
         for key, value in body.items()
     }
-
-
-def without_nulls(value: Any) -> Any:
-    """Drop null fields. Kubernetes reads them as absent, and Helm 3 and 4 differ in which they print."""
-    if isinstance(value, dict):
-        return {key: without_nulls(item) for key, item in value.items() if item is not None}
-    return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def _mask_varying_fields(body: Json, twin: Json) -> Json:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.chart.built import BuiltChart
 from harness.chart.discovery import load_chart
 from harness.chart.files import read_chart_files
+from harness.chart.loader import BuiltChart
 from harness.helm.program import find_helm
 from harness.helm.renderer import Renderer
 from harness.model import Cluster, KubeVersion, RenderRequest

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from harness.kube.pods import pod_of
 from harness.model import Finding, Manifest, Severity
-from harness.model.paths import dig, dig_text, without_indices
+from harness.model.paths import dig, dig_text, without_indices, without_nulls
 from harness.report.review.model import Topic
-from harness.snapshot.masks import without_nulls
 from harness.snapshot.permissions import widened
 from harness.snapshot.steady import PINNED_VERSION
 

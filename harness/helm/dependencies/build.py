@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.chart.built import BuiltChart
 from harness.chart.dependencies import (
     CHART_NAME,
     LOCAL,
@@ -20,7 +19,7 @@ from harness.chart.dependencies import (
 from harness.chart.discovery import is_chart, load_chart
 from harness.chart.files import MAX_CHART_BYTES, MAX_CHART_FILES, TOO_LARGE, Files, read_chart_files
 from harness.chart.helmignore import IGNORE_FILE, ignore_rules
-from harness.chart.loader import metadata_of
+from harness.chart.loader import BuiltChart, metadata_of
 from harness.gocompat.semver import sort_key
 from harness.helm.dependencies.download import Downloader, Unavailable
 from harness.helm.program import Helm
