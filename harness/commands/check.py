@@ -11,8 +11,7 @@ from harness.engine.suppressions import Suppressions
 from harness.model.coverage import Coverage
 from harness.model.results import CaseResult, Report, SkippedCase
 from harness.plan.planner import Plan
-from harness.report.grouping import merge_findings
-from harness.report.snapshot_grouping import merge_differences
+from harness.report.grouping import merge_differences, merge_findings
 
 
 def check(session: Session, progress: Progress = lambda _: None) -> Report:

@@ -4,7 +4,7 @@ from harness.model.case import Assertion, Case
 from harness.model.chart import Chart, ChartReference, ChartSource
 from harness.model.cluster import Cluster, KubeVersion
 from harness.model.errors import HarnessError
-from harness.model.finding import Finding, Severity, Trait, ValueOrigin
+from harness.model.finding import Change, Finding, Severity, Trait, ValueOrigin
 from harness.model.manifest import Manifest, ObjectRef, Unreadable
 from harness.model.paths import FieldPath, Json, Key, format_path
 from harness.model.release import Release
@@ -14,6 +14,7 @@ from harness.model.values import Values
 __all__ = [
     "Assertion",
     "Case",
+    "Change",
     "Chart",
     "ChartReference",
     "ChartSource",

@@ -33,6 +33,16 @@ class ValueOrigin(NamedTuple):
     line: int | None
 
 
+class Change(NamedTuple):
+    """A change is the difference in one field of an object, with each side ready to show."""
+
+    path: str
+    """The path reads like `spec.containers[web].args[--port]`, and is empty for a whole object."""
+    before: str | None
+    """Each side is YAML or some lines of a long text, or None where the field is absent."""
+    after: str | None
+
+
 @dataclass(frozen=True)
 class Finding:
     rule: str
@@ -48,6 +58,8 @@ class Finding:
     """The text of that line."""
     details: str | None = None
     """Several lines to show under the message, such as a diff."""
+    changes: tuple[Change, ...] = ()
+    """These are the differences from a snapshot, of which `details` shows the start."""
     value_origin: ValueOrigin | None = None
     chart: str | None = None
     cases: tuple[str, ...] = ()

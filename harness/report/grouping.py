@@ -1,13 +1,14 @@
 """Merges the findings that several cases share, and says what those cases have in common."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from harness.model import Finding, Severity
 from harness.model.paths import without_indices
 from harness.model.results import CaseResult
+from harness.snapshot.changes import bundled, with_changes
 
 _MAX_LISTED = 3
 
@@ -30,11 +31,38 @@ def merge_findings(cases: Iterable[CaseResult], others: Iterable[Finding] = ()) 
 def _identity(finding: Finding, case: CaseResult) -> object:
     message = re.sub(rf"\b1\.{case.version.minor}\b", "", finding.message).replace(case.id, "")
     place = finding.file, finding.line, finding.object, without_indices(finding.path or ())
-    return case.chart, finding.rule, finding.severity, message, finding.details, place
+    return case.chart, finding.rule, finding.severity, message, finding.details, finding.changes, place
 
 
 def _reading_order(finding: Finding) -> tuple[object, ...]:
     return finding.severity != Severity.ERROR, finding.chart or "", finding.file or "", finding.line or 0
+
+
+def by_section(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
+    """Sort findings under headings. Snapshot differences stand apart, since they would bury an error."""
+    sections: dict[str, list[Finding]] = {"Errors": [], "Snapshot differences": [], "Warnings": []}
+    for finding in findings:
+        title = "Errors" if finding.severity is Severity.ERROR else "Warnings"
+        sections["Snapshot differences" if finding.changes else title].append(finding)
+    return sections
+
+
+def merge_differences(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """Show each snapshot difference once, even if some cases have further differences in that object."""
+    alike: dict[object, list[Finding]] = defaultdict(list)
+    for index, finding in enumerate(findings):
+        alike[(finding.chart, finding.message) if finding.changes else index].append(finding)
+    return tuple(finding for some in alike.values() for finding in (_regrouped(some) if some[1:] else some))
+
+
+def _regrouped(findings: list[Finding]) -> Iterator[Finding]:
+    for indices, shared in bundled(enumerate(finding.changes for finding in findings)):
+        some = [findings[index] for index in indices]
+        # A finding points at its first change, so only one that begins with this change has the right line.
+        unplaced = replace(some[0], path=None, line=None, source_line=None, value_origin=None)
+        placed = next((finding for finding in some if finding.changes[0] == shared[0]), unplaced)
+        cases = dict.fromkeys(case for finding in some for case in finding.cases)
+        yield with_changes(replace(placed, cases=tuple(cases)), shared)
 
 
 def describe_cases(ids: Iterable[str], chart_cases: Sequence[CaseResult]) -> str:

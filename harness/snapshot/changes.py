@@ -1,61 +1,42 @@
 """Turns changes into the lines of a diff, and groups those that occur together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
+from harness.model import Change, Finding
 from harness.snapshot.sequences import Stretch, stretches
 
 T = TypeVar("T", bound=Hashable)
 
 CONTEXT_LINES = 2
+_MOST_DETAIL_LINES = 80
 
 
-class Change(NamedTuple):
-    path: str
-    """Such as `spec.containers[web].args[--port]`; empty for a whole object."""
-    before: str | None
-    """YAML, or some lines of a long text. None if the field was absent."""
-    after: str | None
+def change_blocks(change: Change) -> Iterator[tuple[bool, list[str], list[str]]]:
+    """Yield each part of a change: whether it is unchanged, and its lines on each side."""
+    old, new = ([] if side is None else side.split("\n") for side in (change.before, change.after))
+    for equal, before, after in stretches(old, new):
+        yield equal, old[before.start : before.stop], new[after.start : after.stop]
 
-    @property
-    def size(self) -> int:
-        return 1 + max((side or "").count("\n") for side in (self.before, self.after))
 
-    def blocks(self) -> Iterator[tuple[bool, list[str], list[str]]]:
-        """Yield each part of a change: whether it is unchanged, and its lines on each side."""
-        old, new = ([] if side is None else side.split("\n") for side in (self.before, self.after))
-        for equal, before, after in stretches(old, new):
-            yield equal, old[before.start : before.stop], new[after.start : after.stop]
-
-    def lines(self) -> Iterator[str]:
-        """Each begins with `-`, `+` or a space, and then a space."""
-        for equal, old, new in self.blocks():
+def change_lines(changes: Iterable[Change]) -> Iterator[str]:
+    """Yield each change's path, and then its lines, which start with `-`, `+` or a space."""
+    for change in changes:
+        if change.path:
+            yield f"@@ {change.path}"
+        for equal, old, new in change_blocks(change):
             yield from (f"{' ' if equal else '-'} {line}" for line in old)
             yield from (f"+ {line}" for line in new if not equal)
 
 
-def change_lines(changes: Iterable[Change]) -> Iterator[str]:
-    """Yield each change's path, and then its lines."""
-    for change in changes:
-        if change.path:
-            yield f"@@ {change.path}"
-        yield from change.lines()
-
-
-def changes_in(text: str) -> list[Change]:
-    """Reads back what `change_lines` wrote."""
-    found: list[tuple[str, list[str], list[str]]] = []
-    for line in text.split("\n"):
-        if line.startswith("@@ "):
-            found.append((line[3:], [], []))
-            continue
-        if not found:
-            found.append(("", [], []))
-        for side, other_sign in zip(found[-1][1:], "+-", strict=True):
-            if not line.startswith(other_sign):
-                side.append(line[2:])
-    return [Change(path, *("\n".join(side) if side else None for side in sides)) for path, *sides in found]
+def with_changes(finding: Finding, changes: Sequence[Change]) -> Finding:
+    """Return the finding with these changes, and with the first lines of their diff as its details."""
+    lines = list(change_lines(changes))
+    if (more := len(lines) - _MOST_DETAIL_LINES) > 0:
+        lines[-more:] = [f"@@ {more:,} more lines, which `git diff` shows after an update"]
+    return replace(finding, changes=tuple(changes), details="\n".join(lines))
 
 
 def bundled(

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from harness.model import FieldPath, Json
+from harness.model import Change, FieldPath, Json
 from harness.model.paths import dig
 from harness.snapshot.canonical import ABSENT, Lines, as_shown, canonical_fields, is_same
-from harness.snapshot.changes import Change, line_changes
+from harness.snapshot.changes import line_changes
 from harness.snapshot.emit import canonical_json, sorted_keys
 
 canonical = canonical_json

@@ -4,10 +4,9 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from harness.model import Json, Manifest, ObjectRef
+from harness.model import Change, Json, Manifest, ObjectRef
 from harness.model.paths import leaves
 from harness.snapshot.canonical import as_shown
-from harness.snapshot.changes import Change
 from harness.snapshot.fields import canonical, field_changes
 
 Status = Literal["added", "removed", "changed", "renamed"]

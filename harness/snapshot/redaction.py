@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from harness.model import ChartSource, Finding, Json, Release
+from harness.model import Change, ChartSource, Finding, Json, Release
 from harness.model.paths import dig, leaves
 from harness.snapshot.copies import CREDENTIAL_KEY, LONG_WORD_LENGTH, UNIQUE_LENGTH, SecretCopies
 from harness.snapshot.search import TextSearch, contained
@@ -54,6 +54,8 @@ def redact_finding(finding: Finding, release: Release | None) -> Finding:
         # Only the name of a setting tells what is secret in a file that does not parse.
         return without_credentials(redact(text)) if finding.rule in _SYNTAX_RULES else redact(text)
 
+    part = _redactor_for(release).copies
+    changes = (Change(part(at), old and part(old), new and part(new)) for at, old, new in finding.changes)
     path, fields = finding.path or (), secret_paths(finding.manifest.body) if finding.manifest else []
     # A value that is too short to look for may still stand on the line that wrote it.
     line = None if any(path[: len(field)] == field for field in fields) else finding.source_line
@@ -65,6 +67,7 @@ def redact_finding(finding: Finding, release: Release | None) -> Finding:
         details=finding.details and redact(finding.details),
         path=finding.path
         and tuple(type(step)(redact(step)) if isinstance(step, str) else step for step in path),
+        changes=tuple(changes),
         manifest=None,
     )
 

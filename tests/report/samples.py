@@ -1,6 +1,6 @@
 """A report and a review in which every text from a chart is one that the test chooses."""
 
-from harness.model import Finding, KubeVersion, ObjectRef, Severity
+from harness.model import Change, Finding, KubeVersion, ObjectRef, Severity
 from harness.model.results import CaseResult, Report, SkippedCase
 from harness.report.review.model import (
     CaseState,
@@ -11,7 +11,6 @@ from harness.report.review.model import (
     Review,
     Topic,
 )
-from harness.snapshot.changes import Change
 
 MARKUP = (
     "</td></details></code></script><img src=x onerror=alert(1)> **b** [l](http://x.example) ![i](y) "

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from markdown_it import MarkdownIt
 
+from harness.model import Change
 from harness.report.formats import markdown as check_markdown
 from harness.report.review.formats import markdown as diff_markdown
 from harness.report.review.formats import text as diff_text
@@ -51,7 +52,7 @@ def test_text_cannot_steer_the_terminal_or_a_runner():
 
 def test_snapshot_differences_come_after_the_errors():
     error = finding("x")
-    difference = replace(error, rule="snapshot/changed")
+    difference = replace(error, rule="snapshot/changed", changes=(Change("a", "1", "2"),))
     text = check_markdown.write(replace(report("x"), findings=(difference, error)))
     assert re.findall("#### (.*)", text)[:2] == ["Errors", "Snapshot differences"]
     assert text.index("api/x") < text.index("snapshot/changed")

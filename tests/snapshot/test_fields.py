@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.gocompat.yaml import load
+from harness.snapshot.changes import change_lines
 from harness.snapshot.fields import canonical, field_changes
 from harness.snapshot.objects import compare_objects
 
@@ -61,8 +62,15 @@ def test_a_long_text_shows_only_the_lines_around_each_change():
     old = "\n".join(f"line {n}" for n in range(100))
     new = old.replace("line 10\n", "").replace("line 80", "eighty")
     first, second = field_changes({"a": old}, {"a": new})
-    assert list(first.lines()) == ["  line 8", "  line 9", "- line 10", "  line 11", "  line 12"]
-    assert [line for line in second.lines() if line[0] != " "] == ["- line 80", "+ eighty"]
+    assert list(change_lines([first])) == [
+        "@@ a",
+        "  line 8",
+        "  line 9",
+        "- line 10",
+        "  line 11",
+        "  line 12",
+    ]
+    assert [line for line in change_lines([second]) if line[0] in "+-"] == ["- line 80", "+ eighty"]
 
 
 words = st.sampled_from(

@@ -3,8 +3,10 @@ import json
 import pytest
 
 from harness.kube.manifests import parse_manifests
+from harness.model import Change, Finding, Severity
+from harness.snapshot.changes import with_changes
 from harness.snapshot.masks import masked
-from harness.snapshot.redaction import redact_argument, redactor
+from harness.snapshot.redaction import redact_argument, redact_finding, redactor
 from tests.support import release
 
 HEAD = "apiVersion: v1\nkind: Secret\n"
@@ -83,3 +85,11 @@ def test_each_of_many_values_that_begin_alike_is_hidden_whole():
     values = {f"k{number}": f"the-same-long-start-{number}" for number in range(300)}
     redact = redactor(release(f"{HEAD}stringData: {json.dumps(values)}"))
     assert redact(" ".join(values.values())) == " ".join(["<secret>"] * 300)
+
+
+def test_the_changes_of_a_finding_are_redacted_like_its_details():
+    change = Change("env[hunter2x].value", "was hunter2x", None)
+    finding = with_changes(Finding("snapshot/changed", Severity.ERROR, "differs"), [change])
+    clean = redact_finding(finding, release(HEAD + "stringData: {pin: hunter2x}"))
+    assert clean.changes == (("env[<secret>].value", "was <secret>", None),)
+    assert clean.details == "@@ env[<secret>].value\n- was <secret>"

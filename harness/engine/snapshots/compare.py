@@ -1,18 +1,15 @@
 """Compares what a case renders with its stored snapshot."""
 
 from dataclasses import replace
-from itertools import islice
 
-from harness.model import Finding, Json, Manifest, Release
+from harness.model import Change, Finding, Json, Manifest, Release
 from harness.rules.snapshot.stored import CHANGED, MISSING
-from harness.snapshot.changes import Change, bundled, change_lines
+from harness.snapshot.changes import bundled, with_changes
 from harness.snapshot.fields import first_difference
 from harness.snapshot.objects import ObjectChange, compare_objects
-from harness.snapshot.redaction import redactor
 from harness.snapshot.restore import restored
 from harness.snapshot.secrets import is_secret
 
-_MOST_LINES = 80
 _VERBS = {
     "added": "not in the snapshot",
     "removed": "in the snapshot, but no longer rendered",
@@ -34,14 +31,12 @@ def compare(label: str, stored: list[Json] | None, bodies: list[Json], release: 
     real = {id(body): manifest for body, manifest in zip(bodies, release.manifests, strict=True)}
     objects = compare_objects(stored, bodies)
     return [
-        _difference([objects[index] for index in indices], changes, real, release)
+        _difference([objects[index] for index in indices], changes, real)
         for indices, changes in bundled((index, each.changes) for index, each in enumerate(objects))
     ]
 
 
-def _difference(
-    objects: list[ObjectChange], changes: list[Change], real: dict[int, Manifest], release: Release
-) -> Finding:
+def _difference(objects: list[ObjectChange], changes: list[Change], real: dict[int, Manifest]) -> Finding:
     first = objects[0]
     names = ", ".join(str(each.ref) for each in objects)
     message = f"{names} {'are' if objects[1:] else 'is'} {_VERBS[first.status]}"
@@ -49,10 +44,6 @@ def _difference(
     # A report quotes the line that a path leads to, and in a Secret that may be a value.
     if first.before and first.after and changes[0] == first.changes[0] and not is_secret(first.after.body):
         path = first_difference(first.before.body, first.after.body)
-    lines = map(redactor(release), change_lines(changes))
-    shown = list(islice(lines, _MOST_LINES))
-    if more := sum(1 for _ in lines):
-        shown.append(f"@@ {more:,} more lines, which `git diff` shows after an update")
     finding = CHANGED.finding(first.after and real[id(first.after.body)], path, message)
     # By the masked name, which is the same on every run.
-    return replace(finding, object=first.ref, details="\n".join(shown))
+    return with_changes(replace(finding, object=first.ref), changes)

@@ -8,6 +8,7 @@ from harness.engine.snapshots.compare import compare
 from harness.model import Finding, HarnessError, Json, Release
 from harness.rules.snapshot.stored import MISSING, UNUSED
 from harness.snapshot.layout import safe_name
+from harness.snapshot.redaction import redact_finding
 from harness.snapshot.single import is_single, read_single, single_text
 from harness.system.files import first_link, label, write_atomically
 from harness.system.store import digest
@@ -34,9 +35,8 @@ class SingleSnapshots:
             return []
         if not path.exists():
             return [MISSING.finding(None, None, "this test has no snapshot", hint=_HINT, file=label(path))]
-        return [
-            replace(found, hint=_HINT) for found in compare(label(path), read_single(path), masked, release)
-        ]
+        differences = compare(label(path), read_single(path), masked, release)
+        return [redact_finding(replace(found, hint=_HINT), release) for found in differences]
 
 
 def write_or_report_unused(

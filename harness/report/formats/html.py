@@ -7,12 +7,10 @@ from harness.model.coverage import Coverage
 from harness.model.results import CaseResult, Report
 from harness.report.coverage import describe, shortfall
 from harness.report.coverage import headline as coverage_headline
-from harness.report.grouping import describe_cases
+from harness.report.grouping import by_section, describe_cases
 from harness.report.page.content import Card, Cell, CellStyle, Grid, Page, PageSection
 from harness.report.page.render import render
-from harness.report.snapshot_grouping import by_section
 from harness.report.wording import Tone, totals
-from harness.snapshot.changes import changes_in
 
 _TONES: dict[Severity, Tone] = {Severity.ERROR: "bad", Severity.WARNING: "warn"}
 
@@ -73,14 +71,5 @@ def _card(finding: Finding, cases: list[CaseResult]) -> Card:
     where = " ".join(
         filter(None, [finding.chart, describe_cases(finding.cases, cases) if finding.cases else ""])
     )
-    changes = changes_in(finding.details or "") if finding.rule.startswith("snapshot/") else ()
     subject = str(finding.object or "")
-    return Card(
-        _TONES[finding.severity],
-        finding.cases,
-        [where],
-        subject,
-        finding.rule,
-        finding=finding,
-        changes=changes,
-    )
+    return Card(_TONES[finding.severity], finding.cases, [where], subject, finding.rule, finding=finding)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.model import Finding
+from harness.model import Change, Finding
 from harness.report.wording import Tone
-from harness.snapshot.changes import Change
 
 
 class CellStyle(NamedTuple):

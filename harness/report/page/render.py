@@ -3,18 +3,18 @@
 import base64
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from harness.model import format_path
+from harness.model import Change, format_path
 from harness.report.page.content import Grid, Page
 from harness.report.terminal import printable_lines
 from harness.report.wording import location
-from harness.snapshot.changes import Change
+from harness.snapshot.changes import change_blocks
 from harness.snapshot.sequences import common_ends
 
 _WORD = re.compile(r"\w+|.")
@@ -45,7 +45,7 @@ def render(page: Page) -> str:
         policy=f"default-src 'none'; style-src '{_hash(style)}'; script-src '{_hash(script)}'",
         legend=dict.fromkeys(cell.style for cell in cells),
         numbers=numbers,
-        short_lines=_SHORT_LINES,
+        is_short=_is_short,
         table=_table,
         rows=_rows,
         format_path=format_path,
@@ -63,9 +63,14 @@ def _table(grid: Grid) -> tuple[list[str], dict[str, list[object]]]:
     return columns, {row: [cells.get((row, column)) for column in columns] for row, _ in cells}
 
 
+def _is_short(changes: Sequence[Change]) -> bool:
+    breaks = sum(max((side or "").count("\n") for side in (old, new)) for _, old, new in changes)
+    return len(changes) + breaks <= _SHORT_LINES
+
+
 def _rows(change: Change) -> Iterator[tuple[bool, Line | None, Line | None]]:
     """Yield each row of a side-by-side diff: whether it is unchanged, and its two sides."""
-    for equal, old, new in change.blocks():
+    for equal, old, new in change_blocks(change):
         for left, right in zip_longest(old, new):
             if equal or left is None or right is None:
                 yield (

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from harness.model import Case, Finding, ObjectRef
+from harness.model import Case, Change, Finding, ObjectRef
 from harness.model.results import CaseResult
 from harness.report.grouping import describe_cases, merge_findings
 from harness.report.review.model import ChangeGroup, Highlight, Occurrence, Topic
-from harness.snapshot.changes import Change, bundled
+from harness.snapshot.changes import bundled
 from harness.snapshot.objects import ObjectChange, Status, reading_order
 
 

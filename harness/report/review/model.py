@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Literal, NamedTuple
 
-from harness.model import Finding, Severity
+from harness.model import Change, Finding, Severity
 from harness.report.wording import Tone, count
-from harness.snapshot.changes import Change
 from harness.snapshot.objects import Status
 
 State = Literal["added", "removed", "changed", "unchanged", "failed"]
