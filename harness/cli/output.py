@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import harness.report.formats
 from harness.model import HarnessError
+from harness.report.output import as_bytes, format_names, formatted, save
 from harness.report.terminal import without_colour
-from harness.report.writing import as_bytes, format_names, formatted, save
 
 # Lines for a log; every other format is one document, which must have standard output to itself.
 _LOG_FORMATS = {"text", "github"}

@@ -13,7 +13,7 @@ from harness.model import Case
 from harness.plan.cases import Skipped
 from harness.pytest_plugin.relay import OUTCOME
 from harness.pytest_plugin.sessions import run_for, without_traceback
-from harness.report.findings_text import plain_findings
+from harness.report.findings import plain_findings
 from harness.report.terminal import printable
 
 _KEYWORD = re.compile(r"[\w.:+/\[\]-]+")

@@ -75,7 +75,7 @@ def _percentage(text: str) -> float:
 
 
 def _report(text: str) -> tuple[str, str]:
-    from harness.report.writing import format_names
+    from harness.report.output import format_names
 
     name, _, file = text.partition("=")
     if name not in format_names() or not file:

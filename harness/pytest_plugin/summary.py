@@ -16,10 +16,10 @@ from harness.pytest_plugin.run import ItemResult
 from harness.pytest_plugin.sessions import run_for
 from harness.pytest_plugin.worker_result import WorkerResult, unpack
 from harness.report.coverage import coverage_lines
-from harness.report.findings_text import plain_findings
+from harness.report.findings import plain_findings
+from harness.report.output import formatted, save
 from harness.report.terminal import printable, printable_lines, without_colour
 from harness.report.wording import count, location, totals
-from harness.report.writing import formatted, save
 from harness.system.files import absolute
 
 # These leave tests out without deselecting them.

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from harness.kube.embedded import parse
 from harness.model import FieldPath, Json, Key, format_path
-from harness.snapshot.emit import canonical_json, sorted_keys, to_yaml
-from harness.snapshot.keys import item_names
+from harness.snapshot.merge_keys import item_names
 from harness.snapshot.sequences import stretches
+from harness.snapshot.serializer import canonical_json, sorted_keys, to_yaml
 
 ABSENT: Any = object()
 

@@ -13,8 +13,8 @@ from harness.gocompat.yaml import YamlError, load
 from harness.kube.manifests import split_documents
 from harness.model import HarnessError, Json
 from harness.model.paths import dig_list, dig_text
-from harness.snapshot.emit import to_yaml
 from harness.snapshot.fields import canonical
+from harness.snapshot.serializer import to_yaml
 from harness.system.files import decode
 
 FORMAT = 1

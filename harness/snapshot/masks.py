@@ -10,8 +10,8 @@ from harness.model import FieldPath, Json
 from harness.model.paths import dig, dig_text, without_nulls
 from harness.model.patterns import matches
 from harness.plan.config import Mask
-from harness.snapshot.copies import SecretCopies
-from harness.snapshot.keys import item_names
+from harness.snapshot.merge_keys import item_names
+from harness.snapshot.secret_copies import SecretCopies
 from harness.snapshot.secrets import as_text, decoded, fingerprint, is_secret, secret_paths, secret_values
 from harness.snapshot.varying import VARIES, mask_varying
 

@@ -8,7 +8,7 @@ from typing import Any
 from harness.kube.pods import pod_of
 from harness.model import Manifest
 from harness.model.paths import dig, dig_list, dig_text, select
-from harness.snapshot.emit import canonical_json
+from harness.snapshot.serializer import canonical_json
 
 _RBAC = "rbac.authorization.k8s.io"
 _AGGREGATE = f"{_RBAC}/aggregate-to-"

@@ -9,10 +9,10 @@ from typing import Any
 
 from harness.model import Change, ChartSource, Finding, Json, Release
 from harness.model.paths import dig, leaves
-from harness.snapshot.copies import CREDENTIAL_KEY, LONG_WORD_LENGTH, UNIQUE_LENGTH, SecretCopies
-from harness.snapshot.search import TextSearch, contained
+from harness.snapshot.secret_copies import CREDENTIAL_KEY, LONG_WORD_LENGTH, UNIQUE_LENGTH, SecretCopies
 from harness.snapshot.secrets import CREDENTIAL_NAME, as_typed, credentials_in, secret_paths, secret_values
 from harness.snapshot.sequences import common_start
+from harness.snapshot.text_search import TextSearch, contained
 
 REDACTED = "<secret>"
 

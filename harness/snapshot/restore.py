@@ -10,13 +10,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harness.model import Json, Manifest
-from harness.model.paths import dig, dig_map, without_nulls
+from harness.model.paths import dig, dig_map
+from harness.snapshot.deterministic import PINNED_VERSION
 from harness.snapshot.fields import canonical
-from harness.snapshot.keys import item_names
-from harness.snapshot.masks import FROM_CRDS
+from harness.snapshot.masks import FROM_CRDS, without_nulls
+from harness.snapshot.merge_keys import item_names
 from harness.snapshot.objects import pair_objects
 from harness.snapshot.secrets import FINGERPRINT, MARK, is_secret
-from harness.snapshot.steady import PINNED_VERSION
 
 _HIDDEN = re.compile(f"{MARK.pattern}|{re.escape(PINNED_VERSION)}")
 

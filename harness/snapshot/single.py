@@ -5,9 +5,9 @@ from pathlib import Path
 
 from harness.kube.manifests import parse_manifests
 from harness.model import HarnessError, Json
-from harness.snapshot.emit import to_yaml
 from harness.snapshot.fields import canonical
 from harness.snapshot.layout import file_name
+from harness.snapshot.serializer import to_yaml
 from harness.system.files import label, read_text
 
 _MARK = "# helm-harness test snapshot, format "

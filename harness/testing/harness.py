@@ -18,7 +18,7 @@ from harness.engine.suppressions import Suppressions
 from harness.model.values import Override
 from harness.plan.settings import Recipe
 from harness.plan.single import single_case
-from harness.report.findings_text import plain_findings
+from harness.report.findings import plain_findings
 from harness.report.terminal import printable_lines
 from harness.testing.release import Release
 

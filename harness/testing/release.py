@@ -10,7 +10,7 @@ from harness import model
 from harness.model.paths import merged
 from harness.model.patterns import matches
 from harness.model.results import any_fails
-from harness.report.findings_text import plain_findings
+from harness.report.findings import plain_findings
 from harness.testing.objects import Container, Object, only
 
 __tracebackhide__ = True

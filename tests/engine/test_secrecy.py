@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-import harness.report.review.formats
-from harness.report.writing import format_names
+import harness.report.diff.formats
+from harness.report.output import format_names
 
 LONG = "Zq7x Kk9'w/" + "".join(f"Zq7x{number}" for number in range(20))
 LEAK = re.compile(rf"Zq7x|inner9|typo9|{base64.b64encode(LONG.encode()).decode()[:12]}")
@@ -65,7 +65,7 @@ def test_snapshots_and_every_format_of_check_diff_and_explore(repo):
     for text in (
         "".join(repo.snapshots().values()),
         everything_said(repo, formats, "check"),
-        everything_said(repo, format_names(harness.report.review.formats), "diff", "--base=main"),
+        everything_said(repo, format_names(harness.report.diff.formats), "diff", "--base=main"),
         everything_said(repo, ["json"], "explore", "--budget=4"),
     ):
         assert "<secret" in text

@@ -2,7 +2,7 @@
 
 from harness.model import Change, Finding, KubeVersion, ObjectRef, Severity
 from harness.model.results import CaseResult, Report, SkippedCase
-from harness.report.review.model import (
+from harness.report.diff.model import (
     CaseState,
     ChangeGroup,
     ChartState,

@@ -5,9 +5,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from harness.model import Change
+from harness.report.diff.formats import markdown as diff_markdown
+from harness.report.diff.formats import text as diff_text
 from harness.report.formats import markdown as check_markdown
-from harness.report.review.formats import markdown as diff_markdown
-from harness.report.review.formats import text as diff_text
 from harness.report.terminal import without_colour
 from tests.report.samples import MARKUP, finding, report, review
 

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
+from harness.report.diff.formats import html as diff_page
 from harness.report.formats import html as check_page
-from harness.report.review.formats import html as diff_page
 from tests.report.browser import running
 from tests.report.samples import MARKUP, report, review
 

@@ -1,6 +1,6 @@
 import argparse
 
-import harness.report.review.formats
+import harness.report.diff.formats
 from harness.cli.options import add_check_arguments, add_run_arguments, options_from
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_selection_arguments(parser)
     add_check_arguments(parser)
-    add_output_arguments(parser, harness.report.review.formats)
+    add_output_arguments(parser, harness.report.diff.formats)
     add_run_arguments(parser)
 
 

@@ -9,8 +9,8 @@ from harness.commands.diff.effects import Version, beyond, object_effects, topic
 from harness.commands.diff.sides import Side
 from harness.model import Case, Json, Manifest, ObjectRef, Severity
 from harness.model.results import CaseResult
-from harness.report.review.collecting import Collector
-from harness.report.review.model import CaseState, State, Topic
+from harness.report.diff.collector import Collector
+from harness.report.diff.model import CaseState, State, Topic
 from harness.snapshot.masks import secrets_hider
 from harness.snapshot.objects import ObjectChange, object_change, pair_objects
 

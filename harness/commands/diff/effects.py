@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from harness.kube.pods import pod_of
 from harness.model import Finding, Manifest, Severity
-from harness.model.paths import dig, dig_text, without_indices, without_nulls
-from harness.report.review.model import Topic
+from harness.model.paths import dig, dig_text, without_indices
+from harness.report.diff.model import Topic
+from harness.snapshot.deterministic import PINNED_VERSION
+from harness.snapshot.masks import without_nulls
 from harness.snapshot.permissions import widened
-from harness.snapshot.steady import PINNED_VERSION
 
 _DATA_RULES = ("upgrade/removed", "upgrade/renamed", "upgrade/crd-version-dropped")
 _ROLLED_OUT = ("Deployment", "StatefulSet", "DaemonSet")

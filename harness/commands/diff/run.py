@@ -15,8 +15,8 @@ from harness.engine.steps import Step
 from harness.model import Case, Chart, HarnessError
 from harness.plan.changes import affected
 from harness.plan.planner import Plan, make_plan
-from harness.report.review.collecting import Collector
-from harness.report.review.model import CaseState, ChartState, Review, State
+from harness.report.diff.collector import Collector
+from harness.report.diff.model import CaseState, ChartState, Review, State
 from harness.system.git import changed_files
 
 

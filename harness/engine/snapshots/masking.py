@@ -11,8 +11,8 @@ from harness.kube.upgrades import in_crds_folder
 from harness.model import Case, ChartSource, HarnessError, Json, Manifest, Release, RenderResult
 from harness.model.render import FailureKind
 from harness.plan.config import Mask
+from harness.snapshot.deterministic import for_any_helm, may_vary, names_varying_function, steadied
 from harness.snapshot.masks import FROM_CRDS, masked
-from harness.snapshot.steady import for_any_helm, may_vary, names_varying_function, steadied
 
 _for_any_helm = lru_cache(maxsize=2)(for_any_helm)
 _deterministic = lru_cache(maxsize=4)(steadied)

@@ -2,8 +2,8 @@
 
 from harness.model import Finding
 from harness.model.results import Report
+from harness.report.annotations import annotation_lines, locate_finding
 from harness.report.coverage import shortfall
-from harness.report.places import annotation_lines, locate_finding
 from harness.report.terminal import printable, printable_lines
 from harness.report.wording import totals
 

@@ -4,7 +4,7 @@ import json
 
 from harness.model.results import Report
 from harness.report.coverage import coverage_json
-from harness.report.findings_text import finding_json
+from harness.report.findings import finding_json
 
 
 def write(report: Report) -> str:

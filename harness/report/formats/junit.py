@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from harness.model import Finding
 from harness.model.results import Report, any_fails
 from harness.report.coverage import shortfall
-from harness.report.findings_text import plain_findings
+from harness.report.findings import plain_findings
 from harness.report.terminal import printable
 
 _RUN = "helm-harness"

@@ -3,7 +3,7 @@
 from harness.model import Finding, Severity
 from harness.model.results import CaseResult, Report
 from harness.report.coverage import headline, shortfall
-from harness.report.findings_text import finding_markdown
+from harness.report.findings import finding_markdown
 from harness.report.grouping import by_section, describe_cases
 from harness.report.markup import CommentSection, code, fit_comment, prose, table
 from harness.report.wording import count, totals

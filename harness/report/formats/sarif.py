@@ -7,7 +7,7 @@ from urllib.parse import quote
 from harness import __version__
 from harness.model import Finding, Json
 from harness.model.results import Report
-from harness.report.places import RepositoryLocation, annotation_lines, locate_file, locate_finding
+from harness.report.annotations import RepositoryLocation, annotation_lines, locate_file, locate_finding
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 

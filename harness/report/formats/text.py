@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from harness.model.results import CaseResult, Report
 from harness.report.coverage import coverage_lines
-from harness.report.findings_text import finding_lines
+from harness.report.findings import finding_lines
 from harness.report.grouping import describe_cases
 from harness.report.terminal import paint, printable
 from harness.report.wording import count, totals

@@ -1,8 +1,6 @@
 """Writes the diff as Markdown, for a pull-request comment or a job summary."""
 
-from harness.report.findings_text import finding_markdown
-from harness.report.markup import CommentSection, code, code_block, collapsible, fit_comment, prose, table
-from harness.report.review.model import (
+from harness.report.diff.model import (
     ChangeGroup,
     Highlight,
     Review,
@@ -10,6 +8,8 @@ from harness.report.review.model import (
     describe_objects,
     describe_places,
 )
+from harness.report.findings import finding_markdown
+from harness.report.markup import CommentSection, code, code_block, collapsible, fit_comment, prose, table
 from harness.snapshot.changes import change_lines
 
 _MOST_LINES = 120

@@ -15,7 +15,7 @@ from harness.chart.tree import without_null_keys
 from harness.gocompat.yaml import YamlError, load
 from harness.model import ChartSource, Json
 from harness.model.paths import dig_list, dig_map, dig_text, leaves
-from harness.snapshot.emit import to_yaml
+from harness.snapshot.serializer import to_yaml
 from harness.template.syntax.pipelines import QUOTED
 from harness.template.syntax.tree import Comment, Tag, TemplateSyntaxError, parse, walk
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.snapshot.search import TextSearch
+from harness.snapshot.text_search import TextSearch
 
 letters = st.sampled_from("aaaab^]-\\\n")
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.report.findings_text import finding_lines
-from harness.report.review.model import (
+from harness.report.diff.model import (
     ChangeGroup,
     Highlight,
     Review,
@@ -11,6 +10,7 @@ from harness.report.review.model import (
     describe_objects,
     describe_places,
 )
+from harness.report.findings import finding_lines
 from harness.report.terminal import paint, printable
 from harness.snapshot.changes import change_lines
 

@@ -1,8 +1,8 @@
 """Writes the diff as one self-contained HTML page."""
 
+from harness.report.diff.model import ChangeGroup, Highlight, Review, describe_objects, describe_places
 from harness.report.page.content import Card, Cell, CellStyle, Grid, Page, PageSection
 from harness.report.page.render import render
-from harness.report.review.model import ChangeGroup, Highlight, Review, describe_objects, describe_places
 from harness.report.wording import Tone
 
 _STYLES = {

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from harness.model import Case, Change, Finding, ObjectRef
 from harness.model.results import CaseResult
+from harness.report.diff.model import ChangeGroup, Highlight, Occurrence, Topic
 from harness.report.grouping import describe_cases, merge_findings
-from harness.report.review.model import ChangeGroup, Highlight, Occurrence, Topic
 from harness.snapshot.changes import bundled
 from harness.snapshot.objects import ObjectChange, Status, reading_order
 

@@ -4,9 +4,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from harness.gocompat.yaml import load
-from harness.snapshot.emit import to_yaml
 from harness.snapshot.fields import canonical
 from harness.snapshot.layout import CaseKey, from_files, to_files
+from harness.snapshot.serializer import to_yaml
 
 AWKWARD = [
     *" \n\n\t:#-'\"\\|>?a1.=<~%\r\x85\u2028é😀",

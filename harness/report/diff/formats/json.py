@@ -4,8 +4,8 @@ import json
 from collections import Counter
 
 from harness.model import Json, Severity
-from harness.report.findings_text import finding_json
-from harness.report.review.model import ChartState, Occurrence, Review
+from harness.report.diff.model import ChartState, Occurrence, Review
+from harness.report.findings import finding_json
 
 
 def write(review: Review) -> str:

@@ -1,7 +1,7 @@
 """Annotates the template lines that make an upgrade fail or risky. `check` annotates all else."""
 
+from harness.report.diff.model import Review
 from harness.report.formats.github import annotation
-from harness.report.review.model import Review
 
 
 def write(review: Review) -> str:

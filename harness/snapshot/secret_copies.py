@@ -9,8 +9,8 @@ from urllib.parse import quote, quote_plus
 
 from harness.model import Json
 from harness.model.paths import dig_text
-from harness.snapshot.search import SHORTEST, TextSearch, contained
 from harness.snapshot.secrets import MARK, raw_bytes
+from harness.snapshot.text_search import SHORTEST, TextSearch, contained
 
 CREDENTIAL_KEY = re.compile(r"pass|pwd|token|secret|key|auth|credential", re.IGNORECASE)
 LONG_WORD_LENGTH = 8
