@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import harness.report.formats
 from harness.model import HarnessError
-from harness.report.output import as_bytes, format_names, formatted, save
+from harness.report.output import as_bytes, format_names, format_report, save
 from harness.report.terminal import without_colour
 
 # Lines for a log; every other format is one document, which must have standard output to itself.
@@ -72,7 +72,7 @@ def destinations(arguments: argparse.Namespace) -> list[Destination]:
 def emit(report: Any, arguments: argparse.Namespace) -> None:
     # Files first: they should not be lost to a closed pipe.
     for name, file in sorted(destinations(arguments), key=lambda each: each.file is None):
-        text = formatted(report, name, arguments.formats)
+        text = format_report(report, name, arguments.formats)
         if file:
             save(text, file)
         elif name in _LOG_FORMATS:

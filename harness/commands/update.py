@@ -19,11 +19,11 @@ from harness.model import Case, HarnessError
 from harness.model.patterns import matches
 from harness.plan.config import Mask
 from harness.plan.planner import Plan
-from harness.snapshot.fields import canonical
 from harness.snapshot.layout import CaseKey, Snapshot, from_files, stray_files, to_files
-from harness.snapshot.masks import idle_masks
+from harness.snapshot.masks import unused_masks
 from harness.snapshot.redaction import redactor
-from harness.snapshot.store import opened
+from harness.snapshot.serializer import canonical_json
+from harness.snapshot.store import open_store
 from harness.system.files import absolute, label
 
 
@@ -96,7 +96,7 @@ def record_case(runner: CaseRunner, case: Case) -> RecordedCase:
         return RecordedCase(
             case.id, failure=f"{release.unreadable[0].file} writes something that is no object"
         )
-    return RecordedCase(case.id, sorted(map(canonical, runner.masked_objects(case, release))))
+    return RecordedCase(case.id, sorted(map(canonical_json, runner.masked_objects(case, release))))
 
 
 def write_snapshots(plan: Plan, recorded: Iterable[RecordedCase]) -> UpdateSummary:
@@ -113,7 +113,7 @@ def write_snapshots(plan: Plan, recorded: Iterable[RecordedCase]) -> UpdateSumma
         elif one.failure:
             failures.append(one)
     changes: dict[str, bytes | None] = {}
-    with opened(folder, create=bool(fresh)) as store:
+    with open_store(folder, create=bool(fresh)) as store:
         for chart in sorted({*fresh, *filter(scope.covers, store.charts())}):
             old, place = store.read(chart), label(folder / chart)
             kept, spared = _kept(old, place, chart, scope, set(fresh[chart]))
@@ -136,7 +136,7 @@ def _idle_masks(plan: Plan, scope: SnapshotScope, fresh: dict[str, Snapshot]) ->
     if not all(keys <= fresh.get(chart, {}).keys() for chart, keys in scope.declared.items()):
         return []
     texts = {text for snapshot in fresh.values() for objects in snapshot.values() for text in objects}
-    return idle_masks(map(json.loads, texts), plan.config.masks)
+    return unused_masks(map(json.loads, texts), plan.config.masks)
 
 
 def _refuse_link_to_outside(given: Path | None) -> None:

@@ -17,7 +17,7 @@ from harness.pytest_plugin.sessions import run_for
 from harness.pytest_plugin.worker_result import WorkerResult, unpack
 from harness.report.coverage import coverage_lines
 from harness.report.findings import plain_findings
-from harness.report.output import formatted, save
+from harness.report.output import format_report, save
 from harness.report.terminal import printable, printable_lines, without_colour
 from harness.report.wording import count, location, totals
 from harness.system.files import absolute
@@ -41,7 +41,7 @@ def summarise(
         reports = list(_finish_cases(config, [received for received, _ in results], lines))
         report = _merged(reports, unused)
         for name, file in config.option.harness_report:
-            save(formatted(report, name), config.invocation_params.dir / file)
+            save(format_report(report, name), config.invocation_params.dir / file)
     except HarnessError as error:
         return [*lines, printable_lines(str(error))], True
     return [*lines, *_summary(report, verbose=config.get_verbosity() > 0)], report.failed

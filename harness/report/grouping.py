@@ -8,7 +8,7 @@ from dataclasses import replace
 from harness.model import Finding, Severity
 from harness.model.paths import without_indices
 from harness.model.results import CaseResult
-from harness.snapshot.changes import bundled, with_changes
+from harness.snapshot.changes import group_changes, with_changes
 
 _MAX_LISTED = 3
 
@@ -56,7 +56,7 @@ def merge_differences(findings: Sequence[Finding]) -> tuple[Finding, ...]:
 
 
 def _regrouped(findings: list[Finding]) -> Iterator[Finding]:
-    for indices, shared in bundled(enumerate(finding.changes for finding in findings)):
+    for indices, shared in group_changes(enumerate(finding.changes for finding in findings)):
         some = [findings[index] for index in indices]
         # A finding points at its first change, so only one that begins with this change has the right line.
         unplaced = replace(some[0], path=None, line=None, source_line=None, value_origin=None)

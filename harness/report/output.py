@@ -15,7 +15,7 @@ def format_names(formats: ModuleType = harness.report.formats) -> list[str]:
     return sorted(file.stem for file in Path(formats.__path__[0]).glob("[!_]*.py"))
 
 
-def formatted(report: object, name: str, formats: ModuleType = harness.report.formats) -> str:
+def format_report(report: object, name: str, formats: ModuleType = harness.report.formats) -> str:
     if name not in format_names(formats):
         raise HarnessError(f"there is no format {name!r}; there are {', '.join(format_names(formats))}")
     text: str = import_module(f"{formats.__name__}.{name}").write(report)

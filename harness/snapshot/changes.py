@@ -39,7 +39,7 @@ def with_changes(finding: Finding, changes: Sequence[Change]) -> Finding:
     return replace(finding, changes=tuple(changes), details="\n".join(lines))
 
 
-def bundled(
+def group_changes(
     found: Iterable[tuple[T, Iterable[Change]]],
 ) -> list[tuple[tuple[T, ...], list[Change]]]:
     """Return each change once, grouped with the others that occur in exactly the same places."""

@@ -65,21 +65,21 @@ _VARYING = re.compile(
 def may_vary(source: ChartSource) -> bool:
     """Tell whether a template, or a text that `tpl` may run, names a random or time function."""
     files = (data for chart in source.family() for data in chart.files.values() if b"{{" in data)
-    return any(map(names_varying_function, files))
+    return any(map(mentions_varying_function, files))
 
 
-def names_varying_function(data: bytes) -> bool:
+def mentions_varying_function(data: bytes) -> bool:
     return _VARYING.search(data) is not None
 
 
-def steadied(source: ChartSource, take: int, stand_ins: bool) -> ChartSource:
+def make_deterministic(source: ChartSource, take: int, stand_ins: bool) -> ChartSource:
     """Return the chart with pinned versions, Unix line ends and, if asked, stand-in set 0 or 1."""
     copy = _deterministic_copy(source, take if stand_ins else None, pin=True)
     helpers = _HELPERS.replace("LETTER", "ab"[take]).replace("DIGIT", "12"[take])
     return replace(copy, files={**copy.files, _HELPERS_FILE: helpers.encode()})
 
 
-def for_any_helm(source: ChartSource) -> ChartSource:
+def with_portable_defaults(source: ChartSource) -> ChartSource:
     """Return the chart with defaults that Helm 3 reads as Helm 4 does. Only a snapshot needs that."""
     files = dict(source.files)
     if "values.yaml" in files and b"\0" not in files["values.yaml"]:
@@ -87,7 +87,7 @@ def for_any_helm(source: ChartSource) -> ChartSource:
         files["values.yaml"] = _unix_lines(files["values.yaml"]).removesuffix(b"\n") + b"\n"
         if (values := _without_null_defaults(files["values.yaml"], source)) is not None:
             files["values.yaml"] = to_yaml(values).encode()
-    return replace(source, files=files, subcharts=tuple(map(for_any_helm, source.subcharts)))
+    return replace(source, files=files, subcharts=tuple(map(with_portable_defaults, source.subcharts)))
 
 
 def _without_null_defaults(data: bytes, source: ChartSource) -> Json | None:

@@ -7,9 +7,7 @@ from harness.model import Change, FieldPath, Json
 from harness.model.paths import dig
 from harness.snapshot.canonical import ABSENT, Lines, as_shown, canonical_fields, is_same
 from harness.snapshot.changes import line_changes
-from harness.snapshot.serializer import canonical_json, sorted_keys
-
-canonical = canonical_json
+from harness.snapshot.serializer import sorted_keys
 
 
 class _WholeValues:

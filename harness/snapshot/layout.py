@@ -13,8 +13,7 @@ from harness.gocompat.yaml import YamlError, load
 from harness.kube.manifests import split_documents
 from harness.model import HarnessError, Json
 from harness.model.paths import dig_list, dig_text
-from harness.snapshot.fields import canonical
-from harness.snapshot.serializer import to_yaml
+from harness.snapshot.serializer import canonical_json, to_yaml
 from harness.system.files import decode
 
 FORMAT = 1
@@ -120,7 +119,7 @@ def from_files(files: Mapping[str, bytes], folder: str) -> Snapshot:
                 continue
             if not isinstance(body := document.get("object"), dict):
                 raise DamagedSnapshot("this part of the snapshot has no `object`", label, line)
-            text = canonical(body)
+            text = canonical_json(body)
             for key in snapshot.keys() & _keys(document.get("cases"), versions, label, line):
                 snapshot[key].append(text)
     return {key: sorted(texts) for key, texts in snapshot.items()}

@@ -23,9 +23,9 @@ _STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
 _NOT_BASE64 = "not base64: "
 
 
-def masked(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] = ()) -> list[Json]:
+def mask_objects(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] = ()) -> list[Json]:
     """Mask the objects of one render. `twins` are the same objects from a second render."""
-    hide = secrets_hider(bodies)
+    hide = secret_masker(bodies)
     results = [
         hide(_hide_secret_data(_mask_varying_fields(body, twin), secret_paths(body)))
         for body, twin in zip(bodies, twins, strict=True)
@@ -35,7 +35,7 @@ def masked(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] 
     return results
 
 
-def idle_masks(bodies: Iterable[Json], masks: Sequence[Mask]) -> list[Mask]:
+def unused_masks(bodies: Iterable[Json], masks: Sequence[Mask]) -> list[Mask]:
     """Return the masks that match no field of these objects, which are masked already."""
     idle = list(masks)
     for body in bodies if masks else ():
@@ -43,7 +43,7 @@ def idle_masks(bodies: Iterable[Json], masks: Sequence[Mask]) -> list[Mask]:
     return idle
 
 
-def secrets_hider(bodies: Sequence[Json]) -> Callable[[Json], Json]:
+def secret_masker(bodies: Sequence[Json]) -> Callable[[Json], Json]:
     """Return a function that hides the values of these objects' Secrets wherever an object holds them."""
     copies = SecretCopies(secret_values(bodies), bodies)
     if not copies.spellings:

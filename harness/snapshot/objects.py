@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from harness.model import Change, Json, Manifest, ObjectRef
 from harness.model.paths import leaves
 from harness.snapshot.canonical import as_shown
-from harness.snapshot.fields import canonical, field_changes
+from harness.snapshot.fields import field_changes
+from harness.snapshot.serializer import canonical_json
 
 Status = Literal["added", "removed", "changed", "renamed"]
 
@@ -15,7 +16,7 @@ Status = Literal["added", "removed", "changed", "renamed"]
 _RENAME_SIMILARITY = 0.6
 _MAX_RENAME_PAIRS = 40_000
 _IDENTITIES: tuple[Callable[[Manifest], Hashable], ...] = (
-    lambda manifest: canonical(manifest.body),
+    lambda manifest: canonical_json(manifest.body),
     lambda manifest: (manifest.group, manifest.kind, manifest.namespace, manifest.name),
     lambda manifest: (manifest.kind, manifest.namespace, manifest.name),
     lambda manifest: (manifest.group, manifest.kind, manifest.name),

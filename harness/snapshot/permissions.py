@@ -16,7 +16,7 @@ _MAX_GRANTS = 5000
 _RULE_FIELDS = ("apiGroups", "resources", "resourceNames", "verbs")
 
 
-def widened(before: Manifest | None, after: Manifest) -> Iterator[str]:
+def new_permissions(before: Manifest | None, after: Manifest) -> Iterator[str]:
     """Yield each new permission, as the rest of a sentence that begins with the object's name."""
     old = before or Manifest({})
     if after.group == _RBAC:

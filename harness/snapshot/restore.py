@@ -10,18 +10,20 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harness.model import Json, Manifest
-from harness.model.paths import dig, dig_map
+from harness.model.paths import dig, dig_map, without_nulls
 from harness.snapshot.deterministic import PINNED_VERSION
-from harness.snapshot.fields import canonical
-from harness.snapshot.masks import FROM_CRDS, without_nulls
+from harness.snapshot.masks import FROM_CRDS
 from harness.snapshot.merge_keys import item_names
 from harness.snapshot.objects import pair_objects
 from harness.snapshot.secrets import FINGERPRINT, MARK, is_secret
+from harness.snapshot.serializer import canonical_json
 
 _HIDDEN = re.compile(f"{MARK.pattern}|{re.escape(PINNED_VERSION)}")
 
 
-def restored(stored: Sequence[Json], masked: Sequence[Json], real: Sequence[Manifest]) -> Iterator[Manifest]:
+def restore_objects(
+    stored: Sequence[Json], masked: Sequence[Json], real: Sequence[Manifest]
+) -> Iterator[Manifest]:
     """Yield the stored objects with their marks filled in. `masked` is the masked form of `real`."""
     originals = {id(body): manifest for body, manifest in zip(masked, real, strict=True)}
     for before, after in pair_objects(stored, masked):
@@ -29,7 +31,7 @@ def restored(stored: Sequence[Json], masked: Sequence[Json], real: Sequence[Mani
             continue
         if after is None or before.name != after.name:
             yield _manifest(before.body)
-        elif canonical(before.body) == canonical(after.body):
+        elif canonical_json(before.body) == canonical_json(after.body):
             yield originals[id(after.body)]
         # An object whose name varies is made anew by an upgrade, not changed.
         elif after.name == (original := originals[id(after.body)]).name or FINGERPRINT.search(after.name):
@@ -45,7 +47,7 @@ def _manifest(body: Json) -> Manifest:
 def _restore(stored: Any, masked: Any, real: Any, field: str = "") -> Any:
     if real is None:
         return stored
-    if canonical(stored) == canonical(masked) or _is_hidden(stored):
+    if canonical_json(stored) == canonical_json(masked) or _is_hidden(stored):
         return real
     if isinstance(stored, dict) and isinstance(real, dict):
         plain = {key: value for key, value in stored.items() if not _is_hidden(key)}
@@ -66,8 +68,8 @@ def _current_indices(stored: list[Any], masked: list[Any], field: str) -> list[i
     if names := next(item_names(field, stored, masked), None):
         named = {name: index for index, name in enumerate(names[1])}
         return [named.get(name, -1) for name in names[0]]
-    first = {canonical(item): index for index, item in reversed(list(enumerate(masked)))}
-    return [first.get(canonical(item), index) for index, item in enumerate(stored)]
+    first = {canonical_json(item): index for index, item in reversed(list(enumerate(masked)))}
+    return [first.get(canonical_json(item), index) for index, item in enumerate(stored)]
 
 
 def _is_hidden(value: Any) -> bool:

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from harness.kube.manifests import parse_manifests
 from harness.model import HarnessError, Json
-from harness.snapshot.fields import canonical
 from harness.snapshot.layout import file_name
-from harness.snapshot.serializer import to_yaml
+from harness.snapshot.serializer import canonical_json, to_yaml
 from harness.system.files import label, read_text
 
 _MARK = "# helm-harness test snapshot, format "
@@ -15,7 +14,7 @@ _HEADER = f"{_MARK}1: written by `pytest --harness-update`\n"
 
 
 def single_text(bodies: Iterable[Json]) -> str:
-    ordered = sorted(bodies, key=lambda body: (file_name(body), canonical(body)))
+    ordered = sorted(bodies, key=lambda body: (file_name(body), canonical_json(body)))
     return _HEADER + "".join(f"---\n{to_yaml(body)}" for body in ordered)
 
 

@@ -114,7 +114,7 @@ class SnapshotStore:
 
 
 @contextmanager
-def opened(folder: Path, *, create: bool = False) -> Iterator[SnapshotStore]:
+def open_store(folder: Path, *, create: bool = False) -> Iterator[SnapshotStore]:
     """Open the snapshot folder, and lock it against other runs until the block ends."""
     store = SnapshotStore(folder)
     if not create and not os.path.lexists(folder):

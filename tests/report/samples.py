@@ -6,9 +6,9 @@ from harness.report.diff.model import (
     CaseState,
     ChangeGroup,
     ChartState,
+    DiffReport,
     Highlight,
     Occurrence,
-    Review,
     Topic,
 )
 
@@ -35,4 +35,4 @@ def review(text, times=1):
     highlights = (Highlight(Topic.REFUSED, text, first, finding(text)), Highlight(Topic.IMAGE, text, first))
     group = ChangeGroup("changed", (Change(text, f"before {text}", f"after {text}"),), last, text)
     chart = ChartState(text, cases, text, "2", text)
-    return Review(text, "0" * 40, (chart,), highlights, (group,) * times, (text,))
+    return DiffReport(text, "0" * 40, (chart,), highlights, (group,) * times, (text,))

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from harness.gocompat.yaml import load
 from harness.snapshot.changes import change_lines
-from harness.snapshot.fields import canonical, field_changes
+from harness.snapshot.fields import field_changes
 from harness.snapshot.objects import compare_objects
+from harness.snapshot.serializer import canonical_json
 
 
 def changes(old, new):
@@ -85,7 +86,7 @@ values = st.recursive(
 @given(keys, values, values)
 def test_values_that_differ_never_pass_as_equal(key, old, new):
     found = list(field_changes({key: old}, {key: new}))
-    assert bool(found) == (canonical(old) != canonical(new))
+    assert bool(found) == (canonical_json(old) != canonical_json(new))
     assert all(change.before != change.after for change in found)
 
 

@@ -2,10 +2,10 @@
 
 from textwrap import dedent
 
-from harness.snapshot.fields import canonical
 from harness.snapshot.layout import CaseKey, from_files, to_files
-from harness.snapshot.masks import masked
+from harness.snapshot.masks import mask_objects
 from harness.snapshot.secrets import fingerprint
+from harness.snapshot.serializer import canonical_json
 
 
 def test_the_fingerprint_is_the_one_that_the_manual_describes():
@@ -27,7 +27,7 @@ def test_the_files():
             "metadata": {"name": "web", "labels": None},
             "data": {"ini": f"port={port}\npw=hunter22\n"},
         }
-        return sorted(map(canonical, masked([secret, config], [secret, config])))
+        return sorted(map(canonical_json, mask_objects([secret, config], [secret, config])))
 
     snapshot = {
         CaseKey(name, version): case(80) for name in ("defaults", "ha") for version in ("1.30", "1.34")

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness.plan.config import Mask
-from harness.snapshot.masks import masked
+from harness.snapshot.masks import mask_objects
 from harness.snapshot.redaction import redactor
 from harness.snapshot.varying import mask_varying
 from tests.support import release
@@ -21,7 +21,7 @@ def secret(**data):
 
 
 def alone(*bodies, masks=()):
-    return masked(bodies, bodies, masks)
+    return mask_objects(bodies, bodies, masks)
 
 
 def pem(body):
@@ -71,7 +71,7 @@ def test_a_malformed_secret_is_hidden_too(fields):
 
 def test_a_file_with_a_random_part_still_shows_a_change_to_the_rest():
     def stored(host, one, other):
-        return masked([secret(f=f"host={host}\npw={one}")], [secret(f=f"host={host}\npw={other}")])
+        return mask_objects([secret(f=f"host={host}\npw={one}")], [secret(f=f"host={host}\npw={other}")])
 
     assert stored("a", "r1", "r2") == stored("a", "r3", "r4") != stored("b", "r1", "r2")
 

@@ -2,7 +2,7 @@ import pytest
 
 from harness.gocompat.yaml import load
 from harness.model import Manifest
-from harness.snapshot.permissions import widened
+from harness.snapshot.permissions import new_permissions
 
 
 def rbac(text):
@@ -46,5 +46,5 @@ BINDING = (
     ],
 )
 def test_widening_is_named_and_narrowing_is_not(narrow, wide, text):
-    assert list(widened(narrow, wide)) == [text]
-    assert list(widened(wide, narrow)) == list(widened(wide, wide)) == []
+    assert list(new_permissions(narrow, wide)) == [text]
+    assert list(new_permissions(wide, narrow)) == list(new_permissions(wide, wide)) == []

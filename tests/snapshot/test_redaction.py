@@ -5,7 +5,7 @@ import pytest
 from harness.kube.manifests import parse_manifests
 from harness.model import Change, Finding, Severity
 from harness.snapshot.changes import with_changes
-from harness.snapshot.masks import masked
+from harness.snapshot.masks import mask_objects
 from harness.snapshot.redaction import redact_argument, redact_finding, redactor
 from tests.support import release
 
@@ -60,7 +60,7 @@ def test_an_argument_loses_its_secret_values_and_keeps_the_rest(flag, text, expe
 )
 def test_misplaced_data_is_hidden_in_snapshots_and_messages(text):
     bodies = [manifest.body for manifest in parse_manifests(text).manifests]
-    stored = json.dumps(masked(bodies, bodies))
+    stored = json.dumps(mask_objects(bodies, bodies))
     assert "hunter2" not in stored
     assert "aHVudGVyMg" not in stored
     assert ("visible" in stored) == ("visible" in text)
@@ -78,7 +78,7 @@ def test_misplaced_data_is_hidden_in_snapshots_and_messages(text):
 )
 def test_what_is_no_secret_data_stays(text):
     bodies = [manifest.body for manifest in parse_manifests(text).manifests]
-    assert masked(bodies, bodies) == bodies
+    assert mask_objects(bodies, bodies) == bodies
 
 
 def test_each_of_many_values_that_begin_alike_is_hidden_whole():

@@ -4,9 +4,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from harness.gocompat.yaml import load
-from harness.snapshot.fields import canonical
 from harness.snapshot.layout import CaseKey, from_files, to_files
-from harness.snapshot.serializer import to_yaml
+from harness.snapshot.serializer import canonical_json, to_yaml
 
 AWKWARD = [
     *" \n\n\t:#-'\"\\|>?a1.=<~%\r\x85\u2028é😀",
@@ -35,12 +34,12 @@ bodies = st.dictionaries(texts | st.just("kind"), values, max_size=3)
 @example({"\\'": None, "\\uFDD0": None})
 def test_what_is_written_reads_back_the_same_in_go_and_in_python(value):
     text = to_yaml(value)
-    assert canonical(load(text)) == canonical(value)
-    assert canonical(yaml.safe_load(text)) == canonical(value)
+    assert canonical_json(load(text)) == canonical_json(value)
+    assert canonical_json(yaml.safe_load(text)) == canonical_json(value)
 
 
 @given(
-    st.lists(bodies.map(canonical), min_size=1, max_size=3).flatmap(
+    st.lists(bodies.map(canonical_json), min_size=1, max_size=3).flatmap(
         lambda pool: st.dictionaries(
             st.builds(CaseKey, texts, st.sampled_from(["1.30", "1.34"])),
             st.lists(st.sampled_from(pool), max_size=3).map(sorted),

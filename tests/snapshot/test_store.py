@@ -7,24 +7,26 @@ from pathlib import Path
 import pytest
 
 from harness.model import HarnessError
-from harness.snapshot.fields import canonical
 from harness.snapshot.layout import CaseKey, from_files, to_files
-from harness.snapshot.store import opened
+from harness.snapshot.serializer import canonical_json
+from harness.snapshot.store import open_store
 
 CASE = CaseKey("defaults", "1.34")
 
 
 def files(value, names="abc"):
-    return to_files({CASE: [canonical({"kind": "K", "metadata": {"name": n}, "v": value}) for n in names]})
+    return to_files(
+        {CASE: [canonical_json({"kind": "K", "metadata": {"name": n}, "v": value}) for n in names]}
+    )
 
 
 def commit(folder, content, chart="web"):
-    with opened(folder, create=True) as store:
+    with open_store(folder, create=True) as store:
         store.commit({f"{chart}/{name}": data for name, data in content.items()})
 
 
 def stored(folder):
-    with opened(folder) as store:
+    with open_store(folder) as store:
         return store.read("web")
 
 
@@ -95,7 +97,7 @@ def test_runs_at_once_never_see_a_mixture(tmp_path):
 
 
 def test_no_name_leads_out_of_the_folder(tmp_path):
-    body = canonical({"kind": "../..", "metadata": {"name": "/../x\\..\\y"}})
+    body = canonical_json({"kind": "../..", "metadata": {"name": "/../x\\..\\y"}})
     commit(tmp_path / "snapshots", to_files({CaseKey("../../out", "1.34"): [body]}))
     assert {path.parent for path in tmp_path.rglob("*.yaml")} == {tmp_path / "snapshots/web"}
     with pytest.raises(HarnessError, match="can't be the name"):
@@ -113,7 +115,7 @@ def test_no_name_leads_out_of_the_folder(tmp_path):
 )
 def test_file_names_are_valid_on_windows_and_objects_that_share_one_are_both_kept(kind, name, file):
     snapshot = {
-        CASE: sorted(canonical({"kind": kind, "metadata": {"name": n}}) for n in (name, name.upper()))
+        CASE: sorted(canonical_json({"kind": kind, "metadata": {"name": n}}) for n in (name, name.upper()))
     }
     assert sorted(to_files(snapshot)) == sorted([file, "cases.yaml"])
     assert from_files(to_files(snapshot), "web") == snapshot
@@ -171,6 +173,9 @@ def test_a_merge_conflict_is_named_with_its_line():
 
 
 def test_another_kubernetes_version_changes_only_the_index():
-    one = {CASE: [canonical({"kind": "K"})], CaseKey("ha", "1.34"): [canonical({"kind": "K", "ha": 1})]}
+    one = {
+        CASE: [canonical_json({"kind": "K"})],
+        CaseKey("ha", "1.34"): [canonical_json({"kind": "K", "ha": 1})],
+    }
     two = one | {key._replace(kube_version="1.35"): texts for key, texts in one.items()}
     assert [name for name, data in to_files(two).items() if data != to_files(one)[name]] == ["cases.yaml"]

@@ -9,9 +9,9 @@ from harness.commands.diff.effects import Version, beyond, object_effects, topic
 from harness.commands.diff.sides import Side
 from harness.model import Case, Json, Manifest, ObjectRef, Severity
 from harness.model.results import CaseResult
-from harness.report.diff.collector import Collector
-from harness.report.diff.model import CaseState, State, Topic
-from harness.snapshot.masks import secrets_hider
+from harness.report.diff.collector import DiffCollector
+from harness.report.diff.model import CaseState, CaseStatus, Topic
+from harness.snapshot.masks import secret_masker
 from harness.snapshot.objects import ObjectChange, object_change, pair_objects
 
 
@@ -26,14 +26,16 @@ class Compared(NamedTuple):
 
 
 class ChartComparison:
-    def __init__(self, cases: Sequence[Case], compared: Mapping[str, Compared], collector: Collector) -> None:
+    def __init__(
+        self, cases: Sequence[Case], compared: Mapping[str, Compared], collector: DiffCollector
+    ) -> None:
         """`cases` are all of the chart's selected cases."""
         self._compared = [compared[case.id] for case in cases if case.id in compared]
         self._collector = collector
         collector.know_cases([CaseResult.of(case) for case in cases])
         # A value that is secret in any case, on either side, is hidden in all of them.
         real = {one for each in self._compared for side in (each.base, each.side) for one in side.real or ()}
-        hide = secrets_hider([manifest.body for manifest in real])
+        hide = secret_masker([manifest.body for manifest in real])
         self._body = cache(lambda text: hide(json.loads(text)))
         self._changes: dict[tuple[int, int], ObjectChange] = {}
         self._first_forms: dict[tuple[str, ObjectRef], tuple[Case, ObjectChange]] = {}
@@ -48,7 +50,7 @@ class ChartComparison:
             old_id = was.id if was and (renamed or moved) else None
             yield case.id, CaseState(case.id, case.variant, str(case.cluster.version), state, old_id)
 
-    def _compare(self, each: Compared) -> State:
+    def _compare(self, each: Compared) -> CaseStatus:
         case, side, was, base = each
         known = base.findings if was else [found for other in self._compared for found in other.base.findings]
         # A crash or a failed render leaves the case unreviewed, even if the base has it too.

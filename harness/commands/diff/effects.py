@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from harness.kube.pods import pod_of
 from harness.model import Finding, Manifest, Severity
-from harness.model.paths import dig, dig_text, without_indices
+from harness.model.paths import dig, dig_text, without_indices, without_nulls
 from harness.report.diff.model import Topic
 from harness.snapshot.deterministic import PINNED_VERSION
-from harness.snapshot.masks import without_nulls
-from harness.snapshot.permissions import widened
+from harness.snapshot.permissions import new_permissions
 
 _DATA_RULES = ("upgrade/removed", "upgrade/renamed", "upgrade/crd-version-dropped")
 _ROLLED_OUT = ("Deployment", "StatefulSet", "DaemonSet")
@@ -68,7 +67,7 @@ def _without(
 
 def object_effects(old: Version | None, new: Version, *, bumped: bool) -> Iterator[tuple[Topic, str]]:
     """`bumped` says that the chart's version changed, which the masked objects don't show."""
-    yield from ((Topic.PERMISSIONS, text) for text in widened(old and old.masked, new.masked))
+    yield from ((Topic.PERMISSIONS, text) for text in new_permissions(old and old.masked, new.masked))
     if old is None:
         return
     before = _images(old)

@@ -9,7 +9,7 @@ from harness.commands.diff.base import Base
 from harness.model import Case, Chart, HarnessError
 from harness.model.errors import ChartError
 from harness.plan.planner import Plan
-from harness.snapshot.fields import canonical
+from harness.snapshot.serializer import canonical_json
 
 T = TypeVar("T", Chart, Case)
 
@@ -91,7 +91,7 @@ def _pair(old: Sequence[T], new: Sequence[T], *identities: Callable[[T], Hashabl
 
 def _inputs(case: Case) -> Hashable:
     try:
-        return canonical(load_values(case.values).merged), case.cluster.name
+        return canonical_json(load_values(case.values).merged), case.cluster.name
     except HarnessError:
         return case
 

@@ -15,12 +15,12 @@ from harness.engine.steps import Step
 from harness.model import Case, Chart, HarnessError
 from harness.plan.changes import affected
 from harness.plan.planner import Plan, make_plan
-from harness.report.diff.collector import Collector
-from harness.report.diff.model import CaseState, ChartState, Review, State
+from harness.report.diff.collector import DiffCollector
+from harness.report.diff.model import CaseState, CaseStatus, ChartState, DiffReport
 from harness.system.git import changed_files
 
 
-def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _: None) -> Review:
+def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _: None) -> DiffReport:
     """Compare the working tree with its merge base. `progress` is told of two steps for each case."""
     with open_session(plan, options) as head:
         base = Base(plan, ref, head.scratch)
@@ -49,11 +49,11 @@ def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _
         }
         notes += tuple(dict.fromkeys(note for each in compared.values() for note in each.side.notes))
         notes += tuple(f"{case.id} is skipped: {case.reason}." for case in plan.skipped)
-    collector = Collector(ref)
+    collector = DiffCollector(ref)
     charts = list(_chart_states(plan, pairing, compared, collector, with_removed=not filtered))
     if not filtered:
         charts = [_with_unseen_edits(chart, edited) for chart in charts]
-    return Review(ref, base.commit, tuple(charts), collector.highlights(), collector.entries(), notes)
+    return DiffReport(ref, base.commit, tuple(charts), collector.highlights(), collector.groups(), notes)
 
 
 def _run_base(
@@ -79,7 +79,12 @@ def _run_base(
 
 
 def _chart_states(
-    plan: Plan, pairing: Pairing, compared: dict[str, Compared], collector: Collector, *, with_removed: bool
+    plan: Plan,
+    pairing: Pairing,
+    compared: dict[str, Compared],
+    collector: DiffCollector,
+    *,
+    with_removed: bool,
 ) -> Iterator[ChartState]:
     for chart, cases in by_chart(plan.cases).items():
         states = dict(ChartComparison(cases, compared, collector).states())
@@ -110,7 +115,7 @@ def _with_unseen_edits(chart: ChartState, edited: Sequence[Path]) -> ChartState:
     return chart._replace(unseen=tuple(name.as_posix() for name in names if name.name != "NOTES.txt"))
 
 
-def _state(case: Case, state: State) -> CaseState:
+def _state(case: Case, state: CaseStatus) -> CaseState:
     return CaseState(case.id, case.variant, str(case.cluster.version), state)
 
 

@@ -10,7 +10,7 @@ from harness.engine.steps import Step
 from harness.engine.suppressions import Suppressions
 from harness.model import Case, Finding, Manifest
 from harness.model.results import CaseResult
-from harness.snapshot.fields import canonical
+from harness.snapshot.serializer import canonical_json
 
 CHECK_STEPS = Step.RULES | Step.LINT | Step.LOCATE
 
@@ -52,4 +52,4 @@ def _run(session: Session, task: tuple[Case, Step]) -> tuple[CaseResult, Side]:
     if rendered.failure:
         return result, Side()
     masked = session.runner.masked_objects(case, release, any_helm=False) if steps else ()
-    return result, Side(real=release.manifests, masked=tuple(map(canonical, masked)))
+    return result, Side(real=release.manifests, masked=tuple(map(canonical_json, masked)))

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from harness.model import Change, Finding, Json, Manifest, Release
 from harness.rules.snapshot.stored import CHANGED, MISSING
-from harness.snapshot.changes import bundled, with_changes
+from harness.snapshot.changes import group_changes, with_changes
 from harness.snapshot.fields import first_difference
 from harness.snapshot.objects import ObjectChange, compare_objects
-from harness.snapshot.restore import restored
+from harness.snapshot.restore import restore_objects
 from harness.snapshot.secrets import is_secret
 
 _VERBS = {
@@ -20,7 +20,7 @@ _VERBS = {
 
 def stored_release(stored: list[Json], masked: list[Json], release: Release) -> Release:
     """Return the snapshot as the release that `release` upgrades. What it masks counts as unchanged."""
-    manifests = restored(stored, masked, release.manifests)
+    manifests = restore_objects(stored, masked, release.manifests)
     return Release(tuple(manifests), release.cluster, release.name, release.namespace)
 
 
@@ -32,7 +32,7 @@ def compare(label: str, stored: list[Json] | None, bodies: list[Json], release: 
     objects = compare_objects(stored, bodies)
     return [
         _difference([objects[index] for index in indices], changes, real)
-        for indices, changes in bundled((index, each.changes) for index, each in enumerate(objects))
+        for indices, changes in group_changes((index, each.changes) for index, each in enumerate(objects))
     ]
 
 

@@ -11,11 +11,16 @@ from harness.kube.upgrades import in_crds_folder
 from harness.model import Case, ChartSource, HarnessError, Json, Manifest, Release, RenderResult
 from harness.model.render import FailureKind
 from harness.plan.config import Mask
-from harness.snapshot.deterministic import for_any_helm, may_vary, names_varying_function, steadied
-from harness.snapshot.masks import FROM_CRDS, masked
+from harness.snapshot.deterministic import (
+    make_deterministic,
+    may_vary,
+    mentions_varying_function,
+    with_portable_defaults,
+)
+from harness.snapshot.masks import FROM_CRDS, mask_objects
 
-_for_any_helm = lru_cache(maxsize=2)(for_any_helm)
-_deterministic = lru_cache(maxsize=4)(steadied)
+_for_any_helm = lru_cache(maxsize=2)(with_portable_defaults)
+_deterministic = lru_cache(maxsize=4)(make_deterministic)
 _may_vary = lru_cache(maxsize=2)(may_vary)
 
 
@@ -26,7 +31,7 @@ def masked_objects(
     real, source = release.manifests, renderer.source(case.chart)
     if any_helm:
         source = _for_any_helm(source)
-    bodies = masked(*_two_renders(renderer, case, source, real), masks)
+    bodies = mask_objects(*_two_renders(renderer, case, source, real), masks)
     return [body | FROM_CRDS if in_crds_folder(one) else body for body, one in zip(bodies, real, strict=True)]
 
 
@@ -35,7 +40,7 @@ def _two_renders(
 ) -> tuple[list[Json], list[Json]]:
     """Return the objects of two renders that differ wherever the output can vary."""
     given = repr(load_values(case.values).merged).encode()
-    varies = _may_vary(source) or names_varying_function(given)
+    varies = _may_vary(source) or mentions_varying_function(given)
 
     def take(number: int, stand_ins: bool) -> list[Json] | None:
         return _lined_up(renderer.render(case, _deterministic(source, number, stand_ins)), real)

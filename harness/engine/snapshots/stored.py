@@ -11,7 +11,7 @@ from harness.model import Case, Finding, Json
 from harness.plan.planner import Plan
 from harness.rules.snapshot.stored import UNUSED
 from harness.snapshot.layout import INDEX, Snapshot, from_files, stored_cases, stray_files
-from harness.snapshot.store import opened
+from harness.snapshot.store import open_store
 from harness.system.files import label
 from harness.system.store import digest
 
@@ -20,7 +20,7 @@ class ChartSnapshot:
     """One reading of a chart's files, so that the digest and the comparison agree."""
 
     def __init__(self, folder: Path, chart: str) -> None:
-        with opened(folder) as store:
+        with open_store(folder) as store:
             self._files = store.read(chart)
         self.label = label(folder / chart)
         self.digest = digest(self.label, *(part for item in self._files.items() for part in item))
@@ -56,7 +56,7 @@ def unused_snapshots(plan: Plan) -> Iterator[Finding]:
         return
     scope = SnapshotScope(plan)
     labels = {chart_key(plan.config, chart): chart.label for chart in plan.charts}
-    with opened(folder) as store:
+    with open_store(folder) as store:
         for chart in filter(scope.covers, store.charts()):
             files, place = store.read(chart), label(folder / chart)
             faults = dict.fromkeys(stray_files(files, place), "no case uses this snapshot file")

@@ -10,7 +10,7 @@ from harness.model import Case, Change, Finding, ObjectRef
 from harness.model.results import CaseResult
 from harness.report.diff.model import ChangeGroup, Highlight, Occurrence, Topic
 from harness.report.grouping import describe_cases, merge_findings
-from harness.snapshot.changes import bundled
+from harness.snapshot.changes import group_changes
 from harness.snapshot.objects import ObjectChange, Status, reading_order
 
 
@@ -20,7 +20,7 @@ class _ObjectInCase(NamedTuple):
     case: str
 
 
-class Collector:
+class DiffCollector:
     def __init__(self, base: str) -> None:
         self._base = shlex.quote(base)
         self._cases: dict[str, CaseResult] = {}
@@ -64,11 +64,11 @@ class Collector:
                 found.append(Highlight(topic, finding.message, self._places(spots), finding))
         return tuple(sorted(found, key=lambda highlight: list(Topic).index(highlight.topic)))
 
-    def entries(self) -> tuple[ChangeGroup, ...]:
+    def groups(self) -> tuple[ChangeGroup, ...]:
         """Return the groups by chart, the widest first. Label changes, new cases and CRDs come later."""
         ranked = []
         for (status, compared_with), found in self._changes.items():
-            for spots, changes in bundled(found):
+            for spots, changes in group_changes(found):
                 objects = {spot.object for spot in spots if spot.object}
                 is_crd, *name = min(map(reading_order, objects))
                 labels = all(change.path.startswith("metadata.labels") for change in changes)

@@ -9,7 +9,7 @@ from harness.model import Change, Finding, Severity
 from harness.report.wording import Tone, count
 from harness.snapshot.objects import Status
 
-State = Literal["added", "removed", "changed", "unchanged", "failed"]
+CaseStatus = Literal["added", "removed", "changed", "unchanged", "failed"]
 
 _NAMED = 3
 """A heading names at most this many objects."""
@@ -76,7 +76,7 @@ class CaseState(NamedTuple):
     id: str
     variant: str
     kube_version: str
-    state: State
+    state: CaseStatus
     renamed_from: str | None = None
 
 
@@ -118,13 +118,13 @@ class ChartState(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Review:
+class DiffReport:
     base: str
     commit: str
     """This is the commit of the merge base."""
     charts: tuple[ChartState, ...]
     highlights: tuple[Highlight, ...]
-    entries: tuple[ChangeGroup, ...]
+    groups: tuple[ChangeGroup, ...]
     notes: tuple[str, ...] = ()
 
     def highlights_of(self, topic: Topic) -> list[Highlight]:

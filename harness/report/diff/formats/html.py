@@ -1,6 +1,6 @@
 """Writes the diff as one self-contained HTML page."""
 
-from harness.report.diff.model import ChangeGroup, Highlight, Review, describe_objects, describe_places
+from harness.report.diff.model import ChangeGroup, DiffReport, Highlight, describe_objects, describe_places
 from harness.report.page.content import Card, Cell, CellStyle, Grid, Page, PageSection
 from harness.report.page.render import render
 from harness.report.wording import Tone
@@ -16,10 +16,10 @@ _AT_FAULT = CellStyle("!", "bad", "needs attention")
 _TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "changed": "info", "renamed": "warn"}
 
 
-def write(review: Review) -> str:
+def write(report: DiffReport) -> str:
     sections = [
-        PageSection(topic.title, topic.tone, [*map(_note, review.highlights_of(topic))])
-        for topic in review.topics
+        PageSection(topic.title, topic.tone, [*map(_note, report.highlights_of(topic))])
+        for topic in report.topics
     ]
     at_fault = {
         case for section in sections for item in section.items if item.tone == "bad" for case in item.cases
@@ -38,16 +38,16 @@ def write(review: Review) -> str:
             ],
             chart.notes,
         )
-        for chart in review.charts
+        for chart in report.charts
         if chart.touched
     ]
-    quiet = len(review.charts) - len(grids)
-    subtitle = f"The working tree, compared with {review.base_label}."
-    subtitle += f" {quiet} of {len(review.charts)} charts render as before." if quiet else ""
-    subtitle = " ".join([subtitle, *review.notes])
-    sections.append(PageSection("Changes", "info", [*map(_change, review.entries)]))
-    tone: Tone = "bad" if at_fault else "info" if review.entries else "good"
-    return render(Page("helm-harness diff", review.headline, tone, subtitle, grids, sections))
+    quiet = len(report.charts) - len(grids)
+    subtitle = f"The working tree, compared with {report.base_label}."
+    subtitle += f" {quiet} of {len(report.charts)} charts render as before." if quiet else ""
+    subtitle = " ".join([subtitle, *report.notes])
+    sections.append(PageSection("Changes", "info", [*map(_change, report.groups)]))
+    tone: Tone = "bad" if at_fault else "info" if report.groups else "good"
+    return render(Page("helm-harness diff", report.headline, tone, subtitle, grids, sections))
 
 
 def _note(highlight: Highlight) -> Card:

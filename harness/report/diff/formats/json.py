@@ -4,26 +4,26 @@ import json
 from collections import Counter
 
 from harness.model import Json, Severity
-from harness.report.diff.model import ChartState, Occurrence, Review
+from harness.report.diff.model import ChartState, DiffReport, Occurrence
 from harness.report.findings import finding_json
 
 
-def write(review: Review) -> str:
-    states = [case.state for chart in review.charts for case in chart.cases]
-    severities = Counter(finding.severity for finding in review.findings)
+def write(report: DiffReport) -> str:
+    states = [case.state for chart in report.charts for case in chart.cases]
+    severities = Counter(finding.severity for finding in report.findings)
     document = {
         "version": 1,
-        "base": {"ref": review.base, "commit": review.commit},
+        "base": {"ref": report.base, "commit": report.commit},
         "summary": {
             "cases": len(states),
             "changed": len(states) - states.count("unchanged"),
             "errors": severities[Severity.ERROR],
             "warnings": severities[Severity.WARNING],
         },
-        "findings": [finding_json(finding) for finding in review.findings],
+        "findings": [finding_json(finding) for finding in report.findings],
         "highlights": [
             {"topic": topic.key, "rule": finding and finding.rule, "text": text, "places": _places(places)}
-            for topic, text, places, finding in review.highlights
+            for topic, text, places, finding in report.highlights
         ],
         "changes": [
             {
@@ -32,10 +32,10 @@ def write(review: Review) -> str:
                 "comparedWith": group.compared_with,
                 "fields": [change._asdict() for change in group.changes],
             }
-            for group in review.entries
+            for group in report.groups
         ],
-        "charts": [_chart(chart) for chart in review.charts],
-        "notes": review.notes,
+        "charts": [_chart(chart) for chart in report.charts],
+        "notes": report.notes,
     }
     return json.dumps(document, indent=2) + "\n"
 

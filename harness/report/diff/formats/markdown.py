@@ -2,8 +2,8 @@
 
 from harness.report.diff.model import (
     ChangeGroup,
+    DiffReport,
     Highlight,
-    Review,
     Topic,
     describe_objects,
     describe_places,
@@ -19,21 +19,21 @@ _MOST_PLACES = 8
 _SHORT = 60
 
 
-def write(review: Review) -> str:
-    opening = f"### helm-harness diff\n\n**{review.headline}.** "
-    opening += f"Compared with {code(review.base_label)}.\n"
-    opening += "".join(f"\n{prose(note)}\n" for note in review.notes)
-    if review.topics:
-        counts = [str(len(review.highlights_of(topic))) for topic in review.topics]
-        opening += "\n" + table([topic.title for topic in review.topics], [counts])
-    if touched := [chart for chart in review.charts if chart.touched]:
+def write(report: DiffReport) -> str:
+    opening = f"### helm-harness diff\n\n**{report.headline}.** "
+    opening += f"Compared with {code(report.base_label)}.\n"
+    opening += "".join(f"\n{prose(note)}\n" for note in report.notes)
+    if report.topics:
+        counts = [str(len(report.highlights_of(topic))) for topic in report.topics]
+        opening += "\n" + table([topic.title for topic in report.topics], [counts])
+    if touched := [chart for chart in report.charts if chart.touched]:
         rows = [(code(chart.chart), chart.tally, prose("; ".join(chart.notes))) for chart in touched]
         opening += "\n" + table(("Chart", "Cases", "Notes"), rows)
-    parts = [CommentSection(topic.title, [*map(_highlight, review.highlights_of(topic))]) for topic in Topic]
-    lines = [list(change_lines(group.changes)) for group in review.entries]
+    parts = [CommentSection(topic.title, [*map(_highlight, report.highlights_of(topic))]) for topic in Topic]
+    lines = [list(change_lines(group.changes)) for group in report.groups]
     short = sum(map(len, lines)) <= _SHORT
     parts.append(
-        CommentSection("Changes", [_group(*pair, short) for pair in zip(review.entries, lines, strict=True)])
+        CommentSection("Changes", [_group(*pair, short) for pair in zip(report.groups, lines, strict=True)])
     )
     return fit_comment(opening, parts, "helm-harness diff --format html")
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from harness.report.diff.model import (
     ChangeGroup,
+    DiffReport,
     Highlight,
-    Review,
     Topic,
     describe_objects,
     describe_places,
@@ -19,20 +19,20 @@ _SIGNS = {"+": "green", "-": "removed", "@": "cyan"}
 _MOST_CRD_LINES = 60
 
 
-def write(review: Review) -> str:
-    blocks = [[paint(note, "yellow") for note in review.notes]]
-    for topic in review.topics:
-        lines = [line for highlight in review.highlights_of(topic) for line in _highlight(highlight)]
+def write(report: DiffReport) -> str:
+    blocks = [[paint(note, "yellow") for note in report.notes]]
+    for topic in report.topics:
+        lines = [line for highlight in report.highlights_of(topic) for line in _highlight(highlight)]
         blocks.append([paint(topic.title, _TONES[topic.tone]), *(f"  {line}" for line in lines)])
-    blocks += [list(_group(group)) for group in review.entries]
+    blocks += [list(_group(group)) for group in report.groups]
     blocks.append(
         [
             f"{paint(chart.chart, 'bold')}: {printable('; '.join([chart.tally, *chart.notes]))}"
-            for chart in review.charts
+            for chart in report.charts
             if chart.touched
         ]
     )
-    blocks.append([f"{review.headline}. " + paint(f"Compared with {review.base_label}.", "dim")])
+    blocks.append([f"{report.headline}. " + paint(f"Compared with {report.base_label}.", "dim")])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
