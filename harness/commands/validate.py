@@ -13,9 +13,9 @@ from harness.kube.manifests import Parsed, output_line, parse_manifests
 from harness.model import Cluster, Finding, HarnessError, KubeVersion, Manifest, Release
 from harness.model.cluster import NEWEST_MINOR
 from harness.model.results import CaseResult, Report
-from harness.plan.manifest_files import read_crds, read_manifests, read_sound_manifests
+from harness.plan.manifest_files import read_crds, read_manifests, read_valid_manifests
 from harness.plan.planner import Plan
-from harness.plan.settings import read_recipe
+from harness.plan.settings import read_settings
 from harness.report.grouping import merge_findings
 
 _TASKS_A_JOB = 4
@@ -40,7 +40,7 @@ def validate(
 ) -> Report:
     suppressions = Suppressions(session.plan, session.rules)
     clusters = _clusters(session.plan, tuple(crd for path in crds for crd in read_crds(path)))
-    before = read_sound_manifests([previous]) if previous else None
+    before = read_valid_manifests([previous]) if previous else None
     if previous and not before:
         raise HarnessError("holds no object, so there is nothing to upgrade from", previous)
     size = -(-len(inputs) // (session.options.jobs * _TASKS_A_JOB))
@@ -57,7 +57,7 @@ def validate(
 def _clusters(plan: Plan, crds: tuple[Manifest, ...]) -> list[Cluster]:
     selection, config = plan.selection, plan.config
     newest = KubeVersion(NEWEST_MINOR)
-    versions = selection.kube_versions or read_recipe(config, config.folder, ()).versions or [newest]
+    versions = selection.kube_versions or read_settings(config, config.folder, ()).versions or [newest]
     cluster = plan.clusters[selection.cluster] if selection.cluster else Cluster(newest)
     cluster = replace(
         cluster, crds=cluster.crds + crds, api_versions=cluster.api_versions + selection.api_versions

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from harness.model import Finding, HarnessError, format_path
 from harness.model.paths import without_indices
 from harness.model.results import CaseResult
-from harness.plan.located import published_schema, read_located
+from harness.plan.yaml_document import published_schema, read_document
 from harness.system.files import label, write_atomically
 
 _HEADER = (
@@ -22,7 +22,7 @@ _NEVER_ACCEPTED = ("snapshot/", "render/stopped", "lint/check-crashed")
 _QUOTED = re.compile(r"(?<!\w)'([^'\n]{1,200})'(?!\w)")
 
 
-class Entry(NamedTuple):
+class BaselineEntry(NamedTuple):
     """No line and no message, so that it outlives edits to the chart and to our wording."""
 
     chart: str
@@ -34,14 +34,14 @@ class Entry(NamedTuple):
     """The chart's own word that the finding turns on, so that a new fault can't take a mended one's place."""
 
 
-class Allowance(NamedTuple):
+class AcceptedCount(NamedTuple):
     times: int
     """The most findings that one case may have."""
     line: int
 
 
-def entry_of(finding: Finding, baseline: Path) -> Entry:
-    entry = Entry(chart_name(finding.chart or "", baseline), finding.rule)
+def entry_of(finding: Finding, baseline: Path) -> BaselineEntry:
+    entry = BaselineEntry(chart_name(finding.chart or "", baseline), finding.rule)
     if finding.object:
         known_by = finding.path if finding.baseline_path is None else finding.baseline_path
         path = format_path(without_indices(known_by or ()))
@@ -57,12 +57,12 @@ def chart_name(chart: str, baseline: Path) -> str:
     return Path(os.path.relpath(chart or ".", label(baseline.parent))).as_posix()
 
 
-def read_baseline(path: Path) -> dict[Entry, Allowance]:
+def read_baseline(path: Path) -> dict[BaselineEntry, AcceptedCount]:
     if not path.exists():
         raise HarnessError("no such baseline: write it with `helm-harness update --baseline`", label(path))
-    document = read_located(path, published_schema("baseline.schema.json"))
+    document = read_document(path, published_schema("baseline.schema.json"))
     return {
-        Entry(**{key: value for key, value in item.items() if key != "count"}): Allowance(
+        BaselineEntry(**{key: value for key, value in item.items() if key != "count"}): AcceptedCount(
             item.get("count", 1), document.line("findings", index)
         )
         for index, item in enumerate(document.data["findings"])

@@ -45,7 +45,7 @@ def newest_version(chart: Chart) -> KubeVersion:
 def cases_of(
     chart: Chart, chart_id: str, variant: Variant, clusters: Mapping[str, Cluster], config_file: str
 ) -> Iterator[Case | Skipped]:
-    recipe = variant.recipe
+    settings = variant.settings
     by_minor = {version.minor: version for version in variant.versions or [newest_version(chart)]}
     for _, asked in sorted(by_minor.items()):
         case_id = f"{chart_id}[{variant.name}-{asked}]"
@@ -53,20 +53,20 @@ def cases_of(
         if version is None:
             yield Skipped(case_id, chart, f"the chart's kubeVersion is {chart.metadata['kubeVersion']}")
             continue
-        cluster = clusters[recipe.cluster] if recipe.cluster else Cluster(version)
+        cluster = clusters[settings.cluster] if settings.cluster else Cluster(version)
         yield Case(
             id=case_id,
             chart=chart,
             cluster=replace(
-                cluster, version=version, api_versions=cluster.api_versions + recipe.api_versions
+                cluster, version=version, api_versions=cluster.api_versions + settings.api_versions
             ),
             variant=variant.name,
             axes=variant.axes,
-            values=recipe.values,
-            release_name=recipe.release_name or default_release_name(chart),
-            namespace=recipe.namespace or "default",
-            expect=recipe.expect,
-            fails_with=recipe.fails_with,
-            assertions=recipe.assertions,
-            declared_at=(config_file, recipe.line) if recipe.line else None,
+            values=settings.values,
+            release_name=settings.release_name or default_release_name(chart),
+            namespace=settings.namespace or "default",
+            expect=settings.expect,
+            fails_with=settings.fails_with,
+            assertions=settings.assertions,
+            declared_at=(config_file, settings.line) if settings.line else None,
         )

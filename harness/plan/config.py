@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harness.model import HarnessError, KubeVersion
 from harness.model.paths import dig_list
-from harness.plan.located import Located, published_schema, read_located
+from harness.plan.yaml_document import YamlDocument, published_schema, read_document
 from harness.system.files import absolute, label
 
 CONFIG_NAMES = ("harness.yaml", "harness.yml")
@@ -34,7 +34,7 @@ class Config:
 
     folder: Path
     file: Path | None = None
-    document: Located = field(default_factory=lambda: Located({}, "harness.yaml", {}))
+    document: YamlDocument = field(default_factory=lambda: YamlDocument({}, "harness.yaml", {}))
     helm_version: str | None = None
     snapshots: Path | None = None
     masks: tuple[Mask, ...] = ()
@@ -63,7 +63,7 @@ def find_config(start: Path) -> Path | None:
 
 def load_config(file: Path) -> Config:
     file = absolute(file)
-    document = read_located(file, published_schema("harness.schema.json"))
+    document = read_document(file, published_schema("harness.schema.json"))
     data, folder = document.data, file.parent
     return Config(
         folder=folder,
@@ -86,7 +86,7 @@ def load_config(file: Path) -> Config:
     )
 
 
-def existing_paths(base: Path, document: Located, *key: str | int) -> tuple[Path, ...]:
+def existing_paths(base: Path, document: YamlDocument, *key: str | int) -> tuple[Path, ...]:
     """The files or folders that a list in the config names."""
     paths = tuple(absolute(base / name) for name in dig_list(document.data, *key))
     for index, path in enumerate(paths):
@@ -95,14 +95,14 @@ def existing_paths(base: Path, document: Located, *key: str | int) -> tuple[Path
     return paths
 
 
-def kube_version(document: Located, text: str, *key: str | int) -> KubeVersion:
+def kube_version(document: YamlDocument, text: str, *key: str | int) -> KubeVersion:
     try:
         return KubeVersion.parse(text)
     except ValueError as error:
         raise document.error(str(error), *key) from None
 
 
-def _within(folder: Path, document: Located, key: str) -> Path | None:
+def _within(folder: Path, document: YamlDocument, key: str) -> Path | None:
     """A place that we write to. A config may come from a stranger, so it can't point anywhere else."""
     if key not in document.data:
         return None

@@ -35,7 +35,7 @@ def read_manifests(path: Path) -> Parsed:
     )
 
 
-def read_sound_manifests(paths: Iterable[Path]) -> tuple[Manifest, ...]:
+def read_valid_manifests(paths: Iterable[Path]) -> tuple[Manifest, ...]:
     """For files that describe the setting and are not under test: a broken one stops the run."""
     manifests: list[Manifest] = []
     for parsed in map(read_manifests, paths):
@@ -46,7 +46,7 @@ def read_sound_manifests(paths: Iterable[Path]) -> tuple[Manifest, ...]:
 
 
 def read_crds(path: Path) -> tuple[Manifest, ...]:
-    crds = tuple(found for found in read_sound_manifests([path]) if found.kind == "CustomResourceDefinition")
+    crds = tuple(found for found in read_valid_manifests([path]) if found.kind == "CustomResourceDefinition")
     if not crds:
         raise HarnessError("holds no CustomResourceDefinition", label(path))
     return crds

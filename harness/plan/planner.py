@@ -13,9 +13,9 @@ from harness.model.spelling import did_you_mean
 from harness.plan.cases import Skipped, cases_of
 from harness.plan.clusters import declared_clusters
 from harness.plan.config import Config, find_config, load_config
-from harness.plan.repository import Member, members
+from harness.plan.repository import RepositoryChart, repository_charts
 from harness.plan.selection import Selection
-from harness.plan.settings import Recipe
+from harness.plan.settings import CaseSettings
 from harness.plan.variants import ChartVariants
 from harness.system.files import absolute, label
 from harness.system.store import digest
@@ -60,14 +60,14 @@ def config_for(selection: Selection) -> Config:
 def make_plan(selection: Selection) -> Plan:
     config = config_for(selection)
     paths = selection.paths or (() if config.file else (selection.working_folder,))
-    everyone = members(config, paths)
+    everyone = repository_charts(config, paths)
     clusters = _clusters(config, selection)
     tested = [member for member in everyone if member.tested]
     chosen = _chosen_charts(config, everyone, paths)
 
     planned = list(_plan(config, clusters, tested, selection))
     cases = _only_cases(planned)
-    if selection.recipe != Recipe():
+    if selection.settings != CaseSettings():
         declared = []
     elif config.file is None:
         declared = cases
@@ -95,7 +95,10 @@ def make_plan(selection: Selection) -> Plan:
 
 
 def _notes(
-    selection: Selection, chosen: Sequence[Member], picked: Sequence[Case | Skipped], selected: Sequence[Case]
+    selection: Selection,
+    chosen: Sequence[RepositoryChart],
+    picked: Sequence[Case | Skipped],
+    selected: Sequence[Case],
 ) -> Iterator[str]:
     """Say which of the chosen charts run no case, and why."""
     if left_out := [m.chart.label for m in chosen if not m.tested and not is_library(m.chart)]:
@@ -123,7 +126,7 @@ def _clusters(config: Config, selection: Selection) -> dict[str, Cluster]:
     return clusters
 
 
-def _chosen_charts(config: Config, everyone: Sequence[Member], paths: Sequence[Path]) -> set[Path]:
+def _chosen_charts(config: Config, everyone: Sequence[RepositoryChart], paths: Sequence[Path]) -> set[Path]:
     chosen: set[Path] = set()
     for path in [*paths] if paths else [None]:
         folder = path and absolute(path.parent if path.name == "Chart.yaml" else path)
@@ -140,17 +143,17 @@ def _chosen_charts(config: Config, everyone: Sequence[Member], paths: Sequence[P
 
 
 def _plan(
-    config: Config, clusters: Mapping[str, Cluster], charts: Sequence[Member], selection: Selection
+    config: Config, clusters: Mapping[str, Cluster], charts: Sequence[RepositoryChart], selection: Selection
 ) -> Iterator[Case | Skipped]:
     for member in charts:
         entry = ChartVariants(config, member.chart, member.at, selection.kube_versions)
-        variants = list(entry.only("values", Recipe()) if selection.values else entry)
+        variants = list(entry.only("values", CaseSettings()) if selection.values else entry)
         if not variants and not selection.kube_versions:
             raise config.document.error("this chart is left with no case", *member.at)
         for name, count in Counter(variant.name for variant in variants).items():
             if count > 1:
                 raise config.document.error(f"two cases are named {name!r}", *member.at, "cases", name)
-        added = (variant._replace(recipe=variant.recipe | selection.recipe) for variant in variants)
+        added = (variant._replace(settings=variant.settings | selection.settings) for variant in variants)
         file = config.document.file
         planned = [item for each in added for item in cases_of(member.chart, member.id, each, clusters, file)]
         yield from (_with_alternatives(item, planned) for item in planned)

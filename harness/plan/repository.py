@@ -15,7 +15,7 @@ from harness.system.files import absolute, label
 _NO_ENTRY: FieldPath = ("charts", "")
 
 
-class Member(NamedTuple):
+class RepositoryChart(NamedTuple):
     chart: Chart
     id: str
     at: FieldPath
@@ -25,7 +25,7 @@ class Member(NamedTuple):
     """False for a chart that only the command line named."""
 
 
-def members(config: Config, paths: Sequence[Path]) -> list[Member]:
+def repository_charts(config: Config, paths: Sequence[Path]) -> list[RepositoryChart]:
     entries = _entries(config)
     known = {chart.path: chart for chart in (*map(load_chart, entries), *_discovered(config))}
     configured = set(known)
@@ -44,7 +44,7 @@ def members(config: Config, paths: Sequence[Path]) -> list[Member]:
     }
     uses = Counter(_short_name(chart) for chart in charts if chart.path in tested)
     return [
-        Member(
+        RepositoryChart(
             chart,
             _short_name(chart) if uses[_short_name(chart)] < 2 else _long_name(chart, config),
             entries.get(chart.path, _NO_ENTRY),

@@ -10,7 +10,7 @@ from harness.model import FieldPath, HarnessError, Json, format_path
 from harness.model.spelling import did_you_mean
 
 if TYPE_CHECKING:
-    from harness.plan.located import Located
+    from harness.plan.yaml_document import YamlDocument
 
 _TYPE_NAMES = {
     "array": "a list, such as [a, b]",
@@ -22,18 +22,18 @@ _TYPE_NAMES = {
 }
 
 
-def first_problem(located: "Located", schema: Json) -> HarnessError | None:
-    errors = [best_match([error]) for error in Draft202012Validator(schema).iter_errors(located.data)]
+def first_problem(document: "YamlDocument", schema: Json) -> HarnessError | None:
+    errors = [best_match([error]) for error in Draft202012Validator(schema).iter_errors(document.data)]
     # A misspelt key also leaves a required one missing; the spelling is the cause.
     problems = [
-        (error.validator != "additionalProperties", located.line(*path), cause)
+        (error.validator != "additionalProperties", document.line(*path), cause)
         for error in errors
         for path, cause in _explain(error)
     ]
     if not problems:
         return None
     _, line, cause = min(problems)
-    return HarnessError(cause, located.file, line)
+    return HarnessError(cause, document.file, line)
 
 
 def _explain(error: ValidationError) -> Iterator[tuple[FieldPath, str]]:

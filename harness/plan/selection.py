@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.model import KubeVersion, Values
-from harness.plan.settings import Recipe
+from harness.plan.settings import CaseSettings
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Selection:
     packs: tuple[str, ...] = ()
 
     @property
-    def recipe(self) -> Recipe:
+    def settings(self) -> CaseSettings:
         """What it adds to every case."""
-        return Recipe(
+        return CaseSettings(
             values=self.values,
             cluster=self.cluster,
             api_versions=self.api_versions,

@@ -12,7 +12,7 @@ from harness.plan.config import Config, existing_paths, kube_version
 
 
 @dataclass(frozen=True)
-class Recipe:
+class CaseSettings:
     values: Values = field(default_factory=Values)
     cluster: str | None = None
     versions: tuple[KubeVersion, ...] = ()
@@ -24,9 +24,9 @@ class Recipe:
     assertions: tuple[Assertion, ...] = ()
     line: int | None = None
 
-    def __or__(self, later: "Recipe") -> "Recipe":
+    def __or__(self, later: "CaseSettings") -> "CaseSettings":
         """Lists add up; of single settings, the later one wins."""
-        return Recipe(
+        return CaseSettings(
             self.values + later.values,
             later.cluster or self.cluster,
             later.versions or self.versions,
@@ -40,8 +40,8 @@ class Recipe:
         )
 
 
-def read_recipe(config: Config, base: Path, at: FieldPath) -> Recipe:
-    """The recipe at a place in harness.yaml, whose values files are relative to `base`."""
+def read_settings(config: Config, base: Path, at: FieldPath) -> CaseSettings:
+    """The settings at a place in harness.yaml, whose values files are relative to `base`."""
     document = config.document
     entry = dig_map(document.data, *at)
     overrides = []
@@ -50,7 +50,7 @@ def read_recipe(config: Config, base: Path, at: FieldPath) -> Recipe:
             overrides.append(Override(parse_key(key), value))
         except ValueError as error:
             raise document.error(str(error), *at, "set", key) from None
-    return Recipe(
+    return CaseSettings(
         values=Values(existing_paths(base, document, *at, "values"), tuple(overrides)),
         cluster=cluster_name(config, entry["cluster"], (*at, "cluster")) if "cluster" in entry else None,
         versions=tuple(

@@ -9,22 +9,22 @@ from harness.model.spelling import did_you_mean
 from harness.plan.cases import Skipped, cases_of
 from harness.plan.planner import Plan
 from harness.plan.repository import entry_of
-from harness.plan.settings import Recipe
+from harness.plan.settings import CaseSettings
 from harness.plan.variants import ChartVariants
 from harness.system.files import label
 
 
-def single_case(plan: Plan, path: Path, recipe: Recipe) -> Case:
-    """On top of the chart's own settings; unless the recipe has a version, on the newest that applies."""
+def single_case(plan: Plan, path: Path, settings: CaseSettings) -> Case:
+    """On top of the chart's own settings; unless the settings has a version, on the newest that applies."""
     if not is_chart(path):
         raise HarnessError("no such chart", label(path))
-    if recipe.cluster and recipe.cluster not in plan.clusters:
+    if settings.cluster and settings.cluster not in plan.clusters:
         raise HarnessError(
-            f"no cluster {recipe.cluster!r} is declared{did_you_mean(recipe.cluster, plan.clusters)}"
+            f"no cluster {settings.cluster!r} is declared{did_you_mean(settings.cluster, plan.clusters)}"
         )
     chart, config = load_chart(path), plan.config
-    asked: Sequence[KubeVersion] = () if recipe.versions else plan.selection.kube_versions
-    variants = ChartVariants(config, chart, entry_of(config, chart), asked).only("test", recipe)
+    asked: Sequence[KubeVersion] = () if settings.versions else plan.selection.kube_versions
+    variants = ChartVariants(config, chart, entry_of(config, chart), asked).only("test", settings)
     planned = [
         item
         for each in variants

@@ -14,19 +14,19 @@ from harness.model.paths import dig, dig_list, dig_map
 from harness.model.spelling import did_you_mean
 from harness.plan.config import Config, kube_version
 from harness.plan.pairwise import Row, pairwise
-from harness.plan.settings import Recipe, cluster_name, read_recipe
+from harness.plan.settings import CaseSettings, cluster_name, read_settings
 
 MAX_COMBINATIONS = 10_000
 MAX_PAIRWISE_CHOICES = 200
 _VERSION = "kube-version"
 
-Axes = dict[str, dict[str, Recipe]]
+Axes = dict[str, dict[str, CaseSettings]]
 
 
 class Variant(NamedTuple):
     name: str
     axes: tuple[tuple[str, str], ...]
-    recipe: Recipe
+    settings: CaseSettings
     versions: Sequence[KubeVersion]
     """Empty for the newest that the chart allows."""
 
@@ -39,33 +39,33 @@ class ChartVariants:
         self.document = config.document
         self.entry = dig_map(self.document.data, *at)
         self.folder = chart.path if chart.path.is_dir() else chart.path.parent
-        everywhere = read_recipe(config, config.folder, ())
+        everywhere = read_settings(config, config.folder, ())
         self.default_versions = asked or everywhere.versions
-        self.base = replace(everywhere, versions=()) | read_recipe(config, self.folder, at)
+        self.base = replace(everywhere, versions=()) | read_settings(config, self.folder, at)
 
-    def only(self, name: str, recipe: Recipe) -> Iterator[Variant]:
-        recipe = self.base | recipe
+    def only(self, name: str, settings: CaseSettings) -> Iterator[Variant]:
+        settings = self.base | settings
         # A chart or case that names its versions holds for those alone, so --kube-version only narrows them.
         asked = {version.minor for version in self.asked}
-        own = [version for version in recipe.versions if not asked or version.minor in asked]
-        if own or not recipe.versions:
-            yield Variant(name, (("case", name),), recipe, own or self.default_versions)
+        own = [version for version in settings.versions if not asked or version.minor in asked]
+        if own or not settings.versions:
+            yield Variant(name, (("case", name),), settings, own or self.default_versions)
 
     def __iter__(self) -> Iterator[Variant]:
         if self.entry.get("ci-values", not self.entry.get("matrix")):
             if "defaults" not in self.entry.get("cases", ()):
-                yield from self.only("defaults", Recipe())
+                yield from self.only("defaults", CaseSettings())
             files = ci_values_files(self.chart)
             stems = [file.stem for file in files]
             for file in files:
                 name = file.stem if stems.count(file.stem) == 1 else file.name
-                yield from self.only(f"ci/{name}", Recipe(Values((file,))))
+                yield from self.only(f"ci/{name}", CaseSettings(Values((file,))))
         if self.entry.get("matrix"):
             yield from self.matrix()
         elif key := next((key for key in ("exclude", "pairwise") if self.entry.get(key)), None):
             raise self.document.error(f"{key} needs a matrix", *self.at, key)
         for name in self.entry.get("cases", ()):
-            yield from self.only(name, read_recipe(self.config, self.folder, (*self.at, "cases", name)))
+            yield from self.only(name, read_settings(self.config, self.folder, (*self.at, "cases", name)))
 
     def matrix(self) -> Iterator[Variant]:
         axes = self.axes()
@@ -75,11 +75,11 @@ class ChartVariants:
             return any(exclusion.items() <= row.items() for exclusion in exclusions)
 
         for row in self.rows(axes, excluded):
-            recipe = reduce(or_, (axes[axis][choice] for axis, choice in row.items()))
+            settings = reduce(or_, (axes[axis][choice] for axis, choice in row.items()))
             name = "-".join(
                 choice if axis == "cluster" else f"{axis}={choice}" for axis, choice in row.items()
             )
-            for variant in self.only(name, recipe):
+            for variant in self.only(name, settings):
                 kept = [v for v in variant.versions if not excluded(row | {_VERSION: str(v)})]
                 if kept or not variant.versions:
                     yield variant._replace(axes=tuple(row.items()), versions=kept)
@@ -109,9 +109,9 @@ class ChartVariants:
                 raise self.document.error("versions are not an axis: list them under kube-versions", *at)
             if axis == "cluster":
                 names = (cluster_name(self.config, name, (*at, index)) for index, name in enumerate(choices))
-                axes[axis] = {name: Recipe(cluster=name) for name in names}
+                axes[axis] = {name: CaseSettings(cluster=name) for name in names}
             else:
-                axes[axis] = {name: read_recipe(self.config, self.folder, (*at, name)) for name in choices}
+                axes[axis] = {name: read_settings(self.config, self.folder, (*at, name)) for name in choices}
         return axes
 
     def exclusion(self, axes: Axes, index: int) -> Row:

@@ -10,7 +10,7 @@ import yaml
 from harness.model import HarnessError, Json, Severity
 from harness.model.paths import dig
 from harness.model.spelling import did_you_mean
-from harness.plan.located import Located, parse_located, published_schema
+from harness.plan.yaml_document import YamlDocument, parse_document, published_schema
 from harness.policy.policy import CelRequirement, Policy
 from harness.rules.rule import Check, Rule
 from harness.system.bundled import bundled
@@ -75,7 +75,7 @@ def _bundled(names: list[str], trusted: bool) -> Iterator[Policy]:
             yield from _policies(name, source, trusted)
 
 
-def check_pack_names(config: Located) -> None:
+def check_pack_names(config: YamlDocument) -> None:
     for index, name in enumerate(config.data.get("packs", ())):
         if name not in bundled_packs():
             raise config.error(_unknown_pack(name), "packs", index)
@@ -96,15 +96,15 @@ def _files(path: Path) -> list[Path]:
     return files
 
 
-def _read(path: Path, trusted: bool) -> Located:
+def _read(path: Path, trusted: bool) -> YamlDocument:
     text = read_text(path)
     if trusted:
         # Examples are most of a pack, and one block of text is read far quicker than their structure.
         text = text.replace("\n  examples:\n", "\n  examples: |\n")
-    return parse_located(text, label(path), published_schema(SCHEMA), validate=not trusted)
+    return parse_document(text, label(path), published_schema(SCHEMA), validate=not trusted)
 
 
-def _includes(source: Located) -> Iterator[str]:
+def _includes(source: YamlDocument) -> Iterator[str]:
     for index, entry in enumerate(source.data):
         if "include" in entry:
             if entry["include"] not in bundled_packs():
@@ -112,7 +112,7 @@ def _includes(source: Located) -> Iterator[str]:
             yield entry["include"]
 
 
-def _policies(pack: str, source: Located, trusted: bool) -> Iterator[Policy]:
+def _policies(pack: str, source: YamlDocument, trusted: bool) -> Iterator[Policy]:
     if pack in FAMILIES or not re.fullmatch(r"[\w.-]+", pack):
         why = "a family of built-in rules" if pack in FAMILIES else "not letters, digits and dashes"
         raise HarnessError(f"a pack is named after its file, and {pack!r} is {why}: rename it", source.file)

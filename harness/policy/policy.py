@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from harness.model import FieldPath, Finding, Json, Release, Severity
-from harness.plan.located import Located
+from harness.plan.yaml_document import YamlDocument
 from harness.policy.matching import Match
 from harness.rules.rule import Check, Rule
 
@@ -47,7 +47,7 @@ class CelRequirement:
 class Policy:
     rule: Rule
     requirement: CelRequirement
-    source: Located
+    source: YamlDocument
     index: int
     """This is the policy's position in `source`."""
 

@@ -16,7 +16,7 @@ from harness.engine.snapshots.single import SingleSnapshots
 from harness.engine.steps import Step
 from harness.engine.suppressions import Suppressions
 from harness.model.values import Override
-from harness.plan.settings import Recipe
+from harness.plan.settings import CaseSettings
 from harness.plan.single import single_case
 from harness.report.findings import plain_findings
 from harness.report.terminal import printable_lines
@@ -105,7 +105,7 @@ class Harness:
                 overrides.append(Override(parse_key(key), value))
         except ValueError as error:
             raise model.HarnessError(str(error)) from None
-        recipe = Recipe(
+        case_settings = CaseSettings(
             values=model.Values(
                 tuple(path / file for file in settings.get("values_files", ())), tuple(overrides)
             ),
@@ -115,7 +115,7 @@ class Harness:
             release_name=settings.get("release_name"),
             namespace=settings.get("namespace"),
         )
-        return single_case(self._session.plan, path, recipe)
+        return single_case(self._session.plan, path, case_settings)
 
 
 class _Checker:

@@ -30,14 +30,14 @@ class Finding:
     line: int | None
 
 
-class Checker(Protocol):
+class ReleaseChecker(Protocol):
     def findings(self, release: model.Release) -> Sequence[model.Finding]: ...
 
     def snapshot_findings(self, release: model.Release, name: str | None) -> Sequence[model.Finding]: ...
 
 
 class Release:
-    def __init__(self, release: model.Release, checker: Checker | None = None) -> None:
+    def __init__(self, release: model.Release, checker: ReleaseChecker | None = None) -> None:
         self._release = release
         self._checker = checker
         self.objects = [Object(manifest) for manifest in release.manifests]
@@ -99,7 +99,7 @@ class Release:
     def _findings(self) -> Sequence[model.Finding]:
         return self._require_checker().findings(self._release)
 
-    def _require_checker(self) -> Checker:
+    def _require_checker(self) -> ReleaseChecker:
         if self._checker is None:
             raise TypeError("a rule can't ask for findings or snapshots")
         return self._checker

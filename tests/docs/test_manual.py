@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.plan.located import parse_located, published_schema
+from harness.plan.yaml_document import parse_document, published_schema
 from tests.support import cli, write_files
 
 ROOT = Path(__file__).parents[2]
@@ -45,7 +45,7 @@ def test_a_command_prints_what_the_manual_shows(command, output, helm4):
     ("page", "text"), [each for each in blocks("yaml") if each[1].startswith("# harness.yaml")]
 )
 def test_a_config_fits_the_schema(page, text):
-    assert parse_located(text, page, published_schema("harness.schema.json")).data
+    assert parse_document(text, page, published_schema("harness.schema.json")).data
 
 
 def test_every_config_key_is_in_the_manual():

@@ -2,7 +2,7 @@ import re
 import shutil
 from pathlib import Path
 
-from harness.plan.located import published_schema
+from harness.plan.yaml_document import published_schema
 from harness.policy.examples import run_examples
 from harness.policy.functions import FUNCTIONS
 from harness.policy.loading import SCHEMA, bundled_packs

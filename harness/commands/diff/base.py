@@ -23,7 +23,9 @@ class Base:
         self.tree = folder.resolve().joinpath(SHADOW_ROOT, *self.top.parts[1:])
         self._export(folder / "base.index")
         paths = head.selection.paths
-        self._asked = [self.twin(path.parent if path.name == "Chart.yaml" else path) for path in paths]
+        self._asked = [
+            self.path_in_base(path.parent if path.name == "Chart.yaml" else path) for path in paths
+        ]
         self.selection = self._selection(head.selection)
 
     def _export(self, index: Path) -> None:
@@ -43,34 +45,34 @@ class Base:
         (self.tree / ".git").mkdir(parents=True)  # The search for harness.yaml stops here.
         repoint_links(self.tree, self.top, self.commit)
 
-    def twin(self, path: Path) -> Path | None:
+    def path_in_base(self, path: Path) -> Path | None:
         """Return where a path of the checkout lies in the base, or None if it is outside the repository."""
         path = absolute(path)
         top = next((folder for folder in (path, *path.parents) if folder.resolve() == self.top), None)
         return top and self.tree / path.relative_to(top)
 
-    def asked_for(self, old: Chart) -> bool:
+    def is_selected(self, old: Chart) -> bool:
         return not self._asked or any(path and old.path.is_relative_to(path) for path in self._asked)
 
-    def left_aside(self, old: Chart) -> bool:
+    def is_unselected(self, old: Chart) -> bool:
         """Tell whether a chart of the base is still in its place, and is not part of this run."""
-        return not self.asked_for(old) and is_chart(self.top / old.path.relative_to(self.tree))
+        return not self.is_selected(old) and is_chart(self.top / old.path.relative_to(self.tree))
 
     def _existing(self, path: Path) -> Path | None:
-        return twin if (twin := self.twin(path)) and twin.exists() else None
+        return twin if (twin := self.path_in_base(path)) and twin.exists() else None
 
     def _selection(self, head: Selection) -> Selection:
         # A chart that is not at its path may have been renamed, so look beside it.
         paths = []
         for path in map(absolute, head.paths):
-            if self.twin(path) is None:
+            if self.path_in_base(path) is None:
                 raise HarnessError("is outside the git repository of the other charts", label(path))
             twins = filter(None, map(self._existing, (path, *path.parents)))
             paths += [next((twin for twin in twins if _holds_chart(twin)), self.tree)]
         return replace(
             unfiltered(head),
             paths=tuple(paths),
-            working_folder=self.twin(head.working_folder) or self.tree,
+            working_folder=self.path_in_base(head.working_folder) or self.tree,
             config=head.config and self._existing(head.config),
             values=replace(
                 head.values, files=tuple(self._existing(file) or absolute(file) for file in head.values.files)

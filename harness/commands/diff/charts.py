@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from harness.commands.diff.effects import Version, beyond, object_effects, topic_of
+from harness.commands.diff.effects import ObjectVersion, findings_not_in, object_effects, topic_of
 from harness.commands.diff.sides import Side
 from harness.model import Case, Json, Manifest, ObjectRef, Severity
 from harness.model.results import CaseResult
@@ -15,7 +15,7 @@ from harness.snapshot.masks import secret_masker
 from harness.snapshot.objects import ObjectChange, object_change, pair_objects
 
 
-class Compared(NamedTuple):
+class CasePair(NamedTuple):
     """A case of the working tree that the change can affect."""
 
     case: Case
@@ -27,7 +27,7 @@ class Compared(NamedTuple):
 
 class ChartComparison:
     def __init__(
-        self, cases: Sequence[Case], compared: Mapping[str, Compared], collector: DiffCollector
+        self, cases: Sequence[Case], compared: Mapping[str, CasePair], collector: DiffCollector
     ) -> None:
         """`cases` are all of the chart's selected cases."""
         self._compared = [compared[case.id] for case in cases if case.id in compared]
@@ -50,7 +50,7 @@ class ChartComparison:
             old_id = was.id if was and (renamed or moved) else None
             yield case.id, CaseState(case.id, case.variant, str(case.cluster.version), state, old_id)
 
-    def _compare(self, each: Compared) -> CaseStatus:
+    def _compare(self, each: CasePair) -> CaseStatus:
         case, side, was, base = each
         known = base.findings if was else [found for other in self._compared for found in other.base.findings]
         # A crash or a failed render leaves the case unreviewed, even if the base has it too.
@@ -59,14 +59,14 @@ class ChartComparison:
             unreviewed = [found for found in side.findings if found.severity is Severity.ERROR]
         for finding in unreviewed:
             self._collector.finding(case, Topic.UNREVIEWED, finding)
-        for finding in beyond([found for found in side.findings if found not in unreviewed], known):
+        for finding in findings_not_in([found for found in side.findings if found not in unreviewed], known):
             self._collector.finding(case, topic_of(finding), finding)
         if side.real is None:
             expected = case.fails_with is not None or not side.findings
             return (
                 "failed" if not expected else "added" if not was else "changed" if base.real else "unchanged"
             )
-        for finding in beyond(base.findings, side.findings):
+        for finding in findings_not_in(base.findings, side.findings):
             self._collector.finding(case, Topic.FIXED, finding)
         if base.real is None:
             self._show_new_case(each)
@@ -74,7 +74,7 @@ class ChartComparison:
         bumped = was is not None and was.chart.metadata.get("version") != case.chart.metadata.get("version")
         return "changed" if self._show(case, base, side, bumped=bumped) else "unchanged"
 
-    def _show_new_case(self, each: Compared) -> None:
+    def _show_new_case(self, each: CasePair) -> None:
         """Show how a new case differs from the case that is most like it."""
         earlier = self._compared[: self._compared.index(each)]
         others = [
@@ -100,9 +100,9 @@ class ChartComparison:
                 differs = True
                 self._show_object(case, change, stand_in)
             if other and not stand_in:
-                was = Version(one, old_real[id(one.body)]) if one else None
+                was = ObjectVersion(one, old_real[id(one.body)]) if one else None
                 for topic, text in object_effects(
-                    was, Version(other, new_real[id(other.body)]), bumped=bumped
+                    was, ObjectVersion(other, new_real[id(other.body)]), bumped=bumped
                 ):
                     self._collector.effect(case, topic, other.ref, text)
         return differs

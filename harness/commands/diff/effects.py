@@ -16,7 +16,7 @@ _DATA_RULES = ("upgrade/removed", "upgrade/renamed", "upgrade/crd-version-droppe
 _ROLLED_OUT = ("Deployment", "StatefulSet", "DaemonSet")
 
 
-class Version(NamedTuple):
+class ObjectVersion(NamedTuple):
     """An object on one side."""
 
     masked: Manifest
@@ -31,7 +31,7 @@ def topic_of(finding: Finding) -> Topic:
     return Topic.NEW
 
 
-def beyond(findings: Sequence[Finding], known: Sequence[Finding]) -> list[Finding]:
+def findings_not_in(findings: Sequence[Finding], known: Sequence[Finding]) -> list[Finding]:
     """The findings with no counterpart in `known`. Lines move and objects are renamed; the fault stays."""
     identities: tuple[Callable[[Finding], Hashable], ...] = (
         lambda found: (found.rule, found.severity, found.object, found.path, found.message),
@@ -65,7 +65,9 @@ def _without(
     return kept
 
 
-def object_effects(old: Version | None, new: Version, *, bumped: bool) -> Iterator[tuple[Topic, str]]:
+def object_effects(
+    old: ObjectVersion | None, new: ObjectVersion, *, bumped: bool
+) -> Iterator[tuple[Topic, str]]:
     """`bumped` says that the chart's version changed, which the masked objects don't show."""
     yield from ((Topic.PERMISSIONS, text) for text in new_permissions(old and old.masked, new.masked))
     if old is None:
@@ -91,7 +93,7 @@ def _template(workload: Manifest) -> object:
     return without_nulls(dig(workload.body, "spec", "template"))
 
 
-def _images(version: Version) -> dict[str, str]:
+def _images(version: ObjectVersion) -> dict[str, str]:
     pod = pod_of(version.masked)
     images = {}
     for path, container in pod.containers if pod else ():

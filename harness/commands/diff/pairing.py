@@ -20,7 +20,7 @@ _RENAME_LIKENESS = 0.5
 class Pairing:
     def __init__(self, base: Base, old: Plan | None, new: Plan) -> None:
         before, after = by_chart(old.cases if old else ()), by_chart(new.cases)
-        charts = _pair_charts(base, [chart for chart in before if not base.left_aside(chart)], list(after))
+        charts = _pair_charts(base, [chart for chart in before if not base.is_unselected(chart)], list(after))
         self.charts = {chart.path: was for chart, was in charts.items()}
         """For the path of each chart of the working tree, the chart that it was."""
         self.cases = {
@@ -32,7 +32,7 @@ class Pairing:
         self.removed = [
             case
             for chart, cases in before.items()
-            if chart in charts.values() or base.asked_for(chart)
+            if chart in charts.values() or base.is_selected(chart)
             for case in cases
             if case not in kept
         ]
@@ -47,7 +47,9 @@ def by_chart(cases: Iterable[Case]) -> dict[Chart, list[Case]]:
 
 def _pair_charts(base: Base, old: Sequence[Chart], new: Sequence[Chart]) -> dict[Chart, Chart]:
     """For each chart of the working tree, the one that it was."""
-    pairs = _pair(old, new, lambda chart: base.twin(chart.path) or chart.path, lambda chart: chart.name)
+    pairs = _pair(
+        old, new, lambda chart: base.path_in_base(chart.path) or chart.path, lambda chart: chart.name
+    )
     gone, added = [chart for chart in old if chart not in pairs.values()], [c for c in new if c not in pairs]
     lines = {chart: _lines(chart) for chart in (*gone, *added)} if gone and added else {}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.commands.diff.base import Base, borrow_dependencies, unfiltered
-from harness.commands.diff.charts import ChartComparison, Compared
+from harness.commands.diff.charts import CasePair, ChartComparison
 from harness.commands.diff.pairing import Pairing, by_chart
 from harness.commands.diff.sides import CHECK_STEPS, Side, run_side
 from harness.engine.batch import Progress
@@ -44,7 +44,7 @@ def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _
         tasks = [(replace(case, previous=before.get(case.id, Side()).real), CHECK_STEPS) for case in cases]
         was = pairing.cases
         compared = {
-            case.id: Compared(case, side, was.get(case.id), before[case.id] if case.id in was else Side())
+            case.id: CasePair(case, side, was.get(case.id), before[case.id] if case.id in was else Side())
             for case, side in zip(cases, run_side(head, tasks, progress), strict=True)
         }
         notes += tuple(dict.fromkeys(note for each in compared.values() for note in each.side.notes))
@@ -81,7 +81,7 @@ def _run_base(
 def _chart_states(
     plan: Plan,
     pairing: Pairing,
-    compared: dict[str, Compared],
+    compared: dict[str, CasePair],
     collector: DiffCollector,
     *,
     with_removed: bool,

@@ -10,7 +10,7 @@ from harness.model import Case, HarnessError, Json, KubeVersion
 from harness.model.cluster import NEWEST_MINOR, OLDEST_MINOR
 from harness.plan.cases import allowed_version, cases_of
 from harness.plan.planner import Plan
-from harness.plan.repository import members
+from harness.plan.repository import repository_charts
 from harness.plan.variants import ChartVariants
 from harness.system.files import read_text
 
@@ -37,12 +37,12 @@ class Subject:
 
 def subjects(plan: Plan) -> Iterator[Subject]:
     selection, config = plan.selection, plan.config
-    for member in members(config, selection.paths or (() if config.file else (config.folder,))):
+    for member in repository_charts(config, selection.paths or (() if config.file else (config.folder,))):
         chart = member.chart
         if not (own := tuple(case for case in plan.cases if case.chart.path == chart.path)):
             continue
         variants = ChartVariants(config, chart, member.at, selection.kube_versions)
-        variant = next(variants.only("explore", selection.recipe), None)
+        variant = next(variants.only("explore", selection.settings), None)
         planned = cases_of(chart, member.id, variant, plan.clusters, config.document.file) if variant else ()
         starts = [case for case in planned if isinstance(case, Case)]
         start = starts[-1] if starts else replace(own[-1], expect=(), fails_with=None, assertions=())

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.plan.located import read_located
+from harness.plan.yaml_document import read_document
 from harness.system.files import label
 
 _LIST = {"type": ["array", "string", "null"], "items": {"type": "string"}}
@@ -31,7 +31,7 @@ def find_chart_testing(root: Path) -> ChartTesting | None:
         return None
     # Where there is one file for linting and one for installing, the first leaves out fewer charts.
     file = min(found, key=lambda each: "install" in each.name)
-    data = read_located(file, _SCHEMA).data
+    data = read_document(file, _SCHEMA).data
 
     def items(key: str) -> list[str]:
         value = data.get(key) or []

@@ -21,7 +21,7 @@ _QUOTING_HINT = " (a value that starts with * must be quoted)"
 
 
 @dataclass(frozen=True)
-class Located:
+class YamlDocument:
     data: Any
     file: str
     lines: dict[FieldPath, int]
@@ -40,22 +40,22 @@ def published_schema(name: str) -> Json:
     return schema
 
 
-def read_located(path: Path, schema: Json, *, validate: bool = True) -> Located:
-    return parse_located(read_text(path), label(path), schema, validate=validate)
+def read_document(path: Path, schema: Json, *, validate: bool = True) -> YamlDocument:
+    return parse_document(read_text(path), label(path), schema, validate=validate)
 
 
-def parse_located(text: str, file: str, schema: Json, *, validate: bool = True) -> Located:
+def parse_document(text: str, file: str, schema: Json, *, validate: bool = True) -> YamlDocument:
     """Where the schema wants a string, a scalar is taken as typed: 1.30 is not 1.3, nor `on` true.
 
     Several documents are read as one: their lists are joined, and their maps must not share a key.
     """
     reader = _Reader(file, schema)
     try:
-        located = Located(reader.value(_root_node(text, file), schema, ()), file, reader.lines)
+        document = YamlDocument(reader.value(_root_node(text, file), schema, ()), file, reader.lines)
         if validate:
             from harness.plan.schema_errors import first_problem
 
-            if problem := first_problem(located, schema):
+            if problem := first_problem(document, schema):
                 raise problem
     except HarnessError as error:
         # Text that is pasted from a web page brings these, and no editor shows them.
@@ -64,7 +64,7 @@ def parse_located(text: str, file: str, schema: Json, *, validate: bool = True) 
             cause = f"{error.cause} (line {line} has a no-break space, which YAML reads as a letter)"
             raise HarnessError(cause, error.file, error.line) from None
         raise
-    return located
+    return document
 
 
 def _root_node(text: str, file: str) -> yaml.Node:
