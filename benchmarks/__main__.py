@@ -87,24 +87,7 @@ def floor_rows(charts: Path, _: Path) -> Iterator[Row]:
 
 def start_rows(charts: Path, _: Path) -> Iterator[Row]:
     bare = seconds(lambda: subprocess.run([sys.executable, "-c", "pass"]), 21)
-    for command in ("--help", "list"):
-        yield against(command, seconds(lambda command=command: ours(charts, command), 21), bare, 5)
-
-
-def edit_rows(_: Path, work: Path) -> Iterator[Row]:
-    charts = write_repository(work / "hundred", 100)
-    ours(charts, "check", *ONE_VERSION)
-
-    def edit_and_check() -> None:
-        with (charts / "app0/templates/workload.yaml").open("a") as template:
-            template.write("# edited\n")
-        ours(charts, "check", *ONE_VERSION)
-
-    # In turns, since a machine's speed drifts by more than these short times can bear.
-    alone = helm_alone(charts / "app0", VERSIONS[-1:])
-    turns = [(seconds(edit_and_check, 1), seconds(alone, 1)) for _ in range(21)]
-    taken, floor = map(statistics.median, zip(*turns, strict=True))
-    yield against("one template of 100 charts edited", taken, floor, 3)
+    yield against("--help", seconds(lambda: ours(charts, "--help"), 21), bare, 5)
 
 
 def validate_rows(_: Path, work: Path) -> Iterator[Row]:
@@ -145,7 +128,6 @@ def growth_rows(_: Path, work: Path) -> Iterator[Row]:
 GROUPS = {
     "floor": floor_rows,
     "start": start_rows,
-    "edit": edit_rows,
     "validate": validate_rows,
     "growth": growth_rows,
 }

@@ -1,4 +1,4 @@
-"""The frozen values that flow through the pipeline. No I/O."""
+"""Defines the frozen values that the other packages pass to each other."""
 
 from harness.model.case import Assertion, Case
 from harness.model.chart import Chart, ChartReference, ChartSource

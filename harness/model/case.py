@@ -1,4 +1,4 @@
-"""One render to check: a chart, its values and a cluster."""
+"""Defines a case: one render to check, with the user's assertions about it."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The cluster that a chart is rendered for and checked against."""
+"""Defines the cluster that a chart is rendered for and checked against."""
 
 import re
 from dataclasses import dataclass

@@ -1,10 +1,8 @@
-"""Which parts of a chart's templates the cases reached."""
+"""Defines coverage: which branches and lines of a chart's templates the cases reached."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
-
-from harness.model.paths import Json
 
 FILE_OFFSET = -1
 
@@ -37,7 +35,7 @@ class Branch(NamedTuple):
 
     @property
     def is_choice(self) -> bool:
-        """Only these count as branches; the others count for their lines."""
+        """Whether it counts as a branch. A file's or a `define`'s body counts only for its lines."""
         return self.keyword not in ("define", "file")
 
 
@@ -52,7 +50,7 @@ class Tally(NamedTuple):
 
 @dataclass(frozen=True)
 class Coverage:
-    """Plain data: merge those of cases or workers with `|`."""
+    """The branches of some templates, and which were reached. `|` merges two of them."""
 
     files: Mapping[str, tuple[Branch, ...]] = field(default_factory=dict)
     """Each file's branches, in the order of its text."""
@@ -91,7 +89,7 @@ class Coverage:
         return [branch for branch in self.choices() if branch.id not in self.reached]
 
     def outermost_missed(self) -> list[Branch]:
-        """The missed branches that are not merely inside, or the other outcome of, a missed one."""
+        """Return the missed branches, without those that lie inside another missed one."""
         found: list[Branch] = []
         for branch in self.missed():
             if not found or found[-1].id.file != branch.id.file or found[-1].end <= branch.id.offset:
@@ -99,7 +97,7 @@ class Coverage:
         return found
 
     def lines_of(self, file: str) -> dict[int, bool]:
-        """Whether each line that counts was reached; blank lines, comments and `end` don't count."""
+        """Tell for each line whether it was reached. Blank lines, comments and `end` are left out."""
         lines: dict[int, bool] = {}
         for branch in sorted(self.files[file], key=lambda branch: branch.id in self.reached):
             for first, last in branch.spans:
@@ -115,24 +113,3 @@ class Coverage:
     def lines(self) -> Tally:
         hits = [hit for file in self.files for hit in self.lines_of(file).values()]
         return Tally(sum(hits), len(hits))
-
-    def to_json(self) -> Json:
-        """For a channel that can't pickle."""
-        return {
-            file: [self.charts[file], [[b.id in self.reached, *b.id[1:], *b[1:]] for b in branches]]
-            for file, branches in self.files.items()
-        }
-
-    @classmethod
-    def from_json(cls, data: Json) -> "Coverage":
-        files: dict[str, tuple[Branch, ...]] = {}
-        reached = set()
-        for file, (_, rows) in data.items():
-            branches = []
-            for hit, offset, taken, keyword, line, code, spans, last_line, end, guards in rows:
-                name, runs = BranchId(file, offset, taken), tuple((first, last) for first, last in spans)
-                branches.append(Branch(name, keyword, line, code, runs, last_line, end, tuple(guards)))
-                if hit:
-                    reached.add(name)
-            files[file] = tuple(branches)
-        return cls(files, frozenset(reached), {file: chart for file, (chart, _) in data.items()})

@@ -1,4 +1,4 @@
-"""The one exception that users see."""
+"""Defines the exceptions whose messages users see."""
 
 
 class HarnessError(Exception):

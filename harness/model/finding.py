@@ -1,4 +1,4 @@
-"""One thing that is wrong."""
+"""Defines a finding: one thing that is wrong, and where."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum, auto

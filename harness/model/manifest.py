@@ -1,4 +1,4 @@
-"""One Kubernetes object, and where its text came from."""
+"""Defines a manifest: one Kubernetes object, and where its text came from."""
 
 from dataclasses import dataclass
 from functools import cached_property

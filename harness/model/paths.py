@@ -1,4 +1,4 @@
-"""Field paths, and reading along them through data that may have any shape."""
+"""Defines field paths, and reads along them through data that may have any shape."""
 
 from collections.abc import Iterator
 from typing import Any, TypeAlias
@@ -21,12 +21,12 @@ def format_path(path: FieldPath) -> str:
 
 
 def without_indices(path: FieldPath) -> FieldPath:
-    """What stays of a path when list items move."""
+    """Return the path without its list indices, so that it stays the same when items move."""
     return tuple(step for step in path if not isinstance(step, int))
 
 
 def dig(value: Any, *path: str | int) -> Any:
-    """The value at a path, or None where the path leads nowhere."""
+    """Return the value at a path, or None where the path leads nowhere."""
     for step in path:
         if isinstance(value, dict):
             value = value.get(step)
@@ -53,7 +53,7 @@ def dig_text(value: Any, *path: str | int) -> str:
 
 
 def select(value: Any, *pattern: str | int, at: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
-    """Each non-null value that a pattern reaches, with its path after `at`. `*` is every list item."""
+    """Yield the path, after `at`, and the value of each non-null match. `*` is every list item."""
     if value is None:
         return
     if not pattern:
@@ -66,7 +66,7 @@ def select(value: Any, *pattern: str | int, at: FieldPath = ()) -> Iterator[tupl
 
 
 def leaves(value: Any, at: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
-    """Every scalar and every empty collection in a value, with its path."""
+    """Yield every scalar and every empty collection in a value, with its path."""
     if isinstance(value, dict) and value:
         for key, item in value.items():
             yield from leaves(item, (*at, key))

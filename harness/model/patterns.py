@@ -1,8 +1,8 @@
-"""The patterns that users write for ids, names and paths."""
+"""Matches the patterns that users write for ids, names and paths."""
 
 
 def matches(pattern: str, text: str) -> bool:
-    """`*` is any text and all else is literal, so that `web[*-1.34]` means what it looks like."""
+    """Tell whether the text matches. `*` is any text, and all else is literal, `[` included."""
     first, *middle = pattern.split("*")
     if not middle:
         return pattern == text

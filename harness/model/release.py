@@ -1,4 +1,4 @@
-"""Everything that a rule may look at."""
+"""Defines a release: everything that a rule may look at."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -42,11 +42,11 @@ class Release:
         return [manifest for manifest in self.manifests if manifest.kind in kinds]
 
     def namespace_of(self, manifest: Manifest) -> str:
-        """Where a namespaced object lands."""
+        """Return the namespace that a namespaced object lands in."""
         return manifest.namespace or self.namespace
 
     def derived(self, build: Callable[["Release"], T]) -> T:
-        """`build(self)`, computed once, so that rules can share an index."""
+        """Return `build(self)`, computed once, so that rules can share an index."""
         if build not in self._derived:
             self._derived[build] = build(self)
         result: T = self._derived[build]

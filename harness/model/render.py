@@ -1,4 +1,4 @@
-"""The request for one render, and its result."""
+"""Defines the request for one render, and its result."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto

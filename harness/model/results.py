@@ -1,4 +1,4 @@
-"""What a run found, ready for any format."""
+"""Defines what a case and a whole run found, ready for any report format."""
 
 from collections import Counter
 from collections.abc import Iterable

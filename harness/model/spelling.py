@@ -12,6 +12,6 @@ def closest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """`; did you mean 'x'?` to end a message with, or nothing."""
+    """Return `; did you mean 'x'?` to end a message with, or nothing if no name is close."""
     match = closest(word, known)
     return f"; did you mean {match!r}?" if match else ""

@@ -1,4 +1,4 @@
-"""The values that a user gives a chart, before and after their files are read."""
+"""Defines the values that a user gives a chart, before and after their files are read."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,1 +1,1 @@
-"""harness.yaml and the charts on disk become Cases."""
+"""Turns harness.yaml and the charts of a repository into Cases."""

@@ -20,12 +20,12 @@ class Skipped(NamedTuple):
 
 
 def default_release_name(chart: Chart) -> str:
-    """Never holds the chart's name: `fullname` helpers then return the release name, which hides bugs."""
+    """Return a name without the chart's own in it, which would hide bugs in `fullname` helpers."""
     return "x" if chart.name == "r" else "r"
 
 
 def allowed_version(chart: Chart, version: KubeVersion) -> KubeVersion | None:
-    """The version if `kubeVersion` allows it; a bare `1.30` takes the first patch that it allows."""
+    """Return the version if `kubeVersion` allows it. A bare `1.30` takes the first allowed patch."""
     constraint = dig_text(chart.metadata, "kubeVersion")
     patches = [version.patch] if version.patch else range(_MAX_PATCH)
     candidates = (version._replace(patch=patch) for patch in patches)

@@ -1,4 +1,4 @@
-"""The clusters that harness.yaml declares."""
+"""Reads the clusters that harness.yaml declares."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ def cluster_paths(config: Config, name: str, key: str) -> tuple[Path, ...]:
 
 
 def declared_clusters(config: Config) -> dict[str, Cluster]:
-    """By name. A case gives its cluster a version."""
+    """Return the declared clusters by name. Each case replaces their version with its own."""
     return {
         name: Cluster(
             KubeVersion(NEWEST_MINOR),

@@ -50,7 +50,7 @@ class Config:
 
 
 def find_config(start: Path) -> Path | None:
-    """The nearest harness.yaml at or above a path, within its git repository."""
+    """Return the nearest harness.yaml at or above a path, within its git repository."""
     start = absolute(start)
     for folder in (start, *start.parents):
         found = [folder / name for name in CONFIG_NAMES if (folder / name).is_file()]
@@ -87,7 +87,7 @@ def load_config(file: Path) -> Config:
 
 
 def existing_paths(base: Path, document: YamlDocument, *key: str | int) -> tuple[Path, ...]:
-    """The files or folders that a list in the config names."""
+    """Return the files or folders that a list in the config names. A missing one is an error."""
     paths = tuple(absolute(base / name) for name in dig_list(document.data, *key))
     for index, path in enumerate(paths):
         if not path.exists():
@@ -103,7 +103,7 @@ def kube_version(document: YamlDocument, text: str, *key: str | int) -> KubeVers
 
 
 def _within(folder: Path, document: YamlDocument, key: str) -> Path | None:
-    """A place that we write to. A config may come from a stranger, so it can't point anywhere else."""
+    """Return a path that we write to. It must lie in the config's folder, since a stranger may write it."""
     if key not in document.data:
         return None
     path = absolute(folder / document.data[key])

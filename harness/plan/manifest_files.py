@@ -36,7 +36,7 @@ def read_manifests(path: Path) -> Parsed:
 
 
 def read_valid_manifests(paths: Iterable[Path]) -> tuple[Manifest, ...]:
-    """For files that describe the setting and are not under test: a broken one stops the run."""
+    """Read manifests that are not under test, such as a cluster's objects. A broken one stops the run."""
     manifests: list[Manifest] = []
     for parsed in map(read_manifests, paths):
         for broken in parsed.unreadable:

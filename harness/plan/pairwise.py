@@ -1,4 +1,4 @@
-"""Picks few combinations in which every two choices that can meet do meet."""
+"""Picks a few matrix combinations that together hold every allowed pair of choices."""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
@@ -10,7 +10,7 @@ _MAX_STEPS = 10_000
 
 
 def pairwise(axes: Mapping[str, Sequence[str]], excluded: Callable[[Row], bool]) -> list[Row]:
-    """Greedy, and the same on every run. `excluded` is also asked about partial rows."""
+    """Pick the rows greedily, the same on every run. `excluded` is also asked about partial rows."""
     if len(axes) < 2:
         return [row for name in axes for choice in axes[name] if not excluded(row := {name: choice})]
     unmet: dict[Pair, None] = {

@@ -1,4 +1,4 @@
-"""harness.yaml, the charts on disk and the user's selection become a Plan."""
+"""Makes the Plan from harness.yaml, the charts on disk and the user's selection."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -112,7 +112,7 @@ def _notes(
 
 
 def plan_without_charts(selection: Selection) -> Plan:
-    """For commands that need only the settings and the clusters."""
+    """Return a plan with only the config and the clusters, for commands that render nothing."""
     config = config_for(selection)
     return Plan(config, selection, clusters=_clusters(config, selection))
 
@@ -203,7 +203,7 @@ def _changed(cases: list[Case], selection: Selection, config: Config, charts: Se
 
 
 def _shard(items: list[Planned], shard: tuple[int, int] | None) -> list[Planned]:
-    """Equal slices in the order of the ids' digests: a new case moves at most one other at each border."""
+    """Return one of N equal slices, ordered by the ids' digests so that a new case moves few others."""
     if shard is None:
         return items
     index, count = shard

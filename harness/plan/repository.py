@@ -1,4 +1,4 @@
-"""The charts that a run knows of, each with its short id and its place in harness.yaml."""
+"""Lists the charts of a run, each with its short id and its place in harness.yaml."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,16 +1,13 @@
 """Turns a JSON Schema violation in a file that people write into one plain message."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
 from harness.model import FieldPath, HarnessError, Json, format_path
 from harness.model.spelling import did_you_mean
-
-if TYPE_CHECKING:
-    from harness.plan.yaml_document import YamlDocument
 
 _TYPE_NAMES = {
     "array": "a list, such as [a, b]",
@@ -22,18 +19,18 @@ _TYPE_NAMES = {
 }
 
 
-def first_problem(document: "YamlDocument", schema: Json) -> HarnessError | None:
-    errors = [best_match([error]) for error in Draft202012Validator(schema).iter_errors(document.data)]
+def first_problem(data: Any, schema: Json, file: str, line_of: Callable[..., int]) -> HarnessError | None:
+    errors = [best_match([error]) for error in Draft202012Validator(schema).iter_errors(data)]
     # A misspelt key also leaves a required one missing; the spelling is the cause.
     problems = [
-        (error.validator != "additionalProperties", document.line(*path), cause)
+        (error.validator != "additionalProperties", line_of(*path), cause)
         for error in errors
         for path, cause in _explain(error)
     ]
     if not problems:
         return None
     _, line, cause = min(problems)
-    return HarnessError(cause, document.file, line)
+    return HarnessError(cause, file, line)
 
 
 def _explain(error: ValidationError) -> Iterator[tuple[FieldPath, str]]:

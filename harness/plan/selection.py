@@ -1,4 +1,4 @@
-"""What the user asked for, on the command line or through pytest."""
+"""Holds what the user selected, on the command line or through pytest."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,7 +30,7 @@ class Selection:
 
     @property
     def settings(self) -> CaseSettings:
-        """What it adds to every case."""
+        """The settings that the flags add to every case."""
         return CaseSettings(
             values=self.values,
             cluster=self.cluster,

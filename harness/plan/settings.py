@@ -1,4 +1,4 @@
-"""The settings that a chart, a matrix choice or a named case contributes to a case."""
+"""Reads the settings that a chart, a matrix choice or a named case contributes to a case."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,7 +25,7 @@ class CaseSettings:
     line: int | None = None
 
     def __or__(self, later: "CaseSettings") -> "CaseSettings":
-        """Lists add up; of single settings, the later one wins."""
+        """Combine two layers of settings. Lists are joined, and a later single setting wins."""
         return CaseSettings(
             self.values + later.values,
             later.cluster or self.cluster,
@@ -41,7 +41,7 @@ class CaseSettings:
 
 
 def read_settings(config: Config, base: Path, at: FieldPath) -> CaseSettings:
-    """The settings at a place in harness.yaml, whose values files are relative to `base`."""
+    """Read the settings at a place in harness.yaml. Their values files are relative to `base`."""
     document = config.document
     entry = dig_map(document.data, *at)
     overrides = []

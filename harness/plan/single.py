@@ -1,4 +1,4 @@
-"""One case that a hand-written test asks for."""
+"""Makes the one case that a hand-written test asks for."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ from harness.system.files import label
 
 
 def single_case(plan: Plan, path: Path, settings: CaseSettings) -> Case:
-    """On top of the chart's own settings; unless the settings has a version, on the newest that applies."""
+    """Return a case with these settings on top of the chart's own, on the newest version that applies."""
     if not is_chart(path):
         raise HarnessError("no such chart", label(path))
     if settings.cluster and settings.cluster not in plan.clusters:

@@ -1,4 +1,4 @@
-"""What to render for one chart: its matrix, its ci/ files and its named cases."""
+"""Expands one chart's matrix, ci/ files and named cases into the variants to render."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

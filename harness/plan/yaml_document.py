@@ -27,7 +27,7 @@ class YamlDocument:
     lines: dict[FieldPath, int]
 
     def line(self, *path: str | int) -> int:
-        """The line of a key or item, or of its nearest parent."""
+        """Return the line of a key or item, or of its nearest parent."""
         return next((self.lines[path[:n]] for n in range(len(path), -1, -1) if path[:n] in self.lines), 1)
 
     def error(self, cause: str, *path: str | int) -> HarnessError:
@@ -45,7 +45,7 @@ def read_document(path: Path, schema: Json, *, validate: bool = True) -> YamlDoc
 
 
 def parse_document(text: str, file: str, schema: Json, *, validate: bool = True) -> YamlDocument:
-    """Where the schema wants a string, a scalar is taken as typed: 1.30 is not 1.3, nor `on` true.
+    """Parse and validate a text. Where the schema wants a string, `1.30` and `on` stay strings.
 
     Several documents are read as one: their lists are joined, and their maps must not share a key.
     """
@@ -55,7 +55,7 @@ def parse_document(text: str, file: str, schema: Json, *, validate: bool = True)
         if validate:
             from harness.plan.schema_errors import first_problem
 
-            if problem := first_problem(document, schema):
+            if problem := first_problem(document.data, schema, file, document.line):
                 raise problem
     except HarnessError as error:
         # Text that is pasted from a web page brings these, and no editor shows them.
@@ -138,7 +138,7 @@ class _Reader:
         return inherited | own
 
     def choices(self, schema: Any) -> list[Json]:
-        """The schema and all that it refers to or combines."""
+        """Return the schema, and every schema that it refers to or combines."""
         if not isinstance(schema, dict):
             return []
         parts = [*schema.get("anyOf", ()), *schema.get("oneOf", ()), *schema.get("allOf", ())]

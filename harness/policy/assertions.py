@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from harness.model import Assertion, Finding, HarnessError, Release, Severity
-from harness.plan.yaml_document import YamlDocument, published_schema
+from harness.plan.yaml_document import published_schema
 from harness.policy.loading import SCHEMA
 from harness.policy.policy import CelRequirement
 from harness.rules.rule import Rule, check
@@ -42,7 +42,7 @@ def _compiled(text: str) -> CelRequirement:
 
     entry = json.loads(text)
     schema = {"$defs": published_schema(SCHEMA)["$defs"], "properties": {"match": {"$ref": "#/$defs/match"}}}
-    if problem := first_problem(YamlDocument(entry, "", {}), schema):
+    if problem := first_problem(entry, schema, "", lambda *_: 1):
         raise problem
     requirement = CelRequirement(entry)
     for _, cause in requirement.problems():

@@ -9,7 +9,7 @@ Tone = Literal["bad", "warn", "good", "info", "quiet"]
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def location(finding: Finding) -> str:
@@ -25,7 +25,7 @@ def subject(finding: Finding) -> str:
 
 def totals(report: Report) -> str:
     summary = report.summary
-    extras = [f"{summary[name]:,} {name}" for name in ("unchecked", "skipped", "silenced") if summary[name]]
+    extras = [f"{summary[name]} {name}" for name in ("unchecked", "skipped", "silenced") if summary[name]]
     return (
         f"{count(summary['cases'], 'case')}, {count(summary['objects'], 'object')}: "
         f"{count(summary['errors'], 'error')}, {count(summary['warnings'], 'warning')}"

@@ -1,4 +1,4 @@
-"""The `helm_harness` fixture."""
+"""Defines Harness, the object behind the `helm_harness` fixture."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence

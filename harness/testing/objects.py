@@ -1,4 +1,4 @@
-"""Rendered objects and their containers, as a test or a Python rule sees them."""
+"""Defines the rendered objects and containers that a test or a Python rule sees."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
@@ -25,7 +25,7 @@ class Problem:
 
 
 def only(candidates: Iterable[T], wanted: Callable[[T], bool], described: str, place: str) -> T:
-    """The one match. Anything else fails the test, and lists what is there."""
+    """Return the one match. No match or several fail the test with a list of what is there."""
     everything = list(candidates)
     found = [each for each in everything if wanted(each)]
     if len(found) == 1:
@@ -37,7 +37,7 @@ def only(candidates: Iterable[T], wanted: Callable[[T], bool], described: str, p
 
 
 class _Fields(Mapping[str, Any]):
-    """Reads like the YAML's own map."""
+    """A read-only mapping of the YAML's own fields."""
 
     def __init__(self, body: dict[str, Any]) -> None:
         self._shared = body
@@ -67,11 +67,11 @@ class Container(_Fields):
 
     @property
     def flags(self) -> dict[str, str]:
-        """By name without dashes, the last value; empty for a bare switch. Reads `sh -c` scripts too."""
+        """Each flag's last value by its name without dashes; empty for a switch. Reads `sh -c` too."""
         return {flag.name: flag.value or "" for flag in flags.command_line(self._container).flags}
 
     def flag_items(self, name: str) -> list[str]:
-        """The items of a comma list, over all repeats of the flag."""
+        """Return the items of a comma list, over all repeats of the flag."""
         return flags.command_line(self._container).items(name)
 
     @property
@@ -80,7 +80,7 @@ class Container(_Fields):
 
     @property
     def env(self) -> dict[str, str | None]:
-        """With `$(VAR)` expanded; None for a value that is known only at run time."""
+        """The variables, with `$(VAR)` expanded. A value that is known only at run time is None."""
         return flags.environment(self._container)
 
     def problem(self, message: str, *path: str | int) -> Problem:
@@ -109,16 +109,16 @@ class Object(_Fields):
         return [Container(self, container) for container in pod.containers] if pod else []
 
     def container(self, name: str | None = None) -> Container:
-        """By name, or the only one."""
+        """Return the container with this name, or the only one."""
         described = f"container {name}" if name else "container"
         return only(self.containers, lambda each: name in (None, each.name), described, repr(self))
 
     def text(self, key: str) -> str:
-        """An entry of a ConfigMap or Secret, decoded."""
+        """Return an entry of a ConfigMap or Secret, decoded."""
         return self._file(key).text
 
     def config(self, key: str) -> Any:
-        """An entry parsed by its extension, or else as YAML; a list if it holds several documents."""
+        """Parse an entry by its extension, or else as YAML. Several documents give a list."""
         content = self._file(key).content
         if content.error:
             cause = "" if self.kind == "Secret" else f": {content.error}"

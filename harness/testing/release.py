@@ -1,4 +1,4 @@
-"""What one case rendered, as a test or a Python rule sees it."""
+"""Defines the rendered release that a test or a Python rule sees."""
 
 from collections.abc import Sequence
 from copy import deepcopy
@@ -57,7 +57,7 @@ class Release:
         return deepcopy(merged(source.values if source else {}, self._release.values))
 
     def find(self, kind: str, name: str = "*") -> Object:
-        """The one object of this kind and name, where `*` is any text. A miss lists what is there."""
+        """Return the one object of this kind and name, where `*` is any text, or fail the test."""
         described = kind if name == "*" else f"{kind}/{name}"
         return only(self.objects, lambda each: _is(each, kind, name), described, self.case or "the release")
 
@@ -86,12 +86,12 @@ class Release:
         ]
 
     def assert_no_findings(self, *, fail_on: Literal["error", "warning"] = "warning") -> None:
-        """With `fail_on="error"`, warnings pass."""
+        """Fail the test if there is a finding. With `fail_on="error"`, warnings pass."""
         if any_fails(self._findings, model.Severity(fail_on)):
             raise AssertionError(f"\n{plain_findings(self._findings)}")
 
     def assert_matches_snapshot(self, name: str | None = None) -> None:
-        """`pytest --harness-update` writes it. `name` tells several snapshots of one test apart."""
+        """Compare with the test's snapshot, which `--harness-update` writes. `name` allows several."""
         if differences := self._require_checker().snapshot_findings(self._release, name):
             raise AssertionError(f"\n{plain_findings(differences)}")
 

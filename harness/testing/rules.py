@@ -1,4 +1,4 @@
-"""Rules written in Python."""
+"""Defines the decorator for rules that users write in Python."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -51,7 +51,7 @@ def rule(
 
 
 def _crash(rule_id: str, function: RuleFunction, error: Exception) -> model.Finding:
-    """An error at the rule's own line: a rule that did not run must not pass."""
+    """Return the error for a Python rule that raised, placed at the rule's own line."""
     code = getattr(function, "__code__", None)
     lines = [
         frame.lineno

@@ -29,7 +29,7 @@ class ChartComparison:
     def __init__(
         self, cases: Sequence[Case], compared: Mapping[str, CasePair], collector: DiffCollector
     ) -> None:
-        """`cases` are all of the chart's selected cases."""
+        """Take all of the chart's selected cases, and the pairs of those that the change affects."""
         self._compared = [compared[case.id] for case in cases if case.id in compared]
         self._collector = collector
         collector.know_cases([CaseResult.of(case) for case in cases])

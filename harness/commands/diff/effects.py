@@ -1,4 +1,4 @@
-"""What a change to one case will do: the findings that come and go, restarts, images, permissions."""
+"""Finds what a change to one case will do: new and fixed findings, restarts, images, permissions."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -32,7 +32,7 @@ def topic_of(finding: Finding) -> Topic:
 
 
 def findings_not_in(findings: Sequence[Finding], known: Sequence[Finding]) -> list[Finding]:
-    """The findings with no counterpart in `known`. Lines move and objects are renamed; the fault stays."""
+    """Return the findings with no counterpart in `known`, even where lines moved or names changed."""
     identities: tuple[Callable[[Finding], Hashable], ...] = (
         lambda found: (found.rule, found.severity, found.object, found.path, found.message),
         lambda found: (found.rule, found.severity, _place(found), _wording(found)),
@@ -68,7 +68,7 @@ def _without(
 def object_effects(
     old: ObjectVersion | None, new: ObjectVersion, *, bumped: bool
 ) -> Iterator[tuple[Topic, str]]:
-    """`bumped` says that the chart's version changed, which the masked objects don't show."""
+    """Yield the effects of one object's change. `bumped` says that the chart's version changed."""
     yield from ((Topic.PERMISSIONS, text) for text in new_permissions(old and old.masked, new.masked))
     if old is None:
         return

@@ -46,7 +46,7 @@ def by_chart(cases: Iterable[Case]) -> dict[Chart, list[Case]]:
 
 
 def _pair_charts(base: Base, old: Sequence[Chart], new: Sequence[Chart]) -> dict[Chart, Chart]:
-    """For each chart of the working tree, the one that it was."""
+    """Return, for each chart of the working tree, the chart that it was in the base."""
     pairs = _pair(
         old, new, lambda chart: base.path_in_base(chart.path) or chart.path, lambda chart: chart.name
     )
@@ -70,7 +70,7 @@ def _pair_charts(base: Base, old: Sequence[Chart], new: Sequence[Chart]) -> dict
 
 
 def _pair_cases(old: Sequence[Case], new: Sequence[Case]) -> dict[Case, Case]:
-    """Within one chart: by name, by values for one that was renamed, or else across Kubernetes versions."""
+    """Pair one chart's cases by name, then by values, and then across Kubernetes versions."""
     return _pair(
         old,
         new,

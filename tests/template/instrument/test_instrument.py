@@ -1,4 +1,3 @@
-from harness.model.coverage import Coverage
 from harness.template.instrument.instrument import instrument
 from harness.template.instrument.measure import measure
 from tests.helm.bench import chart_yaml
@@ -88,7 +87,6 @@ def test_lines_and_branches_of_a_case(bench):
     helpers = coverage.lines_of("web/templates/_helpers.tpl")
     assert helpers == {1: True, 2: True, 4: True, 6: True, 7: True, 9: False, 10: False}
     assert coverage.of_file("web/templates/_helpers.tpl").branches == (3, 8)
-    assert Coverage.from_json(coverage.to_json()) == coverage
 
 
 def test_a_failure_keeps_its_line_and_reaches_nothing(bench):
