@@ -8,39 +8,31 @@ from typing import Any
 from harness.commands.explore.settings import KUBE_MINOR, OUTSIDE, Probe, Setting, Trust
 from harness.kube.catalog import resource_for
 from harness.kube.schemas import root_type
-from harness.model import Finding, Severity
+from harness.model import Finding, Severity, Trait
 from harness.model.cluster import NEWEST_MINOR
 from harness.model.paths import dig, leaves
+from harness.rules.api.versions import NOT_SERVED
+from harness.rules.lint.duplicate_keys import DUPLICATE_KEY
+from harness.rules.schema.fields import UNKNOWN_FIELD
 
 _SHORTEST_TELLTALE = 4
-_ABOUT_THE_INPUT = ("render/empty", "render/values-dropped", "lint/unknown-value", "schema/unchecked")
-# For each rule, the usual key of the object that it misses.
-_MAY_EXIST_ALREADY = {
-    "ref/secret": "secret",
-    "ref/config-map": "configmap",
-    "ref/service-account": "serviceaccount",
-    "ref/volume-claim": "pvc",
-    "ref/selector": "service",
-}
+_OBJECT_SWITCH = re.compile(r"(^|\.)(secret|configmap|serviceaccount|pvc|service)\.?enabled?$")
 
 
 def is_echo(finding: Finding, probe: Iterable[Setting]) -> bool:
     """Whether the finding is about the content of a value that we passed and the chart merely copied."""
     values = [setting for setting in probe if setting.path[0] != OUTSIDE]
-    if finding.rule == "lint/duplicate-key" and sum(_has_key(finding, setting) for setting in values) > 1:
+    if finding.rule == DUPLICATE_KEY.id and sum(_has_key(finding, setting) for setting in values) > 1:
         return True
     return any(setting.trust < Trust.LEGAL and _echoes(finding, setting) for setting in values)
 
 
 def is_our_doing(finding: Finding, needed: Probe) -> bool:
     """The same question, once the fault has been shrunk to the settings that it needs."""
-    if needed and finding.rule in _ABOUT_THE_INPUT:
+    if needed and Trait.ABOUT_INPUT in finding.traits:
         return True
-    if (
-        finding.rule in _MAY_EXIST_ALREADY
-        and finding.severity is Severity.WARNING
-        and any(_opts_out(setting, _MAY_EXIST_ALREADY[finding.rule]) for setting in needed)
-    ):
+    may_exist = Trait.MISSING_OBJECT in finding.traits and finding.severity is Severity.WARNING
+    if may_exist and any(map(_opts_out, needed)):
         return True
     chosen = [setting for setting in needed if setting.trust < Trust.SWITCH]
     if any(setting.trust is Trust.DOUBTFUL for setting in chosen):
@@ -55,19 +47,19 @@ def is_our_doing(finding: Finding, needed: Probe) -> bool:
         return True
     if finding.rule.startswith("api/") and any(_conflicts(finding, setting) for setting in chosen):
         return True
-    if finding.rule == "lint/duplicate-key" and any(_repeats_a_key(finding, setting) for setting in chosen):
+    if finding.rule == DUPLICATE_KEY.id and any(_repeats_a_key(finding, setting) for setting in chosen):
         return True
     return _collide(chosen) or is_echo(finding, needed)
 
 
-def _opts_out(setting: Setting, key: str) -> bool:
+def _opts_out(setting: Setting) -> bool:
     """By convention `create: false`, or the object's own switch, says that the user brings the object."""
-    own_switch = re.search(rf"(^|\.){key}\.?enabled?$", ".".join(setting.path).lower())
+    own_switch = _OBJECT_SWITCH.search(".".join(setting.path).lower())
     return setting.value is False and (setting.path[-1].startswith("create") or bool(own_switch))
 
 
 def _echoes(finding: Finding, setting: Setting) -> bool:
-    if setting.trust <= Trust.GUESSED and any(word in finding.message for word in _telltales(setting.value)):
+    if setting.trust <= Trust.GUESSED and _is_quoted(setting, finding.message):
         return not finding.rule.startswith(("render/", "yaml/"))
     if finding.object and "metadata" in setting.text and _holds_kind(setting, finding.object.kind):
         return True
@@ -80,23 +72,18 @@ def _echoes(finding: Finding, setting: Setting) -> bool:
     if finding.rule.startswith("api/") and isinstance(found, str) and json.dumps(found) in setting.text:
         return True
     # Where a whole map, list or file is at fault, a guess that happens to lie within it says nothing.
-    own_field = (isinstance(found, str) and "\n" not in found) or finding.rule == "schema/type"
-    if (
-        setting.trust <= Trust.GUESSED
-        and own_field
-        and any(word in str(found) for word in _telltales(setting.value))
-    ):
+    own_field = (isinstance(found, str) and "\n" not in found) or Trait.WRONG_TYPE in finding.traits
+    if setting.trust <= Trust.GUESSED and own_field and _is_quoted(setting, str(found)):
         return True
-    if not _is_copy(found, setting.value) and not (
-        type(found) is type(setting.value) and found == setting.value
-    ):
+    is_equal = type(found) is type(setting.value) and found == setting.value
+    if not is_equal and not _is_copy(found, setting.value):
         return False
-    if finding.rule == "schema/unknown-field":
+    if finding.rule == UNKNOWN_FIELD.id:
         return _is_newer_field(finding)
     if finding.rule.startswith("ref/") and not isinstance(found, list | dict):
         # An option that is nothing but this reference may well point at what the chart can't know of.
         return finding.severity is Severity.WARNING and setting.path[-1] == path[-1]
-    return "duplicate" not in finding.rule or finding.rule.startswith("api/")
+    return Trait.DUPLICATE not in finding.traits
 
 
 def _is_copy(found: Any, ours: Any) -> bool:
@@ -116,12 +103,8 @@ def _is_newer_field(finding: Finding) -> bool:
 
 def _breaks_render(finding: Finding, setting: Setting) -> bool:
     """A guess may have the wrong type, or lack a field that the chart rightly counts on."""
-    typing = re.search(
-        "wrong type|invalid value|can't evaluate|nil pointer|iterate|incompatible", finding.message
-    )
-    return setting.trust is Trust.GUESSED and bool(
-        typing or any(w in finding.message for w in _telltales(setting.value))
-    )
+    misshapen = Trait.WRONG_TYPE in finding.traits or Trait.NIL_POINTER in finding.traits
+    return setting.trust is Trust.GUESSED and (misshapen or _is_quoted(setting, finding.message))
 
 
 def _conflicts(finding: Finding, setting: Setting) -> bool:
@@ -142,9 +125,9 @@ def _holds_kind(setting: Setting, kind: str) -> bool:
 
 
 def _is_too_new(finding: Finding) -> bool:
-    if finding.rule == "api/not-served" and finding.object:
+    if finding.rule == NOT_SERVED.id and finding.object:
         return resource_for(NEWEST_MINOR, finding.object.api_version, finding.object.kind) is not None
-    return finding.rule == "schema/unknown-field" and _is_newer_field(finding)
+    return finding.rule == UNKNOWN_FIELD.id and _is_newer_field(finding)
 
 
 def _repeats_a_key(finding: Finding, setting: Setting) -> bool:
@@ -167,6 +150,10 @@ def _collide(settings: list[Setting]) -> bool:
             return True
         seen |= own
     return False
+
+
+def _is_quoted(setting: Setting, text: str) -> bool:
+    return any(word in text for word in _telltales(setting.value))
 
 
 def _telltales(value: Any) -> list[str]:

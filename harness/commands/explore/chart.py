@@ -15,7 +15,6 @@ from harness.commands.explore.settings import (
     ordered,
     overrides_of,
     settings_in,
-    value_at,
     with_value,
 )
 from harness.commands.explore.subject import Subject
@@ -29,6 +28,7 @@ from harness.model import Case, Json
 from harness.model.paths import merged
 from harness.model.values import Override, Values
 from harness.plan.cases import allowed_version
+from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.usage import analyse
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from harness.commands.explore.settings import KUBE_MINOR, Probe, Setting, Trust, related, with_value
 from harness.commands.explore.world import World
 from harness.template.analysis.conditions import Condition, Fact, Junction, Not, ValuePath, terms
+from harness.template.analysis.evaluation import evaluate
 
 
 class Constraint(NamedTuple):
@@ -65,21 +66,7 @@ class Draft:
             self.floor = floor
 
     def holds(self, condition: Condition) -> bool | None:
-        """None if it depends on something that the analysis could not follow."""
-        if isinstance(condition, Fact):
-            return self._world.answer(condition, self.values)
-        if isinstance(condition, Not):
-            answer = self.holds(condition.part)
-            return None if answer is None else not answer
-        if isinstance(condition, Junction):
-            result: bool | None = condition.every
-            for part in condition.parts:
-                if (answer := self.holds(part)) is None:
-                    result = None
-                elif answer is not condition.every:
-                    return answer
-            return result
-        return condition
+        return evaluate(condition, lambda fact: self._world.answer(fact, self.values))
 
     def _meet(self, condition: Condition, wanted: bool) -> bool:
         if isinstance(condition, Fact):

@@ -139,7 +139,9 @@ class Faults:
     def _judged(self, needed: Probe, shown: Shown, cures: Callable[[Probe], bool]) -> Fault | None:
         """None if the input is to blame."""
         finding = shown(needed)
-        if not finding or is_our_doing(finding, needed) or self._omissions.is_half_filled(finding, needed):
+        if not finding or is_our_doing(finding, needed):
+            return None
+        if self._omissions.is_half_filled(finding, self._suspects.uses_in(finding.file), needed):
             return None
         # First, since a blank is filled in only the first entry of a list.
         for setting in ordered(needed):

@@ -4,11 +4,13 @@ import re
 
 from harness.commands.explore.draft import Draft
 from harness.commands.explore.samples import AS_TEXT
-from harness.commands.explore.settings import OUTSIDE, Probe, Setting, Trust, ordered, value_at
+from harness.commands.explore.settings import OUTSIDE, Probe, Setting, Trust, ordered
 from harness.commands.explore.world import World
-from harness.model import Finding, Json, Severity
+from harness.model import Finding, Json, Severity, Trait
 from harness.model.paths import dig_map, leaves
+from harness.rules.api.ids import REQUIRED
 from harness.template.analysis.conditions import EACH, Fact, ValuePath
+from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.records import How, Use
 from harness.template.analysis.usage import Usage
 
@@ -32,7 +34,7 @@ class Omissions:
                 for use in uses
                 if use.how in counted and self._is_blank(use.path, after.values)
                 if (after.holds(use.site.guard) and not before.holds(use.site.guard))
-                or (use.path[:-1] in begun and finding.rule == "api/required")
+                or (use.path[:-1] in begun and finding.rule == REQUIRED.id)
             )
         )
 
@@ -60,18 +62,19 @@ class Omissions:
             if (path := (*used, *(step if isinstance(step, str) else EACH for step in below)))
         )
 
-    def is_half_filled(self, finding: Finding, needed: Probe) -> bool:
+    def is_half_filled(self, finding: Finding, uses: list[Use], needed: Probe) -> bool:
         """We began a map that the defaults leave out, and the template looks for the rest of it."""
         defaults = self._world.options.defaults
         begun = (s for s in needed if isinstance(s.value, dict) or not value_at(defaults, s.path[:-1]))
-        return "nil pointer" in finding.message and any(
-            s.path[0] != OUTSIDE and self._is_within_reach(finding, s.path) for s in begun
+        here = (
+            use
+            for use in uses
+            if (use.site.frame.file.label, use.site.tag.line) == (finding.file, finding.line)
         )
-
-    def _is_within_reach(self, finding: Finding, path: ValuePath) -> bool:
-        """The failed look-up is relative, or starts in the same top-level key."""
-        top = re.findall(r"at <\$?\w*\.Values\.(\w+)", finding.message)
-        return top[-1:] in ([], [path[0]])
+        tops = {use.path[0] for use in here if use.path}
+        return Trait.NIL_POINTER in finding.traits and any(
+            s.path[0] in tops if tops else s.path[0] != OUTSIDE for s in begun
+        )
 
     def filled(self, probe: Probe, blanks: list[Fact]) -> Probe:
         draft = Draft(self._world, (), ordered(probe))

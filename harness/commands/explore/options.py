@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from harness.commands.explore.examples import commented_examples
-from harness.commands.explore.settings import settings_in, value_at
+from harness.commands.explore.settings import settings_in
 from harness.model import Json
 from harness.template.analysis.conditions import ValuePath, facts
+from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.records import How, Use
 from harness.template.analysis.schema import ValuesSchema
 from harness.template.analysis.usage import Usage

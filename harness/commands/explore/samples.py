@@ -7,9 +7,10 @@ from typing import Any
 
 from harness.commands.explore.options import Option, Options
 from harness.commands.explore.saving import as_yaml
-from harness.commands.explore.settings import Setting, Trust, value_at
+from harness.commands.explore.settings import Setting, Trust
 from harness.commands.explore.typical import second, typical, word_for
 from harness.template.analysis.conditions import EACH, ValuePath
+from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.landing import fields_of, is_inline
 from harness.template.analysis.records import How
 

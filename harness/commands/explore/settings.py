@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from harness.model import Json
 from harness.model.paths import merged
 from harness.template.analysis.conditions import EACH, ValuePath
+from harness.template.analysis.evaluation import value_at
 
 # Choices outside the values have paths too, so that they are packed and shrunk like the rest.
 OUTSIDE = "\0"
@@ -52,17 +53,6 @@ Probe: TypeAlias = frozenset[Setting]
 
 def ordered(settings: Iterable[Setting]) -> list[Setting]:
     return sorted(settings, key=lambda setting: (setting.path, setting.text))
-
-
-def value_at(values: Any, path: ValuePath) -> Any:
-    for step in path:
-        if step == EACH and isinstance(values, list | dict):
-            values = next(iter(values.values() if isinstance(values, dict) else values), None)
-        elif isinstance(values, dict):
-            values = values.get(step)
-        else:
-            return None
-    return values
 
 
 def with_value(values: Any, path: ValuePath, value: Any) -> Any:

@@ -1,29 +1,19 @@
 """Answers a template's questions for given values and cluster, and finds settings that change an answer."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from harness.commands.explore.options import Options
 from harness.commands.explore.samples import Samples
-from harness.commands.explore.settings import API, KUBE_MINOR, Setting, Trust, value_at
+from harness.commands.explore.settings import API, KUBE_MINOR, Setting, Trust
 from harness.gocompat.semver import satisfies
 from harness.kube.catalog import builtin_groups, served
 from harness.model import Cluster
 from harness.template.analysis.conditions import EACH, Fact, ValuePath
+from harness.template.analysis.evaluation import SAMPLE_OF_KIND, is_true_of, value_at
 from harness.template.analysis.records import How
-
-_KINDS: Mapping[str, Any] = {
-    "map": {"key": "value"},
-    "map[string]interface {}": {"key": "value"},
-    "slice": ["item"],
-    "[]interface {}": ["item"],
-    "string": "text",
-    "bool": True,
-    "float64": 1,
-    "invalid": None,
-}
 
 
 class World:
@@ -38,7 +28,7 @@ class World:
         if fact.operator in ("api", "version"):
             added = fact.operator == "api" and value_at(values, (*API, fact.operand))
             return bool(added) or self._on(fact, value_at(values, KUBE_MINOR) or self.cluster.minor)
-        return None if fact.operator == "unknown" else _answer(fact, value_at(values, fact.path))
+        return is_true_of(fact, value_at(values, fact.path))
 
     def changes(self, fact: Fact, wanted: bool) -> Iterator[Setting]:
         """Settings that may give the wanted answer, the most likely to be written first."""
@@ -48,7 +38,7 @@ class World:
             fitting = [minor for minor in self.minors if self._on(fact, minor) is wanted]
             yield from (Setting.of(KUBE_MINOR, minor, Trust.TYPICAL) for minor in fitting)
         elif fact.path:
-            yield from (s for s in self._value_changes(fact, wanted) if _answer(fact, s.value) is wanted)
+            yield from (s for s in self._value_changes(fact, wanted) if is_true_of(fact, s.value) is wanted)
 
     def _value_changes(self, fact: Fact, wanted: bool) -> Iterator[Setting]:
         path, operand = fact.path, fact.operand
@@ -98,28 +88,11 @@ class World:
         return replace(self.cluster, version=version, api_versions=apis)
 
 
-def _answer(fact: Fact, value: Any) -> bool | None:
-    operator, operand = fact.operator, fact.operand
-    if operator == "true":
-        return bool(value)
-    if operator == "present":
-        return value is not None
-    if operator == "equals":
-        return bool(value == operand or str(value).lower() == str(operand).lower())
-    if operator == "above":
-        return isinstance(value, int | float) and value > operand
-    if operator == "longer":
-        return isinstance(value, str | list | dict) and len(value) > operand
-    if operator == "holds":
-        return operand in value if isinstance(value, list) else str(operand) in str(value or "")
-    return type(value) is type(_KINDS[operand]) if operand in _KINDS else False
-
-
 def _last_resorts(fact: Fact, default: Any) -> list[Any]:
     if fact.operator == "holds":
         return [[fact.operand], ["other"]] if isinstance(default, list) else [fact.operand, "other"]
     if fact.operator == "kind":
-        return [_KINDS.get(fact.operand), "text", {"key": "value"}]
+        return [SAMPLE_OF_KIND.get(fact.operand), "text", {"key": "value"}]
     if fact.operator == "equals":
         return ["other"]
     return [type(default)(), None] if isinstance(default, str | list) else [None]
