@@ -1,1 +1,1 @@
-"""Searches a chart's values for failures, by driving the pipeline."""
+"""Searches a chart's values for faults, by rendering and checking generated cases."""

@@ -1,4 +1,4 @@
-"""Tells a fault of the chart from a finding that only repeats a value of ours."""
+"""Tells a fault of the chart from a finding that a generated value caused."""
 
 import json
 import re
@@ -20,7 +20,7 @@ _OBJECT_SWITCH = re.compile(r"(^|\.)(secret|configmap|serviceaccount|pvc|service
 
 
 def is_echo(finding: Finding, probe: Iterable[Setting]) -> bool:
-    """Whether the finding is about the content of a value that we passed and the chart merely copied."""
+    """Return whether a finding is about a generated value that the chart merely copied."""
     values = [setting for setting in probe if setting.path[0] != OUTSIDE]
     if finding.rule == DUPLICATE_KEY.id and sum(_has_key(finding, setting) for setting in values) > 1:
         return True
@@ -28,7 +28,7 @@ def is_echo(finding: Finding, probe: Iterable[Setting]) -> bool:
 
 
 def is_our_doing(finding: Finding, needed: Probe) -> bool:
-    """The same question, once the fault has been shrunk to the settings that it needs."""
+    """Return whether the input is to blame for a finding, given the fewest settings that show it."""
     if needed and Trait.ABOUT_INPUT in finding.traits:
         return True
     may_exist = Trait.MISSING_OBJECT in finding.traits and finding.severity is Severity.WARNING
@@ -53,7 +53,7 @@ def is_our_doing(finding: Finding, needed: Probe) -> bool:
 
 
 def _opts_out(setting: Setting) -> bool:
-    """By convention `create: false`, or the object's own switch, says that the user brings the object."""
+    """Return whether a setting says that the user brings the object, as `create: false` does."""
     own_switch = _OBJECT_SWITCH.search(".".join(setting.path).lower())
     return setting.value is False and (setting.path[-1].startswith("create") or bool(own_switch))
 
@@ -87,14 +87,14 @@ def _echoes(finding: Finding, setting: Setting) -> bool:
 
 
 def _is_copy(found: Any, ours: Any) -> bool:
-    """A list or map of ours, or an item of one, whole."""
+    """Return whether a field holds a whole generated list or map, or a whole item of one."""
     if not found or not isinstance(found, list | dict):
         return False
     return bool(found == ours or (isinstance(ours, list) and found in ours))
 
 
 def _is_newer_field(finding: Finding) -> bool:
-    """The field is in its right place, but this version of Kubernetes does not have it yet."""
+    """Return whether a field is in its right place, but only in a newer Kubernetes."""
     kind = finding.object and root_type(NEWEST_MINOR, finding.object.api_version, finding.object.kind)
     for step in finding.path or ():
         kind = kind and kind.child(step)
@@ -102,13 +102,13 @@ def _is_newer_field(finding: Finding) -> bool:
 
 
 def _breaks_render(finding: Finding, setting: Setting) -> bool:
-    """A guess may have the wrong type, or lack a field that the chart rightly counts on."""
+    """Return whether a guess has the wrong type, or lacks a field that the chart rightly counts on."""
     misshapen = Trait.WRONG_TYPE in finding.traits or Trait.NIL_POINTER in finding.traits
     return setting.trust is Trust.GUESSED and (misshapen or _is_quoted(setting, finding.message))
 
 
 def _conflicts(finding: Finding, setting: Setting) -> bool:
-    """The server refuses our value beside another of the same object, which the user would unset too."""
+    """Return whether a generated value conflicts with a field that the user would unset too."""
     if finding.manifest is None or setting.trust is Trust.LEGAL:
         return False
     around = dig(finding.manifest.body, *(finding.path or ())[:-1])
@@ -120,7 +120,7 @@ def _conflicts(finding: Finding, setting: Setting) -> bool:
 
 
 def _holds_kind(setting: Setting, kind: str) -> bool:
-    """The whole object is ours, as data or as YAML text."""
+    """Return whether a generated value holds a whole object of a kind, as data or as YAML text."""
     return bool(re.search(rf'kind"?: "?{re.escape(kind)}\b', setting.text))
 
 
@@ -131,7 +131,7 @@ def _is_too_new(finding: Finding) -> bool:
 
 
 def _repeats_a_key(finding: Finding, setting: Setting) -> bool:
-    """Our map has a key that the chart writes too, as opposed to the chart writing our map twice."""
+    """Return whether a generated map has a key that the chart writes too, and is not written twice."""
     return _has_key(finding, setting) and not _telltales(list(finding.path or ())[-1:])
 
 
@@ -140,7 +140,7 @@ def _has_key(finding: Finding, setting: Setting) -> bool:
 
 
 def _collide(settings: list[Setting]) -> bool:
-    """Two of our values hold the same key or name."""
+    """Return whether two generated values hold the same key or name."""
     seen: set[str] = set()
     for setting in settings:
         value = setting.value

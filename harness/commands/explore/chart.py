@@ -1,4 +1,4 @@
-"""Explores one chart, and says what came of it."""
+"""Puts together the parts that explore one chart, and turns probes into cases."""
 
 from dataclasses import replace
 
@@ -75,7 +75,7 @@ class Exploration:
         )
 
     def entry_for(self, probe: Probe) -> Json:
-        """A probe as harness.yaml spells a case."""
+        """Return a probe as harness.yaml spells a case."""
         start, case = self.subject.start, self.case_for(probe)
         values = {_escaped(key): value for key, value in self.values_of(probe).items()}
         entry = {

@@ -1,4 +1,4 @@
-"""Builds one probe: meets condition after condition, never undoing an earlier one."""
+"""Builds one probe by meeting condition after condition, without undoing an earlier one."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from harness.template.analysis.evaluation import evaluate
 
 
 class Constraint(NamedTuple):
-    """`holds` must be true of every probe that has all of `when`."""
+    """A constraint says that `holds` must be true of every probe that has all the settings in `when`."""
 
     holds: Condition
     when: Probe = frozenset()
@@ -30,7 +30,7 @@ class Draft:
         self._settings: dict[ValuePath, Setting] = {}
         self._relied_on: dict[Fact, bool] = {}
         self.floor = Trust.DOUBTFUL
-        """The least trust that a new setting may have."""
+        """This is the least trust that a new setting may have."""
         self.may_change_version = False
         for setting in base:
             self._put(setting)

@@ -1,4 +1,4 @@
-"""The examples that a values.yaml gives in its comments."""
+"""Finds the example values that a values.yaml gives in its comments."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -47,7 +47,7 @@ def _placed(
     values: Json,
     is_read: Callable[[ValuePath], bool],
 ) -> Iterator[tuple[ValuePath, Any]]:
-    """A snippet either names options itself, or is the value of the empty key beside it."""
+    """Yield the options that a snippet names, or else the empty key beside it, each with its value."""
     empty = [path for path in owners if dig(values, *path) in (None, {}, [])]
     if isinstance(example, dict):
         for parent in [*empty, *parents[:2]]:
@@ -63,7 +63,7 @@ def _placed(
 
 
 def _snippets(comments: list[str]) -> Iterator[Any]:
-    """Each stretch of a comment that is YAML."""
+    """Yield the value of each stretch of a comment that is YAML."""
     stretch: list[str] = []
     for line in [*(_MARK.sub(r"\1", comment) for comment in comments), "."]:
         looks_right = _YAML.match(line) and not _PROSE.match(line) and not _SENTENCE.match(line.lstrip())

@@ -18,7 +18,7 @@ _PARTICULARS = re.compile(r"""(["'`]).*?\1|\S*[\d/]\S*|\S+-\S+""")
 _MAX_DISMISSALS = 3
 
 Shown = Callable[[Probe], Finding | None]
-"""Renders some settings, and gives the fault in question if it shows."""
+"""Such a function renders some settings, and returns the finding in question if it appears."""
 
 
 class Fault(NamedTuple):
@@ -28,7 +28,7 @@ class Fault(NamedTuple):
 
 
 def identity(finding: Finding) -> Hashable:
-    """What stays the same when one fault is reached through other values."""
+    """Return what stays the same when one fault is reached through other values."""
     if finding.object is None:
         return finding.rule, finding.file, finding.line, re.sub(r"\d+", "", finding.message)
     path = tuple(step for step in finding.path or () if isinstance(step, str))
@@ -39,7 +39,7 @@ def identity(finding: Finding) -> Hashable:
 class _Lead:
     sightings: dict[Probe, Finding] = field(default_factory=dict)
     dismissed: list[Probe] = field(default_factory=list)
-    """Sets of our own settings that were found to be to blame."""
+    """These sets of generated settings were found to be to blame."""
     fault: Fault | None = None
 
     def open(self) -> list[Probe]:
@@ -51,7 +51,7 @@ class _Lead:
 class Faults:
     def __init__(self, suspects: Suspects, omissions: Omissions, render: Callable[[Probe], Outcome]) -> None:
         self.base: Probe = frozenset()
-        """What the chart needs to render at all; never shrunk away."""
+        """The chart needs these settings to render at all, so they are never shrunk away."""
         self._suspects = suspects
         self._omissions = omissions
         self._render = render
@@ -68,13 +68,13 @@ class Faults:
                 self._leads.setdefault(identity(finding), _Lead()).sightings.setdefault(probe, finding)
 
     def waiting(self) -> int:
-        """About how many causes are yet to be found: leads that were always seen together count once."""
+        """Estimate how many causes are left to find. Candidates that were always seen together count once."""
         return len(
             {frozenset(probes) for lead in self._leads.values() if (probes := lead.open())} - {frozenset()}
         )
 
     def settle_one(self) -> None:
-        """Shrink one open lead, errors first, and decide who is to blame."""
+        """Shrink one open candidate, errors first, and decide whether the chart is to blame."""
         leads = (lead for lead in self._leads.values() if lead.open())
         self._settle(min(leads, key=lambda lead: lead.sightings[lead.open()[0]].severity))
 
@@ -96,7 +96,7 @@ class Faults:
             lead.dismissed.append(needed)
 
     def settle_blocker(self, probe: Probe) -> Probe:
-        """The settings that stop this render. Unless the chart refuses them on purpose, that is a fault."""
+        """Return the settings that stop a render, and record a fault unless the chart refuses them."""
         outcome = self._render(probe)
 
         def shown(settings: Probe) -> Finding | None:
@@ -113,7 +113,7 @@ class Faults:
         return self._omissions.blanks(finding, self._suspects.uses_in(finding.file), self.base, needed)
 
     def found(self) -> list[Fault]:
-        """Leads that there was no time to shrink count too, unless a value of ours may be to blame."""
+        """Return the faults, with those left unshrunk for which no generated value may be to blame."""
         faults = list(self.blockers)
         for lead in self._leads.values():
             if lead.fault:
@@ -125,7 +125,7 @@ class Faults:
         return faults
 
     def _needed(self, own: Probe, shown: Shown, common: Probe) -> Probe:
-        """`common` are the settings that every probe with this fault had."""
+        """Return the fewest of `own` that show a fault. Every probe that showed it had `common`."""
         finding = shown(own)
         if not finding or shown(frozenset()):
             return frozenset()
@@ -137,7 +137,7 @@ class Faults:
         return needed
 
     def _judged(self, needed: Probe, shown: Shown, cures: Callable[[Probe], bool]) -> Fault | None:
-        """None if the input is to blame."""
+        """Return the fault that some settings show, or None if the input is to blame."""
         finding = shown(needed)
         if not finding or is_our_doing(finding, needed):
             return None

@@ -21,7 +21,7 @@ _LONG_TEXT = re.compile(r'"[^" ]{24,}"')
 
 
 def findings_of(session: Session, exploration: Exploration) -> list[tuple[Finding, Probe]]:
-    """Each distinct fault once, with the probe that shows it."""
+    """Return each distinct fault once, with the probe that shows it."""
     search = exploration.search
     faults = search.faults.found()
     if search.obstacle and search.obstacle.blocker and not faults:
@@ -44,7 +44,7 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
 
 
 def _marks(finding: Finding) -> Iterator[object]:
-    """Findings that share one are one fault: a line that spoils many objects, or a bad name used often."""
+    """Yield the marks of a finding's cause, such as its line. Findings that share one are one fault."""
     yield (finding.rule, finding.file, finding.line) if finding.line else identity(finding)
     if finding.rule.startswith("api/") and (text := _LONG_TEXT.search(finding.message)):
         yield finding.rule, finding.message[text.start() :]

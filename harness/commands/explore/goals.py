@@ -1,4 +1,4 @@
-"""What is worth trying on a chart, and what the chart demands in return."""
+"""Lists what is worth trying on a chart, and the constraints that the chart puts on its values."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _IDENTITY_KEYS = ("nameoverride", "fullnameoverride", "namespaceoverride", "forc
 
 
 class Goal(NamedTuple):
-    """Render with `condition` true and, if there is one, `setting` in place."""
+    """A goal is a render with `condition` true and, if there is one, `setting` in place."""
 
     condition: Condition
     setting: Setting | None = None
@@ -35,7 +35,7 @@ def branch_goals(usage: Usage) -> list[Goal]:
 
 
 def value_goals(options: Options, samples: Samples) -> list[Goal]:
-    """Each sample of each option, where the option is used: the best sample in every such place."""
+    """Return a goal for each sample of each option, and for the best sample one in every place of use."""
     goals: list[Goal] = []
     for path, option in list(options.known.items()):
         guards = {
@@ -50,7 +50,7 @@ def value_goals(options: Options, samples: Samples) -> list[Goal]:
 
 
 def identity_settings(chart_name: str, options: Options, samples: Samples) -> list[Setting]:
-    """What renames or moves every object at once, and so must be seen with every object."""
+    """Return the settings that rename or move every object, and so must be tried with every object."""
     paths = [path for path in options.known if 0 < len(path) < 3 and path[-1].lower() in _IDENTITY_KEYS]
     broad = [path for path in paths if len(path) == 1 or path[0] == "global"]
     names = [sample for path in broad for sample in samples.of(path)[:1]]
@@ -64,7 +64,7 @@ def identity_settings(chart_name: str, options: Options, samples: Samples) -> li
 
 
 def demands(usage: Usage, options: Options) -> list[Constraint]:
-    """`required`, `fail`, and what the schema requires."""
+    """Return the constraints that come from `required`, `fail` and values.schema.json."""
     stated = [any_of((negate(demand.site.guard), demand.needs)) for demand in usage.demands]
     stated += [need for path in list(options.known) for need in _schema_needs(options, path)]
     return [Constraint(condition) for condition in dict.fromkeys(stated) if not isinstance(condition, bool)]

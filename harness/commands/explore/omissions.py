@@ -1,4 +1,4 @@
-"""The inputs that go with a switch: whoever turns a feature on also fills in its blanks."""
+"""Finds the inputs that a probe left out, and that a user who turns a feature on would also give."""
 
 import re
 
@@ -22,7 +22,7 @@ class Omissions:
         self._commented = {key for text in texts for key in re.findall(r"# *(?:- )?([\w-]{1,99}):", text)}
 
     def blanks(self, finding: Finding, uses: list[Use], base: Probe, needed: Probe) -> list[Fact]:
-        """Options that values.yaml offers and leaves empty, and that only `needed` makes the file print."""
+        """Return the options that values.yaml leaves empty and that only `needed` makes the file print."""
         before, after = (Draft(self._world, (), ordered(probe)) for probe in (base, base | needed))
         counted = AS_TEXT if finding.rule.startswith("render/") else {*AS_TEXT, How.RANGED}
         defaults = self._world.options.defaults
@@ -39,7 +39,7 @@ class Omissions:
         )
 
     def twins(self, finding: Finding, uses: list[Use], needed: Probe) -> Probe:
-        """Where values.yaml gives one name or port twice, whoever changes the one changes the other."""
+        """Return settings for the other places where values.yaml gives a name or port that was changed."""
         if not finding.rule.startswith("ref/"):
             return frozenset()
         defaults = self._world.options.defaults
@@ -63,7 +63,7 @@ class Omissions:
         )
 
     def is_half_filled(self, finding: Finding, uses: list[Use], needed: Probe) -> bool:
-        """We began a map that the defaults leave out, and the template looks for the rest of it."""
+        """Return whether a probe began a map that the defaults lack, and a template needs the rest of it."""
         defaults = self._world.options.defaults
         begun = (s for s in needed if isinstance(s.value, dict) or not value_at(defaults, s.path[:-1]))
         here = (

@@ -1,4 +1,4 @@
-"""What a chart tells about each of its options."""
+"""Collects what a chart's templates, comments, schema and ci/ files say about each of its options."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -69,7 +69,7 @@ class Options:
             self._add_example((*path, child), value_at(value, (child,)))
 
     def schema_lists(self, path: ValuePath, word: str) -> list[Any]:
-        """What the schemas of a path give under a word such as `enum` or `type`."""
+        """Return what the schemas of a path list under a keyword such as `enum` or `type`."""
         given = (part.get(word) for part in self.schema_at(path) if part.get(word) is not None)
         return [item for value in given for item in (value if isinstance(value, list) else [value])]
 

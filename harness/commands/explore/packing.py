@@ -1,4 +1,4 @@
-"""Decides what to render next: goals that don't get in each other's way share a probe."""
+"""Decides what to render next. Goals that do not conflict share one probe."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _MISSES_BEFORE_CLOSING = 150
 
 @dataclass
 class Round:
-    """Goals that are yet to be rendered, and what may be set to meet them."""
+    """A round holds goals that are yet to be rendered, and limits what may be set to meet them."""
 
     waiting: list[Goal]
     floor: Trust
@@ -27,14 +27,14 @@ class Round:
     """A probe is full with this many settings."""
     versions: bool = False
     besides: Sequence[Goal] = ()
-    """Added to each probe, as far as they fit."""
+    """These goals are added to each probe, as far as they fit."""
 
 
 class Packer:
     def __init__(
         self, usage: Usage, world: World, constraints: list[Constraint], minors: Iterable[int], seed: int
     ) -> None:
-        """`minors` are further Kubernetes versions on which every object is to be seen."""
+        """Plan probes for a chart. Every object is also to be seen on the Kubernetes versions in `minors`."""
         self.constraints = constraints
         self._versions = [Setting.of(KUBE_MINOR, minor, Trust.SWITCH) for minor in minors]
         self.base: Probe = frozenset()
@@ -47,7 +47,7 @@ class Packer:
         self._size = max(_FEWEST_SETTINGS, len({goal.setting for goal in self._values}) // _PROBES_FOR_VALUES)
 
     def start_from(self, base: Probe) -> None:
-        """The chart renders with these settings, so a demand that seems unmet was misread."""
+        """Build on settings with which the chart renders, and drop the constraints that they disprove."""
         self.base = base
         draft = Draft(self._world, (), base)
         self.constraints = [demand for demand in self.constraints if draft.holds(demand.holds) is not False]
@@ -59,7 +59,7 @@ class Packer:
         return draft
 
     def rounds(self, is_reached: Callable[[BranchId | None], bool]) -> Iterator[Round]:
-        """Each goal once, the most trusted first. A round is made only when the one before it is done."""
+        """Yield rounds that try each goal once, the most trusted first. Each depends on the one before."""
 
         def values(*trusts: Trust) -> list[Goal]:
             return [goal for goal in self._values if goal.setting and goal.setting.trust in trusts]
@@ -82,7 +82,7 @@ class Packer:
         yield Round(self._shuffled(missed()), Trust.DOUBTFUL, self._size // 4, versions=True)
 
     def combinations(self, renders: int) -> Iterator[Round]:
-        """For faults that one option brings out in another, or hides. Takes about `renders` at most."""
+        """Yield rounds for faults that one option causes or hides in another, within about `renders`."""
         switches, switching_on = self._switches()
         settings = dict.fromkeys(goal.setting for goal in self._values if goal.setting)
         trusted = [
@@ -96,7 +96,7 @@ class Packer:
         yield Round(self._shuffled(switches), Trust.SWITCH, len(switches) // max(renders, 1) + 1)
 
     def mix(self) -> Probe:
-        """Switches and values at random, for faults that take two options that have nothing in common."""
+        """Return a random mix of switches and values, for faults that need two unrelated options."""
         draft = self.draft(Trust.TYPICAL)
         switches, switching_on = self._switches()
         trusted = [goal for goal in self._values if goal.setting and goal.setting.trust >= Trust.TYPICAL]
@@ -111,7 +111,7 @@ class Packer:
         return draft.probe
 
     def pack(self, round: Round) -> tuple[Probe, list[Goal]] | None:
-        """The next probe of a round, with the goals that it meets; None when no more can be met."""
+        """Return the next probe of a round with the goals that it meets, or None if no more can be met."""
         draft = self.draft(round.floor)
         draft.may_change_version = round.versions
         start = len(draft)
@@ -132,7 +132,7 @@ class Packer:
         return (draft.probe, met) if met else None
 
     def _switches(self) -> tuple[list[Goal], list[Goal]]:
-        """The branches that switches alone reach, one for each set of them; and those that turn one on."""
+        """Return a goal for each set of switches that reaches a branch, and those that turn one on."""
         if self._found_switches is None:
             self._found_switches = {}
             start = self.draft().probe
@@ -144,7 +144,7 @@ class Packer:
         return list(found.values()), [goal for probe, goal in found.items() if any(s.value for s in probe)]
 
     def _needing_guesses(self) -> list[Goal]:
-        """Trusted values that only show beside a guessed one."""
+        """Return the goals for trusted values that only take effect beside a guessed one."""
         return [
             goal
             for goal in self._values

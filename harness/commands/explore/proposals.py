@@ -12,7 +12,7 @@ MAX_PROPOSALS = 8
 
 
 def propose(outcomes: Mapping[Probe, Outcome], base: Probe, wanted: Set[BranchId]) -> list[tuple[Probe, int]]:
-    """Each with the number of branches that it adds. None has an error that `base` doesn't have."""
+    """Return probes with no more errors than `base`, each with the number of branches that it adds."""
 
     def errors(outcome: Outcome) -> set[object]:
         return {identity(finding) for finding in outcome.findings if finding.severity is Severity.ERROR}

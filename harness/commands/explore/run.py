@@ -27,10 +27,10 @@ from harness.template.instrument.measure import coverage_of, reached_by
 @dataclass(frozen=True)
 class Request:
     budget: int = 300
-    """Renders for each chart."""
+    """This is the number of renders for each chart."""
     seed: int = 0
     seconds: float | None = None
-    """For the whole run."""
+    """This limits the time of the whole run."""
     propose: bool = False
 
 
@@ -39,7 +39,7 @@ class Explored:
     results: list[CaseResult] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     faults: list[NewCase] = field(default_factory=list)
-    """A case for each set of values with which a new fault shows."""
+    """These cases show the new faults, one for each set of values."""
     proposals: list[NewCase] = field(default_factory=list)
     interrupted: bool = False
 
@@ -62,7 +62,7 @@ class Explored:
 
 
 def explore(session: Session, request: Request, advance: Callable[[int], None]) -> Explored:
-    """After Ctrl-C, returns what has been found until then."""
+    """Explore each chart of the plan. After Ctrl-C, return what has been found so far."""
     explored = Explored()
     charts = list(subjects(session.plan))
     if not charts:

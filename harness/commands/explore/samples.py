@@ -1,4 +1,4 @@
-"""The values worth giving each option."""
+"""Chooses the sample values that are worth giving each option."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -30,7 +30,7 @@ class Samples:
         self.of = cache(self._of)
 
     def _of(self, path: ValuePath) -> list[Setting]:
-        """The likeliest first."""
+        """Return the samples for an option, the likeliest first."""
         default = value_at(self._options.defaults, path)
         types, listed = self._options.schema_types(path), self._options.schema_lists(path, "enum")
         allowed = [
@@ -64,7 +64,7 @@ class Samples:
             yield replace(invented, trust=Trust.DOUBTFUL) if examples else invented
 
     def _usual(self, path: ValuePath, default: Any) -> list[Setting]:
-        """From the table, by the field that the value fills and by the key's name."""
+        """Return samples from typical.yaml, chosen by the field that the value fills and by its key."""
         option = self._known[path]
         if default and isinstance(default, list | dict) and not path[-1].lower().endswith(_ADDITIVE):
             return []
@@ -123,7 +123,7 @@ class Samples:
 
 
 def _fits(value: Any, default: Any, option: Option, item: Option) -> bool:
-    """Whether a value has the shape that the default and the templates call for."""
+    """Return whether a value has the shape that the default and the templates call for."""
     hows = option.hows
     if isinstance(default, list | dict) and not isinstance(value, type(default)):
         return False
@@ -143,7 +143,7 @@ def _fits(value: Any, default: Any, option: Option, item: Option) -> bool:
 
 
 def _filling(fields: list[str], path: ValuePath, shape: type | None) -> list[Setting]:
-    """For a value that becomes a Kubernetes field as it is: the table lists that field's shape first."""
+    """Return samples for a value that is copied into a Kubernetes field, in that field's shape."""
     for field in fields:
         found = typical(field, path, lambda value: isinstance(value, list | dict))
         if found and shape in (None, type(None), type(found[0].value)):

@@ -25,11 +25,11 @@ class NewCase(NamedTuple):
     chart: Chart
     name: str
     entry: Json
-    """As harness.yaml spells a case."""
+    """This is the case as harness.yaml spells it."""
 
 
 def save_cases(config: Config, cases: Iterable[NewCase]) -> tuple[Path, list[str]]:
-    """The file, and the names of the cases that it did not have yet."""
+    """Add the cases that the config file lacks, and return the file and their names."""
     file = config.file or config.folder / CONFIG_NAMES[0]
     text = read_text(file) if config.file else ""
     yaml = _editor(text)
@@ -87,7 +87,7 @@ def _map_in(parent: Any, key: str) -> Any:
 
 
 def _quoted(value: Any) -> Any:
-    """Quotes the strings that YAML 1.2 leaves plain but Helm would read as something else: `on`, `0755`."""
+    """Quote the strings that YAML 1.2 leaves plain but Helm reads as another type, such as `on`."""
     if isinstance(value, dict):
         return {_quoted(key): _quoted(item) for key, item in value.items()}
     if isinstance(value, list):

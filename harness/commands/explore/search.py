@@ -1,4 +1,4 @@
-"""The search over one chart's values."""
+"""Runs the search over one chart's values: rounds of goals, then combinations, then random mixes."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -30,10 +30,10 @@ class Search:
         trials: Trials,
         samples: Sequence[Probe],
     ) -> None:
-        """`samples` are the chart's own values files."""
+        """Set up a search. `samples` are the chart's own values files, as probes."""
         self.faults = Faults(suspects, omissions, self._render)
         self.obstacle: Outcome | None = None
-        """Why nothing could be explored: no values were found with which the chart renders."""
+        """This is the first failed render, if no values were found with which the chart renders."""
         self._packer = packer
         self._suspects = suspects
         self._trials = trials
@@ -55,7 +55,7 @@ class Search:
             self._mix()
 
     def _find_base(self) -> bool:
-        """The least that the chart renders with: its defaults, what it demands, or a way round a failure."""
+        """Look for the fewest settings with which the chart renders, and return whether there are any."""
         probe: Probe = frozenset()
         for _ in range(4):
             if not (outcome := self._render(probe)).blocker:
@@ -95,7 +95,7 @@ class Search:
             quiet = quiet + _BATCH if before == (len(self.faults), len(self._trials.reached)) else 0
 
     def _try(self, probes: list[Probe]) -> list[Probe]:
-        """Returns the new probes that did not render; what stopped them is avoided from now on."""
+        """Render probes and return the new ones that failed. Their causes are avoided from now on."""
         while self.faults.waiting() * _RENDERS_TO_SHRINK >= self._trials.left > 0:
             self.faults.settle_one()
         new = [probe for probe in dict.fromkeys(probes) if probe not in self._trials.outcomes]

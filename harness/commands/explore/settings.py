@@ -1,4 +1,4 @@
-"""One choice that a user could make, and a set of them to render."""
+"""Defines a setting, which is one choice that a user could make, and a probe, which is a set of them."""
 
 import json
 from collections.abc import Iterable
@@ -20,23 +20,23 @@ API = (OUTSIDE, "api")
 
 
 class Trust(IntEnum):
-    """How sure we are that a user would write a value."""
+    """A trust level says how likely it is that a user would write a value."""
 
     DOUBTFUL = 0
-    """Good for reaching a branch, but never to blame the chart with."""
+    """The value may be used to reach a branch, but never to blame the chart."""
     GUESSED = 1
-    """Of the right shape; the content may be nonsense."""
+    """The value has the right shape, but its content may be nonsense."""
     TYPICAL = 2
-    """From the chart's own examples, or usual for its field."""
+    """The value comes from the chart's own examples, or is usual for its field."""
     LEGAL = 3
-    """A name or text that the chart must cope with wherever it puts it."""
+    """The value is a name or text that the chart must cope with wherever it puts it."""
     SWITCH = 4
-    """A boolean, or a choice that the chart itself lists."""
+    """The value is a boolean, or a choice that the chart itself lists."""
 
 
 @dataclass(frozen=True)
 class Setting:
-    """EACH in `path` means the first item of that list or map."""
+    """A setting is a value for one path, in which EACH means the first item of a list or map."""
 
     path: ValuePath
     text: str
@@ -56,7 +56,7 @@ def ordered(settings: Iterable[Setting]) -> list[Setting]:
 
 
 def with_value(values: Any, path: ValuePath, value: Any) -> Any:
-    """A copy with one value set as a values file would set it: maps merge."""
+    """Return a copy with one value set as a values file would set it, so that maps merge."""
     if not path:
         return merged(values, value) if isinstance(values, dict) and isinstance(value, dict) else value
     step = path[0]
@@ -71,7 +71,7 @@ def with_value(values: Any, path: ValuePath, value: Any) -> Any:
 
 
 def overrides_of(probe: Iterable[Setting], defaults: Json) -> Json:
-    """The values file that makes these settings."""
+    """Return the content of a values file that makes these settings."""
     overrides: Json = {}
     for setting in sorted(ordered(probe), key=lambda setting: len(setting.path)):
         path = setting.path
@@ -88,7 +88,7 @@ def overrides_of(probe: Iterable[Setting], defaults: Json) -> Json:
 
 
 def _changes(values: Json, defaults: Json) -> Json:
-    """Without what only repeats a default."""
+    """Return the values without those that only repeat a default."""
     changed: Json = {}
     for key, value in values.items():
         default = defaults.get(key)
@@ -101,12 +101,12 @@ def _changes(values: Json, defaults: Json) -> Json:
 
 
 def related(first: ValuePath, second: ValuePath) -> bool:
-    """Whether one path lies within the other."""
+    """Return whether one path lies within the other."""
     return all(a == b or EACH in (a, b) for a, b in zip(first, second, strict=False))
 
 
 def settings_in(values: Json, defaults: Any, at: ValuePath = ()) -> list[Setting]:
-    """A values file as settings: split as far down as the chart's defaults have keys of their own."""
+    """Return a values file as settings, split as far down as the chart's defaults have keys."""
     settings: list[Setting] = []
     for key, value in values.items():
         default = value_at(defaults, (key,))

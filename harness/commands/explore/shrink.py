@@ -9,10 +9,10 @@ T = TypeVar("T")
 
 
 def shrink(suspects: Sequence[T], shows: Callable[[frozenset[T]], bool]) -> frozenset[T]:
-    """A subset that still `shows`, from which none can be left out if more never hides the fault.
+    """Return a small subset of `suspects` for which `shows` is true.
 
-    All of `suspects` together must show it, and none of them must not. The likeliest go first: the cost
-    grows with the logarithm of a needed one's position.
+    All of them together must show the fault, and the empty set must not. The result is minimal if more
+    settings never hide the fault. Put the likeliest first: the cost is logarithmic in their positions.
     """
     needed: frozenset[T] = frozenset()
     while suspects:
@@ -31,7 +31,7 @@ def shrink(suspects: Sequence[T], shows: Callable[[frozenset[T]], bool]) -> froz
 
 
 def first_entry(setting: Setting) -> Setting:
-    """A list, or a map of like values, cut down to one entry."""
+    """Return a setting with its list, or its map of like values, cut down to one entry."""
     value = setting.value
     if isinstance(value, list):
         value = value[:1]

@@ -1,4 +1,4 @@
-"""A chart to explore: the case that every probe starts from, and the versions that may be tried."""
+"""Finds the charts to explore, each with its starting case and the Kubernetes versions to try."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,16 +18,16 @@ from harness.system.files import read_text
 @dataclass(frozen=True)
 class Subject:
     start: Case
-    """The chart with the values that harness.yaml and the command line give all of its cases."""
+    """This case has the values that harness.yaml and the command line give all of the chart's cases."""
     asked: tuple[int, ...]
-    """The minor versions that the user named, besides that of `start`."""
+    """These are the minor versions that the user named, besides that of `start`."""
     allowed: tuple[int, ...]
-    """Those to try when a template asks about the version."""
+    """These minor versions may be tried when a template tests the version."""
     cases: tuple[Case, ...]
-    """Its own, as `check` runs them."""
+    """These are the chart's own cases, as `check` runs them."""
 
     def sample_values(self) -> list[Json]:
-        """The chart's ci/ files; `check` reports those that are broken."""
+        """Return the values of the chart's ci/ files, skipping broken ones, which `check` reports."""
         samples: list[Json] = []
         for file in ci_values_files(self.start.chart):
             with suppress(YamlError, HarnessError):

@@ -26,11 +26,11 @@ class Suspects:
                 self._uses[file].append(use)
 
     def uses_in(self, file: str | None) -> list[Use]:
-        """Those of the named templates that it calls too."""
+        """Return the uses of values in a file and in the named templates that it calls."""
         return self._uses.get(file or "", [])
 
     def ranked(self, finding: Finding, probe: Probe, culprits: set[ValuePath]) -> list[Setting]:
-        """`culprits` caused other faults, and one cause often shows as several."""
+        """Return the settings, likeliest cause first. `culprits` caused other faults, so they rank high."""
         uses = self.uses_in(finding.file)
         read = {use.path for use in uses}
         own = [use for use in uses if use.site.frame.file.label == finding.file]
@@ -55,14 +55,14 @@ class Suspects:
         return sorted(ordered(probe), key=rank)
 
     def way_in(self, finding: Finding) -> Condition:
-        """When the finding's line runs or, if that is not known, when its file's first condition holds."""
+        """Return when a finding's line runs or, with no line, when its file's first condition holds."""
         if finding.line:
             return self.guard_of_line(finding.file, finding.line)
         arms = (site for site, _ in self._usage.branches if site.frame.file.label == finding.file)
         return next((site.guard for site in arms), True)
 
     def guard_of_line(self, file: str | None, line: int | None) -> Condition:
-        """When a line of a template runs; True if that is not known."""
+        """Return when a line of a template runs, or True if that is not known."""
         arms = [
             site
             for site, taken in self._usage.branches

@@ -25,20 +25,20 @@ class OutOfBudget(Exception):
 class Outcome:
     findings: tuple[Finding, ...]
     blocker: Finding | None
-    """What stopped the render."""
+    """This finding says what stopped the render."""
     reached: frozenset[BranchId]
     objects: int
 
     @property
     def refused(self) -> bool:
-        """The chart stopped it on purpose, with `required`, `fail` or its schema."""
+        """Return whether the chart stopped the render on purpose, with `required`, `fail` or its schema."""
         return self.blocker is not None and self.blocker.rule == failures.VALUES_REFUSED.id
 
 
 class Allowance(NamedTuple):
     renders: int
     deadline: float | None
-    """On the clock of `time.monotonic`."""
+    """This is a time on the clock of `time.monotonic`."""
     advance: Callable[[int], None]
 
 
@@ -79,7 +79,7 @@ class Trials:
             self._stop("the budget")
 
     def _heeded(self, outcome: Outcome, case: Case) -> tuple[Finding, ...]:
-        """No render is spent on shrinking what the user has silenced."""
+        """Return the findings that the user has not suppressed, so that no other is shrunk."""
         named = tuple(replace(f, chart=case.chart.label, cases=(case.id,)) for f in outcome.findings)
         return self._suppressions.apply(replace(CaseResult.of(case), findings=named)).findings
 

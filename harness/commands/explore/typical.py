@@ -30,7 +30,7 @@ def _number(path: ValuePath) -> int:
 
 
 def word_for(path: ValuePath) -> str:
-    """A plain word that is valid as nearly any name, and that no other option gets."""
+    """Return a plain word that is valid as nearly any name, and that differs from option to option."""
     return f"my{_number(path) % 10_000:04}x"
 
 
@@ -49,7 +49,7 @@ def typical(name: str, path: ValuePath, fits: Callable[[Any], bool]) -> list[Set
 
 
 def second(item: Any, key: str = "") -> Any:
-    """Another entry like this one, with other names and ports."""
+    """Return another entry like this one, with other names and ports."""
     if isinstance(item, dict):
         return {name: second(value, name) if _tells_apart(name) else value for name, value in item.items()}
     if item == "" or isinstance(item, bool) or not isinstance(item, str | int):

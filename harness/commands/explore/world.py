@@ -1,4 +1,4 @@
-"""Answers a template's questions for given values and cluster, and finds settings that change an answer."""
+"""Answers a template's conditions for given values and cluster, and finds settings that change an answer."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ from harness.template.analysis.records import How
 
 class World:
     def __init__(self, options: Options, cluster: Cluster, minors: Sequence[int]) -> None:
-        """`minors` are the Kubernetes versions that may be tried besides the cluster's own."""
+        """Set up a solver. `minors` are the Kubernetes versions that may be tried besides the cluster's."""
         self.options = options
         self.samples = Samples(options)
         self.cluster = cluster
@@ -31,7 +31,7 @@ class World:
         return is_true_of(fact, value_at(values, fact.path))
 
     def changes(self, fact: Fact, wanted: bool) -> Iterator[Setting]:
-        """Settings that may give the wanted answer, the most likely to be written first."""
+        """Yield settings that may give the wanted answer, the likeliest first."""
         if fact.operator == "api" and wanted and not _is_built_in(fact.operand):
             yield Setting.of((*API, fact.operand), True, Trust.SWITCH)
         elif fact.operator in ("api", "version"):
@@ -58,12 +58,12 @@ class World:
         yield from (Setting.of(path, value, Trust.DOUBTFUL) for value in _last_resorts(fact, default))
 
     def containers(self, path: ValuePath, values: Any) -> list[ValuePath]:
-        """The empty lists and maps that a path leads through."""
+        """Return the empty lists and maps that a path leads through."""
         outer = (path[:end] for end, step in enumerate(path) if step == EACH)
         return [container for container in outer if container and not value_at(values, container)]
 
     def unopened(self, path: ValuePath, values: Any) -> list[ValuePath]:
-        """The empty maps above a path that templates ask about: they expect more than this one key."""
+        """Return the empty maps above a path that templates test, and so expect to be filled in whole."""
         outer = (path[:end] for end in range(1, len(path)) if path[end] != EACH)
         known = self.options.known
         return [
