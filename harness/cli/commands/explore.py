@@ -52,10 +52,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from harness.commands.explore.run import Request, explore, save
+    from harness.commands.explore.run import ExploreRequest, explore, save
 
     destinations(arguments)  # A mistake in them should not wait for the end of a long search.
-    request = Request(arguments.budget, arguments.seed, arguments.time_limit, arguments.propose)
+    request = ExploreRequest(arguments.budget, arguments.seed, arguments.time_limit, arguments.propose)
     with session_from(arguments) as session:
         charts = {case.chart.path for case in session.plan.cases}
         with progress_bar("Exploring", len(charts) * request.budget) as advance:

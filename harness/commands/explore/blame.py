@@ -15,19 +15,19 @@ from harness.rules.api.versions import NOT_SERVED
 from harness.rules.lint.duplicate_keys import DUPLICATE_KEY
 from harness.rules.schema.fields import UNKNOWN_FIELD
 
-_SHORTEST_TELLTALE = 4
+_SHORTEST_WORD = 4
 _OBJECT_SWITCH = re.compile(r"(^|\.)(secret|configmap|serviceaccount|pvc|service)\.?enabled?$")
 
 
-def is_echo(finding: Finding, probe: Iterable[Setting]) -> bool:
+def repeats_generated_value(finding: Finding, probe: Iterable[Setting]) -> bool:
     """Return whether a finding is about a generated value that the chart merely copied."""
     values = [setting for setting in probe if setting.path[0] != OUTSIDE]
     if finding.rule == DUPLICATE_KEY.id and sum(_has_key(finding, setting) for setting in values) > 1:
         return True
-    return any(setting.trust < Trust.LEGAL and _echoes(finding, setting) for setting in values)
+    return any(setting.trust < Trust.LEGAL and _repeats_setting(finding, setting) for setting in values)
 
 
-def is_our_doing(finding: Finding, needed: Probe) -> bool:
+def is_caused_by_generated_input(finding: Finding, needed: Probe) -> bool:
     """Return whether the input is to blame for a finding, given the fewest settings that show it."""
     if needed and Trait.ABOUT_INPUT in finding.traits:
         return True
@@ -49,7 +49,7 @@ def is_our_doing(finding: Finding, needed: Probe) -> bool:
         return True
     if finding.rule == DUPLICATE_KEY.id and any(_repeats_a_key(finding, setting) for setting in chosen):
         return True
-    return _collide(chosen) or is_echo(finding, needed)
+    return _collide(chosen) or repeats_generated_value(finding, needed)
 
 
 def _opts_out(setting: Setting) -> bool:
@@ -58,7 +58,7 @@ def _opts_out(setting: Setting) -> bool:
     return setting.value is False and (setting.path[-1].startswith("create") or bool(own_switch))
 
 
-def _echoes(finding: Finding, setting: Setting) -> bool:
+def _repeats_setting(finding: Finding, setting: Setting) -> bool:
     if setting.trust <= Trust.GUESSED and _is_quoted(setting, finding.message):
         return not finding.rule.startswith(("render/", "yaml/"))
     if finding.object and "metadata" in setting.text and _holds_kind(setting, finding.object.kind):
@@ -132,7 +132,7 @@ def _is_too_new(finding: Finding) -> bool:
 
 def _repeats_a_key(finding: Finding, setting: Setting) -> bool:
     """Return whether a generated map has a key that the chart writes too, and is not written twice."""
-    return _has_key(finding, setting) and not _telltales(list(finding.path or ())[-1:])
+    return _has_key(finding, setting) and not _generated_words(list(finding.path or ())[-1:])
 
 
 def _has_key(finding: Finding, setting: Setting) -> bool:
@@ -153,11 +153,11 @@ def _collide(settings: list[Setting]) -> bool:
 
 
 def _is_quoted(setting: Setting, text: str) -> bool:
-    return any(word in text for word in _telltales(setting.value))
+    return any(word in text for word in _generated_words(setting.value))
 
 
-def _telltales(value: Any) -> list[str]:
+def _generated_words(value: Any) -> list[str]:
     words = (word for path, leaf in leaves(value) for word in (*path, leaf))
     return [
         word for word in words if isinstance(word, str) and re.search(r"my\d{4}x", word, re.IGNORECASE)
-    ] + ([value] if isinstance(value, str) and len(value) >= _SHORTEST_TELLTALE else [])
+    ] + ([value] if isinstance(value, str) and len(value) >= _SHORTEST_WORD else [])

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from harness.chart.values import load_values
 from harness.commands.explore.goals import demands
-from harness.commands.explore.omissions import Omissions
-from harness.commands.explore.options import Options
-from harness.commands.explore.packing import Packer
+from harness.commands.explore.omissions import OmissionFinder
+from harness.commands.explore.options import OptionIndex
+from harness.commands.explore.packing import ProbePlanner
 from harness.commands.explore.search import Search
 from harness.commands.explore.settings import (
     NAMESPACE,
@@ -17,10 +17,10 @@ from harness.commands.explore.settings import (
     settings_in,
     with_value,
 )
-from harness.commands.explore.subject import Subject
-from harness.commands.explore.suspects import Suspects
-from harness.commands.explore.trials import Allowance, Trials
-from harness.commands.explore.world import World
+from harness.commands.explore.subject import ExploredChart
+from harness.commands.explore.suspects import CauseRanker
+from harness.commands.explore.trials import ProbeRunner, SearchLimits
+from harness.commands.explore.world import ConditionSolver
 from harness.engine.session import Session
 from harness.engine.suppressions import Suppressions
 from harness.engine.workers import Workers
@@ -34,23 +34,28 @@ from harness.template.analysis.usage import analyse
 
 class Exploration:
     def __init__(
-        self, session: Session, workers: Workers[Session], subject: Subject, allowance: Allowance, seed: int
+        self,
+        session: Session,
+        workers: Workers[Session],
+        subject: ExploredChart,
+        limits: SearchLimits,
+        seed: int,
     ) -> None:
         self.subject = subject
         self.source = session.renderer.source(subject.start.chart)
         usage = analyse(self.source)
         self._defaults = merged(usage.defaults, load_values(subject.start.values).merged)
         samples = subject.sample_values()
-        options = Options(usage, self._defaults, samples)
-        self._world = World(options, subject.start.cluster, subject.allowed)
-        self.trials = Trials(
-            workers, Suppressions(session.plan, session.rules, use_baseline=False), self.case_for, allowance
+        options = OptionIndex(usage, self._defaults, samples)
+        self._solver = ConditionSolver(options, subject.start.cluster, subject.allowed)
+        self.runner = ProbeRunner(
+            workers, Suppressions(session.plan, session.rules, use_baseline=False), self.case_for, limits
         )
         self.search = Search(
-            Packer(usage, self._world, demands(usage, options), subject.asked, seed),
-            Suspects(usage),
-            Omissions(usage, self._world),
-            self.trials,
+            ProbePlanner(usage, self._solver, demands(usage, options), subject.asked, seed),
+            CauseRanker(usage),
+            OmissionFinder(usage, self._solver),
+            self.runner,
             [frozenset(settings_in(values, self._defaults)) for values in samples],
         )
 
@@ -62,7 +67,7 @@ class Exploration:
         chosen: Json = {}
         for setting in ordered(probe):
             chosen = with_value(chosen, setting.path, setting.value)
-        cluster = self._world.cluster_for(chosen)
+        cluster = self._solver.cluster_for(chosen)
         return replace(
             start,
             alternatives=(),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from harness.commands.explore.settings import KUBE_MINOR, Probe, Setting, Trust, related, with_value
-from harness.commands.explore.world import World
+from harness.commands.explore.world import ConditionSolver
 from harness.template.analysis.conditions import Condition, Fact, Junction, Not, ValuePath, terms
 from harness.template.analysis.evaluation import evaluate
 
@@ -22,11 +22,13 @@ class _State(NamedTuple):
     relied_on: int
 
 
-class Draft:
-    def __init__(self, world: World, constraints: Sequence[Constraint], base: Iterable[Setting] = ()) -> None:
-        self._world = world
+class ProbeBuilder:
+    def __init__(
+        self, solver: ConditionSolver, constraints: Sequence[Constraint], base: Iterable[Setting] = ()
+    ) -> None:
+        self._solver = solver
         self._constraints = constraints
-        self.values: Any = world.options.defaults
+        self.values: Any = solver.options.defaults
         self._settings: dict[ValuePath, Setting] = {}
         self._relied_on: dict[Fact, bool] = {}
         self.floor = Trust.DOUBTFUL
@@ -66,7 +68,7 @@ class Draft:
             self.floor = floor
 
     def holds(self, condition: Condition) -> bool | None:
-        return evaluate(condition, lambda fact: self._world.answer(fact, self.values))
+        return evaluate(condition, lambda fact: self._solver.answer(fact, self.values))
 
     def _meet(self, condition: Condition, wanted: bool) -> bool:
         if isinstance(condition, Fact):
@@ -89,9 +91,9 @@ class Draft:
     def _meet_fact(self, fact: Fact, wanted: bool) -> bool:
         if fact in self._relied_on:
             return self._relied_on[fact] is wanted
-        if not self._fill(self._world.containers(fact.path, self.values)):
+        if not self._fill(self._solver.containers(fact.path, self.values)):
             return False
-        answer = self._world.answer(fact, self.values)
+        answer = self._solver.answer(fact, self.values)
         if answer is None:
             return True
         if answer is not wanted and not self._change(fact, wanted):
@@ -100,10 +102,10 @@ class Draft:
         return True
 
     def _change(self, fact: Fact, wanted: bool) -> bool:
-        if not self._fill(self._world.unopened(fact.path, self.values)):
+        if not self._fill(self._solver.empty_parents(fact.path, self.values)):
             return False
-        done = self._world.answer(fact, self.values) is wanted
-        return done or any(map(self._try, self._world.changes(fact, wanted)))
+        done = self._solver.answer(fact, self.values) is wanted
+        return done or any(map(self._try, self._solver.changes(fact, wanted)))
 
     def _fill(self, paths: list[ValuePath]) -> bool:
         return all(self._meet_fact(Fact("true", path), True) for path in paths)
@@ -111,9 +113,9 @@ class Draft:
     def _pin(self, setting: Setting) -> bool:
         if self._settings.get(setting.path) == setting:
             return True
-        path, world = setting.path, self._world
+        path, solver = setting.path, self._solver
         return self._fill(
-            world.containers(path, self.values) + world.unopened(path, self.values)
+            solver.containers(path, self.values) + solver.empty_parents(path, self.values)
         ) and self._try(setting)
 
     def _try(self, setting: Setting) -> bool:
@@ -126,7 +128,7 @@ class Draft:
         before = self._save()
         self._put(setting)
         for fact, answer in self._relied_on.items():
-            if (not fact.path or fact.path[0] == path[0]) and self._world.answer(
+            if (not fact.path or fact.path[0] == path[0]) and self._solver.answer(
                 fact, self.values
             ) is not answer:
                 self._restore(before)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harness.commands.explore.chart import Exploration
-from harness.commands.explore.faults import Fault, identity
+from harness.commands.explore.faults import FoundFault, fault_key
 from harness.commands.explore.saving import as_yaml
 from harness.commands.explore.settings import Probe
 from harness.engine.options import reproduce_command
@@ -25,8 +25,8 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
     search = exploration.search
     faults = search.faults.found()
     if search.obstacle and search.obstacle.blocker and not faults:
-        faults = [Fault(search.obstacle.blocker, frozenset())]
-    by_probe: dict[Probe, list[Fault]] = {}
+        faults = [FoundFault(search.obstacle.blocker, frozenset())]
+    by_probe: dict[Probe, list[FoundFault]] = {}
     for fault in sorted(faults, key=lambda fault: len(fault.probe)):
         by_probe.setdefault(fault.probe, []).append(fault)
     by_cause: dict[object, list[tuple[Finding, Probe]]] = {}
@@ -45,19 +45,19 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
 
 def _marks(finding: Finding) -> Iterator[object]:
     """Yield the marks of a finding's cause, such as its line. Findings that share one are one fault."""
-    yield (finding.rule, finding.file, finding.line) if finding.line else identity(finding)
+    yield (finding.rule, finding.file, finding.line) if finding.line else fault_key(finding)
     if finding.rule.startswith("api/") and (text := _LONG_TEXT.search(finding.message)):
         yield finding.rule, finding.message[text.start() :]
 
 
-def _with_values(session: Session, exploration: Exploration, faults: list[Fault]) -> Iterator[Finding]:
+def _with_values(session: Session, exploration: Exploration, faults: list[FoundFault]) -> Iterator[Finding]:
     probe = faults[0].probe
     case = exploration.case_for(probe)
     # The search rendered a copy that measures coverage; the user's command will render the chart itself.
     run = session.runner.run_case(case, Step.RULES)
-    wanted = {identity(fault.finding) for fault in faults}
+    wanted = {fault_key(fault.finding) for fault in faults}
     shown = [
-        finding for finding in run.result.findings if run.rendered.failure or identity(finding) in wanted
+        finding for finding in run.result.findings if run.rendered.failure or fault_key(finding) in wanted
     ]
     values = exploration.values_of(probe)
     selection = _selection(session, exploration, case, json.dumps(values, separators=(",", ":")))
@@ -88,7 +88,7 @@ def _elsewhere(first: Finding, others: list[tuple[Finding, Probe]]) -> str | Non
     return "\n  ".join(["also in:", *names[:_MAX_NAMED], *more]) if names else None
 
 
-def _when(exploration: Exploration, fault: Fault) -> str:
+def _when(exploration: Exploration, fault: FoundFault) -> str:
     if not fault.probe:
         return "the defaults already have this"
     if fault.probe == exploration.search.faults.base:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.commands.explore.draft import Constraint
-from harness.commands.explore.options import Options
-from harness.commands.explore.samples import Samples
+from harness.commands.explore.options import OptionIndex
+from harness.commands.explore.samples import SampleValues
 from harness.commands.explore.settings import NAMESPACE, RELEASE_NAME, Setting, Trust
 from harness.model.coverage import BranchId
 from harness.model.paths import dig_list
 from harness.template.analysis.conditions import EACH, Condition, Fact, ValuePath, any_of, negate
-from harness.template.analysis.records import How
-from harness.template.analysis.usage import Usage
+from harness.template.analysis.records import UseKind
+from harness.template.analysis.usage import ValuesUsage
 
 LONGEST_RELEASE_NAME = "a-release-name-of-fifty-three-characters-as-helm-lets"
 _RELEASE_NAME = re.compile(r"[a-z][a-z0-9-]{0,51}[a-z0-9]")
@@ -28,20 +28,20 @@ class Goal(NamedTuple):
     branch: BranchId | None = None
 
 
-def branch_goals(usage: Usage) -> list[Goal]:
+def branch_goals(usage: ValuesUsage) -> list[Goal]:
     names = (BranchId(site.frame.file.label, site.tag.start, taken) for site, taken in usage.branches)
     goals = (Goal(usage.guard_of(*name), None, name) for name in dict.fromkeys(names))
     return [goal for goal in goals if goal.condition is not False]
 
 
-def value_goals(options: Options, samples: Samples) -> list[Goal]:
+def value_goals(options: OptionIndex, samples: SampleValues) -> list[Goal]:
     """Return a goal for each sample of each option, and for the best sample one in every place of use."""
     goals: list[Goal] = []
     for path, option in list(options.known.items()):
         guards = {
             (use.site.frame.file.label, use.site.local_guard): use.site.guard
             for use in option.uses
-            if use.how is not How.TESTED
+            if use.kind is not UseKind.TESTED
         }
         places = [guard for guard in guards.values() if guard is not False][:_SITES_PER_OPTION]
         for rank, sample in enumerate(samples.of(path) if places and path[-1:] not in ((), (EACH,)) else ()):
@@ -49,7 +49,7 @@ def value_goals(options: Options, samples: Samples) -> list[Goal]:
     return goals
 
 
-def identity_settings(chart_name: str, options: Options, samples: Samples) -> list[Setting]:
+def identity_settings(chart_name: str, options: OptionIndex, samples: SampleValues) -> list[Setting]:
     """Return the settings that rename or move every object, and so must be tried with every object."""
     paths = [path for path in options.known if 0 < len(path) < 3 and path[-1].lower() in _IDENTITY_KEYS]
     broad = [path for path in paths if len(path) == 1 or path[0] == "global"]
@@ -63,14 +63,14 @@ def identity_settings(chart_name: str, options: Options, samples: Samples) -> li
     ]
 
 
-def demands(usage: Usage, options: Options) -> list[Constraint]:
+def demands(usage: ValuesUsage, options: OptionIndex) -> list[Constraint]:
     """Return the constraints that come from `required`, `fail` and values.schema.json."""
     stated = [any_of((negate(demand.site.guard), demand.needs)) for demand in usage.demands]
     stated += [need for path in list(options.known) for need in _schema_needs(options, path)]
     return [Constraint(condition) for condition in dict.fromkeys(stated) if not isinstance(condition, bool)]
 
 
-def _schema_needs(options: Options, path: ValuePath) -> Iterator[Condition]:
+def _schema_needs(options: OptionIndex, path: ValuePath) -> Iterator[Condition]:
     for part in options.schema_at(path)[:1]:
         absent = negate(Fact("true", path)) if path else False
         for key in dig_list(part, "required"):

@@ -2,47 +2,47 @@
 
 import re
 
-from harness.commands.explore.draft import Draft
+from harness.commands.explore.draft import ProbeBuilder
 from harness.commands.explore.samples import AS_TEXT
 from harness.commands.explore.settings import OUTSIDE, Probe, Setting, Trust, ordered
-from harness.commands.explore.world import World
+from harness.commands.explore.world import ConditionSolver
 from harness.model import Finding, Json, Severity, Trait
 from harness.model.paths import dig_map, leaves
 from harness.rules.api.ids import REQUIRED
 from harness.template.analysis.conditions import EACH, Fact, ValuePath
 from harness.template.analysis.evaluation import value_at
-from harness.template.analysis.records import How, Use
-from harness.template.analysis.usage import Usage
+from harness.template.analysis.records import Use, UseKind
+from harness.template.analysis.usage import ValuesUsage
 
 
-class Omissions:
-    def __init__(self, usage: Usage, world: World) -> None:
-        self._world = world
+class OmissionFinder:
+    def __init__(self, usage: ValuesUsage, solver: ConditionSolver) -> None:
+        self._solver = solver
         texts = (chart.text("values.yaml") for chart, _, _ in usage.members)
         self._commented = {key for text in texts for key in re.findall(r"# *(?:- )?([\w-]{1,99}):", text)}
 
     def blanks(self, finding: Finding, uses: list[Use], base: Probe, needed: Probe) -> list[Fact]:
         """Return the options that values.yaml leaves empty and that only `needed` makes the file print."""
-        before, after = (Draft(self._world, (), ordered(probe)) for probe in (base, base | needed))
-        counted = AS_TEXT if finding.rule.startswith("render/") else {*AS_TEXT, How.RANGED}
-        defaults = self._world.options.defaults
+        before, after = (ProbeBuilder(self._solver, (), ordered(probe)) for probe in (base, base | needed))
+        counted = AS_TEXT if finding.rule.startswith("render/") else {*AS_TEXT, UseKind.RANGED}
+        defaults = self._solver.options.defaults
         # Such as the `key` beside the `name` of a Secret.
         begun = {s.path[:-1] for s in needed if s.path[1:] and value_at(defaults, s.path) == ""}
         return list(
             dict.fromkeys(
                 Fact("true", use.path)
                 for use in uses
-                if use.how in counted and self._is_blank(use.path, after.values)
+                if use.kind in counted and self._is_blank(use.path, after.values)
                 if (after.holds(use.site.guard) and not before.holds(use.site.guard))
                 or (use.path[:-1] in begun and finding.rule == REQUIRED.id)
             )
         )
 
-    def twins(self, finding: Finding, uses: list[Use], needed: Probe) -> Probe:
+    def matching_settings(self, finding: Finding, uses: list[Use], needed: Probe) -> Probe:
         """Return settings for the other places where values.yaml gives a name or port that was changed."""
         if not finding.rule.startswith("ref/"):
             return frozenset()
-        defaults = self._world.options.defaults
+        defaults = self._solver.options.defaults
         renamed = {
             old: setting
             for setting in ordered(needed)
@@ -52,7 +52,7 @@ class Omissions:
         # Only what the user writes as Kubernetes reads it: elsewhere the template may read the wrong twin.
         field = (finding.path or ())[-1:] if finding.severity is Severity.WARNING else None
         verbatim = {
-            use.path for use in uses if use.path and (use.how is How.DUMPED or use.path[-1:] == field)
+            use.path for use in uses if use.path and (use.kind is UseKind.DUMPED or use.path[-1:] == field)
         }
         return frozenset(
             Setting.of(path, renamed[leaf].value, renamed[leaf].trust)
@@ -64,7 +64,7 @@ class Omissions:
 
     def is_half_filled(self, finding: Finding, uses: list[Use], needed: Probe) -> bool:
         """Return whether a probe began a map that the defaults lack, and a template needs the rest of it."""
-        defaults = self._world.options.defaults
+        defaults = self._solver.options.defaults
         begun = (s for s in needed if isinstance(s.value, dict) or not value_at(defaults, s.path[:-1]))
         here = (
             use
@@ -77,13 +77,13 @@ class Omissions:
         )
 
     def filled(self, probe: Probe, blanks: list[Fact]) -> Probe:
-        draft = Draft(self._world, (), ordered(probe))
+        builder = ProbeBuilder(self._solver, (), ordered(probe))
         for blank in blanks:
-            draft.add(blank)
-        return draft.probe
+            builder.add(blank)
+        return builder.probe
 
     def _is_blank(self, path: ValuePath, values: Json) -> bool:
-        if not path or self._world.options.is_switch(path):
+        if not path or self._solver.options.is_switch(path):
             return False
         # A key that its map lacks, even as a comment, may be the template's own typing mistake.
         declared = EACH in path or path[-1] in dig_map(values, *path[:-1])

@@ -9,30 +9,30 @@ from harness.commands.explore.settings import settings_in
 from harness.model import Json
 from harness.template.analysis.conditions import ValuePath, facts
 from harness.template.analysis.evaluation import value_at
-from harness.template.analysis.records import How, Use
+from harness.template.analysis.records import Use, UseKind
 from harness.template.analysis.schema import ValuesSchema
-from harness.template.analysis.usage import Usage
+from harness.template.analysis.usage import ValuesUsage
 
 _SCHEMA_TYPES = {"string": str, "array": list, "object": dict, "boolean": bool, "integer": int, "number": int}
 _SWITCH_WORDS = ("enable", "create", "disable", "automount", "honor", "readonly")
 
 
 @dataclass
-class Option:
+class ChartOption:
     uses: list[Use] = field(default_factory=list)
     children: dict[str, None] = field(default_factory=dict)
     compared: list[Any] = field(default_factory=list)
     examples: list[Any] = field(default_factory=list)
 
     @property
-    def hows(self) -> set[How]:
-        return {use.how for use in self.uses}
+    def kinds(self) -> set[UseKind]:
+        return {use.kind for use in self.uses}
 
 
-class Options:
-    def __init__(self, usage: Usage, defaults: Json, sample_files: list[Json]) -> None:
+class OptionIndex:
+    def __init__(self, usage: ValuesUsage, defaults: Json, sample_files: list[Json]) -> None:
         self.defaults = defaults
-        self.known: dict[ValuePath, Option] = defaultdict(Option)
+        self.known: dict[ValuePath, ChartOption] = defaultdict(ChartOption)
         self.schemas = [(scope, ValuesSchema(chart)) for chart, scope, _ in usage.members]
         for use in usage.uses:
             self.known[use.path].uses.append(use)
@@ -83,6 +83,6 @@ class Options:
             return isinstance(default, bool)
         if any(isinstance(value, bool) for value in (*option.examples, *option.compared)):
             return True
-        copied = any(How.DUMPED in self.known[path[:end]].hows for end in range(1, len(path)))
-        only_tested = option.hows == {How.TESTED} and not option.examples and not copied
+        copied = any(UseKind.DUMPED in self.known[path[:end]].kinds for end in range(1, len(path)))
+        only_tested = option.kinds == {UseKind.TESTED} and not option.examples and not copied
         return path[-1].lower().startswith(_SWITCH_WORDS) or bool in self.schema_types(path) or only_tested

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from harness.commands.explore.draft import Constraint, Draft
+from harness.commands.explore.draft import Constraint, ProbeBuilder
 from harness.commands.explore.goals import Goal, branch_goals, identity_settings, value_goals
 from harness.commands.explore.settings import KUBE_MINOR, Probe, Setting, Trust, ordered
-from harness.commands.explore.world import World
+from harness.commands.explore.world import ConditionSolver
 from harness.model.coverage import BranchId
-from harness.template.analysis.usage import Usage
+from harness.template.analysis.usage import ValuesUsage
 
 _FEWEST_SETTINGS = 24
 _PROBES_FOR_VALUES = 14
@@ -30,33 +30,38 @@ class Round:
     """These goals are added to each probe, as far as they fit."""
 
 
-class Packer:
+class ProbePlanner:
     def __init__(
-        self, usage: Usage, world: World, constraints: list[Constraint], minors: Iterable[int], seed: int
+        self,
+        usage: ValuesUsage,
+        solver: ConditionSolver,
+        constraints: list[Constraint],
+        minors: Iterable[int],
+        seed: int,
     ) -> None:
         """Plan probes for a chart. Every object is also to be seen on the Kubernetes versions in `minors`."""
         self.constraints = constraints
         self._versions = [Setting.of(KUBE_MINOR, minor, Trust.SWITCH) for minor in minors]
         self.base: Probe = frozenset()
-        self._world = world
-        self._identities = identity_settings(usage.members[0].chart.name, world.options, world.samples)
+        self._solver = solver
+        self._identities = identity_settings(usage.members[0].chart.name, solver.options, solver.samples)
         self._found_switches: dict[Probe, Goal] | None = None
         self._random = Random(seed)
         self._branches = branch_goals(usage)
-        self._values = value_goals(world.options, world.samples)
+        self._values = value_goals(solver.options, solver.samples)
         self._size = max(_FEWEST_SETTINGS, len({goal.setting for goal in self._values}) // _PROBES_FOR_VALUES)
 
     def start_from(self, base: Probe) -> None:
         """Build on settings with which the chart renders, and drop the constraints that they disprove."""
         self.base = base
-        draft = Draft(self._world, (), base)
-        self.constraints = [demand for demand in self.constraints if draft.holds(demand.holds) is not False]
+        builder = ProbeBuilder(self._solver, (), base)
+        self.constraints = [demand for demand in self.constraints if builder.holds(demand.holds) is not False]
 
-    def draft(self, floor: Trust = Trust.DOUBTFUL, extra: Iterable[Setting] = ()) -> Draft:
-        draft = Draft(self._world, self.constraints, (*ordered(self.base), *ordered(extra)))
-        draft.meet_constraints()
-        draft.floor = floor
-        return draft
+    def builder(self, floor: Trust = Trust.DOUBTFUL, extra: Iterable[Setting] = ()) -> ProbeBuilder:
+        builder = ProbeBuilder(self._solver, self.constraints, (*ordered(self.base), *ordered(extra)))
+        builder.meet_constraints()
+        builder.floor = floor
+        return builder
 
     def rounds(self, is_reached: Callable[[BranchId | None], bool]) -> Iterator[Round]:
         """Yield rounds that try each goal once, the most trusted first. Each depends on the one before."""
@@ -97,7 +102,7 @@ class Packer:
 
     def mix(self) -> Probe:
         """Return a random mix of switches and values, for faults that need two unrelated options."""
-        draft = self.draft(Trust.TYPICAL)
+        builder = self.builder(Trust.TYPICAL)
         switches, switching_on = self._switches()
         trusted = [goal for goal in self._values if goal.setting and goal.setting.trust >= Trust.TYPICAL]
         choices = [goal for goal in trusted if goal.setting and goal.setting.trust is Trust.SWITCH]
@@ -107,39 +112,39 @@ class Packer:
             *self._some(trusted, min(0.25, self._size / (len(trusted) + 1))),
         ]
         for goal in self._shuffled(goals):
-            draft.add(goal.condition, goal.setting)
-        return draft.probe
+            builder.add(goal.condition, goal.setting)
+        return builder.probe
 
     def pack(self, round: Round) -> tuple[Probe, list[Goal]] | None:
         """Return the next probe of a round with the goals that it meets, or None if no more can be met."""
-        draft = self.draft(round.floor)
-        draft.may_change_version = round.versions
-        start = len(draft)
+        builder = self.builder(round.floor)
+        builder.may_change_version = round.versions
+        start = len(builder)
         met: list[Goal] = []
         later: list[Goal] = []
         for index, goal in enumerate(round.waiting):
-            if len(draft) - start >= round.size or len(later) >= _MISSES_BEFORE_CLOSING:
+            if len(builder) - start >= round.size or len(later) >= _MISSES_BEFORE_CLOSING:
                 later += round.waiting[index:]
                 break
-            if draft.add(goal.condition, goal.setting):
+            if builder.add(goal.condition, goal.setting):
                 met.append(goal)
             elif met:
                 later.append(goal)
         round.waiting = later
-        draft.floor = Trust.SWITCH
+        builder.floor = Trust.SWITCH
         for goal in round.besides if met else ():
-            draft.add(goal.condition)
-        return (draft.probe, met) if met else None
+            builder.add(goal.condition)
+        return (builder.probe, met) if met else None
 
     def _switches(self) -> tuple[list[Goal], list[Goal]]:
         """Return a goal for each set of switches that reaches a branch, and those that turn one on."""
         if self._found_switches is None:
             self._found_switches = {}
-            start = self.draft().probe
+            start = self.builder().probe
             for goal in self._branches:
-                draft = self.draft(Trust.SWITCH)
-                if draft.add(goal.condition) and draft.probe != start:
-                    self._found_switches.setdefault(draft.probe - start, goal)
+                builder = self.builder(Trust.SWITCH)
+                if builder.add(goal.condition) and builder.probe != start:
+                    self._found_switches.setdefault(builder.probe - start, goal)
         found = self._found_switches
         return list(found.values()), [goal for probe, goal in found.items() if any(s.value for s in probe)]
 
@@ -149,7 +154,7 @@ class Packer:
             goal
             for goal in self._values
             if goal.setting and goal.setting.trust >= Trust.TYPICAL
-            if not self.draft(Trust.TYPICAL).add(goal.condition, goal.setting)
+            if not self.builder(Trust.TYPICAL).add(goal.condition, goal.setting)
         ]
 
     def _some(self, goals: list[Goal], share: float) -> list[Goal]:

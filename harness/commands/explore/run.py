@@ -9,8 +9,8 @@ from harness.commands.explore.chart import Exploration
 from harness.commands.explore.findings import findings_of
 from harness.commands.explore.proposals import propose
 from harness.commands.explore.saving import NewCase, as_yaml, save_cases
-from harness.commands.explore.subject import Subject, subjects
-from harness.commands.explore.trials import Allowance
+from harness.commands.explore.subject import ExploredChart, charts_to_explore
+from harness.commands.explore.trials import SearchLimits
 from harness.engine.session import Session
 from harness.engine.steps import Step
 from harness.engine.suppressions import Suppressions
@@ -25,7 +25,7 @@ from harness.template.instrument.measure import coverage_of, reached_by
 
 
 @dataclass(frozen=True)
-class Request:
+class ExploreRequest:
     budget: int = 300
     """This is the number of renders for each chart."""
     seed: int = 0
@@ -35,7 +35,7 @@ class Request:
 
 
 @dataclass
-class Explored:
+class ExploreResult:
     results: list[CaseResult] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     faults: list[NewCase] = field(default_factory=list)
@@ -61,10 +61,10 @@ class Explored:
         )
 
 
-def explore(session: Session, request: Request, advance: Callable[[int], None]) -> Explored:
+def explore(session: Session, request: ExploreRequest, advance: Callable[[int], None]) -> ExploreResult:
     """Explore each chart of the plan. After Ctrl-C, return what has been found so far."""
-    explored = Explored()
-    charts = list(subjects(session.plan))
+    explored = ExploreResult()
+    charts = list(charts_to_explore(session.plan))
     if not charts:
         return explored
     end = None if request.seconds is None else time.monotonic() + request.seconds
@@ -73,7 +73,9 @@ def explore(session: Session, request: Request, advance: Callable[[int], None]) 
         for index, subject in enumerate(charts):
             now = time.monotonic()
             deadline = None if end is None else now + (end - now) / (len(charts) - index)
-            _explore_chart(session, subject, request, Allowance(request.budget, deadline, advance), explored)
+            _explore_chart(
+                session, subject, request, SearchLimits(request.budget, deadline, advance), explored
+            )
     except KeyboardInterrupt:
         explored.interrupted = True
         explored.notes.append(
@@ -83,7 +85,11 @@ def explore(session: Session, request: Request, advance: Callable[[int], None]) 
 
 
 def _explore_chart(
-    session: Session, subject: Subject, request: Request, allowance: Allowance, explored: Explored
+    session: Session,
+    subject: ExploredChart,
+    request: ExploreRequest,
+    limits: SearchLimits,
+    explored: ExploreResult,
 ) -> None:
     if session.options.server:
         subject = replace(subject, allowed=(*subject.asked, subject.start.cluster.minor))
@@ -95,45 +101,47 @@ def _explore_chart(
                 session.runner.run_case(subject.start, Step.LOCATE).result
             )
         )
-        allowance.advance(allowance.renders)
+        limits.advance(limits.renders)
         return
-    exploration = Exploration(session, workers, subject, allowance, request.seed)
+    exploration = Exploration(session, workers, subject, limits, request.seed)
     try:
         with workers:
             exploration.search.run()
     except KeyboardInterrupt:
-        exploration.trials.stopped_by = "Ctrl-C"
+        exploration.runner.stopped_by = "Ctrl-C"
         _record(session, exploration, explored)
         raise
-    allowance.advance(exploration.trials.left)
+    limits.advance(exploration.runner.left)
     _record(session, exploration, explored)
     if request.propose:
         _propose(session, exploration, explored)
 
 
-def _record(session: Session, exploration: Exploration, explored: Explored) -> None:
-    start, trials, base = exploration.subject.start, exploration.trials, exploration.search.faults.base
+def _record(session: Session, exploration: Exploration, explored: ExploreResult) -> None:
+    start, runner, base = exploration.subject.start, exploration.runner, exploration.search.faults.base
     found = findings_of(session, exploration)
     result = replace(
         CaseResult.of(start),
         findings=tuple(finding for finding, _ in found),
-        objects=max((outcome.objects for outcome in trials.outcomes.values()), default=0),
-        coverage=coverage_of(exploration.source, trials.reached),
+        objects=max((outcome.objects for outcome in runner.outcomes.values()), default=0),
+        coverage=coverage_of(exploration.source, runner.reached),
     )
     result = Suppressions(session.plan, session.rules).apply(result)
     explored.results.append(result)
-    heeded = {(finding.rule, finding.details) for finding in result.findings}
-    new = [(f, probe) for f, probe in found if probe and probe != base and (f.rule, f.details) in heeded]
+    unsuppressed = {(finding.rule, finding.details) for finding in result.findings}
+    new = [
+        (f, probe) for f, probe in found if probe and probe != base and (f.rule, f.details) in unsuppressed
+    ]
     explored.faults += [NewCase(start.chart, _name(f), exploration.entry_for(probe)) for f, probe in new]
     ending = (
         "it does not render with any values that were tried, so nothing could be explored"
-        if exploration.search.obstacle and not trials.stopped_by
-        else f"stopped by {trials.stopped_by}"
-        if trials.stopped_by
+        if exploration.search.obstacle and not runner.stopped_by
+        else f"stopped by {runner.stopped_by}"
+        if runner.stopped_by
         else "stopped when further tries brought nothing new"
     )
     tally = f"{count(len(new), 'new fault')}, {len(result.findings) - len(new)} in the defaults"
-    explored.notes.append(f"{start.chart.label}: {tally}; {count(len(trials.outcomes), 'render')}, {ending}.")
+    explored.notes.append(f"{start.chart.label}: {tally}; {count(len(runner.outcomes), 'render')}, {ending}.")
 
 
 def _name(finding: Finding) -> str:
@@ -141,12 +149,12 @@ def _name(finding: Finding) -> str:
     return re.sub(r"[^a-z0-9]+", "-", f"{stem} {finding.rule.partition('/')[2]}".lower()).strip("-")
 
 
-def _propose(session: Session, exploration: Exploration, explored: Explored) -> None:
-    subject, trials = exploration.subject, exploration.trials
+def _propose(session: Session, exploration: Exploration, explored: ExploreResult) -> None:
+    subject, runner = exploration.subject, exploration.runner
     reached = {branch for case in subject.cases for branch in reached_by(case, session.renderer)}
     own = coverage_of(exploration.source, reached)
     wanted = {branch.id for branch in own.missed()}
-    chosen = propose(trials.outcomes, exploration.search.faults.base, wanted)
+    chosen = propose(runner.outcomes, exploration.search.faults.base, wanted)
     cases = [
         NewCase(subject.start.chart, f"reach-{n}", exploration.entry_for(p))
         for n, (p, _) in enumerate(chosen, 1)
@@ -161,6 +169,6 @@ def _propose(session: Session, exploration: Exploration, explored: Explored) -> 
     explored.notes += [f"  {line}" for line in as_yaml({case.name: case.entry for case in cases}).split("\n")]
 
 
-def save(session: Session, explored: Explored) -> None:
+def save(session: Session, explored: ExploreResult) -> None:
     file, names = save_cases(session.plan.config, [*explored.faults, *explored.proposals])
     explored.notes.append(f"Added to {label(file)}: {', '.join(names)}." if names else "No new case to save.")

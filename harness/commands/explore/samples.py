@@ -5,17 +5,17 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from harness.commands.explore.options import Option, Options
+from harness.commands.explore.options import ChartOption, OptionIndex
 from harness.commands.explore.saving import as_yaml
 from harness.commands.explore.settings import Setting, Trust
 from harness.commands.explore.typical import second, typical, word_for
 from harness.template.analysis.conditions import EACH, ValuePath
 from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.landing import fields_of, is_inline
-from harness.template.analysis.records import How
+from harness.template.analysis.records import UseKind
 
-AS_TEXT = frozenset({How.PRINTED, How.QUOTED, How.TEXT})
-_AS_ITEMS = frozenset({How.RANGED, How.LISTED, How.KEYED})
+AS_TEXT = frozenset({UseKind.PRINTED, UseKind.QUOTED, UseKind.TEXT})
+_AS_ITEMS = frozenset({UseKind.RANGED, UseKind.LISTED, UseKind.KEYED})
 _SERVICE_TYPES = ("ClusterIP", "NodePort", "LoadBalancer")
 # Users add to these; any other default that is not empty is left as the chart's author made it.
 _ADDITIVE = ("labels", "annotations", "nodeselector", "tolerations")
@@ -23,8 +23,8 @@ _MAX_EXAMPLES = 2
 _USES_LOOKED_AT = 3
 
 
-class Samples:
-    def __init__(self, options: Options) -> None:
+class SampleValues:
+    def __init__(self, options: OptionIndex) -> None:
         self._options = options
         self._known = options.known
         self.of = cache(self._of)
@@ -70,11 +70,11 @@ class Samples:
             return []
         if path[-1] == EACH:
             return []
-        item = self._known[*path, EACH] if EACH in option.children else Option()
-        written = [use for use in (*option.uses, *item.uses) if use.how in (How.DUMPED, *AS_TEXT)]
+        item = self._known[*path, EACH] if EACH in option.children else ChartOption()
+        written = [use for use in (*option.uses, *item.uses) if use.kind in (UseKind.DUMPED, *AS_TEXT)]
         landings = [fields[-1] for use in written[:_USES_LOOKED_AT] if (fields := fields_of(use.site))]
         by_key = typical(path[-1], path, lambda value: _fits(value, default, option, item))
-        if How.DUMPED in option.hows and (not default or isinstance(default, dict | list)):
+        if UseKind.DUMPED in option.kinds and (not default or isinstance(default, dict | list)):
             # An empty map often stands for a list too; the field knows better.
             by_field = _filling(landings, path, type(default) if option.examples or default else None)
             if by_field:
@@ -84,7 +84,9 @@ class Samples:
         for field in landings:
             if found := typical(field, path, lambda value: _fits(value, default, option, item)):
                 return found if isinstance(found[0].value, list | dict) else [_guess(found[0])]
-        if not option.children and any(use.how in AS_TEXT and not is_inline(use.site) for use in option.uses):
+        if not option.children and any(
+            use.kind in AS_TEXT and not is_inline(use.site) for use in option.uses
+        ):
             # YAML given as text, mostly for `tpl`.
             by_field, by_name = (_filling(names, path, None)[:1] for names in (landings, [path[-1]]))
             trust = Trust.GUESSED if default == "" and by_field and by_field == by_name else Trust.DOUBTFUL
@@ -93,27 +95,29 @@ class Samples:
 
     def _invented(self, path: ValuePath, default: Any) -> Setting:
         option, word = self._known[path], word_for(path)
-        hows = option.hows
+        kinds = option.kinds
         shape = type(default) if default is not None else next(iter(self._options.schema_types(path)), None)
-        if EACH in option.children or hows & _AS_ITEMS:
+        if EACH in option.children or kinds & _AS_ITEMS:
             item = self._filler((*path, EACH))
             pair = [item.value, second(item.value)]
-            keyed = shape is dict or (shape is not list and How.KEYED in hows)
+            keyed = shape is dict or (shape is not list and UseKind.KEYED in kinds)
             value = dict(zip((f"{word}-a", f"{word}-b"), pair, strict=True)) if keyed else pair
             return Setting.of(path, value, min(item.trust, Trust.GUESSED))
         if option.children:
             # The fields that are not asked about first are those that the chart counts on.
-            needed = [key for key in option.children if How.TESTED not in self._known[*path, key].hows]
+            needed = [key for key in option.children if UseKind.TESTED not in self._known[*path, key].kinds]
             fields = {key: self._filler((*path, key)) for key in needed or list(option.children)[:1]}
             trust = min(Trust.GUESSED, *(setting.trust for setting in fields.values()))
             return Setting.of(path, {key: setting.value for key, setting in fields.items()}, trust)
-        if shape in (dict, list) or How.DUMPED in hows:
+        if shape in (dict, list) or UseKind.DUMPED in kinds:
             plain = [word] if shape is list else {word: word}
             return Setting.of(path, plain, Trust.GUESSED if shape is dict else Trust.DOUBTFUL)
-        if shape is int or How.NUMBER in hows:
+        if shape is int or UseKind.NUMBER in kinds:
             return Setting.of(path, 3, Trust.GUESSED)
         # Where a value has a line to itself, it is meant to be YAML or some other language.
-        inline = hows != {How.TESTED} and all(is_inline(u.site) for u in option.uses if u.how in AS_TEXT)
+        inline = kinds != {UseKind.TESTED} and all(
+            is_inline(u.site) for u in option.uses if u.kind in AS_TEXT
+        )
         return Setting.of(path, word, Trust.GUESSED if inline else Trust.DOUBTFUL)
 
     def _filler(self, path: ValuePath) -> Setting:
@@ -122,24 +126,24 @@ class Samples:
         return next(iter(self.of(path)), Setting.of(path, word_for(path), Trust.DOUBTFUL))
 
 
-def _fits(value: Any, default: Any, option: Option, item: Option) -> bool:
+def _fits(value: Any, default: Any, option: ChartOption, item: ChartOption) -> bool:
     """Return whether a value has the shape that the default and the templates call for."""
-    hows = option.hows
+    kinds = option.kinds
     if isinstance(default, list | dict) and not isinstance(value, type(default)):
         return False
     if not isinstance(value, list | dict):
         same_type = not default or isinstance(value, str) == isinstance(default, str)
-        return same_type and not hows & _AS_ITEMS and not option.children
-    if (hows & AS_TEXT and How.DUMPED not in hows) or not isinstance(default or [], list | dict):
+        return same_type and not kinds & _AS_ITEMS and not option.children
+    if (kinds & AS_TEXT and UseKind.DUMPED not in kinds) or not isinstance(default or [], list | dict):
         return False
     if isinstance(value, dict):
-        if item.children or (set(option.children) - {EACH} and How.DUMPED not in hows):
+        if item.children or (set(option.children) - {EACH} and UseKind.DUMPED not in kinds):
             return set(value) <= set(option.children)
-        return bool(hows & {How.DUMPED, How.KEYED}) or not hows & _AS_ITEMS
-    if item.children and not item.hows & {How.DUMPED, *AS_TEXT}:
+        return bool(kinds & {UseKind.DUMPED, UseKind.KEYED}) or not kinds & _AS_ITEMS
+    if item.children and not item.kinds & {UseKind.DUMPED, *AS_TEXT}:
         return isinstance(value[0], dict) and set(value[0]) <= set(item.children)
-    as_text = item.hows & AS_TEXT or (How.LISTED in hows and not item.children)
-    return isinstance(value[0], str) or How.DUMPED in item.hows or not as_text
+    as_text = item.kinds & AS_TEXT or (UseKind.LISTED in kinds and not item.children)
+    return isinstance(value[0], str) or UseKind.DUMPED in item.kinds or not as_text
 
 
 def _filling(fields: list[str], path: ValuePath, shape: type | None) -> list[Setting]:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from harness.commands.explore.blame import is_our_doing
+from harness.commands.explore.blame import is_caused_by_generated_input
 from harness.commands.explore.draft import Constraint
-from harness.commands.explore.faults import Fault, Faults
+from harness.commands.explore.faults import FaultTracker, FoundFault
 from harness.commands.explore.goals import Goal
-from harness.commands.explore.omissions import Omissions
-from harness.commands.explore.packing import Packer, Round
+from harness.commands.explore.omissions import OmissionFinder
+from harness.commands.explore.packing import ProbePlanner, Round
 from harness.commands.explore.settings import Probe
-from harness.commands.explore.suspects import Suspects
-from harness.commands.explore.trials import Outcome, OutOfBudget, Trials
+from harness.commands.explore.suspects import CauseRanker
+from harness.commands.explore.trials import OutOfBudget, ProbeResult, ProbeRunner
 from harness.template.analysis.conditions import all_of, any_of, negate
 
 # Fixed, so that the number of jobs does not change what is tried.
@@ -24,19 +24,19 @@ _RENDERS_TO_SHRINK = 7
 class Search:
     def __init__(
         self,
-        packer: Packer,
-        suspects: Suspects,
-        omissions: Omissions,
-        trials: Trials,
+        planner: ProbePlanner,
+        suspects: CauseRanker,
+        omissions: OmissionFinder,
+        runner: ProbeRunner,
         samples: Sequence[Probe],
     ) -> None:
         """Set up a search. `samples` are the chart's own values files, as probes."""
-        self.faults = Faults(suspects, omissions, self._render)
-        self.obstacle: Outcome | None = None
+        self.faults = FaultTracker(suspects, omissions, self._render)
+        self.obstacle: ProbeResult | None = None
         """This is the first failed render, if no values were found with which the chart renders."""
-        self._packer = packer
-        self._suspects = suspects
-        self._trials = trials
+        self._planner = planner
+        self._ranker = suspects
+        self._runner = runner
         self._samples = samples
         self._stoppers: list[Probe] = []
 
@@ -44,14 +44,14 @@ class Search:
         with suppress(OutOfBudget):
             if not self._find_base():
                 return
-            for goals in self._packer.rounds(self._trials.reached.__contains__):
-                self._work_off(goals)
+            for goals in self._planner.rounds(self._runner.reached.__contains__):
+                self._run_round(goals)
             for sample in self._samples:
-                self._try([self._packer.draft(extra=sample).probe])
-            self._settle()
-            for goals in self._packer.combinations(self._trials.left // 3):
-                self._work_off(goals)
-            self._settle()
+                self._try([self._planner.builder(extra=sample).probe])
+            self._shrink()
+            for goals in self._planner.combinations(self._runner.left // 3):
+                self._run_round(goals)
+            self._shrink()
             self._mix()
 
     def _find_base(self) -> bool:
@@ -63,10 +63,10 @@ class Search:
             self.obstacle = self.obstacle or outcome
             if not outcome.refused:
                 blocker = outcome.blocker
-                if not is_our_doing(blocker, probe):
-                    self.faults.blockers.append(Fault(blocker, probe))
-                self._packer.constraints.append(Constraint(negate(self._suspects.way_in(blocker))))
-            if probe == (probe := self._packer.draft().probe):
+                if not is_caused_by_generated_input(blocker, probe):
+                    self.faults.blockers.append(FoundFault(blocker, probe))
+                self._planner.constraints.append(Constraint(negate(self._ranker.guard_of_finding(blocker))))
+            if probe == (probe := self._planner.builder().probe):
                 break
         working = next((sample for sample in self._samples if not self._render(sample).blocker), None)
         return working is not None and self._start_from(working)
@@ -74,13 +74,13 @@ class Search:
     def _start_from(self, base: Probe) -> bool:
         self.obstacle = None
         self.faults.base = base
-        self._packer.start_from(base)
+        self._planner.start_from(base)
         return True
 
-    def _work_off(self, goals: Round) -> None:
+    def _run_round(self, goals: Round) -> None:
         # One at a time while probes fail: the others in a batch would mostly fail alike.
         size = 1
-        while batch := [packed for _ in range(size) if (packed := self._packer.pack(goals))]:
+        while batch := [packed for _ in range(size) if (packed := self._planner.pack(goals))]:
             blocked = self._try([probe for probe, _ in batch])
             again: list[Goal] = [goal for probe, met in batch if probe in blocked for goal in met]
             goals.waiting[:0] = again
@@ -88,19 +88,19 @@ class Search:
 
     def _mix(self) -> None:
         quiet = 0
-        while quiet < _PATIENCE * self._trials.budget:
-            before = len(self.faults), len(self._trials.reached)
-            self._try([self._packer.mix() for _ in range(_BATCH)])
-            self._settle()
-            quiet = quiet + _BATCH if before == (len(self.faults), len(self._trials.reached)) else 0
+        while quiet < _PATIENCE * self._runner.budget:
+            before = len(self.faults), len(self._runner.reached)
+            self._try([self._planner.mix() for _ in range(_BATCH)])
+            self._shrink()
+            quiet = quiet + _BATCH if before == (len(self.faults), len(self._runner.reached)) else 0
 
     def _try(self, probes: list[Probe]) -> list[Probe]:
         """Render probes and return the new ones that failed. Their causes are avoided from now on."""
-        while self.faults.waiting() * _RENDERS_TO_SHRINK >= self._trials.left > 0:
-            self.faults.settle_one()
-        new = [probe for probe in dict.fromkeys(probes) if probe not in self._trials.outcomes]
-        self._trials.run(new, self.faults.observe)
-        blocked = [probe for probe in new if self._trials.outcomes[probe].blocker]
+        while self.faults.waiting() * _RENDERS_TO_SHRINK >= self._runner.left > 0:
+            self.faults.shrink_next()
+        new = [probe for probe in dict.fromkeys(probes) if probe not in self._runner.outcomes]
+        self._runner.run(new, self.faults.observe)
+        blocked = [probe for probe in new if self._runner.outcomes[probe].blocker]
         known = len(self._stoppers)
         for probe in blocked:
             if not any(stopper <= probe for stopper in self._stoppers[known:]):
@@ -108,21 +108,21 @@ class Search:
         return blocked
 
     def _avoid(self, probe: Probe) -> None:
-        needed = self.faults.settle_blocker(probe)
+        needed = self.faults.shrink_blocker(probe)
         blocker = self._render(self.faults.base | needed).blocker
         assert blocker
         # At first only the failing line is avoided, so that what else lies behind these settings is reached.
-        guard = needed in self._stoppers or self._suspects.guard_of_line(blocker.file, blocker.line)
+        guard = needed in self._stoppers or self._ranker.guard_of_line(blocker.file, blocker.line)
         way_round = negate(guard)
         if needed not in self._stoppers and (blanks := self.faults.blanks(blocker, needed)):
             way_round = any_of((all_of(blanks), way_round))
-        self._packer.constraints.append(Constraint(way_round, needed))
+        self._planner.constraints.append(Constraint(way_round, needed))
         self._stoppers.append(needed)
 
-    def _settle(self) -> None:
+    def _shrink(self) -> None:
         while self.faults.waiting():
-            self.faults.settle_one()
+            self.faults.shrink_next()
 
-    def _render(self, probe: Probe) -> Outcome:
-        self._trials.run([probe], self.faults.observe)
-        return self._trials.outcomes[probe]
+    def _render(self, probe: Probe) -> ProbeResult:
+        self._runner.run([probe], self.faults.observe)
+        return self._runner.outcomes[probe]

@@ -16,7 +16,7 @@ from harness.system.files import read_text
 
 
 @dataclass(frozen=True)
-class Subject:
+class ExploredChart:
     start: Case
     """This case has the values that harness.yaml and the command line give all of the chart's cases."""
     asked: tuple[int, ...]
@@ -35,7 +35,7 @@ class Subject:
         return [values for values in samples if isinstance(values, dict)]
 
 
-def subjects(plan: Plan) -> Iterator[Subject]:
+def charts_to_explore(plan: Plan) -> Iterator[ExploredChart]:
     selection, config = plan.selection, plan.config
     for member in repository_charts(config, selection.paths or (() if config.file else (config.folder,))):
         chart = member.chart
@@ -53,4 +53,4 @@ def subjects(plan: Plan) -> Iterator[Subject]:
             if allowed_version(chart, KubeVersion(minor))
         )
         allowed = (*asked, start.cluster.minor) if not variant or variant.versions else tuple(every)
-        yield Subject(start, asked, allowed, own)
+        yield ExploredChart(start, asked, allowed, own)

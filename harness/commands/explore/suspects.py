@@ -7,18 +7,18 @@ from harness.commands.explore.settings import OUTSIDE, Probe, Setting, Trust, or
 from harness.model import Finding
 from harness.model.paths import dig, leaves
 from harness.template.analysis.conditions import Condition, ValuePath, any_of, facts
-from harness.template.analysis.records import Frame, Use
-from harness.template.analysis.usage import Usage
+from harness.template.analysis.records import Invocation, Use
+from harness.template.analysis.usage import ValuesUsage
 from harness.template.syntax.tree import Section
 
 
-class Suspects:
-    def __init__(self, usage: Usage) -> None:
+class CauseRanker:
+    def __init__(self, usage: ValuesUsage) -> None:
         self._usage = usage
         self._uses: dict[str, list[Use]] = defaultdict(list)
 
         @cache
-        def files(frame: Frame) -> frozenset[str]:
+        def files(frame: Invocation) -> frozenset[str]:
             return frozenset({frame.file.label}).union(*(files(site.frame) for site in frame.callers))
 
         for use in usage.uses:
@@ -54,7 +54,7 @@ class Suspects:
 
         return sorted(ordered(probe), key=rank)
 
-    def way_in(self, finding: Finding) -> Condition:
+    def guard_of_finding(self, finding: Finding) -> Condition:
         """Return when a finding's line runs or, with no line, when its file's first condition holds."""
         if finding.line:
             return self.guard_of_line(finding.file, finding.line)

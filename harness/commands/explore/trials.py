@@ -22,7 +22,7 @@ class OutOfBudget(Exception):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ProbeResult:
     findings: tuple[Finding, ...]
     blocker: Finding | None
     """This finding says what stopped the render."""
@@ -35,50 +35,52 @@ class Outcome:
         return self.blocker is not None and self.blocker.rule == failures.VALUES_REFUSED.id
 
 
-class Allowance(NamedTuple):
+class SearchLimits(NamedTuple):
     renders: int
     deadline: float | None
     """This is a time on the clock of `time.monotonic`."""
     advance: Callable[[int], None]
 
 
-class Trials:
+class ProbeRunner:
     def __init__(
         self,
         workers: Workers[Session],
         suppressions: Suppressions,
         case_for: Callable[[Probe], Case],
-        allowance: Allowance,
+        limits: SearchLimits,
     ) -> None:
-        self.outcomes: dict[Probe, Outcome] = {}
+        self.outcomes: dict[Probe, ProbeResult] = {}
         self.reached: set[BranchId] = set()
         self.stopped_by: str | None = None
-        self.budget = allowance.renders
+        self.budget = limits.renders
         self._workers = workers
         self._suppressions = suppressions
         self._case_for = case_for
-        self._allowance = allowance
+        self._limits = limits
 
     @property
     def left(self) -> int:
         return self.budget - len(self.outcomes)
 
-    def run(self, probes: Sequence[Probe], observe: Callable[[Probe, Outcome], None]) -> None:
+    def run(self, probes: Sequence[Probe], observe: Callable[[Probe, ProbeResult], None]) -> None:
         """Raises OutOfBudget after running as many as there was room for."""
         new = [probe for probe in dict.fromkeys(probes) if probe not in self.outcomes]
-        deadline = self._allowance.deadline
+        deadline = self._limits.deadline
         if new and self.outcomes and deadline is not None and time.monotonic() > deadline:
             self._stop("the time limit")
         cases = {probe: self._case_for(probe) for probe in new[: self.left]}
         for probe, outcome in zip(cases, self._workers.map(try_case, cases.values()), strict=True):
-            self.outcomes[probe] = outcome = replace(outcome, findings=self._heeded(outcome, cases[probe]))
+            self.outcomes[probe] = outcome = replace(
+                outcome, findings=self._unsuppressed(outcome, cases[probe])
+            )
             self.reached |= outcome.reached
             observe(probe, outcome)
-            self._allowance.advance(1)
+            self._limits.advance(1)
         if len(cases) < len(new):
             self._stop("the budget")
 
-    def _heeded(self, outcome: Outcome, case: Case) -> tuple[Finding, ...]:
+    def _unsuppressed(self, outcome: ProbeResult, case: Case) -> tuple[Finding, ...]:
         """Return the findings that the user has not suppressed, so that no other is shrunk."""
         named = tuple(replace(f, chart=case.chart.label, cases=(case.id,)) for f in outcome.findings)
         return self._suppressions.apply(replace(CaseResult.of(case), findings=named)).findings
@@ -88,10 +90,10 @@ class Trials:
         raise OutOfBudget
 
 
-def try_case(session: Session, case: Case) -> Outcome:
+def try_case(session: Session, case: Case) -> ProbeResult:
     copy = instrument(session.renderer.source(case.chart))
     rendered, reached = copy.read(session.renderer.render(case, copy.source))
     result = session.runner.run_case(case, Step.RULES, rendered).result
     if rendered.failure:
-        return Outcome((), result.findings[0], reached, 0)
-    return Outcome(result.findings, None, reached, result.objects)
+        return ProbeResult((), result.findings[0], reached, 0)
+    return ProbeResult(result.findings, None, reached, result.objects)

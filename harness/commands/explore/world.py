@@ -5,22 +5,22 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from harness.commands.explore.options import Options
-from harness.commands.explore.samples import Samples
+from harness.commands.explore.options import OptionIndex
+from harness.commands.explore.samples import SampleValues
 from harness.commands.explore.settings import API, KUBE_MINOR, Setting, Trust
 from harness.gocompat.semver import satisfies
 from harness.kube.catalog import builtin_groups, served
 from harness.model import Cluster
 from harness.template.analysis.conditions import EACH, Fact, ValuePath
 from harness.template.analysis.evaluation import SAMPLE_OF_KIND, is_true_of, value_at
-from harness.template.analysis.records import How
+from harness.template.analysis.records import UseKind
 
 
-class World:
-    def __init__(self, options: Options, cluster: Cluster, minors: Sequence[int]) -> None:
+class ConditionSolver:
+    def __init__(self, options: OptionIndex, cluster: Cluster, minors: Sequence[int]) -> None:
         """Set up a solver. `minors` are the Kubernetes versions that may be tried besides the cluster's."""
         self.options = options
-        self.samples = Samples(options)
+        self.samples = SampleValues(options)
         self.cluster = cluster
         self.minors = sorted(minors, reverse=True)
 
@@ -55,19 +55,21 @@ class World:
             yield from self.samples.of(path)
         elif not default:
             return
-        yield from (Setting.of(path, value, Trust.DOUBTFUL) for value in _last_resorts(fact, default))
+        yield from (Setting.of(path, value, Trust.DOUBTFUL) for value in _fallback_values(fact, default))
 
     def containers(self, path: ValuePath, values: Any) -> list[ValuePath]:
         """Return the empty lists and maps that a path leads through."""
         outer = (path[:end] for end, step in enumerate(path) if step == EACH)
         return [container for container in outer if container and not value_at(values, container)]
 
-    def unopened(self, path: ValuePath, values: Any) -> list[ValuePath]:
+    def empty_parents(self, path: ValuePath, values: Any) -> list[ValuePath]:
         """Return the empty maps above a path that templates test, and so expect to be filled in whole."""
         outer = (path[:end] for end in range(1, len(path)) if path[end] != EACH)
         known = self.options.known
         return [
-            at for at in outer if at in known and How.TESTED in known[at].hows and not value_at(values, at)
+            at
+            for at in outer
+            if at in known and UseKind.TESTED in known[at].kinds and not value_at(values, at)
         ]
 
     def _on(self, fact: Fact, minor: int) -> bool | None:
@@ -88,7 +90,7 @@ class World:
         return replace(self.cluster, version=version, api_versions=apis)
 
 
-def _last_resorts(fact: Fact, default: Any) -> list[Any]:
+def _fallback_values(fact: Fact, default: Any) -> list[Any]:
     if fact.operator == "holds":
         return [[fact.operand], ["other"]] if isinstance(default, list) else [fact.operand, "other"]
     if fact.operator == "kind":

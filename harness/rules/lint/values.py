@@ -61,16 +61,16 @@ def unchecked_values(release: Release) -> Iterator[Finding]:
 def unknown_values(release: Release) -> Iterator[Finding]:
     if release.source is None or not release.values:
         return
-    from harness.template.analysis.unused import keys_of, place_of
+    from harness.template.analysis.unused import keys_of, line_of_key
 
     keys = keys_of(release.source)
-    for stray in keys.unknown(release.values, release.values_texts.values()):
-        file, line = place_of(stray.paths[0], release.values_texts)
+    for unused in keys.unknown(release.values, release.values_texts.values()):
+        file, line = line_of_key(unused.paths[0], release.values_texts)
         if file is None and release.case and release.case.declared_at:
             file, line = release.case.declared_at
-        message = f"{stray.names} is set, but no template, subchart or schema knows it"
-        if stray.meant:
-            message += f"; did you mean {stray.meant}?"
+        message = f"{unused.names} is set, but no template, subchart or schema knows it"
+        if unused.meant:
+            message += f"; did you mean {unused.meant}?"
         yield UNKNOWN_VALUE.finding(None, None, message, file=file, line=line)
 
 
@@ -81,10 +81,10 @@ def unused_values(release: Release) -> Iterator[Finding]:
     from harness.template.analysis.unused import keys_of
 
     file = release.source.label_of("values.yaml")
-    for stray, line in keys_of(release.source).unread:
-        message = f"nothing reads {stray.names}"
-        if stray.meant:
-            message += f"; a template reads {stray.meant}, which values.yaml does not have"
+    for unused, line in keys_of(release.source).unread:
+        message = f"nothing reads {unused.names}"
+        if unused.meant:
+            message += f"; a template reads {unused.meant}, which values.yaml does not have"
         yield UNUSED_VALUE.finding(None, None, message, file=file, line=line)
 
 
@@ -98,7 +98,7 @@ def _misspelt_reads(source: ChartSource) -> list[Finding]:
     from harness.template.analysis.unused import keys_of
 
     found = []
-    for path, siblings, file, line in keys_of(source).blind_reads if source.values else ():
+    for path, siblings, file, line in keys_of(source).undeclared_reads if source.values else ():
         # `host` and `hosts` are usually two settings.
         if meant := typo_of(path[-1], (key for key in siblings if key.rstrip("s") != path[-1].rstrip("s"))):
             message = f"values.yaml has no {'.'.join(path)}; did you mean {'.'.join((*path[:-1], meant))}?"

@@ -7,13 +7,13 @@ from typing import Any
 from harness.template.analysis.conditions import UNKNOWN, Condition, Fact, Operator, any_of, negate
 from harness.template.analysis.symbols import (
     Collection,
-    Constant,
     Context,
-    Echo,
-    Ref,
+    Derived,
+    KnownValue,
+    Predicate,
     Symbol,
     Symbolic,
-    Truth,
+    ValueRef,
     ask,
 )
 
@@ -30,20 +30,20 @@ def _ask_pairs(question: Question, first: Symbolic, second: Symbolic) -> Conditi
 
 
 def _equal(left: Symbol, right: Symbol) -> Condition:
-    if isinstance(left, Constant):
+    if isinstance(left, KnownValue):
         left, right = right, left
-    if not isinstance(right, Constant):
+    if not isinstance(right, KnownValue):
         return UNKNOWN
-    if isinstance(left, Constant):
+    if isinstance(left, KnownValue):
         return str(left.value).lower() == str(right.value).lower()
-    if isinstance(left, Truth) and str(right.value).lower() in ("true", "false"):
+    if isinstance(left, Predicate) and str(right.value).lower() in ("true", "false"):
         return left.condition if str(right.value).lower() == "true" else negate(left.condition)
-    if isinstance(left, Echo) and left.length:
+    if isinstance(left, Derived) and left.length:
         return negate(Fact("true", left.path)) if right.value == 0 else UNKNOWN
-    if isinstance(left, Ref | Echo):
+    if isinstance(left, ValueRef | Derived):
         if right.value in ("", None):
             return negate(Fact("true", left.path))
-        meant: Any = {"true": True, "false": False} if isinstance(left, Echo) else {}
+        meant: Any = {"true": True, "false": False} if isinstance(left, Derived) else {}
         return Fact("equals", left.path, meant.get(right.value, right.value))
     return UNKNOWN
 
@@ -57,13 +57,15 @@ def _greater(left: Symbol, right: Symbol) -> Condition:
 
 
 def _number(symbol: Symbol) -> int | None:
-    digits = re.fullmatch(r"(-?\d{1,9})(\.0)?", str(symbol.value)) if isinstance(symbol, Constant) else None
+    digits = re.fullmatch(r"(-?\d{1,9})(\.0)?", str(symbol.value)) if isinstance(symbol, KnownValue) else None
     return int(digits[1]) if digits else None
 
 
 def _above(symbol: Symbol, limit: int) -> Condition:
-    if isinstance(symbol, Ref | Echo):
-        return Fact("longer" if isinstance(symbol, Echo) and symbol.length else "above", symbol.path, limit)
+    if isinstance(symbol, ValueRef | Derived):
+        return Fact(
+            "longer" if isinstance(symbol, Derived) and symbol.length else "above", symbol.path, limit
+        )
     if isinstance(symbol, Context) and symbol.names[-2:] == ("KubeVersion", "Minor"):
         return Fact("version", (), f">=1.{limit + 1}-0")
     number = _number(symbol)
@@ -74,7 +76,7 @@ def _about(operator: Operator) -> Question:
     """Return the comparison for a function that takes a constant and then the value, such as `contains`."""
 
     def question(operand: Symbol, subject: Symbol) -> Condition:
-        if isinstance(operand, Constant) and isinstance(subject, Ref | Echo):
+        if isinstance(operand, KnownValue) and isinstance(subject, ValueRef | Derived):
             return Fact(operator, subject.path, operand.value)
         return UNKNOWN
 
@@ -82,7 +84,7 @@ def _about(operator: Operator) -> Question:
 
 
 def _has(needle: Symbol, items: Symbol) -> Condition:
-    if isinstance(needle, Constant) and isinstance(items, Context) and "APIVersions" in items.names:
+    if isinstance(needle, KnownValue) and isinstance(items, Context) and "APIVersions" in items.names:
         return Fact("api", (), str(needle.value))
     if isinstance(items, Collection):
         return any_of(ask(entry, lambda item: _equal(needle, item)) for entry in items.entries.values())
@@ -90,13 +92,13 @@ def _has(needle: Symbol, items: Symbol) -> Condition:
 
 
 def _has_key(subject: Symbol, key: Symbol) -> Condition:
-    if isinstance(subject, Ref) and isinstance(key, Constant):
+    if isinstance(subject, ValueRef) and isinstance(key, KnownValue):
         return Fact("present", (*subject.path, str(key.value)))
     return UNKNOWN
 
 
 def _version(constraint: Symbol, version: Symbol) -> Condition:
-    if isinstance(constraint, Constant) and isinstance(version, Context) and "KubeVersion" in version.names:
+    if isinstance(constraint, KnownValue) and isinstance(version, Context) and "KubeVersion" in version.names:
         return Fact("version", (), str(constraint.value))
     return UNKNOWN
 

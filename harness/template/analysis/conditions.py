@@ -16,7 +16,7 @@ Operator: TypeAlias = Literal[
     "true", "present", "equals", "above", "longer", "holds", "kind", "api", "version", "unknown"
 ]
 MAX_TESTS = 400
-MAX_WAYS_TOLD = 3
+MAX_ALTERNATIVES_SHOWN = 3
 
 
 class Fact(NamedTuple):
@@ -108,10 +108,10 @@ def terms(junction: Junction, wanted: bool) -> tuple[tuple[Fact | Junction, bool
             found |= dict.fromkeys(terms(part, answer))
         elif not isinstance(part, bool):
             found[part, answer] = None
-    return tuple(sorted(found, key=lambda term: _leeway(term[0])))
+    return tuple(sorted(found, key=lambda term: _vagueness(term[0])))
 
 
-def _leeway(term: Fact | Junction) -> int:
+def _vagueness(term: Fact | Junction) -> int:
     return 2 if isinstance(term, Junction) else term.operator not in ("kind", "holds")
 
 
@@ -180,5 +180,7 @@ def _requirements(condition: Condition, wanted: bool) -> Iterator[str]:
         )
         # A way of which nothing is known needs none of the others, and nor does "a or not a".
         if known[0] and not any(pair and pair.issubset(known) for pair in opposites):
-            listed = " or ".join([*known[:MAX_WAYS_TOLD], *["..."] * (len(known) > MAX_WAYS_TOLD)])
+            listed = " or ".join(
+                [*known[:MAX_ALTERNATIVES_SHOWN], *["..."] * (len(known) > MAX_ALTERNATIVES_SHOWN)]
+            )
             yield known[0] if len(known) == 1 else f"({listed})"

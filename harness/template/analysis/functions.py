@@ -5,17 +5,17 @@ from typing import Protocol
 
 from harness.template.analysis.comparisons import COMPARISONS, compare
 from harness.template.analysis.conditions import EACH, UNKNOWN, Condition, all_of, negate
-from harness.template.analysis.records import How
+from harness.template.analysis.records import UseKind
 from harness.template.analysis.symbols import (
     ANYTHING,
     Collection,
-    Constant,
     Context,
-    Echo,
-    Ref,
+    Derived,
+    KnownValue,
+    Predicate,
     Symbol,
     Symbolic,
-    Truth,
+    ValueRef,
     constant,
     just,
     list_of,
@@ -25,10 +25,10 @@ from harness.template.analysis.symbols import (
 )
 
 
-class Reader(Protocol):
+class Evaluator(Protocol):
     guard: Condition
 
-    def use(self, value: Symbolic, how: How) -> None: ...
+    def use(self, value: Symbolic, kind: UseKind) -> None: ...
     def spend(self, steps: int) -> None: ...
     def limited(self, value: Symbolic) -> Symbolic: ...
     def field(self, value: Symbolic, name: str) -> Symbolic: ...
@@ -40,69 +40,69 @@ class Reader(Protocol):
 MAX_CONSTANT_LENGTH = 1000
 
 Arguments = list[Symbolic]
-Model = Callable[[Reader, Arguments], Symbolic]
+Model = Callable[[Evaluator, Arguments], Symbolic]
 
-_ECHOING = {
-    How.DUMPED: "toYaml mustToYaml toYamlPretty toJson mustToJson toPrettyJson toRawJson toToml",
-    How.QUOTED: "quote squote",
-    How.TEXT: "b64enc b64dec lower upper title trim trimSuffix trimPrefix trimAll trunc replace indent "
+_TRANSPARENT = {
+    UseKind.DUMPED: "toYaml mustToYaml toYamlPretty toJson mustToJson toPrettyJson toRawJson toToml",
+    UseKind.QUOTED: "quote squote",
+    UseKind.TEXT: "b64enc b64dec lower upper title trim trimSuffix trimPrefix trimAll trunc replace indent "
     "nindent sha256sum regexReplaceAll regexReplaceAllLiteral nospace",
-    How.NUMBER: "int int64 float64 atoi",
-    How.PRINTED: "toString",
-    How.LISTED: "join sortAlpha toStrings",
-    How.KEYED: "keys",
+    UseKind.NUMBER: "int int64 float64 atoi",
+    UseKind.PRINTED: "toString",
+    UseKind.LISTED: "join sortAlpha toStrings",
+    UseKind.KEYED: "keys",
 }
-_ECHOES = {name: how for how, names in _ECHOING.items() for name in names.split()}
+_TRANSPARENT_KINDS = {name: kind for kind, names in _TRANSPARENT.items() for name in names.split()}
 _OPAQUE = {
-    **dict.fromkeys(("add", "add1", "sub", "mul", "div", "max", "min", "until"), How.NUMBER),
-    **dict.fromkeys(("split", "splitList", "regexMatch", "fromYaml", "semver", "base", "dir"), How.TEXT),
+    **dict.fromkeys(("add", "add1", "sub", "mul", "div", "max", "min", "until"), UseKind.NUMBER),
+    **dict.fromkeys(("split", "splitList", "regexMatch", "fromYaml", "semver", "base", "dir"), UseKind.TEXT),
 }
 _COMPARED = {
-    **dict.fromkeys(("hasKey", "kindIs", "typeIs"), How.TESTED),
-    **dict.fromkeys(("gt", "ge", "lt", "le"), How.NUMBER),
-    **dict.fromkeys(("has", "mustHas"), How.LISTED),
+    **dict.fromkeys(("hasKey", "kindIs", "typeIs"), UseKind.TESTED),
+    **dict.fromkeys(("gt", "ge", "lt", "le"), UseKind.NUMBER),
+    **dict.fromkeys(("has", "mustHas"), UseKind.LISTED),
 }
 
 
-def apply(reader: Reader, name: str, arguments: Arguments) -> Symbolic:
+def apply(reader: Evaluator, name: str, arguments: Arguments) -> Symbolic:
     model, least = _MODELS.get(name, (None, 0))
     if model and len(arguments) >= least:
         return model(reader, arguments)
-    how = _ECHOES.get(name) or _OPAQUE.get(name) or _COMPARED.get(name, How.OTHER)
+    kind = _TRANSPARENT_KINDS.get(name) or _OPAQUE.get(name) or _COMPARED.get(name, UseKind.OTHER)
     for argument in arguments:
-        reader.use(argument, how)
+        reader.use(argument, kind)
     if name in COMPARISONS and arguments:
         if name == "hasKey" and len(arguments) == 2:
-            reader.use(_index(reader, arguments), How.TESTED)
+            reader.use(_index(reader, arguments), UseKind.TESTED)
         reader.spend(len(arguments[0]) * sum(map(size, arguments[1:])))
-        return just(Truth(compare(name, arguments[0], arguments[1:])))
-    if name in _ECHOES and arguments:
-        return echo(arguments[1 if name.startswith("regex") and len(arguments) > 1 else -1])
+        return just(Predicate(compare(name, arguments[0], arguments[1:])))
+    if name in _TRANSPARENT_KINDS and arguments:
+        return as_text(arguments[1 if name.startswith("regex") and len(arguments) > 1 else -1])
     return ANYTHING
 
 
-def echo(value: Symbolic, length: bool = False) -> Symbolic:
+def as_text(value: Symbolic, length: bool = False) -> Symbolic:
     """Return what is still known of a value once it has been turned into text."""
     ways = []
     for condition, symbol in value:
-        if isinstance(symbol, Ref):
-            symbol = Echo(symbol.path, length)
+        if isinstance(symbol, ValueRef):
+            symbol = Derived(symbol.path, length)
         elif isinstance(symbol, Collection) or length:
-            symbol = Truth(truth(just(symbol)))
-        elif isinstance(symbol, Constant):
-            symbol = Constant(symbol.value, exact=False)
+            symbol = Predicate(truth(just(symbol)))
+        elif isinstance(symbol, KnownValue):
+            symbol = KnownValue(symbol.value, exact=False)
         ways.append((condition, symbol))
     return tuple(ways)
 
 
-def _tested(reader: Reader, value: Symbolic) -> Condition:
-    reader.use(value, How.TESTED)
+def _tested(reader: Evaluator, value: Symbolic) -> Condition:
+    reader.use(value, UseKind.TESTED)
     return truth(value)
 
 
-def _coalesce(reader: Reader, arguments: Arguments) -> Symbolic:
+def _coalesce(reader: Evaluator, arguments: Arguments) -> Symbolic:
     for argument in arguments:
-        reader.use(argument, How.TESTED)
+        reader.use(argument, UseKind.TESTED)
     *earlier, result = arguments
     for choice in reversed(earlier):
         filled = truth(choice)
@@ -110,44 +110,44 @@ def _coalesce(reader: Reader, arguments: Arguments) -> Symbolic:
     return result
 
 
-def _or(reader: Reader, arguments: Arguments) -> Symbolic:
+def _or(reader: Evaluator, arguments: Arguments) -> Symbolic:
     """Model `or` without splitting by which argument is set first, which gives simpler conditions."""
     ways = [when(_tested(reader, argument), argument) for argument in arguments]
     return tuple(way for choice in ways for way in choice)
 
 
-def _and(reader: Reader, arguments: Arguments) -> Symbolic:
+def _and(reader: Evaluator, arguments: Arguments) -> Symbolic:
     earlier = all_of([_tested(reader, argument) for argument in arguments[:-1]])
     return when(earlier, arguments[-1])
 
 
-def _ternary(reader: Reader, arguments: Arguments) -> Symbolic:
+def _ternary(reader: Evaluator, arguments: Arguments) -> Symbolic:
     chosen = _tested(reader, arguments[2])
     return when(chosen, arguments[0]) + when(negate(chosen), arguments[1])
 
 
-def _required(reader: Reader, arguments: Arguments) -> Symbolic:
+def _required(reader: Evaluator, arguments: Arguments) -> Symbolic:
     reader.demand(_tested(reader, arguments[1]))
     return arguments[1]
 
 
-def _fail(reader: Reader, arguments: Arguments) -> Symbolic:
-    reader.use(arguments[0], How.OTHER)
+def _fail(reader: Evaluator, arguments: Arguments) -> Symbolic:
+    reader.use(arguments[0], UseKind.OTHER)
     reader.demand(False)
     return ()
 
 
-def _key(reader: Reader, key: Symbolic) -> list[tuple[Condition, str]]:
-    reader.use(key, How.PRINTED)
+def _key(reader: Evaluator, key: Symbolic) -> list[tuple[Condition, str]]:
+    reader.use(key, UseKind.PRINTED)
     named = [
         (condition, symbol.value)
         for condition, symbol in key
-        if isinstance(symbol, Constant) and symbol.exact and isinstance(symbol.value, str)
+        if isinstance(symbol, KnownValue) and symbol.exact and isinstance(symbol.value, str)
     ]
     return named if named and len(named) == len(key) else [(True, EACH)]
 
 
-def _index(reader: Reader, arguments: Arguments) -> Symbolic:
+def _index(reader: Evaluator, arguments: Arguments) -> Symbolic:
     value = arguments[0]
     for key in arguments[1:]:
         ways = (way for chosen, name in _key(reader, key) for way in when(chosen, reader.field(value, name)))
@@ -155,15 +155,15 @@ def _index(reader: Reader, arguments: Arguments) -> Symbolic:
     return value
 
 
-def _dig(reader: Reader, arguments: Arguments) -> Symbolic:
+def _dig(reader: Evaluator, arguments: Arguments) -> Symbolic:
     return _coalesce(reader, [_index(reader, [arguments[-1], *arguments[:-2]]), arguments[-2]])
 
 
-def _pluck(reader: Reader, arguments: Arguments) -> Symbolic:
+def _pluck(reader: Evaluator, arguments: Arguments) -> Symbolic:
     return _list(reader, [_index(reader, [source, arguments[0]]) for source in arguments[1:]])
 
 
-def _dict(reader: Reader, arguments: Arguments) -> Symbolic:
+def _dict(reader: Evaluator, arguments: Arguments) -> Symbolic:
     built = Collection()
     for key, value in zip(arguments[::2], arguments[1::2], strict=False):
         for _, name in _key(reader, key):
@@ -171,24 +171,24 @@ def _dict(reader: Reader, arguments: Arguments) -> Symbolic:
     return just(built)
 
 
-def _list(_: Reader, arguments: Arguments) -> Symbolic:
+def _list(_: Evaluator, arguments: Arguments) -> Symbolic:
     return list_of(tuple(way for argument in arguments for way in argument))
 
 
-def _append(reader: Reader, arguments: Arguments) -> Symbolic:
+def _append(reader: Evaluator, arguments: Arguments) -> Symbolic:
     return _list(reader, [_item(reader, arguments[:1]), arguments[1]])
 
 
-def _item(reader: Reader, arguments: Arguments) -> Symbolic:
+def _item(reader: Evaluator, arguments: Arguments) -> Symbolic:
     lists = tuple(way for argument in arguments for way in argument)
-    reader.use(tuple(way for way in lists if isinstance(way[1], Ref)), How.LISTED)
+    reader.use(tuple(way for way in lists if isinstance(way[1], ValueRef)), UseKind.LISTED)
     return reader.field(lists, EACH)
 
 
-def _set(reader: Reader, arguments: Arguments) -> Symbolic:
+def _set(reader: Evaluator, arguments: Arguments) -> Symbolic:
     target, key, value = arguments[:3]
     # Where the change is seen is not followed, so all of the value counts as read.
-    reader.use(value, How.OTHER)
+    reader.use(value, UseKind.OTHER)
     for _, name in _key(reader, key):
         for _, symbol in target:
             if isinstance(symbol, Collection):
@@ -198,7 +198,7 @@ def _set(reader: Reader, arguments: Arguments) -> Symbolic:
     return target
 
 
-def _merge(reader: Reader, arguments: Arguments) -> Symbolic:
+def _merge(reader: Evaluator, arguments: Arguments) -> Symbolic:
     sources = tuple(way for argument in arguments[1:] for way in argument)
     targets = [symbol for _, symbol in arguments[0] if isinstance(symbol, Collection)]
     for target in targets:
@@ -207,28 +207,28 @@ def _merge(reader: Reader, arguments: Arguments) -> Symbolic:
                 _merge_into(reader, target, condition, source)
     if targets and len(targets) == len(arguments[0]):
         return arguments[0]
-    reader.use(tuple(way for way in sources if not isinstance(way[1], Context)), How.OTHER)
+    reader.use(tuple(way for way in sources if not isinstance(way[1], Context)), UseKind.OTHER)
     return arguments[0] + sources
 
 
-def _merge_into(reader: Reader, target: Collection, condition: Condition, source: Symbol) -> None:
+def _merge_into(reader: Evaluator, target: Collection, condition: Condition, source: Symbol) -> None:
     known = source if isinstance(source, Collection) else Collection(merged=just(source))
     target.merged = reader.limited(target.merged + when(condition, known.merged))
     for name, entry in known.entries.items():
         target.entries[name] = reader.limited(target.entries.get(name, ()) + when(condition, entry))
 
 
-def _print(reader: Reader, arguments: Arguments, layout: object = None) -> Symbolic:
+def _print(reader: Evaluator, arguments: Arguments, layout: object = None) -> Symbolic:
     for argument in arguments:
-        reader.use(argument, How.PRINTED)
+        reader.use(argument, UseKind.PRINTED)
     pieces = [_piece(argument) for argument in arguments]
     gaps = [""] * (len(pieces) + 1) if layout is None else str(layout).split("%s")
     if all(isinstance(piece, str) for piece in pieces) and len(gaps) == len(pieces) + 1:
         text = "".join(f"{gap}{piece}" for gap, piece in zip(gaps, [*pieces, ""], strict=True))
-        return just(Constant(text) if len(text) <= MAX_CONSTANT_LENGTH else Truth(True))
+        return just(KnownValue(text) if len(text) <= MAX_CONSTANT_LENGTH else Predicate(True))
     if len(arguments) == 1 and layout in (None, "%s", "%v", "%d"):
-        return echo(arguments[0])
-    return just(Truth(True if layout else UNKNOWN))
+        return as_text(arguments[0])
+    return just(Predicate(True if layout else UNKNOWN))
 
 
 def _piece(value: Symbolic) -> object:
@@ -238,30 +238,30 @@ def _piece(value: Symbolic) -> object:
     return constant(value)
 
 
-def _printf(reader: Reader, arguments: Arguments) -> Symbolic:
-    reader.use(arguments[0], How.TEXT)
+def _printf(reader: Evaluator, arguments: Arguments) -> Symbolic:
+    reader.use(arguments[0], UseKind.TEXT)
     return _print(reader, arguments[1:], constant(arguments[0]) or "%?")
 
 
-def _length(reader: Reader, arguments: Arguments) -> Symbolic:
-    reader.use(arguments[0], How.OTHER)
-    return echo(arguments[0], length=True)
+def _length(reader: Evaluator, arguments: Arguments) -> Symbolic:
+    reader.use(arguments[0], UseKind.OTHER)
+    return as_text(arguments[0], length=True)
 
 
-def _include(reader: Reader, arguments: Arguments) -> Symbolic:
-    reader.use(arguments[0], How.TEXT)
+def _include(reader: Evaluator, arguments: Arguments) -> Symbolic:
+    reader.use(arguments[0], UseKind.TEXT)
     return reader.include(constant(arguments[0]), arguments[1])
 
 
-def _tpl(reader: Reader, arguments: Arguments) -> Symbolic:
-    reader.use(arguments[0], How.TEXT)
+def _tpl(reader: Evaluator, arguments: Arguments) -> Symbolic:
+    reader.use(arguments[0], UseKind.TEXT)
     reader.expand(arguments[0], arguments[1])
-    return echo(arguments[0])
+    return as_text(arguments[0])
 
 
-def _same(reader: Reader, arguments: Arguments) -> Symbolic:
+def _same(reader: Evaluator, arguments: Arguments) -> Symbolic:
     for other in arguments[1:]:
-        reader.use(other, How.OTHER)
+        reader.use(other, UseKind.OTHER)
     return arguments[0]
 
 
@@ -270,7 +270,7 @@ _TABLE: list[tuple[str, Model, int]] = [
     ("coalesce", _coalesce, 1),
     ("or", _or, 1),
     ("and", _and, 1),
-    ("not empty", lambda reader, arguments: just(Truth(negate(_tested(reader, arguments[0])))), 1),
+    ("not empty", lambda reader, arguments: just(Predicate(negate(_tested(reader, arguments[0])))), 1),
     ("ternary", _ternary, 3),
     ("required", _required, 2),
     ("fail", _fail, 1),

@@ -2,7 +2,7 @@
 
 import re
 
-from harness.template.analysis.records import Site
+from harness.template.analysis.records import TagSite
 from harness.template.syntax.tree import parse
 
 _KEY = re.compile(r"( *(?:- +)*)([\w./-]+):(?:\s|$)")
@@ -10,7 +10,7 @@ _INDENT = re.compile(r"\bn?indent +(\d+)")
 _LOOK_BACK = 20_000
 
 
-def fields_of(site: Site) -> tuple[str, ...]:
+def fields_of(site: TagSite) -> tuple[str, ...]:
     """Return the fields around a tag, outermost first, or nothing if the text does not show them."""
     frame, tag = site.frame, site.tag
     if frame.file.name == "values.yaml":
@@ -51,7 +51,7 @@ def _writes(line: str) -> bool:
     return bool(_INDENT.search(line) or (line.strip() and not line.lstrip().startswith(("{{", "#"))))
 
 
-def is_inline(site: Site) -> bool:
+def is_inline(site: TagSite) -> bool:
     """Return whether a tag writes a word within a line, or a quoted text, rather than whole lines."""
     if site.frame.file.name == "values.yaml" or "quote" in site.tag.code:
         return True
@@ -59,6 +59,6 @@ def is_inline(site: Site) -> bool:
     return not _INDENT.search(site.tag.code) and bool(before.strip() or site.frame.callers)
 
 
-def _text_before(site: Site) -> str:
+def _text_before(site: TagSite) -> str:
     frame, end = site.frame, site.tag.start
     return parse(frame.file.chart.text(frame.file.name)).text[max(0, frame.start, end - _LOOK_BACK) : end]

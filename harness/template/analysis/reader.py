@@ -5,16 +5,16 @@ from typing import Protocol
 
 from harness.template.analysis.comparisons import compare
 from harness.template.analysis.conditions import EACH, Condition, both, negate
-from harness.template.analysis.functions import MAX_CONSTANT_LENGTH, apply, echo
-from harness.template.analysis.records import Branch, Demand, Frame, How, Site, Use
+from harness.template.analysis.functions import MAX_CONSTANT_LENGTH, apply, as_text
+from harness.template.analysis.records import BranchSite, Demand, Invocation, TagSite, Use, UseKind
 from harness.template.analysis.symbols import (
     ANYTHING,
     Collection,
-    Constant,
     Context,
-    Ref,
+    KnownValue,
+    Predicate,
     Symbolic,
-    Truth,
+    ValueRef,
     choose,
     deduplicated,
     just,
@@ -26,28 +26,28 @@ from harness.template.analysis.symbols import (
 from harness.template.syntax.pipelines import Command, Field, Function, Literal, Operand, Pipeline, Variable
 from harness.template.syntax.tree import Action, Call, Control, Define, Node, Tag, Text
 
-MAX_WAYS = 32
+MAX_ALTERNATIVES = 32
 MAX_OUTPUT_PIECES = 12
 _NOWHERE = Tag(0, 0, 0, 0, False, False, "")
 
 
-class Library(Protocol):
+class TemplateLibrary(Protocol):
     """This is what the interpreter needs of `ValuesUsage`: the other templates and the shared records."""
 
     uses: list[Use]
-    branches: list[Branch]
+    branches: list[BranchSite]
     demands: list[Demand]
 
     def spend(self, steps: int) -> None: ...
-    def call(self, name: object, argument: Symbolic, site: Site) -> Symbolic | None: ...
+    def call(self, name: object, argument: Symbolic, site: TagSite) -> Symbolic | None: ...
     def note_undefined(self, name: object, contexts: Iterable[Context]) -> None: ...
     def defines(self, name: object) -> bool: ...
     def defer(self, name: object, contexts: Iterable[tuple[str | None, Context]]) -> None: ...
     def templates_in(self, text: Symbolic) -> Iterable[object]: ...
 
 
-class FrameReader:
-    def __init__(self, library: Library, frame: Frame, dot: Symbolic) -> None:
+class TemplateInterpreter:
+    def __init__(self, library: TemplateLibrary, frame: Invocation, dot: Symbolic) -> None:
         self.library = library
         self.frame = frame
         self.dot = dot
@@ -65,28 +65,30 @@ class FrameReader:
     def spend(self, steps: int) -> None:
         self.library.spend(steps)
 
-    def use(self, value: Symbolic, how: How) -> None:
+    def use(self, value: Symbolic, kind: UseKind) -> None:
         """Record a use of each of the chart's values that a symbolic value is or holds."""
-        shallow = how in (How.TESTED, How.RANGED)
-        pending, seen = [(value, how)], set()
+        shallow = kind in (UseKind.TESTED, UseKind.RANGED)
+        pending, seen = [(value, kind)], set()
         for ways, kind in pending:
             self.spend(len(ways))
             for condition, symbol in ways:
-                if isinstance(symbol, Ref):
+                if isinstance(symbol, ValueRef):
                     self.library.uses.append(Use(symbol.path, kind, self._site(condition)))
                 elif isinstance(symbol, Context) and not symbol.names and not shallow:
-                    self.library.uses.append(Use(symbol.scope, How.OTHER, self._site()))
+                    self.library.uses.append(Use(symbol.scope, UseKind.OTHER, self._site()))
                 elif isinstance(symbol, Collection) and symbol not in seen:
                     seen.add(symbol)
                     pending.append((symbol.merged, kind))
-                    pending += [] if shallow else [(entry, How.OTHER) for entry in symbol.entries.values()]
+                    pending += (
+                        [] if shallow else [(entry, UseKind.OTHER) for entry in symbol.entries.values()]
+                    )
 
     def limited(self, value: Symbolic) -> Symbolic:
         """Return a value with at most MAX_WAYS alternatives. If it has more, all of them count as read."""
         self.spend(len(value))
-        if len(value) <= MAX_WAYS or len(value := deduplicated(value)) <= MAX_WAYS:
+        if len(value) <= MAX_ALTERNATIVES or len(value := deduplicated(value)) <= MAX_ALTERNATIVES:
             return value
-        self.use(value, How.OTHER)
+        self.use(value, UseKind.OTHER)
         return ANYTHING
 
     def field(self, value: Symbolic, name: str) -> Symbolic:
@@ -100,7 +102,7 @@ class FrameReader:
         self.spend(1)
         if not self.library.defines(name):
             self.library.note_undefined(name, (s for _, s in argument if isinstance(s, Context)))
-            self.use(tuple(way for way in argument if not isinstance(way[1], Context)), How.OTHER)
+            self.use(tuple(way for way in argument if not isinstance(way[1], Context)), UseKind.OTHER)
             return ANYTHING
         output = self.library.call(name, argument, self._site())
         if output is None:
@@ -112,28 +114,28 @@ class FrameReader:
         for _, symbol in argument:
             known = symbol if isinstance(symbol, Collection) else Collection(merged=just(symbol))
             for key, part in ((None, known.merged), *known.entries.items()):
-                self.use(tuple(way for way in part if not isinstance(way[1], Context)), How.OTHER)
+                self.use(tuple(way for way in part if not isinstance(way[1], Context)), UseKind.OTHER)
                 yield from ((key, found) for _, found in part if isinstance(found, Context))
 
     def expand(self, text: Symbolic, argument: Symbolic) -> None:
         for name in self.library.templates_in(text):
             self.include(name, argument)
 
-    def _site(self, condition: Condition = True) -> Site:
-        return Site(self.frame, self.tag, both(self.guard, condition))
+    def _site(self, condition: Condition = True) -> TagSite:
+        return TagSite(self.frame, self.tag, both(self.guard, condition))
 
     def _nodes(self, nodes: Sequence[Node]) -> None:
         self.library.spend(len(nodes))
         for node in nodes:
             if isinstance(node, Text):
                 if len(self.output) <= MAX_OUTPUT_PIECES and not node.text.isspace():
-                    self._write(just(Constant(node.text[:MAX_CONSTANT_LENGTH].strip())))
+                    self._write(just(KnownValue(node.text[:MAX_CONSTANT_LENGTH].strip())))
             elif isinstance(node, Action):
                 self.tag = node
                 pipeline = node.pipeline
                 value = self._pipeline(pipeline)
                 if not pipeline.variables:
-                    self.use(value, How.PRINTED)
+                    self.use(value, UseKind.PRINTED)
                     self._write(value)
             elif isinstance(node, Control):
                 self._control(node)
@@ -143,7 +145,7 @@ class FrameReader:
 
     def _write(self, value: Symbolic) -> None:
         if len(self.output) <= MAX_OUTPUT_PIECES:
-            self.output.append(when(self.guard, echo(value)))
+            self.output.append(when(self.guard, as_text(value)))
 
     def _control(self, control: Control) -> None:
         guard, dot = self.guard, self.dot
@@ -151,8 +153,8 @@ class FrameReader:
         for arm in control.arms:
             self.tag = arm
             pipeline = arm.pipeline
-            value = self._pipeline(pipeline) if arm.keyword != "else" else just(Constant(True))
-            self.use(value, How.RANGED if arm.keyword == "range" else How.TESTED)
+            value = self._pipeline(pipeline) if arm.keyword != "else" else just(KnownValue(True))
+            self.use(value, UseKind.RANGED if arm.keyword == "range" else UseKind.TESTED)
             if arm.keyword == "range":
                 self.dot = self.field(value, EACH) or ANYTHING
                 self.scopes[-1].update(zip(reversed(pipeline.variables), (self.dot, ANYTHING), strict=False))
@@ -163,13 +165,13 @@ class FrameReader:
             self.spend(size(value))
             holds, untried = truth(value), self.guard
             self.guard = both(untried, holds)
-            self.library.branches.append(Branch(self._site(), True))
+            self.library.branches.append(BranchSite(self._site(), True))
             self.scopes.append({})
             self._nodes(arm.body)
             self.scopes.pop()
             self.guard, self.dot, self.tag = both(untried, negate(holds)), dot, arm
         if control.arms[-1].keyword != "else":
-            self.library.branches.append(Branch(self._site(), False))
+            self.library.branches.append(BranchSite(self._site(), False))
         self.scopes.pop()
         self.guard = guard
 
@@ -177,7 +179,10 @@ class FrameReader:
         """Record `range $key, $item` as a use of a map, unless the first variable is named like an index."""
         name = self.tag.pipeline.variables[0].lower()
         counts = name in ("$i", "$j", "$n", "$_") or name.endswith(("idx", "index"))
-        self.use(tuple(way for way in value if isinstance(way[1], Ref)), How.RANGED if counts else How.KEYED)
+        self.use(
+            tuple(way for way in value if isinstance(way[1], ValueRef)),
+            UseKind.RANGED if counts else UseKind.KEYED,
+        )
 
     def _pipeline(self, pipeline: Pipeline) -> Symbolic:
         piped: list[Symbolic] = []
@@ -201,17 +206,17 @@ class FrameReader:
         if isinstance(head, Function):
             return apply(self, head.name, arguments)
         for argument in arguments:
-            self.use(argument, How.TEXT)
+            self.use(argument, UseKind.TEXT)
         method = self._operand(head)
         if any(isinstance(symbol, Context) and symbol.names[-1:] == ("Has",) for _, symbol in method):
-            return just(Truth(compare("has", arguments[0], [method])))
+            return just(Predicate(compare("has", arguments[0], [method])))
         return ANYTHING
 
     def _operand(self, operand: Operand) -> Symbolic:
         if isinstance(operand, Field):
             value = self.dot
         elif isinstance(operand, Literal):
-            return just(Constant(operand.value))
+            return just(KnownValue(operand.value))
         elif isinstance(operand, Variable):
             scope = self._scope_of(operand.name)
             value = scope[operand.name] if scope else ANYTHING

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from harness.chart.dependencies import declared_dependencies
 from harness.model.paths import dig
 from harness.template.analysis.conditions import EACH, ValuePath
-from harness.template.analysis.records import How
-from harness.template.analysis.usage import Usage, switches
+from harness.template.analysis.records import UseKind
+from harness.template.analysis.usage import ValuesUsage, switches
 
 
 @dataclass(slots=True)
@@ -22,11 +22,13 @@ class ReadKey:
         node.whole |= whole
 
 
-def read_keys(usage: Usage) -> ReadKey:
+def read_keys(usage: ValuesUsage) -> ReadKey:
     """Return the keys that templates read, that Helm reads, or that an absent dependency may read."""
     root = ReadKey(whole=bool(usage.gave_up))
-    for path, how in {(use.path, use.how) for use in usage.uses}:
-        root.add((*path, EACH) if how is How.RANGED else path, how not in (How.TESTED, How.RANGED))
+    for path, kind in {(use.path, use.kind) for use in usage.uses}:
+        root.add(
+            (*path, EACH) if kind is UseKind.RANGED else path, kind not in (UseKind.TESTED, UseKind.RANGED)
+        )
     scopes = {member.scope for member in usage.members}
     for chart, scope, _ in usage.members:
         # Any chart may become a subchart, whose `enabled` is there for its parent's `condition`.

@@ -13,7 +13,7 @@ from harness.template.syntax.tree import Tag
 MAX_CALLERS = 12
 
 
-class How(Enum):
+class UseKind(Enum):
     """A use kind says what a template does with a value."""
 
     TESTED = auto()
@@ -33,7 +33,7 @@ class How(Enum):
     OTHER = auto()
 
 
-class File(NamedTuple):
+class TemplateFile(NamedTuple):
     chart: ChartSource
     name: str
 
@@ -43,15 +43,15 @@ class File(NamedTuple):
 
 
 @dataclass(eq=False)
-class Frame:
+class Invocation:
     """An invocation is one symbolic run of a file, or of a named template with one argument."""
 
-    file: File
+    file: TemplateFile
     start: int
     """This is the offset of its `define` in the file, or FILE_OFFSET for a whole file."""
     entry: Condition = False
     """This is the condition under which Helm runs it directly, with no caller."""
-    callers: list["Site"] = field(default_factory=list)
+    callers: list["TagSite"] = field(default_factory=list)
     output: Symbolic = ()
     height: int = 1
     """This is the length of the longest chain of calls that starts here."""
@@ -61,10 +61,10 @@ class Frame:
         return any_of((self.entry, *(site.guard for site in self.callers[:MAX_CALLERS])))
 
 
-class Site(NamedTuple):
+class TagSite(NamedTuple):
     """A tag site is a tag in one invocation, with the condition under which it runs there."""
 
-    frame: Frame
+    frame: Invocation
     tag: Tag
     local_guard: Condition
 
@@ -75,19 +75,19 @@ class Site(NamedTuple):
 
 class Use(NamedTuple):
     path: ValuePath
-    how: How
-    site: Site
+    kind: UseKind
+    site: TagSite
 
 
-class Branch(NamedTuple):
+class BranchSite(NamedTuple):
     """A branch site is an arm of a control or, if not `taken`, the case that none of its arms runs."""
 
-    site: Site
+    site: TagSite
     taken: bool
 
 
 class Demand(NamedTuple):
     """A demand is a `required` or `fail`: the render stops when `site` runs and `needs` does not hold."""
 
-    site: Site
+    site: TagSite
     needs: Condition

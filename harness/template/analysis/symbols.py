@@ -19,14 +19,14 @@ MAX_PATH = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Ref:
+class ValueRef:
     """This symbol stands for the value at a path."""
 
     path: ValuePath
 
 
 @dataclass(frozen=True, slots=True)
-class Echo:
+class Derived:
     """This symbol stands for text or a number made from the value at a path, and compares like it."""
 
     path: ValuePath
@@ -42,14 +42,14 @@ class Context:
 
 
 @dataclass(frozen=True, slots=True)
-class Constant:
+class KnownValue:
     value: Any
     exact: bool = True
     """This is False if the value may be only a piece of the text."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Truth:
+class Predicate:
     """This symbol stands for a value of which only the condition under which it is true is known."""
 
     condition: Condition
@@ -65,7 +65,7 @@ class Collection:
     is_list: bool = False
 
 
-Symbol: TypeAlias = Ref | Echo | Context | Constant | Truth | Collection
+Symbol: TypeAlias = ValueRef | Derived | Context | KnownValue | Predicate | Collection
 Symbolic: TypeAlias = tuple[tuple[Condition, Symbol], ...]
 """A symbolic value lists each way that an expression may turn out: a condition and a symbol."""
 
@@ -74,7 +74,7 @@ def just(symbol: Symbol) -> Symbolic:
     return ((True, symbol),)
 
 
-ANYTHING = just(Truth(UNKNOWN))
+ANYTHING = just(Predicate(UNKNOWN))
 
 
 def when(condition: Condition, value: Symbolic) -> Symbolic:
@@ -130,22 +130,22 @@ def truth(value: Symbolic) -> Condition:
 
 
 def _truth(symbol: Symbol) -> Condition:
-    if isinstance(symbol, Ref | Echo):
+    if isinstance(symbol, ValueRef | Derived):
         return Fact("true", symbol.path)
-    if isinstance(symbol, Truth):
+    if isinstance(symbol, Predicate):
         return symbol.condition
-    if isinstance(symbol, Constant):
+    if isinstance(symbol, KnownValue):
         return bool(symbol.value)
     if isinstance(symbol, Collection):
         own = (condition for entry in symbol.entries.values() for condition, _ in entry)
-        return any_of((*own, *(truth((way,)) for way in symbol.merged if isinstance(way[1], Ref))))
+        return any_of((*own, *(truth((way,)) for way in symbol.merged if isinstance(way[1], ValueRef))))
     return UNKNOWN if symbol.names else True
 
 
 def constant(value: Symbolic) -> Any:
     """Return the constant that a value is known to be, or None."""
     symbol = value[0][1] if len(value) == 1 else None
-    return symbol.value if isinstance(symbol, Constant) and symbol.exact else None
+    return symbol.value if isinstance(symbol, KnownValue) and symbol.exact else None
 
 
 def member(value: Symbolic, name: str) -> Symbolic:
@@ -156,11 +156,11 @@ def member(value: Symbolic, name: str) -> Symbolic:
 
 
 def _member(symbol: Symbol, name: str) -> Symbolic:
-    if isinstance(symbol, Ref):
-        return just(Ref((*symbol.path, name)) if len(symbol.path) < MAX_PATH else symbol)
+    if isinstance(symbol, ValueRef):
+        return just(ValueRef((*symbol.path, name)) if len(symbol.path) < MAX_PATH else symbol)
     if isinstance(symbol, Context):
         if not symbol.names and name in ("Values", EACH):
-            return just(Ref(symbol.scope))
+            return just(ValueRef(symbol.scope))
         if symbol.names == ("Subcharts",):
             return just(Context((*symbol.scope, name)))
         return just(Context(symbol.scope, (*symbol.names, name)))

@@ -15,7 +15,7 @@ from harness.model.spelling import closest
 from harness.system.memo import SizedMemo
 from harness.template.analysis.conditions import EACH, facts
 from harness.template.analysis.reads import ReadKey, descend, read_keys
-from harness.template.analysis.records import How, Use
+from harness.template.analysis.records import Use, UseKind
 from harness.template.analysis.schema import ValuesSchema
 from harness.template.analysis.usage import analyse
 
@@ -36,7 +36,7 @@ _MAX_SUGGESTIONS = 50
 Keys = tuple[str, ...]
 
 
-class Stray(NamedTuple):
+class UnusedValue(NamedTuple):
     paths: list[Keys]
     meant: str | None
 
@@ -45,7 +45,7 @@ class Stray(NamedTuple):
         return ", ".join(".".join(path) for path in self.paths)
 
 
-class BlindRead(NamedTuple):
+class UndeclaredRead(NamedTuple):
     """An undeclared read is a template's read of a key that neither values.yaml nor the schema has."""
 
     path: Keys
@@ -67,10 +67,10 @@ class ChartKeys:
         self._schemas = [(scope, ValuesSchema(chart)) for chart, scope, _ in usage.members]
 
     @cached_property
-    def unread(self) -> list[tuple[Stray, int | None]]:
+    def unread(self) -> list[tuple[UnusedValue, int | None]]:
         """Return the largest subtrees of values.yaml that nothing reads, grouped by their likely cause."""
         values, text = self._source.values, self._source.text("values.yaml")
-        paths = self._strays(values, [text])
+        paths = self._unused_paths(values, [text])
         lines, rows = (_lines(text), text.split("\n")) if paths else ({}, [])
         paths = [
             path
@@ -82,11 +82,11 @@ class ChartKeys:
         found = []
         for index, group in enumerate(_by_cause(paths)):
             meant = self._read_instead(group[0]) if len(group) == 1 and index < _MAX_SUGGESTIONS else None
-            found.append((Stray(group, meant), lines.get(group[0])))
+            found.append((UnusedValue(group, meant), lines.get(group[0])))
         return found
 
     @cached_property
-    def blind_reads(self) -> list[BlindRead]:
+    def undeclared_reads(self) -> list[UndeclaredRead]:
         """Return the first read of each undeclared key in each of the chart's own templates."""
         absent = {path: self._first_absent(path) for path in self._read}
         suggested = set(_COMMENTED_KEY.findall(self._source.text("values.yaml")))
@@ -102,13 +102,15 @@ class ChartKeys:
                 # A template that refuses an old key, or warns of it, has to test for it.
                 warning = use.site.frame in self._failing or name.endswith("NOTES.txt")
                 path = absent[use.path]
-                if path and path[-1] not in suggested and not (warning and use.how is How.TESTED):
+                if path and path[-1] not in suggested and not (warning and use.kind is UseKind.TESTED):
                     reads.setdefault(path, []).append(use)
             for path, own in list(reads.items())[:_MAX_SUGGESTIONS]:
                 paired = _read_together(path, own, uses)
                 keys = dig_map(self._defaults, *path[:-1])
                 siblings = [key for key in keys if key not in paired and self._is_read((*path[:-1], key))]
-                found.append(BlindRead(path, siblings, self._source.label_of(name), own[0].site.tag.line))
+                found.append(
+                    UndeclaredRead(path, siblings, self._source.label_of(name), own[0].site.tag.line)
+                )
         return found
 
     def _first_absent(self, path: Keys) -> Keys | None:
@@ -124,11 +126,11 @@ class ChartKeys:
     def _is_read(self, path: Keys) -> bool:
         return bool(reduce(descend, path, [self._root]))
 
-    def unknown(self, values: Any, texts: Collection[str]) -> Iterator[Stray]:
-        strays = self._strays(values, texts)
-        paths = (path for stray in strays for path in self._undeclared(stray, dig(values, *stray)))
+    def unknown(self, values: Any, texts: Collection[str]) -> Iterator[UnusedValue]:
+        unused_paths = self._unused_paths(values, texts)
+        paths = (path for unused in unused_paths for path in self._undeclared(unused, dig(values, *unused)))
         for index, path in enumerate(paths):
-            yield Stray([path], self._meant(path) if index < _MAX_SUGGESTIONS else None)
+            yield UnusedValue([path], self._meant(path) if index < _MAX_SUGGESTIONS else None)
 
     def _undeclared(self, path: Keys, value: Any) -> Iterator[Keys]:
         """Yield the paths at or below `path` that neither values.yaml nor a schema declares."""
@@ -146,7 +148,7 @@ class ChartKeys:
             path[: len(scope)] == scope and schema.at(path[len(scope) :]) for scope, schema in self._schemas
         )
 
-    def _strays(self, values: Any, texts: Collection[str]) -> list[Keys]:
+    def _unused_paths(self, values: Any, texts: Collection[str]) -> list[Keys]:
         found = list(_unreached(values, (), [self._root]))
         if not found:
             return []
@@ -246,7 +248,7 @@ def keys_of(source: ChartSource) -> ChartKeys:
     return _charts.get((source.label, source.digest or source), 1, ChartKeys, source)
 
 
-def place_of(path: Keys, texts: Mapping[str, str]) -> tuple[str | None, int | None]:
+def line_of_key(path: Keys, texts: Mapping[str, str]) -> tuple[str | None, int | None]:
     """Return the last values file that sets a key, and the line."""
     for file, text in reversed(list(texts.items())):
         if line := _lines(text).get(path):

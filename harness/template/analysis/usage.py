@@ -22,9 +22,9 @@ from harness.template.analysis.conditions import (
     both,
     describe,
 )
-from harness.template.analysis.reader import FrameReader
-from harness.template.analysis.records import Branch, Demand, File, Frame, Site, Use
-from harness.template.analysis.symbols import ANYTHING, Collection, Context, Echo, Ref, Symbolic, just
+from harness.template.analysis.reader import TemplateInterpreter
+from harness.template.analysis.records import BranchSite, Demand, Invocation, TagSite, TemplateFile, Use
+from harness.template.analysis.symbols import ANYTHING, Collection, Context, Derived, Symbolic, ValueRef, just
 from harness.template.syntax.tree import Node, Tag, TemplateSyntaxError, parse
 
 MAX_STEPS = 2_000_000
@@ -34,7 +34,7 @@ MAX_READINGS = 1024
 """This many arguments of one call tag are followed in full. It halves with each level of nesting."""
 
 
-class Member(NamedTuple):
+class ScopedChart(NamedTuple):
     """A scoped chart is the chart or one of its subcharts, with the condition that enables it."""
 
     chart: ChartSource
@@ -43,8 +43,8 @@ class Member(NamedTuple):
     enabled: Condition
 
 
-class _Body(NamedTuple):
-    file: File
+class _TemplateBody(NamedTuple):
+    file: TemplateFile
     start: int
     nodes: Sequence[Node]
     scope: ValuePath
@@ -54,7 +54,7 @@ class _OutOfSteps(Exception):
     pass
 
 
-class Usage:
+class ValuesUsage:
     """This is the analysis of one chart with its subcharts. Get it from `analyse`, which caches it."""
 
     def __init__(self, source: ChartSource) -> None:
@@ -63,17 +63,17 @@ class Usage:
         for chart, scope, _ in reversed(self.members):
             self.defaults = merged(self.defaults, _nested(scope, chart.values))
         self.uses: list[Use] = []
-        self.branches: list[Branch] = []
+        self.branches: list[BranchSite] = []
         self.demands: list[Demand] = []
-        self.frames: list[Frame] = []
+        self.frames: list[Invocation] = []
         self.calls_undefined = False
         """This is True if a template is called that no chart at hand defines."""
         self.gave_up: str | None = None
         """This says why some template was not read to its end, in which case any value may be in use."""
         self._steps = 0
         self._loose_scopes: set[ValuePath] = set()
-        self._named: dict[object, _Body] = {}
-        self._read: dict[tuple[object, Symbolic], Frame] = {}
+        self._named: dict[object, _TemplateBody] = {}
+        self._read: dict[tuple[object, Symbolic], Invocation] = {}
         self._open: list[object] = []
         self._readings: Counter[tuple[Tag, object]] = Counter()
         self._deferred: set[object] = set()
@@ -117,7 +117,7 @@ class Usage:
         else:
             self._loose_scopes.update(context.scope for context in contexts)
 
-    def call(self, name: object, argument: Symbolic, site: Site) -> Symbolic | None:
+    def call(self, name: object, argument: Symbolic, site: TagSite) -> Symbolic | None:
         """Return a named template's output, or None if the call is recursive, too deep or too frequent."""
         frame = self._read.get((name, argument))
         if name in self._open or len(self._open) + (frame.height if frame else 1) > MAX_CALL_DEPTH:
@@ -146,7 +146,7 @@ class Usage:
     def templates_in(self, text: Symbolic) -> Iterator[object]:
         """Yield a name for each text that `tpl` may be given: a value's defaults, or any chart file."""
         for _, symbol in text:
-            if isinstance(symbol, Ref | Echo):
+            if isinstance(symbol, ValueRef | Derived):
                 path = symbol.path[: symbol.path.index(EACH)] if EACH in symbol.path else symbol.path
                 yield from map(self._add_text, self._default_texts(path))
             else:
@@ -167,8 +167,8 @@ class Usage:
         name = ("text", text)
         if name not in self._named:
             with suppress(TemplateSyntaxError):
-                file = File(self.members[0].chart, "values.yaml")
-                self._named[name] = _Body(file, FILE_OFFSET, parse(text).body, ())
+                file = TemplateFile(self.members[0].chart, "values.yaml")
+                self._named[name] = _TemplateBody(file, FILE_OFFSET, parse(text).body, ())
         return name
 
     def _read_all(self) -> None:
@@ -180,10 +180,10 @@ class Usage:
                 except TemplateSyntaxError as error:
                     self.gave_up = f"{chart.label_of(name)} could not be parsed ({error})"
                     continue
-                file, key = File(chart, name), "/".join((*scope, name))
-                self._named[key] = _Body(file, FILE_OFFSET, template.body, scope)
+                file, key = TemplateFile(chart, name), "/".join((*scope, name))
+                self._named[key] = _TemplateBody(file, FILE_OFFSET, template.body, scope)
                 for define in template.defines:
-                    self._named[define.name] = _Body(file, define.start, define.body, scope)
+                    self._named[define.name] = _TemplateBody(file, define.start, define.body, scope)
                 if not name.rpartition("/")[2].startswith("_"):
                     entries.append((key, enabled))
         for key, enabled in reversed(entries):
@@ -199,22 +199,22 @@ class Usage:
         while self._queue:
             self._frame(*self._queue.pop())
 
-    def _frame(self, name: object, argument: Symbolic) -> Frame:
+    def _frame(self, name: object, argument: Symbolic) -> Invocation:
         if (frame := self._read.get((name, argument))) is None:
             body = self._named[name]
-            frame = self._read[name, argument] = Frame(body.file, body.start)
+            frame = self._read[name, argument] = Invocation(body.file, body.start)
             self.frames.append(frame)
             self._open.append(name)
-            FrameReader(self, frame, argument).read(body.nodes)
+            TemplateInterpreter(self, frame, argument).read(body.nodes)
             self._open.pop()
         return frame
 
 
-_analyses: SizedMemo[object, Usage] = SizedMemo(4)
+_analyses: SizedMemo[object, ValuesUsage] = SizedMemo(4)
 
 
-def analyse(source: ChartSource) -> Usage:
-    return _analyses.get((source.label, source.digest or source), 1, Usage, source)
+def analyse(source: ChartSource) -> ValuesUsage:
+    return _analyses.get((source.label, source.digest or source), 1, ValuesUsage, source)
 
 
 def _templated(value: object) -> list[str]:
@@ -226,8 +226,8 @@ def _nested(path: ValuePath, values: Json) -> Json:
     return {path[0]: _nested(path[1:], values)} if path else values
 
 
-def _members(node: ChartNode, enabled: Condition) -> Iterator[Member]:
-    yield Member(node.source, node.scope, enabled)
+def _members(node: ChartNode, enabled: Condition) -> Iterator[ScopedChart]:
+    yield ScopedChart(node.source, node.scope, enabled)
     for child in node.children:
         paths = switches(child.dependency, node.scope) if child.dependency else ()
         switch = any_of(Fact("true", path) for path in paths) if paths else True

@@ -4,37 +4,37 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.commands.explore.draft import Draft
+from harness.commands.explore.draft import ProbeBuilder
 from harness.commands.explore.goals import LONGEST_RELEASE_NAME, demands
-from harness.commands.explore.options import Options
+from harness.commands.explore.options import OptionIndex
 from harness.commands.explore.settings import Trust, overrides_of
 from harness.commands.explore.shrink import shrink
-from harness.commands.explore.world import World
+from harness.commands.explore.world import ConditionSolver
 from harness.model import Cluster, KubeVersion
 from harness.template.analysis.usage import analyse
 from tests.template.sources import source
 
 
-def world_of(template, values="", sample_files=()):
+def solver_of(template, values="", sample_files=()):
     usage = analyse(source(template, values))
-    return usage, World(
-        Options(usage, usage.defaults, list(sample_files)), Cluster(KubeVersion(34)), [24, 34]
+    return usage, ConditionSolver(
+        OptionIndex(usage, usage.defaults, list(sample_files)), Cluster(KubeVersion(34)), [24, 34]
     )
 
 
 def samples(template, values, key, sample_files=()):
     return [
         setting.value
-        for setting in world_of(template, values, sample_files)[1].samples.of(tuple(key.split(".")))
+        for setting in solver_of(template, values, sample_files)[1].samples.of(tuple(key.split(".")))
     ]
 
 
 def reaching_x(template, values=""):
     """The values with which `.x` is printed, or None."""
-    usage, world = world_of(template, values)
-    draft = Draft(world, demands(usage, world.options))
-    met = draft.add(next(use for use in usage.uses if use.path[-1] == "x").site.guard)
-    return overrides_of(draft.probe, usage.defaults) if met else None
+    usage, solver = solver_of(template, values)
+    builder = ProbeBuilder(solver, demands(usage, solver.options))
+    met = builder.add(next(use for use in usage.uses if use.path[-1] == "x").site.guard)
+    return overrides_of(builder.probe, usage.defaults) if met else None
 
 
 def test_the_longest_release_name():
@@ -109,8 +109,8 @@ def test_commented_examples(values):
 
 @pytest.mark.parametrize("comment", ["other: 2", "colour: <your colour>", "Ref: https://example.com"])
 def test_comments_that_are_no_example_of_the_key_above(comment):
-    _, world = world_of("{{ toYaml .Values.thing }}{{ .Values.other }}", f"thing: {{}}\n# {comment}\n")
-    assert [setting.trust for setting in world.samples.of(("thing",))] == [Trust.GUESSED]
+    _, solver = solver_of("{{ toYaml .Values.thing }}{{ .Values.other }}", f"thing: {{}}\n# {comment}\n")
+    assert [setting.trust for setting in solver.samples.of(("thing",))] == [Trust.GUESSED]
 
 
 def test_ci_files_give_examples():

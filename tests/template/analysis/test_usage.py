@@ -4,14 +4,14 @@ from hypothesis import strategies as st
 
 from harness.template.analysis.conditions import describe, dotted
 from harness.template.analysis.landing import fields_of
-from harness.template.analysis.records import How
+from harness.template.analysis.records import UseKind
 from harness.template.analysis.usage import analyse
 from tests.template.sources import source
 
 
 def printed(template, **parts):
     uses = analyse(source(template, **parts)).uses
-    return {dotted(use.path) for use in uses if use.how is How.PRINTED}
+    return {dotted(use.path) for use in uses if use.kind is UseKind.PRINTED}
 
 
 def guards(template, **parts):
@@ -117,7 +117,7 @@ def test_where_a_value_lands():
           tolerations:
           {{- toYaml .Values.taints | nindent 2 }}
         """
-    uses = [use for use in analyse(source(template)).uses if use.how is not How.TESTED]
+    uses = [use for use in analyse(source(template)).uses if use.kind is not UseKind.TESTED]
     assert {use.path[0]: fields_of(use.site) for use in uses} == {
         "count": ("spec", "replicas"),
         "limits": ("spec", "containers", "resources"),
