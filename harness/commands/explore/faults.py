@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from harness.commands.explore.blame import is_caused_by_generated_input, repeats_generated_value
+from harness.commands.explore.causes import CauseRanker, first_entry, shrink
 from harness.commands.explore.omissions import OmissionFinder
+from harness.commands.explore.runner import ProbeResult
 from harness.commands.explore.settings import Probe, Trust, ordered
-from harness.commands.explore.shrink import first_entry, shrink
-from harness.commands.explore.suspects import CauseRanker
-from harness.commands.explore.trials import ProbeResult
 from harness.model import Finding
 from harness.template.analysis.conditions import Fact, ValuePath
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harness.commands.explore.chart import Exploration
+from harness.commands.explore.exploration import Exploration
 from harness.commands.explore.faults import FoundFault, fault_key
 from harness.commands.explore.saving import as_yaml
 from harness.commands.explore.settings import Probe

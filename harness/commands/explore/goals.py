@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from harness.commands.explore.draft import Constraint
+from harness.commands.explore.builder import Constraint
 from harness.commands.explore.options import OptionIndex
 from harness.commands.explore.samples import SampleValues
 from harness.commands.explore.settings import NAMESPACE, RELEASE_NAME, Setting, Trust

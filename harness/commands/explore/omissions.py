@@ -2,10 +2,10 @@
 
 import re
 
-from harness.commands.explore.draft import ProbeBuilder
+from harness.commands.explore.builder import ProbeBuilder
 from harness.commands.explore.samples import AS_TEXT
 from harness.commands.explore.settings import OUTSIDE, Probe, Setting, Trust, ordered
-from harness.commands.explore.world import ConditionSolver
+from harness.commands.explore.solver import ConditionSolver
 from harness.model import Finding, Json, Severity, Trait
 from harness.model.paths import dig_map, leaves
 from harness.rules.api.ids import REQUIRED

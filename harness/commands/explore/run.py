@@ -1,27 +1,30 @@
-"""Explores every chart of a plan, and makes the report."""
+"""Explores every chart of a plan, proposes cases for missed branches, and makes the report."""
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field, replace
 
-from harness.commands.explore.chart import Exploration
+from harness.commands.explore.charts import ExploredChart, charts_to_explore
+from harness.commands.explore.exploration import Exploration
+from harness.commands.explore.faults import fault_key
 from harness.commands.explore.findings import findings_of
-from harness.commands.explore.proposals import propose
+from harness.commands.explore.runner import ProbeResult, SearchLimits
 from harness.commands.explore.saving import NewCase, as_yaml, save_cases
-from harness.commands.explore.subject import ExploredChart, charts_to_explore
-from harness.commands.explore.trials import SearchLimits
+from harness.commands.explore.settings import Probe
 from harness.engine.session import Session
 from harness.engine.steps import Step
 from harness.engine.suppressions import Suppressions
-from harness.model import Finding
-from harness.model.coverage import Coverage
+from harness.model import Finding, Severity
+from harness.model.coverage import BranchId, Coverage
 from harness.model.render import FailureKind
 from harness.model.results import CaseResult, Report, SkippedCase
 from harness.report.grouping import merge_findings
 from harness.report.wording import count
 from harness.system.files import label
 from harness.template.instrument.measure import coverage_of, reached_by
+
+MAX_PROPOSALS = 8
 
 
 @dataclass(frozen=True)
@@ -172,3 +175,24 @@ def _propose(session: Session, exploration: Exploration, explored: ExploreResult
 def save(session: Session, explored: ExploreResult) -> None:
     file, names = save_cases(session.plan.config, [*explored.faults, *explored.proposals])
     explored.notes.append(f"Added to {label(file)}: {', '.join(names)}." if names else "No new case to save.")
+
+
+def propose(
+    outcomes: Mapping[Probe, ProbeResult], base: Probe, wanted: Set[BranchId]
+) -> list[tuple[Probe, int]]:
+    """Return probes with no more errors than `base`, each with the number of branches that it adds."""
+
+    def errors(outcome: ProbeResult) -> set[object]:
+        return {fault_key(finding) for finding in outcome.findings if finding.severity is Severity.ERROR}
+
+    usual = errors(outcomes[base]) if base in outcomes else set()
+    clean = {p: o.reached for p, o in outcomes.items() if not o.blocker and errors(o) <= usual}
+    missing = set(wanted)
+    chosen: list[tuple[Probe, int]] = []
+    while clean and len(chosen) < MAX_PROPOSALS:
+        best = max(clean, key=lambda probe: (len(clean[probe] & missing), -len(probe)))
+        if not (gain := clean.pop(best) & missing):
+            break
+        chosen.append((best, len(gain)))
+        missing -= gain
+    return chosen

@@ -11,7 +11,7 @@ from harness.commands.explore.settings import Setting, Trust
 from harness.commands.explore.typical import second, typical, word_for
 from harness.template.analysis.conditions import EACH, ValuePath
 from harness.template.analysis.evaluation import value_at
-from harness.template.analysis.landing import fields_of, is_inline
+from harness.template.analysis.fields import fields_of, is_inline
 from harness.template.analysis.records import UseKind
 
 AS_TEXT = frozenset({UseKind.PRINTED, UseKind.QUOTED, UseKind.TEXT})

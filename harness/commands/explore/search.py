@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from harness.commands.explore.blame import is_caused_by_generated_input
-from harness.commands.explore.draft import Constraint
+from harness.commands.explore.builder import Constraint
+from harness.commands.explore.causes import CauseRanker
 from harness.commands.explore.faults import FaultTracker, FoundFault
 from harness.commands.explore.goals import Goal
 from harness.commands.explore.omissions import OmissionFinder
-from harness.commands.explore.packing import ProbePlanner, Round
+from harness.commands.explore.planner import ProbePlanner, Round
+from harness.commands.explore.runner import OutOfBudget, ProbeResult, ProbeRunner
 from harness.commands.explore.settings import Probe
-from harness.commands.explore.suspects import CauseRanker
-from harness.commands.explore.trials import OutOfBudget, ProbeResult, ProbeRunner
 from harness.template.analysis.conditions import all_of, any_of, negate
 
 # Fixed, so that the number of jobs does not change what is tried.

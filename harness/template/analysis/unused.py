@@ -14,7 +14,7 @@ from harness.model.paths import dig, dig_map, leaves
 from harness.model.spelling import closest
 from harness.system.memo import SizedMemo
 from harness.template.analysis.conditions import EACH, facts
-from harness.template.analysis.reads import ReadKey, descend, read_keys
+from harness.template.analysis.read_keys import ReadKey, descend, read_keys
 from harness.template.analysis.records import Use, UseKind
 from harness.template.analysis.schema import ValuesSchema
 from harness.template.analysis.usage import analyse

@@ -22,7 +22,7 @@ from harness.template.analysis.conditions import (
     both,
     describe,
 )
-from harness.template.analysis.reader import TemplateInterpreter
+from harness.template.analysis.interpreter import TemplateInterpreter
 from harness.template.analysis.records import BranchSite, Demand, Invocation, TagSite, TemplateFile, Use
 from harness.template.analysis.symbols import ANYTHING, Collection, Context, Derived, Symbolic, ValueRef, just
 from harness.template.syntax.tree import Node, Tag, TemplateSyntaxError, parse

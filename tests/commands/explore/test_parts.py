@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.commands.explore.draft import ProbeBuilder
+from harness.commands.explore.builder import ProbeBuilder
+from harness.commands.explore.causes import shrink
 from harness.commands.explore.goals import LONGEST_RELEASE_NAME, demands
 from harness.commands.explore.options import OptionIndex
 from harness.commands.explore.settings import Trust, overrides_of
-from harness.commands.explore.shrink import shrink
-from harness.commands.explore.world import ConditionSolver
+from harness.commands.explore.solver import ConditionSolver
 from harness.model import Cluster, KubeVersion
 from harness.template.analysis.usage import analyse
 from tests.template.sources import source

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.template.analysis.conditions import describe, dotted
-from harness.template.analysis.landing import fields_of
+from harness.template.analysis.fields import fields_of
 from harness.template.analysis.records import UseKind
 from harness.template.analysis.usage import analyse
 from tests.template.sources import source

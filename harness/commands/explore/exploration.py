@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 from harness.chart.values import load_values
+from harness.commands.explore.causes import CauseRanker
+from harness.commands.explore.charts import ExploredChart
 from harness.commands.explore.goals import demands
 from harness.commands.explore.omissions import OmissionFinder
 from harness.commands.explore.options import OptionIndex
-from harness.commands.explore.packing import ProbePlanner
+from harness.commands.explore.planner import ProbePlanner
+from harness.commands.explore.runner import ProbeRunner, SearchLimits
 from harness.commands.explore.search import Search
 from harness.commands.explore.settings import (
     NAMESPACE,
@@ -17,10 +20,7 @@ from harness.commands.explore.settings import (
     settings_in,
     with_value,
 )
-from harness.commands.explore.subject import ExploredChart
-from harness.commands.explore.suspects import CauseRanker
-from harness.commands.explore.trials import ProbeRunner, SearchLimits
-from harness.commands.explore.world import ConditionSolver
+from harness.commands.explore.solver import ConditionSolver
 from harness.engine.session import Session
 from harness.engine.suppressions import Suppressions
 from harness.engine.workers import Workers

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from harness.commands.explore.draft import Constraint, ProbeBuilder
+from harness.commands.explore.builder import Constraint, ProbeBuilder
 from harness.commands.explore.goals import Goal, branch_goals, identity_settings, value_goals
 from harness.commands.explore.settings import KUBE_MINOR, Probe, Setting, Trust, ordered
-from harness.commands.explore.world import ConditionSolver
+from harness.commands.explore.solver import ConditionSolver
 from harness.model.coverage import BranchId
 from harness.template.analysis.usage import ValuesUsage
 

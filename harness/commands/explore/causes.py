@@ -1,7 +1,9 @@
-"""Ranks the settings of a probe by how likely each is to have caused a finding."""
+"""Finds the few settings of a probe that cause a finding: ranks them, then shrinks them."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import cache
+from typing import TypeVar
 
 from harness.commands.explore.settings import OUTSIDE, Probe, Setting, Trust, ordered, related
 from harness.model import Finding
@@ -10,6 +12,8 @@ from harness.template.analysis.conditions import Condition, ValuePath, any_of, f
 from harness.template.analysis.records import Invocation, Use
 from harness.template.analysis.usage import ValuesUsage
 from harness.template.syntax.tree import Section
+
+T = TypeVar("T")
 
 
 class CauseRanker:
@@ -80,3 +84,35 @@ def _touches(setting: Setting, paths: set[ValuePath]) -> bool:
 def _is_named(setting: Setting, text: str) -> bool:
     words = [setting.path[-1], *(word for path, leaf in leaves(setting.value) for word in (*path[:1], leaf))]
     return any(isinstance(word, str) and len(word) > 3 and word[:30] in text for word in words)
+
+
+def shrink(suspects: Sequence[T], shows: Callable[[frozenset[T]], bool]) -> frozenset[T]:
+    """Return a small subset of `suspects` for which `shows` is true.
+
+    All of them together must show the fault, and the empty set must not. The result is minimal if more
+    settings never hide the fault. Put the likeliest first: the cost is logarithmic in their positions.
+    """
+    needed: frozenset[T] = frozenset()
+    while suspects:
+        too_few, enough, step = 0, len(suspects), 1
+        while enough - too_few > 1:
+            count = min(too_few + step, (too_few + enough) // 2)
+            if shows(needed.union(suspects[:count])):
+                enough = count
+            else:
+                too_few, step = count, step * 3
+        needed |= {suspects[enough - 1]}
+        suspects = suspects[: enough - 1]
+        if suspects and shows(needed):
+            break
+    return needed
+
+
+def first_entry(setting: Setting) -> Setting:
+    """Return a setting with its list, or its map of like values, cut down to one entry."""
+    value = setting.value
+    if isinstance(value, list):
+        value = value[:1]
+    elif isinstance(value, dict) and len({type(item) for item in value.values()}) == 1:
+        value = dict([next(iter(value.items()))])
+    return Setting.of(setting.path, value, setting.trust)

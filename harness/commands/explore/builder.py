@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from harness.commands.explore.settings import KUBE_MINOR, Probe, Setting, Trust, related, with_value
-from harness.commands.explore.world import ConditionSolver
+from harness.commands.explore.solver import ConditionSolver
 from harness.template.analysis.conditions import Condition, Fact, Junction, Not, ValuePath, terms
 from harness.template.analysis.evaluation import evaluate
 
