@@ -76,9 +76,8 @@ def explore(session: Session, request: ExploreRequest, advance: Callable[[int], 
         for index, subject in enumerate(charts):
             now = time.monotonic()
             deadline = None if end is None else now + (end - now) / (len(charts) - index)
-            _explore_chart(
-                session, subject, request, SearchLimits(request.budget, deadline, advance), explored
-            )
+            limits = SearchLimits(request.budget, deadline, advance)
+            _explore_chart(session, subject, request, limits, explored)
     except KeyboardInterrupt:
         explored.interrupted = True
         explored.notes.append(
@@ -99,11 +98,8 @@ def _explore_chart(
     workers = session.workers()
     failure = session.renderer.render(subject.start).failure
     if failure and failure.kind not in (FailureKind.HELM, FailureKind.STOPPED):
-        explored.results.append(
-            Suppressions(session.plan, session.rules).apply(
-                session.runner.run_case(subject.start, Step.LOCATE).result
-            )
-        )
+        result = session.runner.run_case(subject.start, Step.LOCATE).result
+        explored.results.append(Suppressions(session.plan, session.rules).apply(result))
         limits.advance(limits.renders)
         return
     exploration = Exploration(session, workers, subject, limits, request.seed)
@@ -131,18 +127,14 @@ def _record(session: Session, exploration: Exploration, explored: ExploreResult)
     )
     result = Suppressions(session.plan, session.rules).apply(result)
     explored.results.append(result)
-    unsuppressed = {(finding.rule, finding.details) for finding in result.findings}
-    new = [
-        (f, probe) for f, probe in found if probe and probe != base and (f.rule, f.details) in unsuppressed
-    ]
+    kept = {(finding.rule, finding.details) for finding in result.findings}
+    new = [(f, probe) for f, probe in found if probe and probe != base and (f.rule, f.details) in kept]
     explored.faults += [NewCase(start.chart, _name(f), exploration.entry_for(probe)) for f, probe in new]
-    ending = (
-        "it does not render with any values that were tried, so nothing could be explored"
-        if exploration.search.obstacle and not runner.stopped_by
-        else f"stopped by {runner.stopped_by}"
-        if runner.stopped_by
-        else "stopped when further tries brought nothing new"
-    )
+    ending = "stopped when further tries brought nothing new"
+    if runner.stopped_by:
+        ending = f"stopped by {runner.stopped_by}"
+    elif exploration.search.obstacle:
+        ending = "it does not render with any values that were tried, so nothing could be explored"
     tally = f"{count(len(new), 'new fault')}, {len(result.findings) - len(new)} in the defaults"
     explored.notes.append(f"{start.chart.label}: {tally}; {count(len(runner.outcomes), 'render')}, {ending}.")
 

@@ -64,16 +64,15 @@ class ProbeRunner:
         return self.budget - len(self.outcomes)
 
     def run(self, probes: Sequence[Probe], observe: Callable[[Probe, ProbeResult], None]) -> None:
-        """Raises OutOfBudget after running as many as there was room for."""
+        """Render the new probes that the budget allows, and raise OutOfBudget if any is left."""
         new = [probe for probe in dict.fromkeys(probes) if probe not in self.outcomes]
         deadline = self._limits.deadline
         if new and self.outcomes and deadline is not None and time.monotonic() > deadline:
             self._stop("the time limit")
         cases = {probe: self._case_for(probe) for probe in new[: self.left]}
         for probe, outcome in zip(cases, self._workers.map(try_case, cases.values()), strict=True):
-            self.outcomes[probe] = outcome = replace(
-                outcome, findings=self._unsuppressed(outcome, cases[probe])
-            )
+            findings = self._unsuppressed(outcome, cases[probe])
+            self.outcomes[probe] = outcome = replace(outcome, findings=findings)
             self.reached |= outcome.reached
             observe(probe, outcome)
             self._limits.advance(1)
