@@ -286,7 +286,7 @@ def test_ctrl_c_reports_what_was_found(tmp_path, helm4):
     helm = tmp_path / "helm"
     script = f"""\
         #!/bin/sh
-        case "$*" in *--values*) [ -e {tmp_path}/sent ] || {{ touch {tmp_path}/sent; kill -INT $PPID; }};; esac
+        if grep -qs true values-*.yaml && mkdir {tmp_path}/sent 2>/dev/null; then kill -INT $PPID; fi
         exec {helm4} "$@"
         """
     helm.write_text(dedent(script))
