@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from harness.engine.failures import lint_findings, render_findings
+from harness.engine.failures import lint_findings, render_findings, with_values_to_give
 from harness.engine.options import Options, reproduce_command
 from harness.engine.redaction import redact_result, redact_selection
 from harness.engine.rules import RuleSet, run_rules
@@ -85,10 +85,9 @@ class CaseRunner:
             return result
         from harness.template.sourcemap.locate import locate
 
+        findings = [with_values_to_give(finding, run.rendered) for finding in result.findings]
         with timed(f"{case.id}: locating the findings"):
-            found, notes = locate(
-                [*result.findings, *result.idle_annotations], case, run.release, self.renderer
-            )
+            found, notes = locate([*findings, *result.idle_annotations], case, run.release, self.renderer)
         count, result = len(result.findings), replace(result, notes=(*result.notes, *notes))
         result = replace(result, findings=tuple(found[:count]), idle_annotations=tuple(found[count:]))
         reproduce = (

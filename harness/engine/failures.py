@@ -58,6 +58,17 @@ def render_findings(rendered: RenderResult) -> list[Finding]:
     ]
 
 
+def with_values_to_give(finding: Finding, rendered: RenderResult) -> Finding:
+    """Return the finding with a hint that names every value still demanded, if it is a refusal of values."""
+    if finding.rule != failures.VALUES_REFUSED.id or rendered.source is None:
+        return finding
+    from harness.template.analysis.required import values_to_give
+
+    names = [" or ".join(keys) for keys in values_to_give(rendered.source, rendered.values.merged)]
+    ways = "with --set, in a ci/NAME-values.yaml of the chart, or in a case of harness.yaml"
+    return replace(finding, hint=f"give a value for {', '.join(names)}: {ways}") if names else finding
+
+
 def _warning_findings(text: str, rendered: RenderResult) -> Iterator[Finding]:
     if hook := _UNKNOWN_HOOK.fullmatch(text):
         events = (event.strip() for event in hook[1].split(","))

@@ -20,7 +20,7 @@ from harness.commands.explore.settings import (
     settings_in,
     with_value,
 )
-from harness.commands.explore.solver import ConditionSolver
+from harness.commands.explore.solver import STEPS_PER_RENDER, ConditionSolver
 from harness.engine.session import Session
 from harness.engine.suppressions import Suppressions
 from harness.engine.workers import Workers
@@ -48,6 +48,7 @@ class Exploration:
         samples = subject.sample_values()
         options = OptionIndex(usage, self._defaults, samples)
         self._solver = ConditionSolver(options, subject.start.cluster, subject.allowed)
+        self._solver.steps_left += STEPS_PER_RENDER * limits.renders
         self.runner = ProbeRunner(
             workers, Suppressions(session.plan, session.rules, use_baseline=False), self.case_for, limits
         )

@@ -22,6 +22,7 @@ from harness.model.results import CaseResult, Report, SkippedCase
 from harness.report.grouping import merge_findings
 from harness.report.wording import count
 from harness.system.files import label
+from harness.template.analysis.usage import analyse
 from harness.template.instrument.measure import coverage_of, reached_by
 
 MAX_PROPOSALS = 8
@@ -135,6 +136,8 @@ def _record(session: Session, exploration: Exploration, explored: ExploreResult)
         ending = f"stopped by {runner.stopped_by}"
     elif exploration.search.obstacle:
         ending = "it does not render with any values that were tried, so nothing could be explored"
+    if reason := analyse(exploration.source).gave_up:
+        ending += f"; some options were not tried, as {reason}"
     tally = f"{count(len(new), 'new fault')}, {len(result.findings) - len(new)} in the defaults"
     explored.notes.append(f"{start.chart.label}: {tally}; {count(len(runner.outcomes), 'render')}, {ending}.")
 

@@ -21,6 +21,8 @@ _SERVICE_TYPES = ("ClusterIP", "NodePort", "LoadBalancer")
 _ADDITIVE = ("labels", "annotations", "nodeselector", "tolerations")
 _MAX_EXAMPLES = 2
 _USES_LOOKED_AT = 3
+# Two entries at every level would make a deeply nested list exponentially large.
+_MAX_DOUBLED_LEVELS = 3
 
 
 class SampleValues:
@@ -99,9 +101,9 @@ class SampleValues:
         shape = type(default) if default is not None else next(iter(self._options.schema_types(path)), None)
         if EACH in option.children or kinds & _AS_ITEMS:
             item = self._filler((*path, EACH))
-            pair = [item.value, second(item.value)]
+            pair = [item.value, second(item.value)][: 2 if path.count(EACH) < _MAX_DOUBLED_LEVELS else 1]
             keyed = shape is dict or (shape is not list and UseKind.KEYED in kinds)
-            value = dict(zip((f"{word}-a", f"{word}-b"), pair, strict=True)) if keyed else pair
+            value = dict(zip((f"{word}-a", f"{word}-b"), pair, strict=False)) if keyed else pair
             return Setting.of(path, value, min(item.trust, Trust.GUESSED))
         if option.children:
             # The fields that are not asked about first are those that the chart counts on.

@@ -1,7 +1,6 @@
 """Runs the search over one chart's values: rounds of goals, then combinations, then random mixes."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from harness.commands.explore.blame import is_caused_by_generated_input
 from harness.commands.explore.builder import Constraint
@@ -12,6 +11,7 @@ from harness.commands.explore.omissions import OmissionFinder
 from harness.commands.explore.planner import ProbePlanner, Round
 from harness.commands.explore.runner import OutOfBudget, ProbeResult, ProbeRunner
 from harness.commands.explore.settings import Probe
+from harness.commands.explore.solver import OutOfSteps
 from harness.template.analysis.conditions import all_of, any_of, negate
 
 # Fixed, so that the number of jobs does not change what is tried.
@@ -41,7 +41,7 @@ class Search:
         self._stoppers: list[Probe] = []
 
     def run(self) -> None:
-        with suppress(OutOfBudget):
+        try:
             if not self._find_base():
                 return
             for goals in self._planner.rounds(self._runner.reached.__contains__):
@@ -53,6 +53,10 @@ class Search:
                 self._run_round(goals)
             self._shrink()
             self._mix()
+        except OutOfSteps:
+            self._runner.stopped_by = "the limit on steps for solving its conditions"
+        except OutOfBudget:
+            pass
 
     def _find_base(self) -> bool:
         """Look for the fewest settings with which the chart renders, and return whether there are any."""

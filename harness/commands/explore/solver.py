@@ -15,6 +15,14 @@ from harness.template.analysis.conditions import EACH, Fact, ValuePath
 from harness.template.analysis.evaluation import SAMPLE_OF_KIND, is_true_of, value_at
 from harness.template.analysis.records import UseKind
 
+# A step is one answer. Large public charts take about 30,000 for a render.
+BASE_STEPS = 10_000_000
+STEPS_PER_RENDER = 100_000
+
+
+class OutOfSteps(Exception):
+    pass
+
 
 class ConditionSolver:
     def __init__(self, options: OptionIndex, cluster: Cluster, minors: Sequence[int]) -> None:
@@ -23,8 +31,12 @@ class ConditionSolver:
         self.samples = SampleValues(options)
         self.cluster = cluster
         self.minors = sorted(minors, reverse=True)
+        self.steps_left = BASE_STEPS
 
     def answer(self, fact: Fact, values: Any) -> bool | None:
+        self.steps_left -= 1
+        if self.steps_left < 0:
+            raise OutOfSteps
         if fact.operator in ("api", "version"):
             added = fact.operator == "api" and value_at(values, (*API, fact.operand))
             return bool(added) or self._on(fact, value_at(values, KUBE_MINOR) or self.cluster.minor)

@@ -165,6 +165,23 @@ def test_limits(shop, helm_env, flags, ending):
     assert ending in json_report("explore", "shop", *flags, cwd=shop[0], env=helm_env)["notes"][0]
 
 
+@pytest.mark.parametrize(
+    ("limits", "ending"),
+    [
+        ("solver.BASE_STEPS = solver.STEPS_PER_RENDER = 0", "stopped by the limit on steps"),
+        ("usage.MAX_STEPS = 20", "some options were not tried, as its templates take more than 20 steps"),
+    ],
+)
+def test_a_chart_that_runs_out_of_steps_is_named(shop, helm_env, limits, ending):
+    imports = "from harness.commands.explore import solver; from harness.template.analysis import usage"
+    program = f"{imports}; {limits}; import runpy; runpy.run_module('harness', run_name='__main__')"
+    command = [sys.executable, "-c", program, "explore", "shop", "--format=json", "--jobs=1", "--budget=5"]
+    done = subprocess.run(command, cwd=shop[0], env=os.environ | helm_env, capture_output=True, text=True)
+    note = json.loads(done.stdout)["notes"][0]
+    assert note.startswith("shop: ")
+    assert ending in note
+
+
 def test_a_failure_of_the_defaults_hides_nothing_behind_it(tmp_path, helm_env):
     files = {**SWITCHED, "values.yaml": "a: false\nb: false\nold: true"}
     write_chart(

@@ -11,6 +11,7 @@ from harness.commands.explore.options import OptionIndex
 from harness.commands.explore.settings import Trust, overrides_of
 from harness.commands.explore.solver import ConditionSolver
 from harness.model import Cluster, KubeVersion
+from harness.model.paths import leaves
 from harness.template.analysis.usage import analyse
 from tests.template.sources import source
 
@@ -115,3 +116,9 @@ def test_comments_that_are_no_example_of_the_key_above(comment):
 
 def test_ci_files_give_examples():
     assert samples("a: {{ .Values.db.mode }}", "db: {mode: a}", "db.mode", [{"db": {"mode": "b"}}]) == ["b"]
+
+
+def test_deeply_nested_lists_do_not_double_at_every_level():
+    template = "{{ range .Values.a }}" + "{{ range . }}" * 12 + "u: {{ . }}" + "{{ end }}" * 13
+    (sample,) = samples(template, "a: []", "a")
+    assert len(list(leaves(sample))) == 8

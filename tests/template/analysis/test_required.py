@@ -3,6 +3,7 @@ import json
 import pytest
 
 from harness.template.analysis.required import values_to_give
+from tests.support import json_report, write_chart
 from tests.template.sources import source
 
 
@@ -75,3 +76,12 @@ def test_only_an_enabled_subchart_demands_values():
     chart = source(subcharts=[subchart], metadata={"dependencies": [dependency]})
     assert values_to_give(chart, {}) == [["store.password"]]
     assert values_to_give(chart, {"store": {"enabled": False}}) == []
+
+
+def test_check_names_every_value_that_the_defaults_lack(tmp_path, helm4):
+    template = (
+        "a: {{ required `no host` .Values.db.host }} {{ required `no key` (.Values.a | default .Values.b) }}"
+    )
+    write_chart(tmp_path / "web", {"templates/a.yaml": template, "values.yaml": "db: {host: ''}"})
+    (found,) = json_report("check", "web", cwd=tmp_path, env={"HELM": str(helm4)})["findings"]
+    assert found["hint"].startswith("give a value for db.host, a or b: with --set")
