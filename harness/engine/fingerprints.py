@@ -56,7 +56,7 @@ def product_digest() -> str:
     libraries = {
         name.lower()
         for folder in sys.path
-        if Path(folder).is_dir()
+        if folder and Path(folder).is_dir()
         for name in os.listdir(folder)  # noqa: PTH208 - thousands of names
         if name.lower().startswith(_LIBRARIES)
     }
