@@ -1,7 +1,7 @@
 """Pairs the objects of two releases, and finds what changed in each pair."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Literal, NamedTuple
 
 from harness.model import Change, Json, Manifest, ObjectRef
@@ -11,6 +11,7 @@ from harness.snapshot.fields import field_changes
 from harness.snapshot.serializer import canonical_json
 
 Status = Literal["added", "removed", "changed", "renamed"]
+_Pair = tuple[Manifest, Manifest]
 
 # The share of their fields that two objects of one kind need in common to count as one, renamed.
 _RENAME_SIMILARITY = 0.6
@@ -58,45 +59,47 @@ def object_change(before: Manifest | None, after: Manifest | None) -> ObjectChan
     return ObjectChange(before, after, (whole,))
 
 
-def pair_objects(
-    old: Sequence[Json], new: Sequence[Json]
-) -> Iterator[tuple[Manifest | None, Manifest | None]]:
-    """Yield every object once, with its counterpart on the other side if it has one."""
+def pair_objects(old: Sequence[Json], new: Sequence[Json]) -> list[tuple[Manifest | None, Manifest | None]]:
+    """Return every object once, with its counterpart on the other side if it has one."""
     before, after = [*map(Manifest, old)], [*map(Manifest, new)]
-    for identity in _IDENTITIES:
+    pairs = pair_by(before, after, _IDENTITIES)
+    pairs += _renamed(*_unpaired(before, after, pairs))
+    removed, added = _unpaired(before, after, pairs)
+    return [*pairs, *((one, None) for one in removed), *((None, one) for one in added)]
+
+
+def pair_by(
+    before: Sequence[Manifest], after: Sequence[Manifest], keys: Sequence[Callable[[Manifest], Hashable]]
+) -> list[_Pair]:
+    """Pair the objects that agree on the first key, then of the rest those that agree on the next."""
+    pairs: list[_Pair] = []
+    for key in keys:
+        before, after = _unpaired(before, after, pairs)
         waiting: dict[Hashable, deque[Manifest]] = defaultdict(deque)
         for manifest in before:
-            waiting[identity(manifest)].append(manifest)
-        pairs = [
-            (same.popleft(), manifest) for manifest in after if (same := waiting.get(identity(manifest)))
-        ]
-        yield from pairs
-        before, after = _unpaired(before, after, pairs)
-    pairs = _renamed(before, after)
-    yield from pairs
-    before, after = _unpaired(before, after, pairs)
-    yield from ((manifest, None) for manifest in before)
-    yield from ((None, manifest) for manifest in after)
+            waiting[key(manifest)].append(manifest)
+        pairs += [(same.popleft(), manifest) for manifest in after if (same := waiting.get(key(manifest)))]
+    return pairs
 
 
 def _unpaired(
-    before: list[Manifest], after: list[Manifest], pairs: list[tuple[Manifest, Manifest]]
+    before: Sequence[Manifest], after: Sequence[Manifest], pairs: list[_Pair]
 ) -> tuple[list[Manifest], list[Manifest]]:
     taken = {manifest for pair in pairs for manifest in pair}
     return [one for one in before if one not in taken], [one for one in after if one not in taken]
 
 
-def _renamed(before: list[Manifest], after: list[Manifest]) -> list[tuple[Manifest, Manifest]]:
+def _renamed(before: list[Manifest], after: list[Manifest]) -> list[_Pair]:
     if not 0 < len(before) * len(after) <= _MAX_RENAME_PAIRS:
         return []
     features = {manifest: _features(manifest) for manifest in (*before, *after)}
 
-    def similarity(pair: tuple[Manifest, Manifest]) -> float:
+    def similarity(pair: _Pair) -> float:
         one, other = features[pair[0]], features[pair[1]]
         return 2 * len(one & other) / (len(one) + len(other))
 
     candidates = [(old, new) for old in before for new in after if old.kind == new.kind]
-    pairs: list[tuple[Manifest, Manifest]] = []
+    pairs: list[_Pair] = []
     taken: set[Manifest] = set()
     for pair in sorted(candidates, key=similarity, reverse=True):
         if similarity(pair) >= _RENAME_SIMILARITY and taken.isdisjoint(pair):

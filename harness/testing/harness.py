@@ -20,6 +20,7 @@ from harness.plan.settings import CaseSettings
 from harness.plan.single import single_case
 from harness.report.findings import plain_findings
 from harness.report.terminal import printable_lines
+from harness.snapshot.redaction import redactor
 from harness.testing.release import Release
 
 __tracebackhide__ = True
@@ -72,10 +73,10 @@ class Harness:
         self, chart: str | PathLike[str], message: str, **settings: Unpack[Settings]
     ) -> None:
         """Fail unless Helm refuses these settings with a message that holds `message`."""
-        rendered = self._session.runner.run_case(self._case(chart, settings), Step.NONE).rendered
+        rendered, release, _ = self._session.runner.run_case(self._case(chart, settings), Step.NONE)
         if not rendered.failed_with(message):
             outcome = f"it failed with: {rendered.failure}" if rendered.failure else "it succeeded"
-            raise AssertionError(f"the render must fail with {message!r}, but {outcome}")
+            raise AssertionError(f"the render must fail with {message!r}, but {redactor(release)(outcome)}")
 
     @_failing_the_test
     def _release(self, case: model.Case) -> Release:

@@ -91,3 +91,43 @@ def test_a_failure_keeps_the_names_that_only_look_like_credentials(workspace):
     workspace.chart("web-store", {"values.yaml": values, "templates/a.yaml": template})
     (finding,) = workspace.findings(family="render/")
     assert finding["message"].endswith("web-store the-key-name my-cert-1")
+
+
+SECRET = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\nstringData:\n  a: {{ .Values.pin }}\n"
+CONFIG = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  a.yaml: |\n    password: *Zq7xZq7x\n"
+
+
+@pytest.mark.usefixtures("each_helm")
+@pytest.mark.parametrize(
+    ("template", "values", "said"),
+    [
+        (SECRET, 'pin: "*Zq7xZq7x"', "unknown anchor '<secret>'"),
+        (SECRET, 'pin: "{{Zq7xZq7x}}"', "invalid map key: <secret>"),
+        (SECRET, 'pin: "!!int Zq7xZq7x"', "as a !!int"),
+        (SECRET, "pin: *Zq7xZq7x", "anchor"),
+        (SECRET + "{{ fail .Values.pin }}", "pin: Zq7xZq7x", ": <secret>"),
+        (
+            SECRET.replace(".Values.pin", "tpl .Values.pin ."),
+            'pin: "a{{Zq7xZq7x}}"',
+            '"<secret>" not defined',
+        ),
+        (SECRET.replace("kind", "Kind").replace("{{ .Values.pin }}", '"Zq7xZq7x'), "", "render/invalid-yaml"),
+        (CONFIG, "", "password: <secret>"),
+    ],
+)
+def test_a_secret_that_does_not_parse_or_render(workspace, template, values, said):
+    workspace.chart("web", {"values.yaml": values, "templates/s.yaml": template})
+    status, text = workspace.run("check")
+    assert (status, said in text, LEAK.findall(text)) == (1, True, [])
+    assert LEAK.findall(workspace.run("update", "--snapshots=snapshots")[1]) == []
+    if template != CONFIG:
+        status, text = workspace.run("render")
+        assert (status, LEAK.findall(text)) == (1, [])
+
+
+def test_the_cache_keeps_no_secret_argument_with_a_result(workspace):
+    workspace.chart("web", {"templates/s.yaml": SECRET.replace("name: s", "name: s_")})
+    arguments = "check", "--set", "pin=Zq7x\\,Zq7x,replicas=2", "--set-json", 'token="Zq7x\'"'
+    for _ in range(2):
+        text = workspace.run(*arguments)[1]
+        assert ("pin=<secret>,replicas=2" in text, LEAK.findall(text)) == (True, [])

@@ -258,3 +258,9 @@ def test_a_test_over_the_matrix(workspace, run_pytest):
     assert len(verdicts) == 5
     workspace.edit("test_web.py", "web[*]", "wbe[*]")
     assert "no case matches 'wbe[*]'" in run_pytest("test_web.py").text
+
+
+def test_an_unexpected_failure_is_shown_without_its_secret(helm_harness, tmp_path):
+    write_chart(tmp_path / "db", {"templates/a.yaml": "{{ fail .Values.password }}"})
+    with pytest.raises(AssertionError, match=r"it failed with: .*: <secret>$"):
+        helm_harness.assert_render_fails(tmp_path / "db", "other", set={"password": "Zq7xZq7x"})

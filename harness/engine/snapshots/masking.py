@@ -1,6 +1,5 @@
 """Masks what varies in a case's output, which it finds by rendering the case again."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -18,6 +17,7 @@ from harness.snapshot.deterministic import (
     with_portable_defaults,
 )
 from harness.snapshot.masks import FROM_CRDS, mask_objects
+from harness.snapshot.objects import pair_by
 
 _for_any_helm = lru_cache(maxsize=2)(with_portable_defaults)
 _deterministic = lru_cache(maxsize=4)(make_deterministic)
@@ -57,16 +57,10 @@ def _lined_up(rendered: RenderResult, real: Sequence[Manifest]) -> list[Json] | 
     """Return the render's counterpart of each real object, or None unless they pair up exactly."""
     if rendered.failure and rendered.failure.kind is FailureKind.STOPPED:
         raise HarnessError(f"cannot find out what varies in the output: {rendered.failure}")
-    spare = defaultdict(list)
-    for output in rendered.outputs:
-        for manifest in parse_manifests(output.text, output.file).manifests:
-            spare[manifest.file, manifest.kind].append(manifest)
-    found: dict[int, Json] = {}
-    for by_name in (True, False):
-        for index, manifest in enumerate(real):
-            alike = spare[manifest.file, manifest.kind] if index not in found else []
-            if twin := next((one for one in alike if not by_name or one.ref == manifest.ref), None):
-                alike.remove(twin)
-                found[index] = twin.body
-    complete = rendered.failure is None and len(found) == len(real) and not any(spare.values())
-    return [found[index] for index in range(len(real))] if complete else None
+    parts = (parse_manifests(output.text, output.file) for output in rendered.outputs)
+    twins = [manifest for part in parts for manifest in part.manifests]
+    pairs = dict(pair_by(twins, real, (lambda one: (one.file, one.ref), lambda one: (one.file, one.kind))))
+    if rendered.failure or not len(pairs) == len(twins) == len(real):
+        return None
+    bodies = {manifest: twin.body for twin, manifest in pairs.items()}
+    return [bodies[manifest] for manifest in real]
