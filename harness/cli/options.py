@@ -33,7 +33,7 @@ def add_run_arguments(parser: argparse.ArgumentParser, *, rendering: bool = True
         add("--no-cache", action="store_true", help="neither read nor write cached renders and results")
 
 
-def add_check_arguments(parser: argparse.ArgumentParser) -> None:
+def add_check_arguments(parser: argparse.ArgumentParser, *, rehearsing: bool = False) -> None:
     add = parser.add_argument_group("checking").add_argument
     add(
         "--fail-on",
@@ -43,6 +43,12 @@ def add_check_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--pack", action="append", metavar="NAME", help="turn on a bundled policy pack; repeatable")
     add("--server", action="store_true", help="also ask a real kube-apiserver, started on loopback")
+    if rehearsing:
+        add(
+            "--rehearse",
+            action="store_true",
+            help="also really install and upgrade, on a control plane started on loopback",
+        )
     add("--baseline", type=Path, metavar="FILE", help="fail only on findings that are not in this file")
 
 
@@ -67,6 +73,7 @@ def options_from(arguments: argparse.Namespace) -> Options:
         verbose=bool(given.get("verbose")),
         helm_version=given.get("helm_version"),
         server=bool(given.get("server")),
+        rehearse=bool(given.get("rehearse")),
         coverage=bool(given.get("coverage")) or given.get("min_coverage") is not None,
         min_coverage=given.get("min_coverage"),
         fail_on=Severity(given.get("fail_on") or "error"),

@@ -25,7 +25,12 @@ class Batch:
         self._cases = {case.id: case for case in session.plan.cases}
         self._cache = None
         # What a Python rule or a real server will say can't be read off any file.
-        if self._cases and session.options.cache and not session.servers and not session.rules.python_checks:
+        if (
+            self._cases
+            and session.options.cache
+            and not session.options.server
+            and not session.rules.python_checks
+        ):
             salt = steps, session.helm.version, session.repository_crds.digest
             self._cache = ResultCache(session.store, session.plan, session.options, session.snapshots, salt)
 

@@ -12,7 +12,12 @@ from harness.plan.planner import Plan
 from harness.system.store import Store, digest
 
 # Another try may go better.
-_TRANSIENT_RULES = ("render/stopped", "render/missing-dependency", "lint/check-crashed")
+_TRANSIENT_RULES = (
+    "render/stopped",
+    "render/missing-dependency",
+    "lint/check-crashed",
+    "install/rehearsal-incomplete",
+)
 
 _log = logging.getLogger(__name__)
 

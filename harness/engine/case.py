@@ -63,8 +63,15 @@ class CaseRunner:
             findings += differences
         if is_sound and Step.RULES in steps:
             release = replace(release, repository_crds=self.repository_crds())
+            rehearsed: list[Finding] = []
+            if Step.REHEARSE in steps and not release.unreadable:
+                rehearsed, notes = self._rehearse(case, rendered, release)
+                result = replace(result, notes=(*result.notes, *notes))
+            servers, apply = self.servers if self.options.server else None, self.renderer.helm.numbers >= (4,)
             with timed(f"{case.id}: running the rules"):
-                result = run_rules(release, self.rules.checks, self.servers, result)
+                result = run_rules(
+                    release, self.rules.checks, servers, result, apply=apply, rehearsed=rehearsed
+                )
             findings = [*result.findings, *findings, *self._empty_render(case, release)]
         if Step.LINT in steps and self.plan.is_primary(case):
             findings += lint_findings(self.renderer, *linted, findings)
@@ -100,6 +107,18 @@ class CaseRunner:
     def masked_objects(self, case: Case, release: Release, *, any_helm: bool = True) -> list[Json]:
         """Return the release's objects as a snapshot holds them, in the same order."""
         return masked_objects(self.renderer, case, release, self.plan.config.masks, any_helm=any_helm)
+
+    def _rehearse(
+        self, case: Case, rendered: RenderResult, release: Release
+    ) -> tuple[list[Finding], list[str]]:
+        from harness.engine.rehearsal import rehearse
+
+        assert self.servers
+        address = self.servers.address(case.cluster.minor, rehearsing=True)
+        with timed(f"{case.id}: rehearsing"):
+            return rehearse(
+                address, self.renderer.helm, release, self.renderer.stage(rendered), case.previous_chart
+            )
 
     def _against_snapshot(self, case: Case, release: Release) -> tuple[Release, list[Finding]]:
         """Return the release as an upgrade of its snapshot, and how the two differ."""

@@ -22,6 +22,7 @@ class Options:
     verbose: bool = False
     helm_version: str | None = None
     server: bool = False
+    rehearse: bool = False
     coverage: bool = False
     min_coverage: float | None = None
     fail_on: Severity = Severity.ERROR
@@ -54,4 +55,4 @@ def reproduce_command(case: Case, selection: Selection, options: Options) -> str
     for flag, value in flags:
         if value:
             words += [f"{flag}={value}"] if value.startswith("-") else [flag, value]
-    return shlex.join([*words, *["--server"] * options.server])
+    return shlex.join([*words, *["--server"] * options.server, *["--rehearse"] * options.rehearse])

@@ -68,9 +68,18 @@ def installed_checks() -> list[Check]:
 
 
 def run_rules(
-    release: Release, checks: Iterable[Check], servers: "ServerPool | None", result: CaseResult
+    release: Release,
+    checks: Iterable[Check],
+    servers: "ServerPool | None",
+    result: CaseResult,
+    *,
+    apply: bool = False,
+    rehearsed: Sequence[Finding] = (),
 ) -> CaseResult:
-    """Return `result` with the release's findings, which have no lines yet, and its counts."""
+    """Return `result` with the release's findings, which have no lines yet, and its counts.
+
+    `servers` are asked too, by server-side apply if `apply`. `rehearsed` holds the findings of a rehearsal.
+    """
     from harness.rules.schema.coverage import unchecked_objects
 
     findings = run_checks(release, checks)
@@ -78,8 +87,12 @@ def run_rules(
     if servers:
         from harness.engine.server_check import beyond_the_server, with_server_findings
 
-        findings = with_server_findings(servers, release, findings)
+        findings = with_server_findings(servers, release, findings, apply=apply)
         unchecked = beyond_the_server(unchecked, release)
+    if rehearsed:
+        from harness.engine.rehearsal import with_rehearsed_findings
+
+        findings = with_rehearsed_findings(findings, rehearsed)
     result = replace(
         result,
         findings=tuple(_with_namespace(finding, release) for finding in findings),

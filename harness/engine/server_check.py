@@ -1,4 +1,4 @@
-"""`--server`: the real API server's refusals, as findings that add to those of the offline rules."""
+"""Turns the real API server's refusals into findings, for `--server`."""
 
 from collections.abc import Iterator, Sequence
 
@@ -22,11 +22,13 @@ from harness.server.verdict import (
 )
 from harness.system.memoize import memoize
 
-_REFUSALS = ("yaml/", "schema/", "api/", "upgrade/")
+_REFUSALS = ("yaml/", "schema/", "api/", "install/", "upgrade/")
 
 
-def with_server_findings(servers: ServerPool, release: Release, offline: Sequence[Finding]) -> list[Finding]:
-    """`offline` holds the rules' findings on the release, before any is ignored or loses its manifest."""
+def with_server_findings(
+    servers: ServerPool, release: Release, offline: Sequence[Finding], *, apply: bool = False
+) -> list[Finding]:
+    """Return the offline findings, which must still have their manifests, and what the server adds."""
     judge = servers.judge(release.cluster.minor)
     previous = {change.new: change.old for change in upgrade_of(release).changed}
     found = [
@@ -35,7 +37,7 @@ def with_server_findings(servers: ServerPool, release: Release, offline: Sequenc
         if not (finding.rule == UNCHECKED.id and finding.manifest and _crd_of(finding.manifest, release))
     ]
     for manifest in release.manifests:
-        if refusals := list(_refusals(judge, release, manifest, previous.get(manifest))):
+        if refusals := list(_refusals(judge, release, manifest, previous.get(manifest), apply)):
             said = [finding for finding in offline if finding.manifest is manifest]
             found += _not_yet_said(refusals, said)
     return found
@@ -46,25 +48,27 @@ def beyond_the_server(unchecked: list[Manifest], release: Release) -> list[Manif
 
 
 def _crd_of(manifest: Manifest, release: Release) -> Manifest | None:
-    """Not one that another chart ships: the cluster's may differ, and an error must be true."""
+    """Return the object's CRD, but not one that another chart ships: the cluster's may differ."""
     return installed_crds(release).get((manifest.group, manifest.kind))
 
 
-def _refusals(judge: Judge, release: Release, manifest: Manifest, old: Manifest | None) -> Iterator[Finding]:
+def _refusals(
+    judge: Judge, release: Release, manifest: Manifest, old: Manifest | None, apply: bool
+) -> Iterator[Finding]:
     crd = _crd_of(manifest, release)
     crds = [crd.body] if crd else []
 
     is_repeatable = manifest.text and not crd
     created = (
-        _created(judge, manifest, release.namespace)
+        _created(judge, manifest, release.namespace, apply)
         if is_repeatable
-        else judge.create(manifest.body, crds, release.namespace)
+        else judge.create(manifest.body, crds, release.namespace, apply=apply)
     )
     # The offline rules know which kinds the cluster serves: ours has only the default ones.
     causes = [
         cause for cause in created.causes if cause.reason != NOT_SERVED and not cause.depends_on_cluster
     ]
-    updated = old and judge.update(old.body, manifest.body, crds, release.namespace)
+    updated = old and judge.update(old.body, manifest.body, crds, release.namespace, apply=apply)
     if updated and updated.accepted:
         return
     for cause in causes:
@@ -77,11 +81,11 @@ def _refusals(judge: Judge, release: Release, manifest: Manifest, old: Manifest 
 
 @memoize(
     8 * 2**20,
-    key=lambda judge, manifest, namespace: (judge, manifest.text, manifest.prefix, namespace),
-    size=lambda _, manifest, __: len(manifest.text),
+    key=lambda judge, manifest, *rest: (judge, manifest.text, manifest.prefix, *rest),
+    size=lambda judge, manifest, *rest: len(manifest.text),
 )
-def _created(judge: Judge, manifest: Manifest, namespace: str) -> Verdict:
-    return judge.create(manifest.body, [], namespace)._replace(stored=None)
+def _created(judge: Judge, manifest: Manifest, namespace: str, apply: bool) -> Verdict:
+    return judge.create(manifest.body, [], namespace, apply=apply)._replace(stored=None)
 
 
 def _finding(rule: Rule, manifest: Manifest, cause: Cause) -> Finding:

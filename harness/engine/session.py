@@ -107,14 +107,17 @@ class Session:
     def prepare(self, minors: Iterable[int] = ()) -> None:
         """Load all that checking needs before workers start, so that it is done, and reported, once.
 
-        With --server, this starts an API server for each of the Kubernetes minor versions.
+        With --server or --rehearse, this starts their servers for each of the Kubernetes minor versions.
         """
         with timed("loading the rules"):
             _ = self.rules.checks
         if self.plan.primary_cases:
             _ = self.runner, self.repository_crds
-        if self.servers:
-            self.servers.start(sorted(set(minors)))
+        wanted = set(minors)
+        if self.servers and self.options.rehearse:
+            self.servers.start(wanted, rehearsing=True)
+        if self.servers and self.options.server:
+            self.servers.start(wanted)
 
     def build(self, chart: Chart) -> BuiltChart:
         """Return the chart's files with its dependencies in place. Raises MissingDependency."""
@@ -137,7 +140,7 @@ def open_session(plan: Plan, options: Options) -> Iterator[Session]:
     with ExitStack() as cleanup:
         cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
         session = Session(plan, options, scratch)
-        if options.server:
+        if options.server or options.rehearse:
             from harness.server.pool import ServerPool
 
             session.servers = cleanup.enter_context(closing(ServerPool(options.offline)))

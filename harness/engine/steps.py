@@ -12,6 +12,8 @@ class Step(Flag):
     """Run `helm lint`, if this is the chart's primary case."""
     SNAPSHOT = auto()
     """Compare with the stored snapshot, and take it as the release that is upgraded."""
+    REHEARSE = auto()
+    """With RULES, also run the real `helm install` and `helm upgrade`."""
     COVERAGE = auto()
     LOCATE = auto()
     """Find each finding's line and redact it. Without this, the result must not be shown or stored."""

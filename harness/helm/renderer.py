@@ -27,7 +27,7 @@ from harness.kube.crds import crd_resources, is_crd
 from harness.kube.manifests import parse_manifests
 from harness.model import Chart, ChartSource, HarnessError, RenderRequest, RenderResult
 from harness.model.errors import ChartError
-from harness.model.render import FailureKind, Output, RenderFailure
+from harness.model.render import FailureKind, Output, RenderFailure, StagedChart
 from harness.model.values import LoadedValues
 from harness.system.memo import SizedMemo
 from harness.system.processes import ProcessStopped
@@ -93,6 +93,12 @@ class Renderer:
         return self._fetch(
             key, request, lambda: helm_lint(self.helm, staged(chart.source, folder), request, values)
         )
+
+    def stage(self, rendered: RenderResult) -> StagedChart:
+        """Write out the chart of a successful render, with nothing of ours added."""
+        assert rendered.source
+        source = without_downloads(rendered.source)[0] if self.helm.offline else rendered.source
+        return StagedChart(staged(source, self._scratch / f"whole-{rendered.source.digest}"), rendered.values)
 
     def render(
         self,

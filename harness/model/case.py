@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from harness.model.paths import Json
-from harness.model.render import RenderRequest
+from harness.model.render import RenderRequest, StagedChart
 
 
 @dataclass(frozen=True)
@@ -34,5 +34,7 @@ class Case(RenderRequest):
     assertions: tuple[Assertion, ...] = ()
     alternatives: tuple["Case", ...] = ()
     """For a chart's bare defaults: its other cases on this version, which show whether it needs values."""
+    previous_chart: StagedChart | None = None
+    """What a rehearsal installs before it upgrades to this case."""
     declared_at: tuple[str, int] | None = None
     """The file and line in harness.yaml."""

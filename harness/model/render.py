@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from pathlib import Path
 from typing import NamedTuple
 
 from harness.model.chart import Chart, ChartSource
@@ -33,6 +34,13 @@ class Output(NamedTuple):
     file: str
     """As reports print it."""
     text: str
+
+
+class StagedChart(NamedTuple):
+    """A chart as it was written out for Helm, with the values to install it with."""
+
+    folder: Path
+    values: LoadedValues
 
 
 class FailureKind(Enum):

@@ -74,6 +74,7 @@ def _options(config: pytest.Config) -> Options:
         offline=given.harness_offline,
         helm_version=given.harness_helm_version,
         server=given.harness_server,
+        rehearse=given.harness_rehearse,
         coverage=given.harness_coverage
         or given.harness_min_coverage is not None
         or "cobertura" in dict(given.harness_report),

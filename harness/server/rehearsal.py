@@ -15,6 +15,7 @@ from threading import Event
 from typing import NamedTuple
 
 from harness.helm.program import Helm, limits
+from harness.helm.stderr import error_message
 from harness.helm.template import scratch_folder, values_flags
 from harness.kube.crds import crd_resources
 from harness.model import Cluster
@@ -134,7 +135,7 @@ class Rehearsal:
         stuck = kubelet.result()
         if not done.status:
             return StepResult(refused_pods=tuple(refused_workloads(self.client, self._name)))
-        failure = f"\n{done.stderr}".partition("\nError: ")[2].strip() or done.stderr.strip()
+        failure = error_message(done.stderr)
         return StepResult(failure, stuck, undecided=None if stuck else self._our_limit(failure))
 
     def _our_limit(self, failure: str) -> str | None:

@@ -73,3 +73,13 @@ def test_a_struct_that_the_server_quotes_is_left_out():
     old, new = (build("Job", f"template: {{spec: {{hostname: {name}}}}}") for name in ("a", "hunter2"))
     (finding,) = found(new, previous=[old], offline=False)
     assert finding.message == "the API server says: Invalid value: field is immutable"
+
+
+def test_helm_4s_apply_refuses_what_a_create_takes():
+    subject = release(
+        "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}, secrets: [{name: s}, {name: s}]}"
+    )
+    servers = ServerPool(running={(34, False): judge("1.34").client.address})
+    assert with_server_findings(servers, subject, []) == []
+    (finding,) = with_server_findings(servers, subject, [], apply=True)
+    assert (finding.rule, finding.path) == ("schema/server-refused", ("secrets",))

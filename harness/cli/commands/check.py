@@ -14,7 +14,7 @@ from harness.model import HarnessError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_selection_arguments(parser)
-    add_check_arguments(parser)
+    add_check_arguments(parser, rehearsing=True)
     add_coverage_arguments(parser)
     add_output_arguments(parser)
     add_run_arguments(parser)

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="git ref to compare with, such as origin/main; its merge base with HEAD is used",
     )
     add_selection_arguments(parser)
-    add_check_arguments(parser)
+    add_check_arguments(parser, rehearsing=True)
     add_output_arguments(parser, harness.report.diff.formats)
     add_run_arguments(parser)
 

@@ -41,7 +41,11 @@ def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _
         progress(2 * (len(plan.cases) - len(cases)))
 
         before = _run_base(head, old, pairing, cases, progress) if old else {}
-        tasks = [(replace(case, previous=before.get(case.id, Side()).real), CHECK_STEPS) for case in cases]
+        steps = CHECK_STEPS | Step.REHEARSE if options.rehearse else CHECK_STEPS
+        sides = ((case, before.get(case.id, Side())) for case in cases)
+        tasks = [
+            (replace(case, previous=side.real, previous_chart=side.chart), steps) for case, side in sides
+        ]
         was = pairing.cases
         compared = {
             case.id: CasePair(case, side, was.get(case.id), before[case.id] if case.id in was else Side())
@@ -75,6 +79,8 @@ def _run_base(
     config = replace(plan.config, masks=head.plan.config.masks)
     with open_session(replace(plan, config=config), head.options) as session:
         session.helm, session.store = head.helm, head.store
+        # A rehearsal of the working tree installs the charts that this side writes out.
+        session.scratch, session.servers = head.scratch, head.servers
         return dict(zip(tasks, run_side(session, list(tasks.values()), progress), strict=True))
 
 

@@ -9,6 +9,7 @@ from harness.engine.session import Session
 from harness.engine.steps import Step
 from harness.engine.suppressions import Suppressions
 from harness.model import Case, Finding, Manifest
+from harness.model.render import StagedChart
 from harness.model.results import CaseResult
 from harness.snapshot.serializer import canonical_json
 
@@ -24,6 +25,8 @@ class Side(NamedTuple):
     masked: tuple[str, ...] = ()
     """The same objects as a snapshot holds them, as JSON."""
     notes: tuple[str, ...] = ()
+    chart: StagedChart | None = None
+    """Set only for a rehearsal."""
 
 
 def run_side(session: Session, tasks: Sequence[tuple[Case, Step]], progress: Progress) -> Iterator[Side]:
@@ -42,7 +45,9 @@ def run_side(session: Session, tasks: Sequence[tuple[Case, Step]], progress: Pro
             real = side.real and tuple(shared.setdefault((m.file, m.text, m.prefix), m) for m in side.real)
             findings = suppressions.apply(result, case).findings if steps else ()
             skipped = [f"{case.id} is skipped: {result.skipped}."] if result.skipped else []
-            yield Side(findings, real, tuple(map(sys.intern, side.masked)), (*result.notes, *skipped))
+            yield Side(
+                findings, real, tuple(map(sys.intern, side.masked)), (*result.notes, *skipped), side.chart
+            )
             progress(1)
 
 
@@ -52,4 +57,5 @@ def _run(session: Session, task: tuple[Case, Step]) -> tuple[CaseResult, Side]:
     if rendered.failure:
         return result, Side()
     masked = session.runner.masked_objects(case, release, any_helm=False) if steps else ()
-    return result, Side(real=release.manifests, masked=tuple(map(canonical_json, masked)))
+    chart = session.renderer.stage(rendered) if session.options.rehearse else None
+    return result, Side(real=release.manifests, masked=tuple(map(canonical_json, masked)), chart=chart)
