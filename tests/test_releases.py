@@ -74,7 +74,9 @@ def public_names(repository):
                 yield from (f"python {path}({argument})" for argument in inspect.signature(value).parameters)
     (repository / "bad.yaml").write_text("level: [info]\nmetricsPort: 1")
     for path, _ in leaves(json_report("check", "-f", "bad.yaml", "--coverage", cwd=repository)):
-        yield "json " + ".".join(step for step in path if isinstance(step, str))
+        keys = [step for step in path if isinstance(step, str)]
+        # A field that was null in the release's sample may be filled in now.
+        yield from ("json " + ".".join(keys[:end]) for end in range(1, len(keys) + 1))
 
 
 def test_no_public_name_is_gone(repository):

@@ -102,7 +102,7 @@ def _notes(
 ) -> Iterator[str]:
     """Say which of the chosen charts run no case, and why."""
     if left_out := [m.chart.label for m in chosen if not m.tested and not is_library(m.chart)]:
-        yield f"Not checked, as `skip` in the config says: {', '.join(left_out)}"
+        yield f"Not checked, as `skip` in harness.yaml says: {', '.join(left_out)}"
     named = {absolute(path) for path in selection.paths} - {item.chart.path for item in picked}
     if unmatched := [member.chart.label for member in chosen if member.chart.path in named]:
         yield f"Not checked, as --case matches none of their cases: {', '.join(unmatched)}"

@@ -95,7 +95,7 @@ def test_a_chart_that_runs_no_case_is_named(workspace):
     workspace.write("harness.yaml", f"discover: [.]\nskip: [left]\ncharts: {charts}")
     report = workspace.report("check", "--kube-version=1.34")
     assert [each["id"] for each in report["skipped"]] == ["narrow"]
-    assert report["notes"] == ["Not checked, as `skip` in the config says: left"]
+    assert report["notes"] == ["Not checked, as `skip` in harness.yaml says: left"]
     assert workspace.report("check", "narrow", "wide", "--case=own")["notes"] == [
         "Not checked, as --case matches none of their cases: narrow"
     ]
