@@ -13,8 +13,8 @@ from harness.chart.files import files_digest, read_chart_files
 from harness.chart.loader import BuiltChart
 from harness.chart.values import input_files
 from harness.model import Case, Chart, Cluster, HarnessError, Values
-from harness.system.bundled import bundled
 from harness.system.files import label, read_bytes
+from harness.system.folders import bundled
 from harness.system.store import digest
 
 _CRD = re.compile(rb"""^kind: *["']?CustomResourceDefinition""", re.MULTILINE)

@@ -21,9 +21,9 @@ from harness.helm.program import Helm, find_helm
 from harness.helm.renderer import Renderer
 from harness.model import Case, Chart, HarnessError
 from harness.plan.planner import Plan
+from harness.system.files import stamp
 from harness.system.folders import writable_cache_folder
 from harness.system.log import show_log, timed
-from harness.system.stamps import stamp
 from harness.system.store import Store
 
 if TYPE_CHECKING:

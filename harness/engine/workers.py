@@ -55,16 +55,11 @@ class Workers(Generic[C]):
                 yield waiting.pop(wanted)
                 wanted += 1
 
-    def as_completed(
-        self,
-        function: Callable[[C, T], R],
-        items: Iterable[T],
-        meanwhile: Callable[[], None] | None = None,
-    ) -> Iterator[tuple[int, R]]:
-        """Yield each result with its item's index. `meanwhile` runs here once the workers are busy."""
+    def as_completed(self, function: Callable[[C, T], R], items: Iterable[T]) -> Iterator[tuple[int, R]]:
+        """Yield each result as it arrives, with the index of its item."""
         tasks = list(enumerate(items))[::-1]
         wanted = min(self._jobs, len(tasks))
-        if wanted < 2 and not self._processes and not meanwhile:
+        if wanted < 2 and not self._processes:
             yield from ((index, function(self._context, item)) for index, item in reversed(tasks))
             return
         from multiprocessing.connection import wait
@@ -78,9 +73,6 @@ class Workers(Generic[C]):
                     busy[pipe], item = tasks.pop()
                     with suppress(OSError):  # A dead worker shows when we read from it.
                         pipe.send((function, item))
-                if meanwhile:
-                    meanwhile()
-                    meanwhile = None
                 for ready in wait(list(busy)):
                     result = self._receive(ready)
                     yield busy.pop(ready), result

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from harness.model import HarnessError
 from harness.system import processes
+from harness.system.files import stamp
 from harness.system.programs import install
-from harness.system.stamps import stamp
 from harness.system.store import Store, digest
 
 _log = logging.getLogger(__name__)

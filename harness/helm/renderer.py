@@ -29,7 +29,7 @@ from harness.model import Chart, ChartSource, HarnessError, RenderRequest, Rende
 from harness.model.errors import ChartError
 from harness.model.render import FailureKind, Output, RenderFailure, StagedChart
 from harness.model.values import LoadedValues
-from harness.system.memo import SizedMemo
+from harness.system.memoize import memoize
 from harness.system.processes import ProcessStopped
 from harness.system.store import Store, digest
 
@@ -72,13 +72,13 @@ class Renderer:
         self._scratch = scratch
         self._build = build
         self._share = share
-        self._sources: SizedMemo[Chart, ChartSource] = SizedMemo(_CHARTS_KEPT)
-        self._prepared: SizedMemo[ChartSource, _Prepared] = SizedMemo(_CHARTS_KEPT)
+        self.source = memoize(_CHARTS_KEPT)(self._load)
+        self._prepared = memoize(_CHARTS_KEPT)(self._prepare)
         self._failed_in_this_run = Store(scratch / "stopped")
 
-    def source(self, chart: Chart) -> ChartSource:
+    def _load(self, chart: Chart) -> ChartSource:
         """Return a chart's files with its dependencies in place. Raises MissingDependency."""
-        return self._sources.get(chart, 1, lambda: self._build(chart).source(chart.label))
+        return self._build(chart).source(chart.label)
 
     def target(self, request: RenderRequest) -> TargetCluster:
         """Return the cluster as Helm would find it. The request's chart and values must load."""
@@ -87,7 +87,7 @@ class Renderer:
     def lint(self, request: RenderRequest) -> list[LintMessage]:
         """Lint a chart whose files and values can be loaded. Raises ProcessStopped."""
         source, values = self.source(request.chart), load_values(request.values)
-        chart = self._prepare(source, source)
+        chart = self._prepared(source, source)
         key = digest(self._salt, "lint", chart.digest, _inputs(request, values), request.cluster.version)
         folder = self._scratch / chart.digest
         return self._fetch(
@@ -130,7 +130,7 @@ class Renderer:
             return RenderResult(
                 values=values, failure=RenderFailure(FailureKind.HELM, error.cause, error.file)
             )
-        chart = self._prepare(source or original, original)
+        chart = self._prepared(source or original, original)
         try:
             done = None if debug else self._render_shared(chart, request, values, fresh)
             done = done or self._render_served(chart, request, values, fresh, debug)
@@ -149,19 +149,16 @@ class Renderer:
         return RenderResult(original, values, outputs, refusal, done.warnings, notes, notes_text)
 
     def _prepare(self, source: ChartSource, original: ChartSource) -> _Prepared:
-        def prepare() -> _Prepared:
-            copy, skipped = without_downloads(source) if self.helm.offline else (source, [])
-            notes = tuple(
-                f"{file} refers to {url}, which --offline forbids to fetch: that part went unchecked"
-                for file, url in skipped
-            )
-            if source.metadata.get("deprecated") is True:
-                notes += (f"{source.label} is deprecated, according to its Chart.yaml",)
-            content = copy.digest if copy is original else content_digest(copy)
-            usage = capability_usage(copy) if self._share else None
-            return _Prepared(with_notes_reporter(copy), digest(content, "prepared"), usage, notes)
-
-        return self._prepared.get(source, 1, prepare)
+        copy, skipped = without_downloads(source) if self.helm.offline else (source, [])
+        notes = tuple(
+            f"{file} refers to {url}, which --offline forbids to fetch: that part went unchecked"
+            for file, url in skipped
+        )
+        if source.metadata.get("deprecated") is True:
+            notes += (f"{source.label} is deprecated, according to its Chart.yaml",)
+        content = copy.digest if copy is original else content_digest(copy)
+        usage = capability_usage(copy) if self._share else None
+        return _Prepared(with_notes_reporter(copy), digest(content, "prepared"), usage, notes)
 
     def _render_shared(
         self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool

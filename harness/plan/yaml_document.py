@@ -13,8 +13,8 @@ from harness.gocompat import yaml as go_yaml
 from harness.gocompat.scalars import resolve
 from harness.kube.manifests import split_documents
 from harness.model import FieldPath, HarnessError, Json, format_path
-from harness.system.bundled import bundled
 from harness.system.files import label, read_text
+from harness.system.folders import bundled
 
 _NO_BREAK_SPACE = re.compile(r"^[ -]*\xa0|:\xa0", re.MULTILINE)
 _QUOTING_HINT = " (a value that starts with * must be quoted)"

@@ -13,8 +13,8 @@ from harness.model.spelling import did_you_mean
 from harness.plan.yaml_document import YamlDocument, parse_document, published_schema
 from harness.policy.policy import CelRequirement, Policy
 from harness.rules.rule import Check, Rule
-from harness.system.bundled import bundled
 from harness.system.files import label, read_text
+from harness.system.folders import bundled
 
 SCHEMA = "policy.schema.json"
 FAMILIES = frozenset(

@@ -28,7 +28,7 @@ from harness.server.kubelet import run_hooks
 from harness.server.objects import bind_claim, wait_for, wait_until_served
 from harness.server.pods import NOT_YET, PodFault, list_objects, refused_workloads
 from harness.server.provision import ApiKind, create_declared, create_namespace, create_placeholder_crds
-from harness.system.locks import locked
+from harness.system.folders import locked
 from harness.system.processes import ProcessStopped
 from harness.system.store import Store, digest
 

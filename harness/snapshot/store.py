@@ -10,7 +10,7 @@ from pathlib import Path
 from harness.model import HarnessError
 from harness.snapshot.layout import FORMAT, format_of
 from harness.system.files import label, read_bytes
-from harness.system.locks import locked
+from harness.system.folders import locked
 
 # An update is written into the draft, which one rename makes final. Whoever next opens the store moves
 # what is left of a final update into place, so a kill at any moment leaves the old state or the new.

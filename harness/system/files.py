@@ -42,6 +42,15 @@ def first_link(path: Path, root: Path) -> Path | None:
     return next((step for step in reversed(steps) if step.is_symlink()), None)
 
 
+def stamp(path: Path) -> tuple[int, ...] | None:
+    """Return what changes whenever a file or folder does, or None if it is not there."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def decode(data: bytes, file: object) -> str:
     """Decode UTF-8 or UTF-16, with or without a byte-order mark, into text with Unix line ends."""
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

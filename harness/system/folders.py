@@ -1,17 +1,26 @@
-"""Where helm-harness keeps what it downloads and computes."""
+"""Finds the cache and the bundled folders, and locks a folder against other runs."""
 
 import os
 import tempfile
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-CACHE_VARIABLE = "HELM_HARNESS_CACHE"
+from harness.system.store import digest
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def bundled(name: str) -> Path:
+    """Return `policies` or `schemas`, which lie at the root of a checkout but inside a wheel's package."""
+    packaged = _PACKAGE / "bundled" / name
+    return packaged if packaged.is_dir() else _PACKAGE.parent / name
 
 
 def cache_folder() -> Path:
     """Return the user's cache folder for helm-harness. It may not exist yet, and may be read-only."""
-    if chosen := os.environ.get(CACHE_VARIABLE):
+    if chosen := os.environ.get("HELM_HARNESS_CACHE"):
         return Path(chosen).absolute()
     try:
         return user_cache_path("helm-harness", appauthor=False, opinion=False)
@@ -23,6 +32,13 @@ def writable_cache_folder(name: str) -> Path:
     """Return a private folder in the cache, or among the temporary files if the cache is read-only."""
     folder = _private(cache_folder(), name) or _private(_temporary_cache_folder(), name)
     return folder or Path(tempfile.mkdtemp(prefix="helm-harness-"))
+
+
+def locked(folder: Path) -> AbstractContextManager[object]:
+    """Return a lock for the folder. Its file is in the cache, and a killed holder releases it."""
+    from filelock import FileLock  # Slow to import, and many runs lock nothing.
+
+    return FileLock(writable_cache_folder("locks") / digest(str(folder.resolve())))
 
 
 def _private(root: Path, name: str) -> Path | None:

@@ -1,10 +1,12 @@
 """Workers behave alike whether they are forked, as on Linux, or spawned, as on macOS and Windows."""
 
+import json
 import os
 import sys
 
 import pytest
 
+from harness.cli.main import main
 from harness.engine import workers
 from harness.engine.workers import Workers
 from harness.model import HarnessError
@@ -47,3 +49,22 @@ def test_an_error_comes_back_whole(start_method):
 def test_a_worker_that_dies_is_an_error(start_method):
     with Workers(0, 2) as pool, pytest.raises(HarnessError, match="a worker process was killed"):
         list(pool.map(add, [1, "die"]))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["check", "--coverage"], ["check", "--rehearse", "--kube-version=1.34"], ["diff", "--base=HEAD"]],
+    ids=" ".join,
+)
+def test_commands_work_with_spawned_workers(workspace, monkeypatch, capsys, command):
+    for name in "one", "two":
+        workspace.chart(name)
+    workspace.commit()
+    for name in "one", "two":
+        workspace.edit(f"{name}/values.yaml", "replicas: 1", "replicas: many")
+    monkeypatch.setattr(workers, "FORKING", False)
+    assert main([*command, "--no-cache", "--jobs=2", "--format=json"]) == 1
+    findings = json.loads(capsys.readouterr().out)["findings"]
+    assert [
+        (each["chart"], each["rule"], each["line"]) for each in findings if each["severity"] == "error"
+    ] == [(name, "schema/type", 7) for name in ("one", "two")]

@@ -11,7 +11,7 @@ import pytest
 
 import harness
 from harness.model.cluster import NEWEST_MINOR, KubeVersion
-from harness.system.bundled import bundled
+from harness.system.folders import bundled
 from tests.support import json_report, write_chart
 
 NEW, OLD = f"1.{NEWEST_MINOR}", f"1.{NEWEST_MINOR - 1}"

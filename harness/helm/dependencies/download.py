@@ -18,8 +18,7 @@ from harness.helm.program import Helm
 from harness.model import ChartReference, HarnessError, Json
 from harness.model.paths import dig_list, dig_text
 from harness.system.files import read_bytes, read_text, write_atomically
-from harness.system.folders import writable_cache_folder
-from harness.system.locks import locked
+from harness.system.folders import locked, writable_cache_folder
 from harness.system.processes import ProcessStopped
 from harness.system.store import digest
 

@@ -12,7 +12,7 @@ from harness.gocompat.yaml import YamlError, lines_by_path, load
 from harness.model import ChartSource
 from harness.model.paths import dig, dig_map, leaves
 from harness.model.spelling import closest
-from harness.system.memo import SizedMemo
+from harness.system.memoize import memoize
 from harness.template.analysis.conditions import EACH, facts
 from harness.template.analysis.read_keys import ReadKey, descend, read_keys
 from harness.template.analysis.records import Use, UseKind
@@ -241,11 +241,9 @@ def _unreached(value: Any, at: Keys, nodes: list[ReadKey]) -> Iterator[Keys]:
             yield (*at, key)
 
 
-_charts: SizedMemo[object, ChartKeys] = SizedMemo(8)
-
-
+@memoize(8, key=lambda source: (source.label, source.digest or source))
 def keys_of(source: ChartSource) -> ChartKeys:
-    return _charts.get((source.label, source.digest or source), 1, ChartKeys, source)
+    return ChartKeys(source)
 
 
 def line_of_key(path: Keys, texts: Mapping[str, str]) -> tuple[str | None, int | None]:

@@ -11,7 +11,7 @@ from harness.chart.tree import ChartNode, chart_tree
 from harness.model import ChartSource, Json
 from harness.model.coverage import FILE_OFFSET
 from harness.model.paths import dig, leaves, merged
-from harness.system.memo import SizedMemo
+from harness.system.memoize import memoize
 from harness.template.analysis.conditions import (
     EACH,
     UNKNOWN,
@@ -210,11 +210,9 @@ class ValuesUsage:
         return frame
 
 
-_analyses: SizedMemo[object, ValuesUsage] = SizedMemo(4)
-
-
+@memoize(4, key=lambda source: (source.label, source.digest or source))
 def analyse(source: ChartSource) -> ValuesUsage:
-    return _analyses.get((source.label, source.digest or source), 1, ValuesUsage, source)
+    return ValuesUsage(source)
 
 
 def _templated(value: object) -> list[str]:
