@@ -35,7 +35,8 @@ def commented_examples(
             continue
         above, below = (_names(keys.get(n, ())) for n in (numbered[0][0] - 1, numbered[-1][0] + 1))
         for index, example in enumerate(_snippets([line for _, line in numbered])):
-            parents = [below[:-1]] * bool(below) + [before[:end] for end in range(len(before) - 1, -1, -1)]
+            parents = [before[:end] for end in reversed(range(len(before)))]
+            parents = [below[:-1], *parents] if below else parents
             owners = [path for path in (above if index == 0 else (), below) if path]
             yield from _placed(example, parents, owners, values, is_read)
 

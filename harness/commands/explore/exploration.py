@@ -5,7 +5,6 @@ from dataclasses import replace
 from harness.chart.values import load_values
 from harness.commands.explore.causes import CauseRanker
 from harness.commands.explore.charts import ExploredChart
-from harness.commands.explore.goals import demands
 from harness.commands.explore.omissions import OmissionFinder
 from harness.commands.explore.options import OptionIndex
 from harness.commands.explore.planner import ProbePlanner
@@ -23,7 +22,6 @@ from harness.commands.explore.settings import (
 from harness.commands.explore.solver import STEPS_PER_RENDER, ConditionSolver
 from harness.engine.session import Session
 from harness.engine.suppressions import Suppressions
-from harness.engine.workers import Workers
 from harness.model import Case, Json
 from harness.model.paths import merged
 from harness.model.values import Override, Values
@@ -33,14 +31,7 @@ from harness.template.analysis.usage import analyse
 
 
 class Exploration:
-    def __init__(
-        self,
-        session: Session,
-        workers: Workers[Session],
-        subject: ExploredChart,
-        limits: SearchLimits,
-        seed: int,
-    ) -> None:
+    def __init__(self, session: Session, subject: ExploredChart, limits: SearchLimits, seed: int) -> None:
         self.subject = subject
         self.source = session.renderer.source(subject.start.chart)
         usage = analyse(self.source)
@@ -49,11 +40,11 @@ class Exploration:
         options = OptionIndex(usage, self._defaults, samples)
         self._solver = ConditionSolver(options, subject.start.cluster, subject.allowed)
         self._solver.steps_left += STEPS_PER_RENDER * limits.renders
-        self.runner = ProbeRunner(
-            workers, Suppressions(session.plan, session.rules, use_baseline=False), self.case_for, limits
-        )
+        self.workers = session.workers()
+        suppressions = Suppressions(session.plan, session.rules, use_baseline=False)
+        self.runner = ProbeRunner(self.workers, suppressions, self.case_for, limits)
         self.search = Search(
-            ProbePlanner(usage, self._solver, demands(usage, options), subject.asked, seed),
+            ProbePlanner(usage, self._solver, subject.asked, seed),
             CauseRanker(usage),
             OmissionFinder(usage, self._solver),
             self.runner,
@@ -69,13 +60,12 @@ class Exploration:
         for setting in ordered(probe):
             chosen = with_value(chosen, setting.path, setting.value)
         cluster = self._solver.cluster_for(chosen)
+        version = allowed_version(start.chart, cluster.version) or cluster.version
         return replace(
             start,
             alternatives=(),
             values=start.values + Values(overrides=(Override((), self.values_of(probe)),)),
-            cluster=replace(
-                cluster, version=allowed_version(start.chart, cluster.version) or cluster.version
-            ),
+            cluster=replace(cluster, version=version),
             release_name=value_at(chosen, RELEASE_NAME) or start.release_name,
             namespace=value_at(chosen, NAMESPACE) or start.namespace,
         )

@@ -31,13 +31,8 @@ def fault_key(finding: Finding) -> Hashable:
     if finding.object is None:
         return finding.rule, finding.file, finding.line, re.sub(r"\d+", "", finding.message)
     path = tuple(step for step in finding.path or () if isinstance(step, str))
-    return (
-        finding.rule,
-        finding.file,
-        finding.object.kind,
-        path,
-        _VARIABLE_PARTS.sub("", finding.message)[:30],
-    )
+    wording = _VARIABLE_PARTS.sub("", finding.message)[:30]
+    return finding.rule, finding.file, finding.object.kind, path, wording
 
 
 @dataclass
@@ -55,11 +50,11 @@ class _Candidate:
 
 class FaultTracker:
     def __init__(
-        self, suspects: CauseRanker, omissions: OmissionFinder, render: Callable[[Probe], ProbeResult]
+        self, ranker: CauseRanker, omissions: OmissionFinder, render: Callable[[Probe], ProbeResult]
     ) -> None:
         self.base: Probe = frozenset()
         """The chart needs these settings to render at all, so they are never shrunk away."""
-        self._ranker = suspects
+        self._ranker = ranker
         self._omissions = omissions
         self._render = render
         self._culprits: set[ValuePath] = set()
@@ -80,10 +75,7 @@ class FaultTracker:
 
     def waiting(self) -> int:
         """Estimate how many causes are left to find. Candidates that were always seen together count once."""
-        return len(
-            {frozenset(probes) for candidate in self._candidates.values() if (probes := candidate.open())}
-            - {frozenset()}
-        )
+        return len({frozenset(candidate.open()) for candidate in self._candidates.values()} - {frozenset()})
 
     def shrink_next(self) -> None:
         """Shrink one open candidate, errors first, and decide whether the chart is to blame."""

@@ -56,14 +56,10 @@ def _with_values(session: Session, exploration: Exploration, faults: list[FoundF
     # The search rendered a copy that measures coverage; the user's command will render the chart itself.
     run = session.runner.run_case(case, Step.RULES)
     wanted = {fault_key(fault.finding) for fault in faults}
-    shown = [
-        finding for finding in run.result.findings if run.rendered.failure or fault_key(finding) in wanted
-    ]
+    shown = tuple(f for f in run.result.findings if run.rendered.failure or fault_key(f) in wanted)
     values = exploration.values_of(probe)
     selection = _selection(session, exploration, case, json.dumps(values, separators=(",", ":")))
-    result = session.runner.locate(
-        case, run._replace(result=replace(run.result, findings=tuple(shown))), selection
-    )
+    result = session.runner.locate(case, run._replace(result=replace(run.result, findings=shown)), selection)
     for finding in result.findings:
         details = [finding.details, _when(exploration, faults[0])]
         yield replace(
@@ -84,7 +80,7 @@ def _elsewhere(first: Finding, others: list[tuple[Finding, Probe]]) -> str | Non
         return str(finding.object or "") if same_line else f"{finding.file}{line}"
 
     names = [name for name in dict.fromkeys(place(f) for f, _ in others) if name not in ("", place(first))]
-    more = [f"and {len(names) - _MAX_NAMED} more"] * (len(names) > _MAX_NAMED)
+    more = [f"and {len(names) - _MAX_NAMED} more"] if len(names) > _MAX_NAMED else []
     return "\n  ".join(["also in:", *names[:_MAX_NAMED], *more]) if names else None
 
 

@@ -66,12 +66,8 @@ class OmissionFinder:
         """Return whether a probe began a map that the defaults lack, and a template needs the rest of it."""
         defaults = self._solver.options.defaults
         begun = (s for s in needed if isinstance(s.value, dict) or not value_at(defaults, s.path[:-1]))
-        here = (
-            use
-            for use in uses
-            if (use.site.frame.file.label, use.site.tag.line) == (finding.file, finding.line)
-        )
-        tops = {use.path[0] for use in here if use.path}
+        own = (use for use in uses if use.site.frame.file.label == finding.file)
+        tops = {use.path[0] for use in own if use.path and use.site.tag.line == finding.line}
         return Trait.NIL_POINTER in finding.traits and any(
             s.path[0] in tops if tops else s.path[0] != OUTSIDE for s in begun
         )

@@ -10,7 +10,6 @@ from harness.model import Json
 from harness.template.analysis.conditions import ValuePath, facts
 from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.records import Use, UseKind
-from harness.template.analysis.schema import ValuesSchema
 from harness.template.analysis.usage import ValuesUsage
 
 _SCHEMA_TYPES = {"string": str, "array": list, "object": dict, "boolean": bool, "integer": int, "number": int}
@@ -33,7 +32,7 @@ class OptionIndex:
     def __init__(self, usage: ValuesUsage, defaults: Json, sample_files: list[Json]) -> None:
         self.defaults = defaults
         self.known: dict[ValuePath, ChartOption] = defaultdict(ChartOption)
-        self.schemas = [(scope, ValuesSchema(chart)) for chart, scope, _ in usage.members]
+        self.schema_at = usage.schema_at
         for use in usage.uses:
             self.known[use.path].uses.append(use)
             for end, step in enumerate(use.path):
@@ -52,10 +51,6 @@ class OptionIndex:
         for values in sample_files:
             for setting in settings_in(values, self.defaults):
                 self._add_example(setting.path, setting.value)
-
-    def schema_at(self, path: ValuePath) -> list[Json]:
-        inside = ((scope, schema) for scope, schema in self.schemas if path[: len(scope)] == scope)
-        return [part for scope, schema in inside for part in schema.at(path[len(scope) :])]
 
     def _add_example(self, path: ValuePath, value: Any) -> None:
         if path not in self.known or not value:

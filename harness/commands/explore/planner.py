@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from harness.commands.explore.builder import Constraint, ProbeBuilder
-from harness.commands.explore.goals import Goal, branch_goals, identity_settings, value_goals
+from harness.commands.explore.builder import ProbeBuilder
+from harness.commands.explore.goals import Goal, branch_goals, demands, identity_settings, value_goals
 from harness.commands.explore.settings import KUBE_MINOR, Probe, Setting, Trust, ordered
 from harness.commands.explore.solver import ConditionSolver
 from harness.model.coverage import BranchId
@@ -31,16 +31,9 @@ class Round:
 
 
 class ProbePlanner:
-    def __init__(
-        self,
-        usage: ValuesUsage,
-        solver: ConditionSolver,
-        constraints: list[Constraint],
-        minors: Iterable[int],
-        seed: int,
-    ) -> None:
+    def __init__(self, usage: ValuesUsage, solver: ConditionSolver, minors: Iterable[int], seed: int) -> None:
         """Plan probes for a chart. Every object is also to be seen on the Kubernetes versions in `minors`."""
-        self.constraints = constraints
+        self.constraints = demands(usage, solver.options)
         self._versions = [Setting.of(KUBE_MINOR, minor, Trust.SWITCH) for minor in minors]
         self.base: Probe = frozenset()
         self._solver = solver

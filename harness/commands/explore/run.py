@@ -96,16 +96,15 @@ def _explore_chart(
 ) -> None:
     if session.options.server:
         subject = replace(subject, allowed=(*subject.asked, subject.start.cluster.minor))
-    workers = session.workers()
     failure = session.renderer.render(subject.start).failure
     if failure and failure.kind not in (FailureKind.HELM, FailureKind.STOPPED):
         result = session.runner.run_case(subject.start, Step.LOCATE).result
         explored.results.append(Suppressions(session.plan, session.rules).apply(result))
         limits.advance(limits.renders)
         return
-    exploration = Exploration(session, workers, subject, limits, request.seed)
+    exploration = Exploration(session, subject, limits, request.seed)
     try:
-        with workers:
+        with exploration.workers:
             exploration.search.run()
     except KeyboardInterrupt:
         exploration.runner.stopped_by = "Ctrl-C"

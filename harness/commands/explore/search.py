@@ -25,17 +25,17 @@ class Search:
     def __init__(
         self,
         planner: ProbePlanner,
-        suspects: CauseRanker,
+        ranker: CauseRanker,
         omissions: OmissionFinder,
         runner: ProbeRunner,
         samples: Sequence[Probe],
     ) -> None:
         """Set up a search. `samples` are the chart's own values files, as probes."""
-        self.faults = FaultTracker(suspects, omissions, self._render)
+        self.faults = FaultTracker(ranker, omissions, self._render)
         self.obstacle: ProbeResult | None = None
         """This is the first failed render, if no values were found with which the chart renders."""
         self._planner = planner
-        self._ranker = suspects
+        self._ranker = ranker
         self._runner = runner
         self._samples = samples
         self._stoppers: list[Probe] = []

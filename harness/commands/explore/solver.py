@@ -78,22 +78,14 @@ class ConditionSolver:
         """Return the empty maps above a path that templates test, and so expect to be filled in whole."""
         outer = (path[:end] for end in range(1, len(path)) if path[end] != EACH)
         known = self.options.known
-        return [
-            at
-            for at in outer
-            if at in known and UseKind.TESTED in known[at].kinds and not value_at(values, at)
-        ]
+        tested = (at for at in outer if at in known and UseKind.TESTED in known[at].kinds)
+        return [at for at in tested if not value_at(values, at)]
 
     def _on(self, fact: Fact, minor: int) -> bool | None:
         if fact.operator == "api":
             declared = self.cluster.api_versions
             return fact.operand in _apis(minor) or fact.operand in declared
-        version = (
-            self.cluster.version
-            if minor == self.cluster.minor
-            else self.cluster.version._replace(minor=minor)
-        )
-        return _meets(version.full, fact.operand)
+        return _meets(self.cluster.version._replace(minor=minor).full, fact.operand)
 
     def cluster_for(self, values: Any) -> Cluster:
         minor = value_at(values, KUBE_MINOR)

@@ -25,7 +25,7 @@ from harness.template.analysis.symbols import (
 )
 
 
-class Evaluator(Protocol):
+class FunctionHost(Protocol):
     guard: Condition
 
     def use(self, value: Symbolic, kind: UseKind) -> None: ...
@@ -40,7 +40,7 @@ class Evaluator(Protocol):
 MAX_CONSTANT_LENGTH = 1000
 
 Arguments = list[Symbolic]
-Model = Callable[[Evaluator, Arguments], Symbolic]
+Model = Callable[[FunctionHost, Arguments], Symbolic]
 
 _TRANSPARENT = {
     UseKind.DUMPED: "toYaml mustToYaml toYamlPretty toJson mustToJson toPrettyJson toRawJson toToml",
@@ -64,7 +64,7 @@ _COMPARED = {
 }
 
 
-def apply(reader: Evaluator, name: str, arguments: Arguments) -> Symbolic:
+def apply(reader: FunctionHost, name: str, arguments: Arguments) -> Symbolic:
     model, least = _MODELS.get(name, (None, 0))
     if model and len(arguments) >= least:
         return model(reader, arguments)
@@ -95,12 +95,12 @@ def as_text(value: Symbolic, length: bool = False) -> Symbolic:
     return tuple(ways)
 
 
-def _tested(reader: Evaluator, value: Symbolic) -> Condition:
+def _tested(reader: FunctionHost, value: Symbolic) -> Condition:
     reader.use(value, UseKind.TESTED)
     return truth(value)
 
 
-def _coalesce(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _coalesce(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     for argument in arguments:
         reader.use(argument, UseKind.TESTED)
     *earlier, result = arguments
@@ -110,34 +110,34 @@ def _coalesce(reader: Evaluator, arguments: Arguments) -> Symbolic:
     return result
 
 
-def _or(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _or(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     """Model `or` without splitting by which argument is set first, which gives simpler conditions."""
     ways = [when(_tested(reader, argument), argument) for argument in arguments]
     return tuple(way for choice in ways for way in choice)
 
 
-def _and(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _and(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     earlier = all_of([_tested(reader, argument) for argument in arguments[:-1]])
     return when(earlier, arguments[-1])
 
 
-def _ternary(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _ternary(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     chosen = _tested(reader, arguments[2])
     return when(chosen, arguments[0]) + when(negate(chosen), arguments[1])
 
 
-def _required(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _required(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     reader.demand(_tested(reader, arguments[1]))
     return arguments[1]
 
 
-def _fail(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _fail(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     reader.use(arguments[0], UseKind.OTHER)
     reader.demand(False)
     return ()
 
 
-def _key(reader: Evaluator, key: Symbolic) -> list[tuple[Condition, str]]:
+def _key(reader: FunctionHost, key: Symbolic) -> list[tuple[Condition, str]]:
     reader.use(key, UseKind.PRINTED)
     named = [
         (condition, symbol.value)
@@ -147,7 +147,7 @@ def _key(reader: Evaluator, key: Symbolic) -> list[tuple[Condition, str]]:
     return named if named and len(named) == len(key) else [(True, EACH)]
 
 
-def _index(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _index(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     value = arguments[0]
     for key in arguments[1:]:
         ways = (way for chosen, name in _key(reader, key) for way in when(chosen, reader.field(value, name)))
@@ -155,15 +155,15 @@ def _index(reader: Evaluator, arguments: Arguments) -> Symbolic:
     return value
 
 
-def _dig(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _dig(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     return _coalesce(reader, [_index(reader, [arguments[-1], *arguments[:-2]]), arguments[-2]])
 
 
-def _pluck(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _pluck(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     return _list(reader, [_index(reader, [source, arguments[0]]) for source in arguments[1:]])
 
 
-def _dict(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _dict(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     built = Collection()
     for key, value in zip(arguments[::2], arguments[1::2], strict=False):
         for _, name in _key(reader, key):
@@ -171,21 +171,21 @@ def _dict(reader: Evaluator, arguments: Arguments) -> Symbolic:
     return just(built)
 
 
-def _list(_: Evaluator, arguments: Arguments) -> Symbolic:
+def _list(_: FunctionHost, arguments: Arguments) -> Symbolic:
     return list_of(tuple(way for argument in arguments for way in argument))
 
 
-def _append(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _append(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     return _list(reader, [_item(reader, arguments[:1]), arguments[1]])
 
 
-def _item(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _item(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     lists = tuple(way for argument in arguments for way in argument)
     reader.use(tuple(way for way in lists if isinstance(way[1], ValueRef)), UseKind.LISTED)
     return reader.field(lists, EACH)
 
 
-def _set(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _set(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     target, key, value = arguments[:3]
     # Where the change is seen is not followed, so all of the value counts as read.
     reader.use(value, UseKind.OTHER)
@@ -198,7 +198,7 @@ def _set(reader: Evaluator, arguments: Arguments) -> Symbolic:
     return target
 
 
-def _merge(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _merge(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     sources = tuple(way for argument in arguments[1:] for way in argument)
     targets = [symbol for _, symbol in arguments[0] if isinstance(symbol, Collection)]
     for target in targets:
@@ -211,14 +211,14 @@ def _merge(reader: Evaluator, arguments: Arguments) -> Symbolic:
     return arguments[0] + sources
 
 
-def _merge_into(reader: Evaluator, target: Collection, condition: Condition, source: Symbol) -> None:
+def _merge_into(reader: FunctionHost, target: Collection, condition: Condition, source: Symbol) -> None:
     known = source if isinstance(source, Collection) else Collection(merged=just(source))
     target.merged = reader.limited(target.merged + when(condition, known.merged))
     for name, entry in known.entries.items():
         target.entries[name] = reader.limited(target.entries.get(name, ()) + when(condition, entry))
 
 
-def _print(reader: Evaluator, arguments: Arguments, layout: object = None) -> Symbolic:
+def _print(reader: FunctionHost, arguments: Arguments, layout: object = None) -> Symbolic:
     for argument in arguments:
         reader.use(argument, UseKind.PRINTED)
     pieces = [_piece(argument) for argument in arguments]
@@ -238,28 +238,28 @@ def _piece(value: Symbolic) -> object:
     return constant(value)
 
 
-def _printf(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _printf(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     reader.use(arguments[0], UseKind.TEXT)
     return _print(reader, arguments[1:], constant(arguments[0]) or "%?")
 
 
-def _length(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _length(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     reader.use(arguments[0], UseKind.OTHER)
     return as_text(arguments[0], length=True)
 
 
-def _include(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _include(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     reader.use(arguments[0], UseKind.TEXT)
     return reader.include(constant(arguments[0]), arguments[1])
 
 
-def _tpl(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _tpl(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     reader.use(arguments[0], UseKind.TEXT)
     reader.expand(arguments[0], arguments[1])
     return as_text(arguments[0])
 
 
-def _same(reader: Evaluator, arguments: Arguments) -> Symbolic:
+def _same(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     for other in arguments[1:]:
         reader.use(other, UseKind.OTHER)
     return arguments[0]

@@ -16,7 +16,6 @@ from harness.system.memoize import memoize
 from harness.template.analysis.conditions import EACH, facts
 from harness.template.analysis.read_keys import ReadKey, descend, read_keys
 from harness.template.analysis.records import Use, UseKind
-from harness.template.analysis.schema import ValuesSchema
 from harness.template.analysis.usage import analyse
 
 _ANCHORED_KEY = re.compile(r"^[ -]*[\"']?([^\s#:\"']+)[\"']?:\s+&\S", re.MULTILINE)
@@ -64,7 +63,8 @@ class ChartKeys:
         self._defaults = usage.defaults
         self._root = read_keys(usage)
         self._read = sorted({use.path for use in usage.uses})
-        self._schemas = [(scope, ValuesSchema(chart)) for chart, scope, _ in usage.members]
+        self._in_schema = usage.schema_at
+        self._scopes = {member.scope for member in usage.members}
 
     @cached_property
     def unread(self) -> list[tuple[UnusedValue, int | None]]:
@@ -76,7 +76,7 @@ class ChartKeys:
             path
             for path in paths
             # A null in a subchart's values removes a default, and offers nothing.
-            if not (dig(values, *path) is None and path[:1] in dict(self._schemas))
+            if not (dig(values, *path) is None and path[:1] in self._scopes)
             and not (path in lines and _KNOWN_UNUSED.search(_comment_on(rows, lines[path])))
         ]
         found = []
@@ -142,11 +142,6 @@ class ChartKeys:
         elif isinstance(value, dict) and dig_map(self._defaults, *path):
             for key, item in value.items():
                 yield from self._undeclared((*path, key), item)
-
-    def _in_schema(self, path: Keys) -> bool:
-        return any(
-            path[: len(scope)] == scope and schema.at(path[len(scope) :]) for scope, schema in self._schemas
-        )
 
     def _unused_paths(self, values: Any, texts: Collection[str]) -> list[Keys]:
         found = list(_unreached(values, (), [self._root]))

@@ -24,6 +24,7 @@ from harness.template.analysis.conditions import (
 )
 from harness.template.analysis.interpreter import TemplateInterpreter
 from harness.template.analysis.records import BranchSite, Demand, Invocation, TagSite, TemplateFile, Use
+from harness.template.analysis.schema import ValuesSchema
 from harness.template.analysis.symbols import ANYTHING, Collection, Context, Derived, Symbolic, ValueRef, just
 from harness.template.syntax.tree import Node, Tag, TemplateSyntaxError, parse
 
@@ -62,6 +63,7 @@ class ValuesUsage:
         self.defaults: Json = {}
         for chart, scope, _ in reversed(self.members):
             self.defaults = merged(self.defaults, _nested(scope, chart.values))
+        self._schemas = [(scope, ValuesSchema(chart)) for chart, scope, _ in self.members]
         self.uses: list[Use] = []
         self.branches: list[BranchSite] = []
         self.demands: list[Demand] = []
@@ -89,6 +91,11 @@ class ValuesUsage:
     def guard_of(self, file: str, offset: int, taken: bool = True) -> Condition:
         """Return when the arm or named template at an offset runs or, if not `taken`, when no arm does."""
         return any_of(self._guards.get((file, offset, taken), (UNKNOWN,)))
+
+    def schema_at(self, path: ValuePath) -> list[Json]:
+        """Return each part of any chart's values.schema.json that describes the value at a path."""
+        inside = ((scope, schema) for scope, schema in self._schemas if path[: len(scope)] == scope)
+        return [part for scope, schema in inside for part in schema.at(path[len(scope) :])]
 
     def guards_in_words(self, file: str, offset: int, taken: bool = True) -> list[str]:
         return describe(self.guard_of(file, offset, taken))
