@@ -31,10 +31,8 @@ def describe(branch: Branch) -> str:
     """Say which branch never ran, and which values would make it run."""
     code = _cut(branch.code, _MAX_CODE)
     outcome = "never ran" if branch.id.taken else "was never false"
-    needs = (
-        f"; needs {', '.join(_cut(guard, _MAX_GUARD) for guard in branch.guards)}" if branch.guards else ""
-    )
-    return f"`{f'{branch.keyword} {code}'.strip()}` {outcome}{needs}"
+    needs = ", ".join(_cut(guard, _MAX_GUARD) for guard in branch.guards)
+    return f"`{f'{branch.keyword} {code}'.strip()}` {outcome}" + (needs and f"; needs {needs}")
 
 
 def _cut(text: str, width: int) -> str:

@@ -8,9 +8,8 @@ from dataclasses import replace
 from harness.model import Finding, Severity
 from harness.model.paths import without_indices
 from harness.model.results import CaseResult
+from harness.report.wording import listed
 from harness.snapshot.changes import group_changes, with_changes
-
-_MAX_LISTED = 3
 
 
 def merge_findings(cases: Iterable[CaseResult], others: Iterable[Finding] = ()) -> tuple[Finding, ...]:
@@ -69,7 +68,9 @@ def describe_cases(ids: Iterable[str], chart_cases: Sequence[CaseResult]) -> str
     """Describe exactly these cases, as in "when orm=on, on 1.26 and newer", or else list them."""
     wanted = set(ids)
     hit = [case for case in chart_cases if case.id in wanted]
-    if len(hit) > 1 and len(hit) == len(chart_cases):
+    if not wanted:
+        return ""
+    if 1 < len(hit) == len(chart_cases):
         return f"in all {len(hit)} cases"
     if len(hit) > 1:
         shared = [axis for axis in hit[0].axes if all(axis in case.axes for case in hit)]
@@ -82,14 +83,9 @@ def describe_cases(ids: Iterable[str], chart_cases: Sequence[CaseResult]) -> str
     variants = list(dict.fromkeys(case.variant for case in hit))
     others = list(dict.fromkeys(case.variant for case in chart_cases if case.id not in wanted))
     if len(hit) < 2 or not set(variants).isdisjoint(others):
-        return f"in {_listed([case.id for case in hit] or sorted(wanted))}"
-    which = f"all but {_listed(others)}" if len(others) < len(variants) else _listed(variants)
+        return f"in {listed([case.id for case in hit] or sorted(wanted))}"
+    which = f"all but {listed(others)}" if len(others) < len(variants) else listed(variants)
     return f"in {which} ({len(hit)} cases)"
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
-    return ", ".join(names[:_MAX_LISTED]) + more
 
 
 def _versions(hit: list[int], tried: list[int]) -> str:

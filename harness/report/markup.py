@@ -25,9 +25,8 @@ class CommentSection(NamedTuple):
 
 def _line(text: str) -> str:
     text = printable(text.replace("\n", " "))
-    return (
-        text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}… ({len(text):,} characters in all)"
-    )
+    rest = f"… ({len(text):,} characters in all)" if len(text) > _LONGEST_LINE else ""
+    return text[:_LONGEST_LINE] + rest
 
 
 def prose(text: str) -> str:

@@ -37,12 +37,7 @@ def explanation(rule: Rule) -> str:
 def markdown_reference(rules: Sequence[Rule]) -> str:
     lines = [_PREFACE]
     for family, members in groupby(rules, lambda rule: rule.id.partition("/")[0]):
-        lines += [
-            f"## {_cell(family)}",
-            "",
-            "| rule | severity | what is wrong | what to do |",
-            "|---|---|---|---|",
-        ]
+        lines += f"## {_cell(family)}\n", "| rule | severity | what is wrong | what to do |", "|---" * 4 + "|"
         lines += [f"| `{r.id}` | {r.severity} | {_cell(r.summary)} | {_cell(r.remedy)} |" for r in members]
         lines.append("")
     return "\n".join(lines)
@@ -61,6 +56,5 @@ def example_results(results: Sequence[ExampleResult]) -> str:
     lines = [f"{paint('FAIL', 'red')}  {printable(problem)}" for problem in problems]
     verdict = paint("Failed", "red") if failed else paint("Passed", "green")
     rules = count(len({result.rule for result in results}), "rule")
-    return "\n".join(
-        [*lines, f"{verdict}. {count(len(results), 'example')} of {rules}: {len(failed)} wrong\n"]
-    )
+    total = f"{verdict}. {count(len(results), 'example')} of {rules}: {len(failed)} wrong\n"
+    return "\n".join([*lines, total])

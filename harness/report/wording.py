@@ -1,5 +1,6 @@
 """Holds the phrases that several formats share."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from harness.model import Finding, format_path
@@ -10,6 +11,11 @@ Tone = Literal["bad", "warn", "good", "info", "quiet"]
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """Join the first names, and say how many more there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def location(finding: Finding) -> str:

@@ -102,9 +102,8 @@ def _by_flag(words: list[str]) -> Json:
         if flag := _FLAG.match(word):
             name = flag[0]
         # A space inside a word is not the same as one between two.
-        spelled = (
-            json.dumps(word, ensure_ascii=False) if not word or (" " in word and "\n" not in word) else word
-        )
+        needs_quotes = not word or (" " in word and "\n" not in word)
+        spelled = json.dumps(word, ensure_ascii=False) if needs_quotes else word
         uses.setdefault(name, []).extend(("\n" if flag or "\n" in word else " ", spelled))
     return {name: Verbatim("".join(parts[1:])) for name, parts in uses.items()}
 

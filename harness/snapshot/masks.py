@@ -26,10 +26,8 @@ _NOT_BASE64 = "not base64: "
 def mask_objects(bodies: Sequence[Json], twins: Sequence[Json], masks: Sequence[Mask] = ()) -> list[Json]:
     """Mask the objects of one render. `twins` are the same objects from a second render."""
     hide = secret_masker(bodies)
-    results = [
-        hide(_hide_secret_data(_mask_varying_fields(body, twin), secret_paths(body)))
-        for body, twin in zip(bodies, twins, strict=True)
-    ]
+    stable = ((_mask_varying_fields(body, twin), body) for body, twin in zip(bodies, twins, strict=True))
+    results = [hide(_hide_secret_data(one, secret_paths(raw))) for one, raw in stable]
     for mask in masks:
         results = [_with_mask(body, mask, MASKED) for body in results]
     return results

@@ -42,10 +42,8 @@ class ObjectChange(NamedTuple):
 
 def compare_objects(old: Sequence[Json], new: Sequence[Json]) -> list[ObjectChange]:
     """Return the objects that differ. CRDs come last: they are long, and seldom what a change is about."""
-    found = [object_change(*pair) for pair in pair_objects(old, new)]
-    return sorted(
-        (change for change in found if change.changes), key=lambda change: reading_order(change.ref)
-    )
+    found = (object_change(*pair) for pair in pair_objects(old, new))
+    return sorted((each for each in found if each.changes), key=lambda each: reading_order(each.ref))
 
 
 def reading_order(ref: ObjectRef) -> tuple[bool, str, str, str]:
@@ -110,9 +108,7 @@ def _renamed(before: list[Manifest], after: list[Manifest]) -> list[_Pair]:
 
 def _features(manifest: Manifest) -> set[str]:
     """Return an object's fields without its name. Metadata counts only if there is nothing else."""
-    content = {
-        key: value for key, value in manifest.body.items() if key not in ("apiVersion", "kind", "metadata")
-    }
+    content = {key: manifest.body[key] for key in manifest.body.keys() - {"apiVersion", "kind", "metadata"}}
     return {
         f"{[step for step in path if isinstance(step, str)]}{str(value).replace(manifest.name, '')}"
         for path, value in leaves(content or manifest.body)

@@ -54,9 +54,8 @@ def _allows(rule: Any, group: str, resource: str, name: str, verb: str) -> bool:
     if resource.startswith("/") or (resource == "*" and "*" in urls and not group):
         return any(resource == url or (url.endswith("*") and resource.startswith(url[:-1])) for url in urls)
     spellings = {"*", resource, f"*/{resource.partition('/')[2]}"}
-    return not ({"*", group}.isdisjoint(groups) or spellings.isdisjoint(resources)) and (
-        not names or name in names
-    )
+    covered = not {"*", group}.isdisjoint(groups) and not spellings.isdisjoint(resources)
+    return covered and (not names or name in names)
 
 
 def _texts(value: Any, *path: str) -> list[str]:
@@ -74,9 +73,9 @@ def _privileges(manifest: Manifest) -> Iterator[str]:
                 yield f"now adds its rules to ClusterRole/{key.removeprefix(_AGGREGATE)}"
     if not (pod := pod_of(manifest)):
         return
-    yield from (
-        f"now has {key}" for key in ("hostNetwork", "hostPID", "hostIPC") if pod.spec.get(key) is True
-    )
+    for key in ("hostNetwork", "hostPID", "hostIPC"):
+        if pod.spec.get(key) is True:
+            yield f"now has {key}"
     for _, path in select(pod.spec, "volumes", "*", "hostPath", "path"):
         yield f"now mounts the node's {path}"
     for _, container in pod.containers:
@@ -84,9 +83,8 @@ def _privileges(manifest: Manifest) -> Iterator[str]:
         for key in ("privileged", "allowPrivilegeEscalation"):
             if dig(context, key) is True:
                 yield f"now has {key} in container {name}"
-        yield from (
-            f"now adds capability {cap} to container {name}" for cap in _texts(context, "capabilities", "add")
-        )
+        for capability in _texts(context, "capabilities", "add"):
+            yield f"now adds capability {capability} to container {name}"
         user = dig(context, "runAsUser")
         if (dig(pod.spec, "securityContext", "runAsUser") if user is None else user) == 0:
             yield f"now runs container {name} as root"

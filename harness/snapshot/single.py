@@ -24,13 +24,10 @@ def is_single(path: Path) -> bool:
 
 def read_single(path: Path) -> list[Json]:
     text = read_text(path)
+    if not text.startswith(_MARK):
+        raise HarnessError("this file is not a snapshot: move it", label(path), 1)
     if not text.startswith(f"{_MARK}1:"):
-        cause = (
-            "has a newer format: upgrade helm-harness"
-            if text.startswith(_MARK)
-            else "is not a snapshot: move it"
-        )
-        raise HarnessError(f"this file {cause}", label(path), 1)
+        raise HarnessError("this file has a newer format: upgrade helm-harness", label(path), 1)
     parsed = parse_manifests(text)
     for broken in parsed.unreadable:
         raise HarnessError(f"{broken.cause}: run `pytest --harness-update`", label(path), broken.line)

@@ -37,10 +37,8 @@ class SnapshotStore:
         for path in filter(_is_ours, self._candidates(chart)):
             files[path.name] = data = read_bytes(path)
             if (version := format_of(data)) != FORMAT:
-                cause = (
-                    f"this snapshot has format {version}, and only {FORMAT} is known: upgrade helm-harness"
-                )
-                raise HarnessError(cause, label(path))
+                cause = f"this snapshot has format {version}, and only {FORMAT} is known"
+                raise HarnessError(f"{cause}: upgrade helm-harness", label(path))
         return files
 
     def commit(self, changes: Mapping[str, bytes | None]) -> None:
@@ -107,9 +105,8 @@ class SnapshotStore:
     def _target(self, name: str) -> Path:
         path = self._inside(name)
         if os.path.lexists(path) and not _is_ours(path):
-            raise HarnessError(
-                "a snapshot belongs here, but helm-harness didn't write this: move it", label(path)
-            )
+            cause = "a snapshot belongs here, but helm-harness didn't write this: move it"
+            raise HarnessError(cause, label(path))
         return path
 
 
@@ -140,13 +137,11 @@ def _is_ours(path: Path) -> bool:
 
 
 def _yaml_files(folder: Path) -> list[str]:
-    found = []
+    found: list[Path] = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [
-            Path(parent, name).relative_to(folder).as_posix() for name in names if name.endswith(".yaml")
-        ]
-    return sorted(found)
+        found += (Path(parent, name) for name in names if name.endswith(".yaml"))
+    return sorted(path.relative_to(folder).as_posix() for path in found)
 
 
 def _discard(folder: Path) -> None:

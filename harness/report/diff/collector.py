@@ -20,15 +20,16 @@ class _ObjectInCase(NamedTuple):
     case: str
 
 
+_ObjectChanges = tuple[_ObjectInCase, Sequence[Change]]
+
+
 class DiffCollector:
     def __init__(self, base: str) -> None:
         self._base = shlex.quote(base)
         self._cases: dict[str, CaseResult] = {}
         self._findings: dict[Topic, dict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
         self._effects: dict[tuple[Topic, str], list[_ObjectInCase]] = defaultdict(list)
-        self._changes: dict[tuple[Status, str | None], list[tuple[_ObjectInCase, Sequence[Change]]]] = (
-            defaultdict(list)
-        )
+        self._changes: dict[tuple[Status, str | None], list[_ObjectChanges]] = defaultdict(list)
 
     def know_cases(self, cases: Iterable[CaseResult]) -> None:
         self._cases |= {case.id: case for case in cases}
@@ -44,14 +45,12 @@ class DiffCollector:
 
     def change(self, case: Case, change: ObjectChange, compared_with: str | None) -> None:
         spot = _ObjectInCase(case.chart.label, change.ref, case.id)
-        changes = change.changes
-        if change.status == "renamed":
+        status, changes = change.status, change.changes
+        if status == "renamed":
             naming = [one for one in changes if one.path == "metadata.name"]
-            self._changes["renamed", compared_with].append((spot, naming))
-            changes = tuple(one for one in changes if one not in naming)
-        self._changes["changed" if change.status == "renamed" else change.status, compared_with].append(
-            (spot, changes)
-        )
+            self._changes[status, compared_with].append((spot, naming))
+            status, changes = "changed", tuple(one for one in changes if one not in naming)
+        self._changes[status, compared_with].append((spot, changes))
 
     def highlights(self) -> tuple[Highlight, ...]:
         found = [

@@ -11,14 +11,10 @@ from harness.report.terminal import printable
 
 
 def write(report: Report) -> str:
-    if report.coverage is None:
+    if (coverage := report.coverage) is None:
         raise HarnessError(
             "the cobertura format holds template coverage, which this command does not measure"
         )
-    return cobertura(report.coverage)
-
-
-def cobertura(coverage: Coverage) -> str:
     lines, branches = coverage.lines, coverage.branches
     totals = {
         "lines-covered": lines.reached,

@@ -5,7 +5,7 @@ from harness.model.results import Report
 from harness.report.annotations import annotation_lines, locate_finding
 from harness.report.coverage import shortfall
 from harness.report.terminal import printable, printable_lines
-from harness.report.wording import totals
+from harness.report.wording import listed, totals
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
 _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
@@ -13,12 +13,10 @@ _MAX_LISTED_CASES = 5
 
 
 def write(report: Report) -> str:
-    lacking = (
-        [f"::error title=coverage::{shortfall(report).translate(_IN_MESSAGE)}"]
-        if report.lacks_coverage
-        else []
-    )
-    return "".join(f"{line}\n" for line in (*map(annotation, report.findings), *lacking, totals(report)))
+    lines = [*map(annotation, report.findings)]
+    if report.lacks_coverage:
+        lines.append(f"::error title=coverage::{shortfall(report).translate(_IN_MESSAGE)}")
+    return "".join(f"{line}\n" for line in (*lines, totals(report)))
 
 
 def annotation(finding: Finding) -> str:
@@ -27,8 +25,7 @@ def annotation(finding: Finding) -> str:
     properties = (
         f"{name}={printable(str(value)).translate(_IN_PROPERTY)}" for name, value in place.items() if value
     )
-    more = len(finding.cases) - _MAX_LISTED_CASES
-    cases = ", ".join(finding.cases[:_MAX_LISTED_CASES]) + (f" and {more} more" if more > 0 else "")
+    cases = listed(finding.cases, _MAX_LISTED_CASES)
     lines = [*annotation_lines(finding), cases and f"In {cases}"]
     message = printable_lines("\n".join(filter(None, lines))).translate(_IN_MESSAGE)
     return f"::{finding.severity} {','.join(properties)}::{message}"

@@ -17,39 +17,27 @@ _TONES: dict[Severity, Tone] = {Severity.ERROR: "bad", Severity.WARNING: "warn"}
 
 def write(report: Report) -> str:
     charts = report.by_chart
-    grids = [
-        Grid(
-            chart,
-            [
-                Cell(case.id, case.variant or case.id, str(case.version), _style(case, report))
-                for case in charts.get(chart, ())
-            ],
-            [f"{case.id} is skipped: {case.reason}" for case in report.skipped if case.chart == chart],
-        )
-        for chart in dict.fromkeys([*charts, *(case.chart for case in report.skipped)])
-    ]
+    grids = []
+    for chart in dict.fromkeys([*charts, *(case.chart for case in report.skipped)]):
+        cases = charts.get(chart, ())
+        cells = [Cell(one.id, one.variant or one.id, str(one.version), _style(one, report)) for one in cases]
+        skipped = [f"{case.id} is skipped: {case.reason}" for case in report.skipped if case.chart == chart]
+        grids.append(Grid(chart, cells, skipped))
     grids.sort(
         key=lambda grid: [all(cell.style.tone != tone for cell in grid.cells) for tone in _TONES.values()]
     )
-    sections = [
-        PageSection(
-            title, _TONES[some[0].severity], [_card(one, charts.get(one.chart or "", [])) for one in some]
-        )
-        for title, some in by_section(report.findings).items()
-        if some
-    ]
+    sections = []
+    for title, some in by_section(report.findings).items():
+        if cards := [_card(one, charts.get(one.chart or "", [])) for one in some]:
+            sections.append(PageSection(title, cards[0].tone, cards))
     headline = f"{'Failed' if report.failed else 'Passed'}. {totals(report)}"
     kinds = f"No schema for {', '.join(report.unchecked)}." if report.unchecked else ""
     notes = [*report.notes, kinds, shortfall(report) if report.lacks_coverage else ""]
     if report.coverage:
         notes.append(f"Template coverage: {coverage_headline(report.coverage)}.")
-        sections.append(
-            PageSection("Templates with missed branches", "quiet", list(_missed(report.coverage)))
-        )
-    subtitle = " ".join(filter(None, notes))
-    return render(
-        Page("helm-harness check", headline, "bad" if report.failed else "good", subtitle, grids, sections)
-    )
+        sections.append(PageSection("Templates with missed branches", "quiet", [*_missed(report.coverage)]))
+    tone: Tone = "bad" if report.failed else "good"
+    return render(Page("helm-harness check", headline, tone, " ".join(filter(None, notes)), grids, sections))
 
 
 def _missed(coverage: Coverage) -> Iterator[Card]:
@@ -68,8 +56,6 @@ def _style(case: CaseResult, report: Report) -> CellStyle:
 
 
 def _card(finding: Finding, cases: list[CaseResult]) -> Card:
-    where = " ".join(
-        filter(None, [finding.chart, describe_cases(finding.cases, cases) if finding.cases else ""])
-    )
+    where = " ".join(filter(None, [finding.chart, describe_cases(finding.cases, cases)]))
     subject = str(finding.object or "")
     return Card(_TONES[finding.severity], finding.cases, [where], subject, finding.rule, finding=finding)

@@ -10,6 +10,7 @@ from harness.report.findings import plain_findings
 from harness.report.terminal import printable
 
 _RUN = "helm-harness"
+_COUNTED = {"tests": "testcase", "failures": "failure", "skipped": "skipped", "errors": "error"}
 
 
 def write(report: Report) -> str:
@@ -39,12 +40,7 @@ def write(report: Report) -> str:
     if report.lacks_coverage:
         SubElement(test(_RUN, "template coverage"), "failure", message=shortfall(report))
     for element in (root, *suites.values()):
-        for attribute, tag in (
-            ("tests", "testcase"),
-            ("failures", "failure"),
-            ("skipped", "skipped"),
-            ("errors", "error"),
-        ):
+        for attribute, tag in _COUNTED.items():
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'

@@ -1,7 +1,7 @@
 """Writes the report as Markdown, for a pull-request comment or a job summary."""
 
-from harness.model import Finding, Severity
-from harness.model.results import CaseResult, Report
+from harness.model import Severity
+from harness.model.results import Report
 from harness.report.coverage import headline, shortfall
 from harness.report.findings import finding_markdown
 from harness.report.grouping import by_section, describe_cases
@@ -28,15 +28,10 @@ def write(report: Report) -> str:
         opening += "\n" + table(("Chart", "Cases", "Failed", "Errors", "Warnings"), cells)
         if clean := len(charts) - len(rows):
             opening += f"\nNo findings in {count(clean, 'other chart')}.\n"
-    parts = [
-        CommentSection(title, [_block(found, charts.get(found.chart or "", [])) for found in some])
-        for title, some in by_section(report.findings).items()
-    ]
-    parts.append(
-        CommentSection("Skipped", [f"- {code(case.id)}: {prose(case.reason)}" for case in report.skipped])
-    )
+    parts = []
+    for title, some in by_section(report.findings).items():
+        places = (describe_cases(found.cases, charts.get(found.chart or "", [])) for found in some)
+        parts.append(CommentSection(title, [*map(finding_markdown, some, places)]))
+    skipped = [f"- {code(case.id)}: {prose(case.reason)}" for case in report.skipped]
+    parts.append(CommentSection("Skipped", skipped))
     return fit_comment(opening, parts, "helm-harness check --format html")
-
-
-def _block(finding: Finding, cases: list[CaseResult]) -> str:
-    return finding_markdown(finding, describe_cases(finding.cases, cases) if finding.cases else "")

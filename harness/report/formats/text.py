@@ -7,7 +7,7 @@ from harness.report.coverage import coverage_lines
 from harness.report.findings import finding_lines
 from harness.report.grouping import describe_cases
 from harness.report.terminal import paint, printable
-from harness.report.wording import count, totals
+from harness.report.wording import count, listed, totals
 
 _MAX_LISTED_CASES = 60
 _MAX_LISTED_KINDS = 6
@@ -15,20 +15,15 @@ _MAX_LISTED_KINDS = 6
 
 def write(report: Report) -> str:
     by_chart = report.by_chart
-    listed = len(report.cases) <= _MAX_LISTED_CASES
-    rows = [(case.id, [case]) for case in report.cases] if listed else list(by_chart.items())
-    blocks = [
-        [
-            *(_status(str(name), cases, report) for name, cases in rows),
-            *(f"{paint('skip', 'dim')}  {printable(f'{case.id}: {case.reason}')}" for case in report.skipped),
-        ]
-    ]
+    is_short = len(report.cases) <= _MAX_LISTED_CASES
+    rows = [(case.id, [case]) for case in report.cases] if is_short else list(by_chart.items())
+    skipped = (f"{paint('skip', 'dim')}  {printable(f'{case.id}: {case.reason}')}" for case in report.skipped)
+    blocks = [[*(_status(name, cases, report) for name, cases in rows), *skipped]]
     for finding in report.findings:
         cases = by_chart.get(finding.chart or "", [])
-        where = describe_cases(finding.cases, cases) if finding.cases and len(cases) > 1 else ""
+        where = describe_cases(finding.cases, cases) if len(cases) > 1 else ""
         blocks.append(list(finding_lines(finding, where)))
-    blocks.append(list(coverage_lines(report)))
-    blocks.append(list(_closing(report)))
+    blocks += list(coverage_lines(report)), list(_closing(report))
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
@@ -47,6 +42,5 @@ def _status(name: str, cases: Sequence[CaseResult], report: Report) -> str:
 def _closing(report: Report) -> Iterator[str]:
     yield from map(printable, report.notes)
     if kinds := [kind for kind, _ in report.unchecked.most_common()]:
-        more = f" and {len(kinds) - _MAX_LISTED_KINDS} more" if len(kinds) > _MAX_LISTED_KINDS else ""
-        yield paint(f"No schema for {', '.join(kinds[:_MAX_LISTED_KINDS])}{more}: declare their CRDs.", "dim")
+        yield paint(f"No schema for {listed(kinds, _MAX_LISTED_KINDS)}: declare their CRDs.", "dim")
     yield f"{paint('Failed', 'red') if report.failed else paint('Passed', 'green')}. {totals(report)}"

@@ -68,25 +68,17 @@ def _is_short(changes: Sequence[Change]) -> bool:
     return len(changes) + breaks <= _SHORT_LINES
 
 
-def _rows(change: Change) -> Iterator[tuple[bool, Line | None, Line | None]]:
+def _rows(change: Change) -> Iterator[tuple[bool | Line | None, ...]]:
     """Yield each row of a side-by-side diff: whether it is unchanged, and its two sides."""
     for equal, old, new in change_blocks(change):
         for left, right in zip_longest(old, new):
             if equal or left is None or right is None:
-                yield (
-                    equal,
-                    None if left is None else (left, "", ""),
-                    None if right is None else (right, "", ""),
-                )
+                yield equal, *(None if line is None else (line, "", "") for line in (left, right))
             else:
-                yield False, *_marked(_WORD.findall(left), _WORD.findall(right))
+                one, other = _WORD.findall(left), _WORD.findall(right)
+                yield False, _marked(one, *common_ends(one, other)), _marked(other, *common_ends(one, other))
 
 
-def _marked(old: list[str], new: list[str]) -> tuple[Line, Line]:
-    start, end = common_ends(old, new)
-
-    def split(words: list[str]) -> Line:
-        stop = len(words) - end
-        return "".join(words[:start]), "".join(words[start:stop]), "".join(words[stop:])
-
-    return split(old), split(new)
+def _marked(words: list[str], start: int, end: int) -> Line:
+    stop = len(words) - end
+    return "".join(words[:start]), "".join(words[start:stop]), "".join(words[stop:])

@@ -1,6 +1,6 @@
 """Writes the diff as one self-contained HTML page."""
 
-from harness.report.diff.model import ChangeGroup, DiffReport, Highlight, describe_objects, describe_places
+from harness.report.diff import model
 from harness.report.page.content import Card, Cell, CellStyle, Grid, Page, PageSection
 from harness.report.page.render import render
 from harness.report.wording import Tone
@@ -16,31 +16,18 @@ _AT_FAULT = CellStyle("!", "bad", "needs attention")
 _TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "changed": "info", "renamed": "warn"}
 
 
-def write(report: DiffReport) -> str:
+def write(report: model.DiffReport) -> str:
     sections = [
         PageSection(topic.title, topic.tone, [*map(_note, report.highlights_of(topic))])
         for topic in report.topics
     ]
-    at_fault = {
-        case for section in sections for item in section.items if item.tone == "bad" for case in item.cases
-    }
-    grids = [
-        Grid(
-            chart.chart,
-            [
-                Cell(
-                    id_,
-                    variant,
-                    version,
-                    _AT_FAULT if id_ in at_fault and state != "failed" else _STYLES[state],
-                )
-                for id_, variant, version, state, _ in chart.cases
-            ],
-            chart.notes,
-        )
-        for chart in report.charts
-        if chart.touched
-    ]
+    at_fault = {case for each in report.highlights if each.tone == "bad" for case in _cases(each.places)}
+
+    def cell(case: model.CaseState) -> Cell:
+        style = _AT_FAULT if case.id in at_fault and case.state != "failed" else _STYLES[case.state]
+        return Cell(case.id, case.variant, case.kube_version, style)
+
+    grids = [Grid(one.chart, [*map(cell, one.cases)], one.notes) for one in report.charts if one.touched]
     quiet = len(report.charts) - len(grids)
     subtitle = f"The working tree, compared with {report.base_label}."
     subtitle += f" {quiet} of {len(report.charts)} charts render as before." if quiet else ""
@@ -50,19 +37,18 @@ def write(report: DiffReport) -> str:
     return render(Page("helm-harness diff", report.headline, tone, subtitle, grids, sections))
 
 
-def _note(highlight: Highlight) -> Card:
-    places, finding = highlight.places, highlight.finding
-    cases = [case for place in places for case in place.cases]
-    tag = finding.rule if finding else ""
-    return Card(
-        highlight.tone, cases, describe_places(places), describe_objects(places), tag, highlight.text, finding
-    )
+def _note(highlight: model.Highlight) -> Card:
+    _, text, places, finding = highlight
+    subject, tag = model.describe_objects(places), finding.rule if finding else ""
+    return Card(highlight.tone, _cases(places), model.describe_places(places), subject, tag, text, finding)
 
 
-def _change(group: ChangeGroup) -> Card:
-    cases = [case for place in group.places for case in place.cases]
-    text = f"new here, so compared with {group.compared_with}" if group.compared_with else ""
-    tone = _TONES[group.status]
-    return Card(
-        tone, cases, describe_places(group.places), group.subject, group.status, text, changes=group.changes
-    )
+def _change(group: model.ChangeGroup) -> Card:
+    status, changes, places, other = group
+    text = f"new here, so compared with {other}" if other else ""
+    where = model.describe_places(places)
+    return Card(_TONES[status], _cases(places), where, group.subject, status, text, changes=changes)
+
+
+def _cases(places: tuple[model.Occurrence, ...]) -> list[str]:
+    return [case for place in places for case in place.cases]
