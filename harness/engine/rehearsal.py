@@ -17,7 +17,11 @@ from harness.server.pods import PodFault
 from harness.server.rehearsal import Rehearsal, StepResult, rehearsal
 
 _STOPS_HELM = ("render/", "yaml/", "schema/", "api/", "install/", "upgrade/")
-_LACKS_OBJECT = re.compile(r"not found$|was found$")
+_LACKS_OBJECT = re.compile(r"(?:not found|was found|does not exist yet)$")
+_NAME = re.compile(r"""["']([\w.-]+)["']|with name (\S+)""")
+_CREATE_OR_DECLARE = (
+    "create it earlier in the release or, if your cluster has it, list it under the cluster's `objects`"
+)
 _CRD_FILE = re.compile(r"failed to install CRD (\S+?):")
 
 
@@ -56,24 +60,22 @@ def rehearse(
     for finding in (*_findings("install", installed, release), *_findings("upgrade", upgraded, release)):
         if _cause(finding) not in seen:
             seen.add(_cause(finding))
-            findings.append(finding)
+            findings.append(
+                replace(finding, hint=_CREATE_OR_DECLARE)
+                if _LACKS_OBJECT.search(finding.message)
+                else finding
+            )
     return findings, notes
 
 
 def with_rehearsed_findings(offline: Sequence[Finding], rehearsed: Sequence[Finding]) -> list[Finding]:
     """Return both, with each fault once: an offline finding wins unless it only warns of a real failure."""
     new = [found for found in rehearsed if not any(_repeats(found, said) for said in offline)]
-    proven = {
-        (_identity(found.object), found.path)
-        for found in new
-        if found.severity is Severity.ERROR and found.path
-    }
+    errors = [found for found in new if found.severity is Severity.ERROR]
     kept = [
         said
         for said in offline
-        if said.severity is Severity.ERROR
-        or not said.rule.startswith(("ref/", *_STOPS_HELM))
-        or (_identity(said.object), said.path) not in proven
+        if said.severity is Severity.ERROR or not any(_is_same_fault(found, said) for found in errors)
     ]
     return kept + new
 
@@ -81,14 +83,23 @@ def with_rehearsed_findings(offline: Sequence[Finding], rehearsed: Sequence[Find
 def _repeats(found: Finding, said: Finding) -> bool:
     is_same_object = _identity(found.object) == _identity(said.object)
     if found.rule == PODS_REFUSED.id:
-        names = re.findall(r'"([^"]+)"|with name (\S+)', found.message)
-        mentioned = any(repr("".join(name)) in said.message for name in names)
-        return is_same_object and (mentioned or said.rule.startswith("runtime/"))
+        return _is_same_fault(found, said) or (is_same_object and said.rule.startswith("runtime/"))
     if said.severity is not Severity.ERROR or found.rule == INCOMPLETE.id:
         return False
-    if said.rule.startswith(_STOPS_HELM):
-        return is_same_object or found.object is None
-    return is_same_object and found.path is not None and found.path == said.path
+    stops_helm_there = said.rule.startswith(_STOPS_HELM) and (is_same_object or found.object is None)
+    return stops_helm_there or _is_same_fault(found, said)
+
+
+def _is_same_fault(found: Finding, said: Finding) -> bool:
+    """Tell whether two findings on one object name the same field, or the same other object or key."""
+    if not found.object or _identity(found.object) != _identity(said.object):
+        return False
+    if not said.rule.startswith(("ref/", "runtime/", *_STOPS_HELM)):
+        return False
+    ours, theirs = ({"".join(name) for name in _NAME.findall(each.message)} for each in (found, said))
+    # A chart often gives all its objects one name, which proves something only if that is what is missing.
+    own = set() if _LACKS_OBJECT.search(found.message) else {found.object.name}
+    return bool(found.path and found.path == said.path) or bool(ours & theirs - own)
 
 
 def _identity(ref: ObjectRef | None) -> tuple[str, str] | None:

@@ -3,20 +3,18 @@
 from harness.model import Severity
 from harness.rules.rule import Rule
 
-_DECLARE = "if your cluster has an object that is missing here, declare it under the cluster's `objects`"
-
 INSTALL_FAILED = Rule(
     "install/rehearsal-failed",
     Severity.ERROR,
     "With --rehearse: the real `helm install` fails, for a reason that no offline rule gave.",
-    f"correct what the message names; {_DECLARE}",
+    "correct what the message names",
     "An object that the chart's own ValidatingAdmissionPolicy denies.",
 )
 UPGRADE_FAILED = Rule(
     "upgrade/rehearsal-failed",
     Severity.ERROR,
     "With --rehearse: the real `helm upgrade` fails, for a reason that no offline rule gave.",
-    f"correct what the message names; {_DECLARE}",
+    "correct what the message names",
     "A field that a controller has taken over since the install.",
 )
 PODS_REFUSED = Rule(
@@ -24,7 +22,7 @@ PODS_REFUSED = Rule(
     Severity.ERROR,
     "With --rehearse: Helm succeeds, but the control plane refuses a workload's pods. It is a warning if "
     "they lack an object and no cluster is declared.",
-    f"correct the pod template; {_DECLARE}",
+    "correct the pod template as the message says",
     "A Deployment whose pods break the namespace's Pod Security level.",
 )
 INCOMPLETE = Rule(

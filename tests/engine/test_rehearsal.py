@@ -108,6 +108,19 @@ def test_a_failure_that_only_a_rehearsal_has_is_a_warning(repository):
     assert (found["rule"], found["severity"]) == ("install/rehearsal-incomplete", "warning")
 
 
+def test_a_hook_that_an_offline_rule_knows_to_hang_is_reported_once(repository):
+    job = """
+        apiVersion: batch/v1
+        kind: Job
+        metadata: {name: web, annotations: {helm.sh/hook: pre-install}}
+        spec: {template: {spec: {serviceAccountName: web, restartPolicy: Never, containers: [{name: a, image: "a:1"}]}}}
+        """
+    account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}"
+    repository.chart("web", {"templates/a.yaml": job, "templates/b.yaml": account})
+    (found,) = repository.report("check", *FLAGS)["findings"]
+    assert found["severity"] == "error" and "rehearsal" not in found["rule"]
+
+
 def test_a_run_of_its_own_with_workers_says_a_fault_once(workspace):
     workspace.chart("bad", {"templates/a.yaml": CONFIG_MAP % "'a b'"})
     workspace.chart("good", {"templates/a.yaml": CONFIG_MAP % "web"})
