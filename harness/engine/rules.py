@@ -80,7 +80,7 @@ def run_rules(
 
     `servers` are asked too, by server-side apply if `apply`. `rehearsed` holds the findings of a rehearsal.
     """
-    from harness.rules.schema.coverage import unchecked_objects
+    from harness.rules.schema.admissions import unchecked_objects
 
     findings = run_checks(release, checks)
     unchecked = unchecked_objects(release)

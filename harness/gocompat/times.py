@@ -3,6 +3,8 @@
 import re
 from datetime import date, tzinfo
 from functools import cache
+from importlib.resources import files
+from zoneinfo import ZoneInfo
 
 from harness.gocompat.durations import SECOND
 
@@ -33,8 +35,6 @@ def parse_time(text: str, fraction_digits: int | None = None) -> int | None:
 
 @cache
 def _zone_names() -> frozenset[str]:
-    from importlib.resources import files
-
     # The package's list, not this machine's: a verdict must not depend on where it is given.
     return frozenset(files("tzdata").joinpath("zones").read_text(encoding="ascii").split())
 
@@ -46,8 +46,5 @@ def is_time_zone(name: str) -> bool:
 @cache
 def time_zone(name: str) -> tzinfo:
     """Return the time zone of a name that `is_time_zone` knows."""
-    from importlib.resources import files
-    from zoneinfo import ZoneInfo
-
     with files("tzdata").joinpath(f"zoneinfo/{name}").open("rb") as file:
         return ZoneInfo.from_file(file, name)

@@ -4,6 +4,7 @@ import base64
 import json
 import posixpath
 import re
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -126,8 +127,6 @@ def _json(text: str) -> Content:
 
 
 def _toml(text: str) -> Content:
-    import tomllib
-
     try:
         return Content((json.loads(json.dumps(tomllib.loads(text), default=str)),))
     except ValueError as error:

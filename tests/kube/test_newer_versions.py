@@ -72,6 +72,8 @@ def test_a_newer_version_gets_the_findings_of_the_release_that_knows_it(older_re
     expected = json_report(*arguments, cwd=tmp_path)
     assert report["findings"] == expected["findings"]
     assert f"removed in Kubernetes {NEW}" in str(report["findings"])
+    assert [f"{NEW} " in note and f"rules of {OLD}" in note for note in report["notes"]] == [True]
+    assert not expected["notes"]
 
 
 def test_the_default_version_stays_and_a_newer_one_reaches_the_chart(older_release, tmp_path):
@@ -80,7 +82,7 @@ def test_the_default_version_stays_and_a_newer_one_reaches_the_chart(older_relea
     report, converted = older_release("check", cwd=tmp_path)
     assert (NEW in str(report), converted, report["summary"]["errors"]) == (False, False, 0)
     report, converted = older_release("check", f"--kube-version={NEW}", cwd=tmp_path)
-    assert (converted, report["summary"]["errors"]) == (True, 1)
+    assert (converted, report["summary"]["errors"], len(report["notes"])) == (True, 1, 1)
 
 
 def test_a_version_that_nothing_has_is_refused():

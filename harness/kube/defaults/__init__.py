@@ -1,9 +1,7 @@
 """Gives an object as the API server validates it: decoded, defaulted and without its gated fields."""
 
-from harness.kube.defaults.decoder import Decoded, decode
+from harness.kube.defaults.decoder import decode
 from harness.model import Json, Manifest
-
-__all__ = ["Decoded", "decode", "with_defaults"]
 
 
 def with_defaults(manifest: Manifest, minor: int) -> Json:

@@ -2,15 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from harness.rules.api import ids
 from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.table import first_faults
 from harness.rules.api.values import must
-
-if TYPE_CHECKING:
-    from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
 
 # From here on, spellings that programs read in different ways are refused.
 _STRICT_SINCE = 36
@@ -18,10 +15,8 @@ _SPECIAL_RANGES = ("0.0.0.0/32", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/24"
 _SPECIAL_V6_RANGES = ("::/127", "fe80::/10", "ff02::/16")
 
 
-def parse_ip(text: str) -> "IPv4Address | IPv6Address | None":
+def parse_ip(text: str) -> IPv4Address | IPv6Address | None:
     """Parse an address as Kubernetes does: leading zeros are allowed, and IPv4 mapped into IPv6 is IPv4."""
-    from ipaddress import ip_address
-
     try:
         address = ip_address(_without_leading_zeros(text))
     except ValueError:
@@ -29,9 +24,7 @@ def parse_ip(text: str) -> "IPv4Address | IPv6Address | None":
     return None if "%" in text else getattr(address, "ipv4_mapped", None) or address
 
 
-def parse_cidr(text: str) -> "IPv4Network | IPv6Network | None":
-    from ipaddress import ip_network
-
+def parse_cidr(text: str) -> IPv4Network | IPv6Network | None:
     address, _, length = text.partition("/")
     if parse_ip(address) is None or not re.fullmatch("[0-9]{1,9}", length):
         return None

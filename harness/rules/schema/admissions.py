@@ -66,3 +66,18 @@ def _former_bodies(release: Release) -> dict[Manifest, Json | None]:
         # We can't convert between a CRD's versions.
         **{new: old.body if old.api_version == new.api_version else None for old, new in upgrade.changed},
     }
+
+
+def unchecked_objects(release: Release) -> list[Manifest]:
+    """Return the objects that are of no built-in kind, and that we could not check in full against a CRD."""
+    checked = {
+        resource.manifest
+        for resource in custom_resources(release)
+        if resource.admission and all(failure.is_checked for failure in resource.admission.failures)
+    }
+    return [
+        manifest
+        for manifest in release.manifests
+        if manifest not in checked
+        and not entry_for(release.cluster.minor, manifest.api_version, manifest.kind)
+    ]

@@ -1,4 +1,4 @@
-"""Reports changes to an existing object that the API server refuses."""
+"""Reports changes to an existing object that the API server, or the object's CRD, refuses."""
 
 import json
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from harness.model import Finding, Manifest, Release, Severity, format_path
 from harness.model.paths import dig
 from harness.rules.registry import builtin_checks
 from harness.rules.rule import Rule, check
+from harness.rules.schema.admissions import custom_resources
 from harness.rules.upgrade.compare import Refusal, Update
 from harness.rules.upgrade.frozen import CHECKS
 
@@ -86,3 +87,23 @@ def _shown(value: Any) -> str | None:
     text = json.dumps(value, ensure_ascii=False)
     fits = len(text) <= _LONGEST_VALUE and not any(item is None or isinstance(item, dict) for item in plain)
     return text if fits else None
+
+
+CEL_TRANSITION = Rule(
+    "upgrade/cel-transition",
+    Severity.ERROR,
+    "A change to a custom resource fails a rule of its CRD that compares it with `oldSelf`.",
+    "keep the previous value, or give the object a new name so that Helm replaces it",
+    "# rule: self == oldSelf\nstorageClass: fast  # was: standard",
+)
+
+
+@check(CEL_TRANSITION)
+def cel_transitions(release: Release) -> Iterator[Finding]:
+    patched = {change.new for change in upgrade_of(release).changed}
+    for resource in custom_resources(release):
+        admission = resource.admission
+        for failure in admission.failures if admission and resource.manifest in patched else ():
+            if failure.is_transition:
+                message = f"the CRD refuses this change: {failure.message}"
+                yield resource.qualified(CEL_TRANSITION.finding(resource.manifest, failure.path, message))

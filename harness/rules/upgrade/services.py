@@ -52,11 +52,8 @@ def load_balancer(update: Update) -> Iterator[Refusal]:
     path = "spec", "healthCheckNodePort"
     old, new = update.sides(*path)
     cleared = old and not new and update.minor < _KEEPS_ALLOCATIONS_SINCE
-    if (
-        update.sides("spec", "externalTrafficPolicy") == ("Local", "Local")
-        and old != new
-        and (new or cleared)
-    ):
+    stays_local = update.sides("spec", "externalTrafficPolicy") == ("Local", "Local")
+    if stays_local and old != new and (new or cleared):
         yield Refusal(path, unless="" if old else _ALLOCATED)
 
 

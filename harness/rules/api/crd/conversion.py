@@ -40,14 +40,8 @@ def _client(client: Json) -> CrdFaults:
     elif client.get("url") is not None:
         text, _, fragment = dig_text(client, "url").partition("#")
         url = parse_request_uri(text)
-        if (
-            not url
-            or url.scheme != "https"
-            or not url.host
-            or url.query
-            or fragment
-            or "@" in text.split("/")[2]
-        ):
+        is_plain = url and url.scheme == "https" and url.host and not url.query
+        if not is_plain or fragment or "@" in text.split("/")[2]:
             yield ("url",), "the url must start with https://, and have no user, query or fragment"
     else:
         yield from ((("service", field), why) for (field,), why in _service(dig_map(client, "service")))

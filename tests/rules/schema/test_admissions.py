@@ -1,4 +1,4 @@
-from harness.rules.schema.coverage import unchecked_objects
+from harness.rules.schema.admissions import unchecked_objects
 from tests.custom_resources import crd, ruled, stream, widget
 from tests.support import release
 
