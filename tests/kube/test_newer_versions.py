@@ -77,7 +77,7 @@ def test_a_newer_version_gets_the_findings_of_the_release_that_knows_it(older_re
 
 
 def test_the_default_version_stays_and_a_newer_one_reaches_the_chart(older_release, tmp_path):
-    template = "{{ if .Capabilities.APIVersions.Has `certificates.k8s.io/v1/ClusterTrustBundle` }}{{ fail `new` }}{{ end }}"
+    template = "{{ if .Capabilities.APIVersions.Has `certificates.k8s.io/v1/ClusterTrustBundle` }}apiVersion: v1\nkind: Nothing\nmetadata: {name: a}\n{{ end }}"
     write_chart(tmp_path, {"templates/a.yaml": template})
     report, converted = older_release("check", cwd=tmp_path)
     assert (NEW in str(report), converted, report["summary"]["errors"]) == (False, False, 0)
