@@ -25,6 +25,8 @@ from harness.model.manifest import DuplicateKey
 MAX_DEPTH = 200
 MAX_ALIASED_VALUES = 1_000_000
 MAX_ALIASED_BYTES = 32 * 2**20
+# Go refuses a document at about half this ratio. It bounds the sum over many small embedded files.
+MAX_ALIAS_RATIO = 200
 
 Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # Code points that Unicode sets aside for a program's own use.
@@ -126,6 +128,7 @@ class _DocumentBuilder:
         self.path: list[str | int] = []
         self.nodes = 0
         self.size = 0
+        self.aliases = 0
         self.aliased = Expansion()
         self.deepest = 0
 
@@ -175,6 +178,9 @@ class _DocumentBuilder:
         self.nodes += expansion.values
         self.size += expansion.size
         self.aliased = self.aliased.plus(expansion, event.start_mark.line + 1)
+        self.aliases += 1
+        if self.aliased.values > MAX_ALIAS_RATIO * (self.nodes - self.aliased.values + self.aliases):
+            raise _error(f"aliases expand to more than {MAX_ALIAS_RATIO} times what is written", event)
         return value
 
     def sequence(self) -> list[Any]:

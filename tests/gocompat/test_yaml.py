@@ -219,3 +219,29 @@ def test_files_of_settings_share_the_alias_limit_too(tmp_path, file):
     done = subprocess.run(command, cwd=chart, capture_output=True, text=True)
     assert f"{file}:23" in done.stdout + done.stderr
     assert "limit of 32 MB" in done.stdout + done.stderr
+
+
+def doubling(levels):
+    return "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(levels))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (doubling(7), None),
+        (doubling(13), "200 times"),
+        (f"a: &a {[1] * 80}\nb: [{'*a,' * 2000}]", None),
+        (f"a: &a {[1] * 500}\nb: [{'*a,' * 1000}]", "200 times"),
+    ],
+    ids=["nested", "too nested", "repeated", "too repeated"],
+)
+def test_aliases_out_of_all_proportion_are_refused_as_by_helm(helm4, tmp_path, text, cause):
+    chart = write_chart(tmp_path, {"values.yaml": text})
+    helm = subprocess.run([helm4, "template", chart], capture_output=True, text=True)
+    assert ("excessive aliasing" in helm.stderr) == bool(cause)
+    assert (cause or "no error") in (parse(text, "yaml").error or "no error")
+
+
+def test_the_alias_limit_counts_values():
+    with pytest.raises(YamlError, match="1,000,000 values"):
+        load(f"a: &a {[1] * 100}\nb: [{'*a,' * 10_000}]")
