@@ -49,6 +49,8 @@ class CaseRunner:
         with timed(f"{case.id}: rendering"):
             rendered = rendered or self.renderer.render(case)
             release = _parse_release(case, rendered)
+        if case.install_options.uses_helm:
+            release = replace(release, helm_major=self.renderer.helm.numbers[0])
         result = CaseResult.of(case, notes=rendered.notes)
         findings = _expected_failure(case, rendered) if case.fails_with else render_findings(rendered)
         is_sound = not rendered.failure and not case.fails_with

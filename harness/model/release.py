@@ -36,6 +36,8 @@ class Release:
     """The text of each values file that the user passed, by the path that reports print."""
     assigned_keys: tuple[FieldPath, ...] = ()
     """The keys that `set:` or a flag gave, and no file."""
+    helm_major: int | None = None
+    """The major version of the Helm that installs the release; None if no Helm does."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def of_kind(self, *kinds: str) -> list[Manifest]:
