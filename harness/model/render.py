@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from harness.model.chart import Chart, ChartSource
 from harness.model.cluster import Cluster
+from harness.model.deployer import Deployer
 from harness.model.manifest import Manifest
 from harness.model.values import LoadedValues, Values
 
@@ -23,6 +24,7 @@ class RenderRequest:
     previous: tuple[Manifest, ...] | None = None
     """The objects of the release that this one upgrades; None for an install."""
     revision: int = 1
+    deployer: Deployer = field(default_factory=Deployer)
     """`.Release.Revision`; an upgrade has at least 2."""
 
 
