@@ -24,6 +24,6 @@ def render_cases(session: Session) -> Iterator[RenderedCase]:
 
 
 def _render(session: Session, case: Case) -> RenderedCase:
-    rendered, release, result = session.runner.run_case(case, Step.NONE)
+    rendered, release, result, _ = session.runner.run_case(case, Step.NONE)
     failure = redactor(release)(str(rendered.failure)) if rendered.failure and not result.skipped else None
     return RenderedCase(case.id, rendered.outputs, failure, result.skipped)

@@ -87,7 +87,7 @@ def _record(session: Session, case: Case) -> RecordedCase:
 def record_case(runner: CaseRunner, case: Case) -> RecordedCase:
     if not has_snapshot(runner.plan, case):
         return RecordedCase(case.id)
-    rendered, release, result = runner.run_case(case, Step.NONE)
+    rendered, release, result, _ = runner.run_case(case, Step.NONE)
     if rendered.failure:
         expected = any(matches(rule, found.rule) for rule in case.expect for found in result.findings)
         failure = redactor(release)(" ".join(str(rendered.failure).split()))

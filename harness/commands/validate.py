@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.engine.annotations import apply_annotations
 from harness.engine.redaction import redact_result
-from harness.engine.rules import run_rules
+from harness.engine.rules import run_rules, with_counts
 from harness.engine.session import Session
 from harness.engine.suppressions import Suppressions
 from harness.kube.manifests import Parsed, output_line, parse_manifests
@@ -79,11 +80,10 @@ def _validate(
     namespace = session.plan.selection.namespace or "default"
     previous = Release(before, cluster, namespace=namespace) if before else None
     release = Release(parsed.manifests, cluster, None, namespace, parsed.unreadable, previous)
-    result = run_rules(
-        release,
-        session.rules.checks,
-        session.servers,
-        CaseResult(f"{argument}[{cluster.version}]", argument, cluster.version),
+    found = tuple(run_rules(release, session.rules.checks, session.servers))
+    result = CaseResult(f"{argument}[{cluster.version}]", argument, cluster.version, findings=found)
+    result = apply_annotations(
+        with_counts(result, release, has_server=bool(session.servers)), release.manifests
     )
     findings = [_located(finding) for finding in result.findings]
     if not parsed.manifests and not parsed.unreadable:

@@ -1,8 +1,9 @@
 """Silences findings that an object's own annotation excuses."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
-from harness.model import Finding, Key, Manifest, Release
+from harness.model import Finding, Key, Manifest
 from harness.model.paths import dig_text
 from harness.model.patterns import matches
 from harness.model.results import CaseResult
@@ -12,17 +13,17 @@ ANNOTATION = "helm-harness/ignore"
 _PATH = ("metadata", "annotations", Key(ANNOTATION))
 
 
-def apply_annotations(result: CaseResult, release: Release) -> CaseResult:
+def apply_annotations(result: CaseResult, manifests: Iterable[Manifest]) -> CaseResult:
     """Each line of the annotation is `RULE: REASON`."""
     findings, idle, used, silenced = list(result.findings), [], set(), 0
-    for manifest in release.manifests:
+    for manifest in manifests:
         for line in filter(str.strip, dig_text(manifest.body, *_PATH).splitlines()):
             pattern, _, reason = (part.strip() for part in line.partition(":"))
             if not reason:
                 message = f"the annotation for {pattern} gives no reason, so it has no effect"
-                findings.append(
-                    STALE_IGNORE.finding(manifest, _PATH, message, hint=f"write `{pattern}: why`")
-                )
+                unreasoned = STALE_IGNORE.finding(manifest, _PATH, message, hint=f"write `{pattern}: why`")
+                if unreasoned not in findings:
+                    findings.append(unreasoned)
                 continue
             kept = [found for found in findings if not _excuses(manifest, pattern, found)]
             stale = STALE_IGNORE.finding(manifest, _PATH, f"the annotation for {pattern} silences nothing")

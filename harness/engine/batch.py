@@ -56,7 +56,7 @@ class Batch:
 
     def _run_case(self, case: Case) -> CaseResult:
         def run() -> tuple[CaseResult, str | None]:
-            rendered, _, result = self._session.runner.run_case(case, self._steps)
+            rendered, _, result, _ = self._session.runner.run_case(case, self._steps)
             return result, rendered.source.digest if rendered.source else None
 
         return self._cache.compute(case, run) if self._cache else run()[0]

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from harness.engine.annotations import apply_annotations
 from harness.engine.failures import lint_findings, render_findings, with_values_to_give
 from harness.engine.options import Options, reproduce_command
 from harness.engine.redaction import redact_result, redact_selection
-from harness.engine.rules import RuleSet, run_rules
+from harness.engine.renders import Render, earlier_release, parse_release
+from harness.engine.rules import RuleSet, run_rules, with_counts, with_namespace
 from harness.engine.snapshots.compare import compare, stored_release
 from harness.engine.snapshots.masking import masked_objects
 from harness.engine.snapshots.stored import StoredSnapshots
 from harness.engine.steps import Step
+from harness.engine.upgrades.check import CheckedUpgrade, check_with_upgrades
 from harness.helm.renderer import Renderer
 from harness.kube.crds import GroupKind
-from harness.kube.manifests import parse_manifests
 from harness.model import Case, Finding, Json, Manifest, Release, RenderResult
 from harness.model.results import CaseResult
 from harness.plan.planner import Plan
@@ -32,6 +35,13 @@ class CaseRun(NamedTuple):
     """It has no objects if the render failed."""
     result: CaseResult
     """Before `expect`, `severity`, `ignore` and the baseline are applied."""
+    upgrades: tuple[CheckedUpgrade, ...] = ()
+
+    @property
+    def upgrade_cases(self) -> list[Case]:
+        """The upgrades that Helm rendered, and that may take other branches than the install."""
+        renders = (upgrade.render for upgrade in self.upgrades)
+        return [each.case for each in renders if each.rendered is not self.rendered]
 
 
 @dataclass(frozen=True)
@@ -46,15 +56,16 @@ class CaseRunner:
 
     def run_case(self, case: Case, steps: Step, rendered: RenderResult | None = None) -> CaseRun:
         """Render the case, unless `rendered` already holds its output, and take the given steps."""
+        first = replace(case, previous=None, revision=1) if Step.UPGRADE in steps else case
         with timed(f"{case.id}: rendering"):
-            rendered = rendered or self.renderer.render(case)
-            release = _parse_release(case, rendered)
+            rendered = rendered or self.renderer.render(first)
+            release = replace(parse_release(first, rendered), previous=earlier_release(case, case.previous))
         if case.install_options.uses_helm:
             release = replace(release, helm_major=self.renderer.helm.numbers[0])
         result = CaseResult.of(case, notes=rendered.notes)
         findings = _expected_failure(case, rendered) if case.fails_with else render_findings(rendered)
         is_sound = not rendered.failure and not case.fails_with
-        linted = case, rendered
+        linted = first, rendered
         if not is_sound and (other := self._stand_in(case, findings, steps)):
             reason = f"the chart needs values, as {other[0].variant} gives them"
             result, findings, linted = replace(result, skipped=reason), [], other
@@ -63,28 +74,27 @@ class CaseRunner:
             with timed(f"{case.id}: comparing with the snapshot"):
                 release, differences = self._against_snapshot(case, release)
             findings += differences
-        if is_sound and Step.RULES in steps:
-            release = replace(release, repository_crds=self.repository_crds())
-            rehearsed: list[Finding] = []
-            if Step.REHEARSE in steps and not release.unreadable:
-                rehearsed, notes = self._rehearse(case, rendered, release)
-                result = replace(result, notes=(*result.notes, *notes))
-            servers, apply = self.servers if self.options.server else None, self.renderer.helm.numbers >= (4,)
+        run = CaseRun(rendered, release, replace(result, findings=tuple(findings)))
+        # A chart that can't be installed afresh may still upgrade an earlier release.
+        may_upgrade = Step.UPGRADE in steps and release.previous and rendered.source and not case.fails_with
+        if Step.RULES in steps and (is_sound or may_upgrade):
             with timed(f"{case.id}: running the rules"):
-                result = run_rules(
-                    release, self.rules.checks, servers, result, apply=apply, rehearsed=rehearsed
-                )
-            findings = [*result.findings, *findings, *self._empty_render(case, release)]
+                run = self._check(first, run, steps)
+        result = run.result
+        findings = [
+            *result.findings,
+            *(self._empty_render(first, release) if is_sound and Step.RULES in steps else ()),
+        ]
         if Step.LINT in steps and self.plan.is_primary(case):
             findings += lint_findings(self.renderer, *linted, findings)
         if Step.COVERAGE in steps and rendered.source:
             from harness.template.instrument.measure import measure
 
-            result = replace(result, coverage=measure(case, self.renderer, rendered))
+            result = replace(result, coverage=measure(first, self.renderer, rendered, run.upgrade_cases))
 
-        run = CaseRun(rendered, release, replace(result, findings=tuple(findings)))
+        run = run._replace(result=replace(result, findings=tuple(findings)))
         return (
-            run._replace(result=self.locate(case, run, self.plan.selection)) if Step.LOCATE in steps else run
+            run._replace(result=self.locate(first, run, self.plan.selection)) if Step.LOCATE in steps else run
         )
 
     def locate(self, case: Case, run: CaseRun, selection: Selection | None) -> CaseResult:
@@ -92,35 +102,69 @@ class CaseRunner:
         result = run.result
         if not result.findings and not result.idle_annotations:
             return result
-        from harness.template.sourcemap.locate import locate
-
-        findings = [with_values_to_give(finding, run.rendered) for finding in result.findings]
-        with timed(f"{case.id}: locating the findings"):
-            found, notes = locate([*findings, *result.idle_annotations], case, run.release, self.renderer)
-        count, result = len(result.findings), replace(result, notes=(*result.notes, *notes))
-        result = replace(result, findings=tuple(found[:count]), idle_annotations=tuple(found[count:]))
         reproduce = (
             None
             if selection is None
             else reproduce_command(case, redact_selection(selection, run.release), self.options)
         )
-        return redact_result(result, run.release, reproduce)
+        later: list[Finding] = []
+        for render, findings in run.upgrades:
+            if found := tuple(finding for finding in result.findings if finding in findings):
+                part = replace(result, findings=found, idle_annotations=())
+                later += self._located(render, part, reproduce).findings
+                result = replace(result, findings=tuple(f for f in result.findings if f not in found))
+        result = self._located(Render(case, run.rendered, run.release), result, reproduce)
+        return replace(result, findings=(*result.findings, *later))
+
+    def _located(self, render: Render, result: CaseResult, reproduce: str | None) -> CaseResult:
+        from harness.template.sourcemap.locate import locate
+
+        case, rendered, release = render
+        findings = [with_values_to_give(finding, rendered) for finding in result.findings]
+        with timed(f"{case.id}: locating the findings"):
+            found, notes = locate([*findings, *result.idle_annotations], case, release, self.renderer)
+        count, result = len(result.findings), replace(result, notes=(*result.notes, *notes))
+        result = replace(result, findings=tuple(found[:count]), idle_annotations=tuple(found[count:]))
+        return redact_result(result, release, reproduce)
+
+    def _check(self, case: Case, run: CaseRun, steps: Step) -> CaseRun:
+        """Add what the rules, the servers and a rehearsal find in the render and in its upgrades."""
+        rendered, result, upgrades = run.rendered, run.result, run.upgrades
+        release = replace(run.release, repository_crds=self.repository_crds())
+        servers = self.servers if self.options.server else None
+        find = partial(run_rules, servers=servers, apply=self.renderer.helm.numbers >= (4,))
+        if Step.UPGRADE in steps:
+            findings, upgrades = check_with_upgrades(
+                Render(case, rendered, release), self.renderer, self.rules, find
+            )
+        else:
+            findings = find(release, self.rules.checks)
+        if Step.REHEARSE in steps and not rendered.failure and not release.unreadable:
+            findings, notes = self._rehearse(case, rendered, release, findings)
+            result = replace(result, notes=(*result.notes, *notes))
+        releases = release, *(upgrade.render.release for upgrade in upgrades)
+        manifests = dict.fromkeys(manifest for each in releases for manifest in each.manifests)
+        checked = apply_annotations(replace(result, findings=tuple(findings)), manifests)
+        checked = replace(checked, findings=(*checked.findings, *result.findings))
+        return CaseRun(rendered, release, with_counts(checked, release, has_server=bool(servers)), upgrades)
 
     def masked_objects(self, case: Case, release: Release, *, any_helm: bool = True) -> list[Json]:
         """Return the release's objects as a snapshot holds them, in the same order."""
         return masked_objects(self.renderer, case, release, self.plan.config.masks, any_helm=any_helm)
 
     def _rehearse(
-        self, case: Case, rendered: RenderResult, release: Release
+        self, case: Case, rendered: RenderResult, release: Release, offline: list[Finding]
     ) -> tuple[list[Finding], list[str]]:
-        from harness.engine.rehearsal import rehearse
+        """Return the offline findings with those of a rehearsal, and its notes."""
+        from harness.engine.rehearsal import rehearse, with_rehearsed_findings
 
         assert self.servers
         address = self.servers.address(case.cluster.minor, rehearsing=True)
         with timed(f"{case.id}: rehearsing"):
-            return rehearse(
+            found, notes = rehearse(
                 address, self.renderer.helm, release, self.renderer.stage(rendered), case.previous_chart
             )
+        return with_rehearsed_findings(offline, [with_namespace(each, release) for each in found]), notes
 
     def _against_snapshot(self, case: Case, release: Release) -> tuple[Release, list[Finding]]:
         """Return the release as an upgrade of its snapshot, and how the two differ."""
@@ -149,29 +193,9 @@ class CaseRunner:
         """Warn of a case with no object, but not of the bare defaults of an opt-in chart."""
         if release.manifests or release.unreadable:
             return []
-        if any(_parse_release(other, self.renderer.render(other)).manifests for other in case.alternatives):
+        if any(parse_release(other, self.renderer.render(other)).manifests for other in case.alternatives):
             return []
         return [failures.EMPTY.finding(None, None, "this case renders no object")]
-
-
-def _parse_release(case: Case, rendered: RenderResult) -> Release:
-    parts = [parse_manifests(output.text, output.file) for output in rendered.outputs]
-    previous = case.previous
-    return Release(
-        manifests=tuple(manifest for part in parts for manifest in part.manifests),
-        cluster=case.cluster,
-        name=case.release_name,
-        namespace=case.namespace,
-        unreadable=tuple(document for part in parts for document in part.unreadable),
-        previous=None
-        if previous is None
-        else Release(previous, case.cluster, case.release_name, case.namespace),
-        case=case,
-        source=rendered.source,
-        values=rendered.values.merged,
-        values_texts=rendered.values.texts,
-        assigned_keys=rendered.values.assigned,
-    )
 
 
 def _expected_failure(case: Case, rendered: RenderResult) -> list[Finding]:

@@ -55,4 +55,5 @@ def reproduce_command(case: Case, selection: Selection, options: Options) -> str
     for flag, value in flags:
         if value:
             words += [f"{flag}={value}"] if value.startswith("-") else [flag, value]
-    return shlex.join([*words, *["--server"] * options.server, *["--rehearse"] * options.rehearse])
+    switches = {"--offline": options.offline, "--server": options.server, "--rehearse": options.rehearse}
+    return shlex.join([*words, *(switch for switch, is_on in switches.items() if is_on)])

@@ -7,7 +7,6 @@ from importlib.metadata import entry_points
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from harness.engine.annotations import apply_annotations
 from harness.kube.catalog import resource_for
 from harness.model import Assertion, Finding, HarnessError, Release
 from harness.model.results import CaseResult
@@ -38,14 +37,30 @@ class RuleSet:
     @cached_property
     def checks(self) -> tuple[Check, ...]:
         """Every check. Raises HarnessError for a policy or an assertion that doesn't compile."""
+        return (*builtin_checks(), *self.custom, *self.assertions)
+
+    @cached_property
+    def assertions(self) -> tuple[Check, ...]:
         from harness.policy.assertions import ASSERTIONS, compile_assertion
-        from harness.policy.loading import check_pack_names, load_policies
 
         for assertion in self._assertions:
             compile_assertion(assertion)
+        return (ASSERTIONS,)
+
+    @cached_property
+    def custom(self) -> tuple[Check, ...]:
+        """The policies and the Python rules."""
+        from harness.policy.loading import check_pack_names, load_policies
+
         check_pack_names(self._config.document)
-        policies = load_policies(self._config.policies, self._config.packs)
-        return (*builtin_checks(), *policies, ASSERTIONS, *self.python_checks)
+        return (*load_policies(self._config.policies, self._config.packs), *self.python_checks)
+
+    @cached_property
+    def upgrade_checks(self) -> tuple[Check, ...]:
+        """The built-in checks that can find more in an upgrade than in an install of the same objects."""
+        return tuple(
+            check for check in builtin_checks() if any(rule.id.startswith("upgrade/") for rule in check.rules)
+        )
 
     @cached_property
     def ids(self) -> list[str]:
@@ -68,42 +83,38 @@ def installed_checks() -> list[Check]:
 
 
 def run_rules(
-    release: Release,
-    checks: Iterable[Check],
-    servers: "ServerPool | None",
-    result: CaseResult,
-    *,
-    apply: bool = False,
-    rehearsed: Sequence[Finding] = (),
-) -> CaseResult:
-    """Return `result` with the release's findings, which have no lines yet, and its counts.
+    release: Release, checks: Iterable[Check], servers: "ServerPool | None" = None, *, apply: bool = False
+) -> list[Finding]:
+    """Return the release's findings, which have no lines yet.
 
-    `servers` are asked too, by server-side apply if `apply`. `rehearsed` holds the findings of a rehearsal.
+    `servers` are asked too, by server-side apply if `apply`.
     """
-    from harness.rules.schema.admissions import unchecked_objects
-
     findings = run_checks(release, checks)
-    unchecked = unchecked_objects(release)
     if servers:
-        from harness.engine.server_check import beyond_the_server, with_server_findings
+        from harness.engine.server_check import with_server_findings
 
         findings = with_server_findings(servers, release, findings, apply=apply)
-        unchecked = beyond_the_server(unchecked, release)
-    if rehearsed:
-        from harness.engine.rehearsal import with_rehearsed_findings
+    return [with_namespace(finding, release) for finding in findings]
 
-        findings = with_rehearsed_findings(findings, rehearsed)
-    result = replace(
+
+def with_counts(result: CaseResult, release: Release, *, has_server: bool) -> CaseResult:
+    """Return `result` with the number of objects, and the kinds that went unchecked."""
+    from harness.rules.schema.admissions import unchecked_objects
+
+    unchecked = unchecked_objects(release)
+    if has_server:
+        from harness.engine.server_check import beyond_the_server
+
+        unchecked = beyond_the_server(unchecked, release)
+    return replace(
         result,
-        findings=tuple(_with_namespace(finding, release) for finding in findings),
         objects=len(release.manifests),
         notes=(*result.notes, *release.cluster.version.notes),
         unchecked=tuple(f"{found.api_version} {found.kind}" for found in unchecked),
     )
-    return apply_annotations(result, release)
 
 
-def _with_namespace(finding: Finding, release: Release) -> Finding:
+def with_namespace(finding: Finding, release: Release) -> Finding:
     """Add the namespace that the object lands in, if the template wrote none."""
     ref = finding.object
     if ref is None or ref.namespace:

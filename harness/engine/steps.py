@@ -12,6 +12,8 @@ class Step(Flag):
     """Run `helm lint`, if this is the chart's primary case."""
     SNAPSHOT = auto()
     """Compare with the stored snapshot, and take it as the release that is upgraded."""
+    UPGRADE = auto()
+    """With RULES, check the case as an install, then as an upgrade of what came before, and of itself."""
     REHEARSE = auto()
     """With RULES, also run the real `helm install` and `helm upgrade`."""
     COVERAGE = auto()

@@ -18,8 +18,13 @@ def actions(source: ChartSource, words: re.Pattern[str]) -> Iterator[str]:
     """Yield each action of a chart and its subcharts that holds one of the words."""
     for chart in source.family():
         for name in chart.templates:
-            if words.search(text := chart.text(name)):
-                yield from filter(words.search, _ACTION.findall(text))
+            yield from actions_in(chart.text(name), words)
+
+
+def actions_in(text: str, words: re.Pattern[str]) -> Iterator[str]:
+    """Yield each action of a text that holds one of the words."""
+    if "{{" in text and words.search(text):
+        yield from filter(words.search, _ACTION.findall(text))
 
 
 def rewrite_actions(

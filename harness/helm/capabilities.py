@@ -22,6 +22,7 @@ from harness.helm.actions import (
 )
 from harness.helm.revisions import Revision
 from harness.helm.target import TargetCluster
+from harness.helm.upgrade_usage import REVISION
 from harness.model import ChartSource, KubeVersion
 
 Answers = dict[str, str | bool]
@@ -37,7 +38,6 @@ _QUESTION = re.compile(
     re.VERBOSE,
 )
 _CLUSTER = r"\b(?:Capabilities|lookup)\b"
-_REVISION = r"\b(?:IsUpgrade|IsInstall|Revision)\b|\.Release\b[^.]"
 _SERIALISER = r"(?:to|mustTo)(?:Yaml|YamlPretty|Json|PrettyJson|RawJson|Toml|String)\b"
 _ASKS = re.compile("Capabilities|lookup|Release|IsUpgrade|IsInstall|Revision")
 _CHANGES = re.compile("Capabilities|tpl|Yaml|Json|Toml|toString")
@@ -115,7 +115,7 @@ def capability_usage(source: ChartSource) -> CapabilityUsage:
     rest = _QUESTION.sub(lambda match: "" if _question(match) else match[0], code)
     needs_endpoint = any(re.fullmatch(rf"\W?{_CLUSTER}\W?", use) for use in _NEEDS_ENDPOINT.findall(rest))
     constraint = str(source.metadata.get("kubeVersion") or "")
-    return CapabilityUsage(questions, needs_endpoint, bool(re.search(_REVISION, code)), constraint)
+    return CapabilityUsage(questions, needs_endpoint, bool(re.search(REVISION, code)), constraint)
 
 
 def with_answers(
@@ -143,7 +143,7 @@ def with_answers(
     copy = rewrite_actions(source, _CHANGES, rewrite)
     refused, prelude = [_CLUSTER, rf"\btpl\b|\b{_SERIALISER}"], revision.prelude
     if not usage.reads_revision:
-        refused.append(_REVISION)
+        refused.append(REVISION)
         prelude = _HIDE_REVISION
     guards = [_SERIALISER_GUARD.replace("NAME", name) for name in sorted(filter(None, serialisers))]
     return with_prelude(copy, "".join([*guards, _TPL_GUARD % "|".join(refused), prelude, _PRELUDE]))

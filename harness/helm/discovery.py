@@ -7,6 +7,7 @@ from harness.helm.target import TargetCluster
 from harness.kube.catalog import Resource
 from harness.model import Json
 from harness.model.paths import dig_text
+from harness.model.render import Lookup
 
 _AGGREGATED = re.compile(r"g=apidiscovery\.k8s\.io;v=(\w+);as=APIGroupDiscoveryList")
 _PATH = re.compile(r"/(?:api/(v1)|apis/([^/]+/[^/]+))(?:/namespaces/([^/]+)(?=/))?(?:/([^/]+))?(?:/([^/]+))?")
@@ -49,9 +50,14 @@ def _plain(target: TargetCluster, path: str) -> Json | None:
     resource = next((resource for resource in resources if resource.plural == plural), None)
     if resource is None:
         return None
-    items = list(target.find(resource, namespace))
+    items = [
+        item
+        for item in target.find(resource, namespace)
+        if name in (None, dig_text(item, "metadata", "name"))
+    ]
+    target.lookups.append(Lookup(resource.group, resource.kind, name, bool(items)))
     if name:
-        return next((item for item in items if dig_text(item, "metadata", "name") == name), None)
+        return next(iter(items), None)
     return {"apiVersion": api_version, "kind": f"{resource.kind}List", "metadata": {}, "items": items}
 
 

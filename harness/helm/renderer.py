@@ -17,10 +17,11 @@ from harness.helm.notes import NOTES_FILE, REPORTER_FILE, with_notes_reporter
 from harness.helm.output import file_of, split_invalid_outputs
 from harness.helm.program import Helm
 from harness.helm.refusals import TaggedRefusals, is_indirect
-from harness.helm.revisions import Revision, stored_objects
+from harness.helm.revisions import Revision, stored_objects, with_later_clock, with_version
 from harness.helm.staging import content_digest, staged
 from harness.helm.target import TargetCluster
 from harness.helm.template import TemplateRun, helm_template
+from harness.helm.upgrade_usage import upgrade_usage
 from harness.helm.values_schema import SCHEMA_ERROR, FailedDownload, raise_failed_download, without_downloads
 from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
@@ -37,6 +38,7 @@ T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 _CHARTS_KEPT = 4
+_COPIES_KEPT = 8
 
 
 class _Prepared(NamedTuple):
@@ -73,7 +75,7 @@ class Renderer:
         self._build = build
         self._share = share
         self.source = memoize(_CHARTS_KEPT)(self._load)
-        self._prepared = memoize(_CHARTS_KEPT)(self._prepare)
+        self._prepared = memoize(_COPIES_KEPT)(self._prepare)
         self._failed_in_this_run = Store(scratch / "stopped")
 
     def _load(self, chart: Chart) -> ChartSource:
@@ -87,7 +89,7 @@ class Renderer:
     def lint(self, request: RenderRequest) -> list[LintMessage]:
         """Lint a chart whose files and values can be loaded. Raises ProcessStopped."""
         source, values = self.source(request.chart), load_values(request.values)
-        chart = self._prepared(source, source)
+        chart = self._prepared(source, source, None, False)
         key = digest(self._salt, "lint", chart.digest, _inputs(request, values), request.cluster.version)
         folder = self._scratch / chart.digest
         return self._fetch(
@@ -130,9 +132,11 @@ class Renderer:
             return RenderResult(
                 values=values, failure=RenderFailure(FailureKind.HELM, error.cause, error.file)
             )
-        chart = self._prepared(source or original, original)
+        # What is random must come out anew in each revision, whatever is cached.
+        varies = request.previous is not None and upgrade_usage(original, values.merged).varies
+        chart = self._prepared(source or original, original, request.chart_version, varies)
         try:
-            done = None if debug else self._render_shared(chart, request, values, fresh)
+            done = None if debug else self._render_shared(chart, request, values, fresh, varies)
             done = done or self._render_served(chart, request, values, fresh, debug)
         except ProcessStopped as stopped:
             failure = RenderFailure(FailureKind.STOPPED, f"Helm {stopped}")
@@ -146,9 +150,13 @@ class Renderer:
         outputs = tuple(Output(name, file_of(original, name), text) for name, text in texts.items())
         refusal = None if done.error is None else RenderFailure(FailureKind.HELM, done.error, *done.place)
         notes = (*chart.notes, *skipped)
-        return RenderResult(original, values, outputs, refusal, done.warnings, notes, notes_text)
+        return RenderResult(
+            original, values, outputs, refusal, done.warnings, notes, notes_text, done.lookups
+        )
 
-    def _prepare(self, source: ChartSource, original: ChartSource) -> _Prepared:
+    def _prepare(
+        self, source: ChartSource, original: ChartSource, version: str | None, later: bool
+    ) -> _Prepared:
         copy, skipped = without_downloads(source) if self.helm.offline else (source, [])
         notes = tuple(
             f"{file} refers to {url}, which --offline forbids to fetch: that part went unchecked"
@@ -156,19 +164,21 @@ class Renderer:
         )
         if source.metadata.get("deprecated") is True:
             notes += (f"{source.label} is deprecated, according to its Chart.yaml",)
+        copy = with_version(copy, version) if version else copy
+        copy = with_later_clock(copy) if later else copy
         content = copy.digest if copy is original else content_digest(copy)
         usage = capability_usage(copy) if self._share else None
         return _Prepared(with_notes_reporter(copy), digest(content, "prepared"), usage, notes)
 
     def _render_shared(
-        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool
+        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool, varies: bool
     ) -> TemplateRun | None:
         """Render a copy that holds the cluster's answers. Return None unless Helm shows that they suffice."""
         usage = chart.usage
         if usage is None or not usage.can_be_answered(request.cluster.version):
             return None
         answers = usage.answers(request.cluster.version, cache(lambda: self._target(request, values)))
-        revision = Revision.of(request) if usage.reads_revision else Revision()
+        revision = Revision.of(request) if usage.reads_revision or varies else Revision()
 
         def template() -> TemplateRun:
             copy = with_answers(chart.source, usage, answers, revision)
@@ -220,7 +230,7 @@ class Renderer:
     ) -> TemplateRun:
         done = helm_template(self.helm, folder, request, values, target, debug)
         raise_failed_download(done.error or "")
-        return done
+        return done._replace(lookups=tuple(dict.fromkeys(target.lookups))) if target else done
 
     def _fetch(
         self, key: str, request: RenderRequest, run_helm: Callable[[], T], reason: str = "had the same inputs"
@@ -242,7 +252,8 @@ class Renderer:
 
     def _target(self, request: RenderRequest, values: LoadedValues) -> TargetCluster:
         source = self.source(request.chart)
-        charts = [chart for chart in source.family() if chart.crd_files]
+        # An upgrade leaves crds/ alone, so it finds only the CRDs of the previous release.
+        charts = [chart for chart in source.family() if chart.crd_files and request.previous is None]
         if any(chart is not source for chart in charts):
             enabled = {node.source.label for node in enabled_tree(source, values.merged).walk()}
             charts = [chart for chart in charts if chart.label in enabled]

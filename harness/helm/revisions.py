@@ -1,14 +1,19 @@
 """Lets a render see what an upgrade sees: its revision, and the objects of the previous release."""
 
+import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from harness.helm.actions import QUOTED, rewrite_actions, with_files
 from harness.kube.upgrades import in_crds_folder
-from harness.model import Manifest, RenderRequest
+from harness.model import ChartSource, Manifest, RenderRequest
 from harness.model.paths import dig_text, merged
 
 _DEPLOY_EVENTS = {"pre-install", "post-install", "pre-upgrade", "post-upgrade"}
+_NOW = re.compile(rf"{QUOTED}|(?<![\w.$])(now)\b")
+_TOMORROW = '(dateModify "25h1m1s" now)'
 
 
 class Revision(NamedTuple):
@@ -24,12 +29,32 @@ class Revision(NamedTuple):
         return cls(is_upgrade, max(request.revision, 1 + is_upgrade))
 
     @property
+    def fields(self) -> dict[str, int]:
+        """The entries of `.Release`."""
+        return {"IsInstall": not self.is_upgrade, "IsUpgrade": self.is_upgrade, "Revision": self.number}
+
+    @property
     def prelude(self) -> str:
         """The template code that puts this in `.Release`. `helm template` has no flag for the number."""
-        fields = {"IsInstall": not self.is_upgrade, "IsUpgrade": self.is_upgrade, "Revision": self.number}
         return "".join(
-            f'{{{{ $_ := set .Release "{key}" {str(value).lower()} }}}}' for key, value in fields.items()
+            f'{{{{ $_ := set .Release "{key}" {str(value).lower()} }}}}' for key, value in self.fields.items()
         )
+
+
+def with_version(source: ChartSource, version: str) -> ChartSource:
+    """Return a copy of the chart with another version. Its subcharts keep theirs."""
+    metadata = {**source.metadata, "version": version}
+    text = json.dumps(metadata, ensure_ascii=False)
+    return with_files(replace(source, metadata=metadata), {"Chart.yaml": text.encode()})
+
+
+def with_later_clock(source: ChartSource) -> ChartSource:
+    """Return a copy in which `now` is a day ahead, since no real upgrade shares its install's second."""
+
+    def rewrite(action: re.Match[str], _file: str) -> str:
+        return _NOW.sub(lambda match: _TOMORROW if match[1] else match[0], action[0])
+
+    return rewrite_actions(source, re.compile(r"\bnow\b"), rewrite)
 
 
 def stored_objects(request: RenderRequest) -> Iterator[Manifest]:

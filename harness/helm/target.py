@@ -1,12 +1,13 @@
 """Answers for the target cluster what Helm asks it: its version, its APIs and its objects."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from harness.kube.catalog import Resource, served
 from harness.kube.crds import crd_resources, is_crd
 from harness.model import Cluster, Json, Manifest
+from harness.model.render import Lookup
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,8 @@ class TargetCluster:
     """The resources from the chart's `crds/`, which Helm installs before it renders."""
     stored: tuple[Manifest, ...] = ()
     """The objects of the release that is upgraded. Only its CRDs add to what the cluster serves."""
+    lookups: list[Lookup] = field(default_factory=list)
+    """What Helm has asked for so far."""
 
     @cached_property
     def resources(self) -> dict[str, dict[str, Resource]]:

@@ -12,6 +12,7 @@ from harness.helm.program import Helm
 from harness.helm.stderr import error_message, warnings
 from harness.helm.target import TargetCluster
 from harness.model import HarnessError, RenderRequest
+from harness.model.render import Lookup
 from harness.model.values import LoadedValues
 
 _FIRST_WITH_SERVER_DRY_RUN = (3, 13)
@@ -28,6 +29,7 @@ class TemplateRun(NamedTuple):
     """What --debug printed after a failure."""
     place: tuple[str, int] | tuple[()] = ()
     """The file and line of the `required` or `fail` that stopped it, where `error` names another."""
+    lookups: tuple[Lookup, ...] = ()
 
 
 @contextmanager

@@ -20,6 +20,8 @@ class Trait(StrEnum):
     """It remarks on the values that were given, and proves no fault in the chart."""
     MISSING_OBJECT = auto()
     """It misses an object that the user may have created outside the release."""
+    SELF_UPGRADE = auto()
+    """It was found by upgrading the chart to itself, so it is about upgrades that are yet to come."""
     DUPLICATE = auto()
     WRONG_TYPE = auto()
     NIL_POINTER = auto()

@@ -38,6 +38,8 @@ class Release:
     """The keys that `set:` or a flag gave, and no file."""
     helm_major: int | None = None
     """The major version of the Helm that installs the release; None if no Helm does."""
+    notes_text: str | None = None
+    """What the chart's NOTES.txt rendered; None if it has none."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def of_kind(self, *kinds: str) -> list[Manifest]:

@@ -26,6 +26,25 @@ class RenderRequest:
     revision: int = 1
     deployer: Deployer = field(default_factory=Deployer)
     """`.Release.Revision`; an upgrade has at least 2."""
+    chart_version: str | None = None
+    """A version that the chart gets in place of its own."""
+
+
+class Lookup(NamedTuple):
+    """What a call to `lookup` asked the cluster for."""
+
+    group: str
+    kind: str
+    name: str | None
+    """None for a list."""
+    found: bool
+
+    def matches(self, manifest: Manifest) -> bool:
+        """Tell whether the object may be in the answer. Namespaces are not compared."""
+        return (manifest.group, manifest.kind) == (self.group, self.kind) and self.name in (
+            None,
+            manifest.name,
+        )
 
 
 class Output(NamedTuple):
@@ -83,6 +102,7 @@ class RenderResult:
     """What the user should know about how the render was made. The report shows them."""
     notes_text: str | None = None
     """What the chart's NOTES.txt rendered; None if it has none, or the render failed."""
+    lookups: tuple[Lookup, ...] = ()
 
     def failed_with(self, message: str) -> bool:
         """Tell whether Helm's message holds this text. Helm 3 and 4 break their lines differently."""

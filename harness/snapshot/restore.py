@@ -39,6 +39,11 @@ def restore_objects(
             yield _manifest(_with_changed_secrets(body, before.body, after.body) if is_secret(body) else body)
 
 
+def has_marks(manifest: Manifest) -> bool:
+    """Tell whether a restored object still has a mark in place of a value."""
+    return not manifest.text and _is_hidden(canonical_json(manifest.body))
+
+
 def _manifest(body: Json) -> Manifest:
     file = "crds/stored.yaml" if FROM_CRDS.items() <= body.items() else "templates/stored.yaml"
     return Manifest({key: value for key, value in body.items() if key not in FROM_CRDS}, file=file)

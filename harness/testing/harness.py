@@ -73,7 +73,7 @@ class Harness:
         self, chart: str | PathLike[str], message: str, **settings: Unpack[Settings]
     ) -> None:
         """Fail unless Helm refuses these settings with a message that holds `message`."""
-        rendered, release, _ = self._session.runner.run_case(self._case(chart, settings), Step.NONE)
+        rendered, release, _, _ = self._session.runner.run_case(self._case(chart, settings), Step.NONE)
         if not rendered.failed_with(message):
             outcome = f"it failed with: {rendered.failure}" if rendered.failure else "it succeeded"
             raise AssertionError(f"the render must fail with {message!r}, but {redactor(release)(outcome)}")

@@ -111,10 +111,14 @@ def test_the_upgrade_rules_see_real_changes_from_the_snapshot_but_not_its_masks(
     workspace.chart("web", {"templates/a.yaml": template, "values.yaml": "{note: a, fixed: first-s3cret}"})
     workspace.write("harness.yaml", CONFIG + "mask: [{object: ConfigMap/c, path: data.hidden}]\n")
     workspace.update()
+
+    def since_the_snapshot():
+        return [found for found in workspace.findings() if "to itself" not in (found["details"] or "")]
+
     workspace.edit("web/values.yaml", "note: a", "note: b")
-    assert rules(workspace.findings()) == ["snapshot/changed"]
+    assert rules(since_the_snapshot()) == ["snapshot/changed"]
     workspace.edit("web/values.yaml", "first", "second")
-    refused = workspace.findings(family="upgrade/")
+    refused = since_the_snapshot()
     assert ("upgrade/immutable", "Secret") in [(found["rule"], found["object"]["kind"]) for found in refused]
 
 

@@ -5,7 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from harness.commands.diff.effects import ObjectVersion, findings_not_in, object_effects, topic_of
+from harness.commands.diff.effects import (
+    ObjectVersion,
+    fixed_findings,
+    new_findings,
+    object_effects,
+    topic_of,
+)
 from harness.commands.diff.sides import Side
 from harness.model import Case, Json, Manifest, ObjectRef, Severity
 from harness.model.results import CaseResult
@@ -59,14 +65,15 @@ class ChartComparison:
             unreviewed = [found for found in side.findings if found.severity is Severity.ERROR]
         for finding in unreviewed:
             self._collector.finding(case, Topic.UNREVIEWED, finding)
-        for finding in findings_not_in([found for found in side.findings if found not in unreviewed], known):
+        reviewed = [found for found in side.findings if found not in unreviewed]
+        for finding in new_findings(reviewed, known, has_base=base.real is not None):
             self._collector.finding(case, topic_of(finding), finding)
         if side.real is None:
             expected = case.fails_with is not None or not side.findings
             return (
                 "failed" if not expected else "added" if not was else "changed" if base.real else "unchanged"
             )
-        for finding in findings_not_in(base.findings, side.findings):
+        for finding in fixed_findings(side.findings, base.findings):
             self._collector.finding(case, Topic.FIXED, finding)
         if base.real is None:
             self._show_new_case(each)

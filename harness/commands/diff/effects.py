@@ -1,12 +1,13 @@
 """Finds what a change to one case will do: new and fixed findings, restarts, images, permissions."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from harness.engine.counterparts import Identity, without_counterparts
 from harness.kube.pods import pod_of
-from harness.model import Finding, Manifest, Severity
+from harness.model import Finding, Manifest, Severity, Trait
 from harness.model.paths import dig, dig_text, without_indices, without_nulls
 from harness.report.diff.model import Topic
 from harness.snapshot.deterministic import PINNED_VERSION
@@ -33,14 +34,36 @@ def topic_of(finding: Finding) -> Topic:
 
 def findings_not_in(findings: Sequence[Finding], known: Sequence[Finding]) -> list[Finding]:
     """Return the findings with no counterpart in `known`, even where lines moved or names changed."""
-    identities: tuple[Callable[[Finding], Hashable], ...] = (
+    identities: tuple[Identity, ...] = (
         lambda found: (found.rule, found.severity, found.object, found.path, found.message),
         lambda found: (found.rule, found.severity, _place(found), _wording(found)),
     )
-    left, spare = list(findings), list(known)
-    for identity in identities:
-        left, spare = _without(left, spare, identity), _without(spare, left, identity)
-    return left
+    return without_counterparts(findings, known, identities)
+
+
+def new_findings(findings: Sequence[Finding], known: Sequence[Finding], *, has_base: bool) -> list[Finding]:
+    """Return what the change brings. A fault of this very upgrade is new, whatever the base has."""
+    later = [found for found in findings if _is_of_later_upgrades(found)]
+    new = findings_not_in(
+        [found for found in findings if found not in later],
+        [found for found in known if not _is_of_later_upgrades(found)],
+    )
+    for found in findings_not_in(later, known):
+        message = f"{found.message} (not in this upgrade, but in the next)"
+        is_error = has_base and found.severity is Severity.ERROR
+        new.append(replace(found, severity=Severity.WARNING, message=message) if is_error else found)
+    return new
+
+
+def fixed_findings(findings: Sequence[Finding], known: Sequence[Finding]) -> list[Finding]:
+    """Return the base's findings that are gone."""
+    still = {(found.rule, _place(found)) for found in findings}
+    gone = findings_not_in(known, findings)
+    return [old for old in gone if not (_is_of_later_upgrades(old) and (old.rule, _place(old)) in still)]
+
+
+def _is_of_later_upgrades(finding: Finding) -> bool:
+    return Trait.SELF_UPGRADE in finding.traits and finding.rule.startswith("upgrade/")
 
 
 def _place(finding: Finding) -> Hashable:
@@ -51,18 +74,6 @@ def _place(finding: Finding) -> Hashable:
 def _wording(finding: Finding) -> str:
     message = finding.message.replace(finding.object.name, "") if finding.object else finding.message
     return "".join(letter for letter in message if not letter.isdigit())
-
-
-def _without(
-    findings: list[Finding], others: list[Finding], identity: Callable[[Finding], Hashable]
-) -> list[Finding]:
-    counts = Counter(map(identity, others))
-    kept = []
-    for finding in findings:
-        counts[identity(finding)] -= 1
-        if counts[identity(finding)] < 0:
-            kept.append(finding)
-    return kept
 
 
 def object_effects(

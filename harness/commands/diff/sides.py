@@ -13,7 +13,7 @@ from harness.model.render import StagedChart
 from harness.model.results import CaseResult
 from harness.snapshot.serializer import canonical_json
 
-CHECK_STEPS = Step.RULES | Step.LINT | Step.LOCATE
+CHECK_STEPS = Step.RULES | Step.UPGRADE | Step.LINT | Step.LOCATE
 
 
 class Side(NamedTuple):
@@ -53,9 +53,10 @@ def run_side(session: Session, tasks: Sequence[tuple[Case, Step]], progress: Pro
 
 def _run(session: Session, task: tuple[Case, Step]) -> tuple[CaseResult, Side]:
     case, steps = task
-    rendered, release, result = session.runner.run_case(case, steps)
+    rendered, release, result, _ = session.runner.run_case(case, steps)
     if rendered.failure:
         return result, Side()
-    masked = session.runner.masked_objects(case, release, any_helm=False) if steps else ()
+    # Both sides show their installs, so that an upgrade's own ways don't look like changes.
+    masked = session.runner.masked_objects(release.case or case, release, any_helm=False) if steps else ()
     chart = session.renderer.stage(rendered) if session.options.rehearse else None
     return result, Side(real=release.manifests, masked=tuple(map(canonical_json, masked)), chart=chart)

@@ -17,9 +17,13 @@ def reached_by(case: Case, renderer: Renderer) -> frozenset[BranchId]:
     return copy.read(renderer.render(case, copy.source))[1]
 
 
-def measure(case: Case, renderer: Renderer, rendered: RenderResult) -> Coverage:
-    """Return a case's coverage. A case that failed to render reaches no branch."""
-    return coverage_of(renderer.source(case.chart), () if rendered.failure else reached_by(case, renderer))
+def measure(
+    case: Case, renderer: Renderer, rendered: RenderResult, upgrades: Iterable[Case] = ()
+) -> Coverage:
+    """Return the coverage of a case and its upgrades. A case that failed to render reaches no branch."""
+    cases = () if rendered.failure else (case, *upgrades)
+    reached = (branch for each in cases for branch in reached_by(each, renderer))
+    return coverage_of(renderer.source(case.chart), reached)
 
 
 def coverage_of(source: ChartSource, reached: Iterable[BranchId]) -> Coverage:

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from harness.chart.tree import ChartNode, enabled_tree, without_null_keys
+from harness.helm.revisions import Revision
 from harness.model import Case, ChartSource, Json
 from harness.model.paths import dig
 from harness.template.sourcemap.functions.serialization import to_yaml
@@ -45,13 +46,8 @@ def chart_contexts(
     the nulls in a chart's values.yaml reach its templates.
     """
     release = {"Name": case.release_name, "Namespace": case.namespace, "Service": "Helm"}
-    state = {
-        "Revision": case.revision,
-        "IsInstall": case.previous is None,
-        "IsUpgrade": case.previous is not None,
-    }
     shared = {
-        "Release": wrap(release | state),
+        "Release": wrap(release | Revision.of(case).fields),
         "Capabilities": _capabilities(case, serves),
     }
     contexts: list[ChartContext] = []
@@ -64,7 +60,7 @@ def chart_contexts(
         own.data.update((name, context.data["Values"]) for name, context in below.items())
         context = {
             "Values": own,
-            "Chart": _chart(chart, path),
+            "Chart": _chart(chart, path, case.chart_version),
             "Files": _files(chart),
             "Subcharts": Value(below),
         }
@@ -99,11 +95,13 @@ def _map_at(values: Value, key: str) -> Value:
     return copied(found) if isinstance(found.data, dict) else Value({})
 
 
-def _chart(chart: ChartSource, path: str) -> Value:
+def _chart(chart: ChartSource, path: str, root_version: str | None) -> Value:
     fields = {key[0].upper() + key[1:]: Value(_text(chart.metadata.get(key))) for key in _CHART_TEXTS}
     fields["Name"] = Value(path.rpartition("/")[2])
     fields["Annotations"] = wrap(dig(chart.metadata, "annotations") or {})
     fields["IsRoot"] = Value("/" not in path)
+    if root_version and "/" not in path:
+        fields["Version"] = Value(root_version)
     return Value(HelmObject(fields))
 
 

@@ -41,7 +41,7 @@ def locate(
     excerpts = Excerpts(release)
     located, missed = [], False
     for finding in findings:
-        if finding.line is None and (failure := _YAML_FAILURE.match(finding.message)):
+        if finding.line is None and (failure := _YAML_FAILURE.search(finding.message)):
             chart, name = chart_tree(release.source).find_file(failure[1])
             finding = replace(finding, file=chart.label_of(name))
             outputs = renderer.render(case, debug=True).outputs

@@ -73,7 +73,7 @@ class Tracer:
             contexts = chart_contexts(self._source, self._case, self._values, self._serves, mode.keep_nulls)
             cluster = self._case.cluster
             self._interpreters[mode] = Interpreter(
-                contexts, bool(cluster.objects or cluster.crds), self.budget
+                contexts, bool(cluster.objects or cluster.crds or self._case.previous), self.budget
             )
         interpreter = self._interpreters[mode]
         return (

@@ -1,0 +1,1 @@
+"""Checks a case as an upgrade: of the base or the snapshot, and of its own install."""

@@ -1,0 +1,113 @@
+"""Renders a case as an upgrade, or reuses its install where the chart can't tell the two apart."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from harness.engine.renders import Render, earlier_release, parse_release
+from harness.helm.renderer import Renderer
+from harness.helm.upgrade_usage import UpgradeUsage, upgrade_usage
+from harness.kube.catalog import Resource
+from harness.kube.crds import crd_resources, is_crd
+from harness.kube.upgrades import in_crds_folder
+from harness.model import Manifest, Release
+from harness.model.paths import leaves
+from harness.snapshot.restore import has_marks
+
+_LAST_NUMBER = re.compile(r"\d+(?=[-+]|$)")
+_MUTABLE = (
+    ("metadata", "labels"),
+    ("metadata", "annotations"),
+    ("spec", "template"),
+    ("spec", "jobTemplate"),
+    ("data",),
+    ("stringData",),
+)
+
+
+class UpgradeRenderer:
+    """Gives the upgrades of one case. One that reuses the install has the same `rendered`."""
+
+    def __init__(self, renderer: Renderer, install: Render) -> None:
+        assert install.rendered.source
+        self.install = install
+        self.source = install.rendered.source
+        self.usage: UpgradeUsage = upgrade_usage(self.source, install.rendered.values.merged)
+        self._renderer = renderer
+
+    def of(self, previous: tuple[Manifest, ...]) -> Render:
+        """Return the upgrade from an earlier release's objects."""
+        reused = self._reused(previous)
+        if not self.install.rendered.failure and not self.can_tell(previous):
+            return reused
+        upgrade = self.for_real(reused)
+        # A template would take a snapshot's mark for the value that it hides.
+        seen = (old for old in previous if any(asked.matches(old) for asked in upgrade.rendered.lookups))
+        return reused if any(map(has_marks, seen)) else upgrade
+
+    def of_itself(self) -> Render:
+        """Return the upgrade from the install to the chart's next version."""
+        release, version = self.install.release, self.source.version
+        reused = self._reused(release.manifests, next_version(version))
+        usage = self.usage
+        differs = usage.is_random or usage.reads_clock or usage.hides_version
+        differs = (
+            differs or any(map(_is_frozen, release.manifests)) or _shows_in_fixed_field(release, version)
+        )
+        return self.for_real(reused) if differs or self.can_tell(release.manifests) else reused
+
+    def for_real(self, upgrade: Render) -> Render:
+        """Return the same upgrade as Helm renders it."""
+        rendered = self._renderer.render(upgrade.case)
+        release = parse_release(upgrade.case, rendered)
+        install = self.install.release
+        release = replace(release, repository_crds=install.repository_crds, helm_major=install.helm_major)
+        return Render(upgrade.case, rendered, release)
+
+    def is_reused(self, upgrade: Render) -> bool:
+        return upgrade.rendered is self.install.rendered
+
+    def can_tell(self, previous: Sequence[Manifest]) -> bool:
+        """Tell whether the templates may see that they upgrade these objects."""
+        shipped = filter(in_crds_folder, self.install.release.manifests)
+        questions = self.usage.api_questions
+        return (
+            self.usage.reads_revision
+            or any(asked.matches(old) for asked in self.install.rendered.lookups for old in previous)
+            or any(
+                each.group in questions
+                for each in (_served(previous) ^ _served(shipped) if questions else ())
+            )
+        )
+
+    def _reused(self, previous: tuple[Manifest, ...], version: str | None = None) -> Render:
+        case = replace(self.install.case, previous=previous, revision=2, chart_version=version)
+        release = replace(self.install.release, case=case, previous=earlier_release(case, previous))
+        return Render(case, self.install.rendered, release)
+
+
+def next_version(version: str) -> str:
+    """Raise the last number before any suffix: `1.2.3-rc.1` gives `1.2.4-rc.1`."""
+    return _LAST_NUMBER.sub(lambda number: str(int(number[0]) + 1), version, count=1)
+
+
+def _served(manifests: Iterable[Manifest]) -> set[Resource]:
+    return {resource for crd in filter(is_crd, manifests) for resource in crd_resources(crd.body)}
+
+
+def _is_frozen(manifest: Manifest) -> bool:
+    """Tell whether any change would matter, such as a checksum's, in which no version can be seen."""
+    return not manifest.hooks and (manifest.kind in ("Job", "Pod") or manifest.body.get("immutable") is True)
+
+
+def _shows_in_fixed_field(release: Release, version: str) -> bool:
+    """Tell whether the version stands in a name, or in a field that may be immutable."""
+    spelling = re.compile(rf"(?<!\d){'[-._]?'.join(map(re.escape, re.split('[-._+]', version)))}(?!\d)")
+    for manifest in release.manifests:
+        if is_crd(manifest) or not spelling.search(manifest.text):
+            continue
+        for path, value in leaves(manifest.body):
+            is_mutable = any(path[: len(field)] == field for field in _MUTABLE)
+            if not is_mutable and isinstance(value, str) and spelling.search(value):
+                return True
+    return False

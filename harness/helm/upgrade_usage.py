@@ -1,0 +1,89 @@
+"""Finds what, in a chart's template code, can make an upgrade render differently from an install."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from harness.helm.actions import QUOTED, actions, actions_in
+from harness.model import ChartSource, Json
+from harness.model.paths import leaves
+from harness.system.memoize import memoize
+
+REVISION = r"\b(?:IsUpgrade|IsInstall|Revision)\b|\.Release\b[^.]"
+_RANDOM = r"(?<![\w.$])(?:rand[A-Z]\w+|uuidv4|shuffle|genPrivateKey)\b"
+_SALTED = r"(?<![\w.$])(?:htpasswd|bcrypt|encryptAES|gen(?:CA|SelfSigned|Signed)\w*)\b"
+_HASH = r"(?:sha\d+|adler32)sum"
+_WORDS = re.compile(
+    r"IsUpgrade|IsInstall|Revision|\.Release\b[^.]|Chart\.Version|\.Chart\b[^.]|APIVersions|sum\b|now\b"
+    r"|rand[A-Z]|uuidv4|shuffle|htpasswd|crypt|gen[CPS]"
+)
+_NAME = re.compile(rf"{QUOTED}|(?<![\w.$])([a-zA-Z]\w*|:?=)")
+# These only arrange text, so that the version shows wherever it goes.
+_PRINTING = {
+    *("", "print", "printf", "quote", "squote", "toString", "replace", "trunc", "trimSuffix", "trimPrefix"),
+    *("lower", "default", "include", "template", "indent", "nindent"),
+}
+
+
+class UpgradeUsage(NamedTuple):
+    """What the code appears to use. It may never run with a case's values."""
+
+    reads_revision: bool
+    is_random: bool
+    is_salted: bool
+    """It makes certificates or salted hashes, which differ each time but fit no name and are no password."""
+    reads_clock: bool
+    hides_version: bool
+    """The chart's version may decide something, or reach the output in a form that doesn't show it."""
+    api_questions: str
+    """The actions that ask which APIs the cluster serves."""
+
+    @property
+    def varies(self) -> bool:
+        """Whether two renders with the same inputs may differ."""
+        return self.is_random or self.is_salted or self.reads_clock
+
+
+def upgrade_usage(source: ChartSource, values: Json) -> UpgradeUsage:
+    """Read the chart's templates, and the files and values that they may pass to `tpl`."""
+    return _usage((*_chart_actions(source), *_actions_in_values(values)))
+
+
+@memoize(4, key=lambda source: source.digest or source)
+def _chart_actions(source: ChartSource) -> tuple[str, ...]:
+    found = list(actions(source, _WORDS))
+    for chart in source.family():
+        for name, data in chart.files.items():
+            if b"{{" not in data or name.startswith(("templates/", "crds/", "README")):
+                continue
+            found += (
+                _actions_in_values(chart.values)
+                if name == "values.yaml"
+                else actions_in(chart.text(name), _WORDS)
+            )
+    return tuple(dict.fromkeys(found))
+
+
+def _actions_in_values(values: Json) -> Iterator[str]:
+    for _, value in leaves(values):
+        if isinstance(value, str) and "{{" in value:
+            yield from actions_in(value, _WORDS)
+
+
+def _usage(found: Sequence[str]) -> UpgradeUsage:
+    code = "\n".join(found)
+    return UpgradeUsage(
+        reads_revision=bool(re.search(REVISION, code)),
+        is_random=bool(re.search(_RANDOM, code)),
+        is_salted=bool(re.search(_SALTED, code)),
+        reads_clock=any("now" in action and "now" in _NAME.findall(action) for action in found),
+        hides_version=any(map(_hides_version, found)),
+        api_questions="\n".join(action for action in found if "APIVersions" in action),
+    )
+
+
+def _hides_version(action: str) -> bool:
+    if re.search(r"Chart\.Version|(?:with|=)\s+\$?\w*\.Chart\b[^.]", action):
+        return not _PRINTING.issuperset(_NAME.findall(action))
+    # A whole checksum fits only an annotation. A part of one may go in a name or a label.
+    return bool(re.search(r"adler32sum|trunc|substr", action) and re.search(_HASH, action))
