@@ -54,7 +54,22 @@ _STAND_INS = (
         "now": (_TIME.format("2042-11-22T17:44:55.222222222Z"), ""),
     },
 )
-_NAMES_A_STAND_IN = re.compile(rf"(?<![\w.$])(?:{'|'.join(_STAND_INS[0])})\b")
+_CERTIFICATE_HELPER = """
+{{- define "helm-harness.certificate" }}{{ $text := toJson . | sha256sum }}
+{{- dict "Cert" $text "Key" $text | toJson }}{{ end }}
+"""
+# Each result still depends on the arguments, so that a value that only feeds a certificate shows.
+_REPEATABLE = {
+    **_STAND_INS[0],
+    "randInt": ("add", " | int"),
+    **dict.fromkeys(("htpasswd", "bcrypt", "encryptAES", "genPrivateKey"), ("list", " | toJson | sha256sum")),
+    **{
+        f"gen{kind}{form}": ("list", ' | include "helm-harness.certificate" | fromJson')
+        for kind in ("CA", "SelfSignedCert", "SignedCert")
+        for form in ("", "WithKey")
+    },
+}
+_NAMES_A_STAND_IN = re.compile(rf"(?<![\w.$])(?:{'|'.join(_REPEATABLE)})\b")
 _TOKEN = re.compile(rf"{QUOTED}|\s-\}}\}}|\}}\}}|[()|]|[$.]?\w+")
 _VARYING = re.compile(
     rb"rand(?:Alpha|Ascii|Numeric|Bytes|Int)|uuidv4|htpasswd|bcrypt|encryptAES"
@@ -75,8 +90,27 @@ def mentions_varying_function(data: bytes) -> bool:
 def make_deterministic(source: ChartSource, take: int, stand_ins: bool) -> ChartSource:
     """Return the chart with pinned versions, Unix line ends and, if asked, stand-in set 0 or 1."""
     copy = _deterministic_copy(source, take if stand_ins else None, pin=True)
-    helpers = _HELPERS.replace("LETTER", "ab"[take]).replace("DIGIT", "12"[take])
-    return replace(copy, files={**copy.files, _HELPERS_FILE: helpers.encode()})
+    return _with_helpers(copy, take)
+
+
+def make_repeatable(source: ChartSource) -> ChartSource:
+    """Return a copy that renders the same text every time, or the chart itself if it does so already."""
+
+    def rewritten(chart: ChartSource) -> ChartSource:
+        files = {name: _with_stand_ins(chart.files[name], _REPEATABLE) for name in chart.templates}
+        return replace(
+            chart, files={**chart.files, **files}, subcharts=tuple(map(rewritten, chart.subcharts))
+        )
+
+    copy = rewritten(source)
+    if all(one.files == other.files for one, other in zip(copy.family(), source.family(), strict=True)):
+        return source
+    return _with_helpers(copy, 0)
+
+
+def _with_helpers(source: ChartSource, take: int) -> ChartSource:
+    helpers = _HELPERS.replace("LETTER", "ab"[take]).replace("DIGIT", "12"[take]) + _CERTIFICATE_HELPER
+    return replace(source, files={**source.files, _HELPERS_FILE: helpers.encode()})
 
 
 def with_portable_defaults(source: ChartSource) -> ChartSource:
@@ -106,7 +140,7 @@ def _without_null_defaults(data: bytes, source: ChartSource) -> Json | None:
 def _deterministic_copy(source: ChartSource, take: int | None, *, pin: bool) -> ChartSource:
     files = {name: _unix_lines(data) for name, data in source.files.items()}
     if take is not None:
-        files |= {name: _with_stand_ins(files[name], take) for name in source.templates}
+        files |= {name: _with_stand_ins(files[name], _STAND_INS[take]) for name in source.templates}
     # Only its version tells a subchart from another of the same name.
     single = {name for name, count in Counter(sub.name for sub in source.subcharts).items() if count == 1}
     subcharts = tuple(_deterministic_copy(sub, take, pin=sub.name in single) for sub in source.subcharts)
@@ -133,7 +167,7 @@ def _unix_lines(data: bytes) -> bytes:
     return data if b"\0" in data else data.replace(b"\r\n", b"\n")
 
 
-def _with_stand_ins(data: bytes, take: int) -> bytes:
+def _with_stand_ins(data: bytes, stand_ins: dict[str, tuple[str, str]]) -> bytes:
     text = data.decode(errors="surrogateescape")
     if not _NAMES_A_STAND_IN.search(text):
         return data
@@ -145,7 +179,7 @@ def _with_stand_ins(data: bytes, take: int) -> bytes:
     position = 0
     for tag in tags:
         if not isinstance(tag, Comment) and _NAMES_A_STAND_IN.search(tag.code):
-            parts += text[position : tag.start], _rewritten(text[tag.start : tag.end], _STAND_INS[take])
+            parts += text[position : tag.start], _rewritten(text[tag.start : tag.end], stand_ins)
             position = tag.end
     return "".join([*parts, text[position:]]).encode(errors="surrogateescape")
 

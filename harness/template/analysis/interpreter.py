@@ -28,6 +28,7 @@ from harness.template.syntax.tree import Action, Call, Control, Define, Node, Ta
 
 MAX_ALTERNATIVES = 32
 MAX_OUTPUT_PIECES = 12
+_ASKS_CLUSTER = frozenset(("lookup", "Capabilities", "IsInstall", "IsUpgrade", "Revision"))
 _NOWHERE = Tag(0, 0, 0, 0, False, False, "")
 
 
@@ -92,6 +93,7 @@ class TemplateInterpreter:
         return ANYTHING
 
     def field(self, value: Symbolic, name: str) -> Symbolic:
+        self.frame.asks_cluster |= name in _ASKS_CLUSTER
         return self.limited(member(value, name))
 
     def demand(self, needs: Condition) -> None:
@@ -204,6 +206,7 @@ class TemplateInterpreter:
         arguments = [*map(self._operand, command[1:]), *piped]
         self.spend(sum(map(size, arguments)))
         if isinstance(head, Function):
+            self.frame.asks_cluster |= head.name in _ASKS_CLUSTER
             return apply(self, head.name, arguments)
         for argument in arguments:
             self.use(argument, UseKind.TEXT)

@@ -55,6 +55,8 @@ class Invocation:
     output: Symbolic = ()
     height: int = 1
     """This is the length of the longest chain of calls that starts here."""
+    asks_cluster: bool = False
+    """This is True if it, or a template that it calls, asks about the cluster or the release's history."""
 
     @cached_property
     def guard(self) -> Condition:

@@ -136,6 +136,7 @@ class ValuesUsage:
             frame = self._frame(name, argument)
         frame.callers.append(site)
         site.frame.height = max(site.frame.height, frame.height + 1)
+        site.frame.asks_cluster |= frame.asks_cluster
         return frame.output
 
     def defer(self, name: object, contexts: Iterable[tuple[str | None, Context]]) -> None:
