@@ -109,6 +109,7 @@ def selection_from(arguments: argparse.Namespace) -> Selection:
         snapshots=given.get("snapshots"),
         baseline=given.get("baseline"),
         packs=tuple(given.get("pack") or ()),
+        offline=bool(given.get("offline")),
     )
 
 

@@ -14,12 +14,16 @@ from harness.kube.manifests import Parsed, output_line, parse_manifests
 from harness.model import Cluster, Finding, HarnessError, KubeVersion, Manifest, Release
 from harness.model.cluster import NEWEST_MINOR
 from harness.model.results import CaseResult, Report
-from harness.plan.manifest_files import read_crds, read_manifests, read_valid_manifests
+from harness.plan.clusters import with_crds
+from harness.plan.manifest_files import read_valid_manifests
 from harness.plan.planner import Plan
 from harness.plan.settings import read_settings
+from harness.plan.tool_files import read_applied_manifests, without_tool_objects
 from harness.report.grouping import merge_findings
+from harness.report.wording import listed
 
 _TASKS_A_JOB = 4
+_MAX_LISTED = 10
 
 
 class Input(NamedTuple):
@@ -36,11 +40,9 @@ class _Task(NamedTuple):
     previous: tuple[Manifest, ...] | None
 
 
-def validate(
-    session: Session, inputs: Sequence[Input], crds: Sequence[Path], previous: Path | None
-) -> Report:
+def validate(session: Session, inputs: Sequence[Input], crds: Sequence[str], previous: Path | None) -> Report:
     suppressions = Suppressions(session.plan, session.rules)
-    clusters = _clusters(session.plan, tuple(crd for path in crds for crd in read_crds(path)))
+    clusters = _clusters(session.plan, crds)
     before = read_valid_manifests([previous]) if previous else None
     if previous and not before:
         raise HarnessError("holds no object, so there is nothing to upgrade from", previous)
@@ -55,22 +57,30 @@ def validate(
     return Report(tuple(results), merge_findings(results), fail_on=session.options.fail_on, notes=notes)
 
 
-def _clusters(plan: Plan, crds: tuple[Manifest, ...]) -> list[Cluster]:
+def _clusters(plan: Plan, crds: Sequence[str]) -> list[Cluster]:
     selection, config = plan.selection, plan.config
     newest = KubeVersion(NEWEST_MINOR)
     versions = selection.kube_versions or read_settings(config, config.folder, ()).versions or [newest]
-    cluster = plan.clusters[selection.cluster] if selection.cluster else Cluster(newest)
-    cluster = replace(
-        cluster, crds=cluster.crds + crds, api_versions=cluster.api_versions + selection.api_versions
-    )
+    cluster = plan.clusters[selection.cluster or ""]
+    for entry in crds:
+        cluster = with_crds(cluster, entry, Path.cwd(), offline=selection.offline)
+    cluster = replace(cluster, api_versions=cluster.api_versions + selection.api_versions)
     return [replace(cluster, version=version) for version in sorted({v.minor: v for v in versions}.values())]
 
 
 def _validate_some(session: Session, task: _Task) -> list[CaseResult]:
     results = []
     for argument, text in task.inputs:
-        parsed = read_manifests(Path(argument)) if text is None else parse_manifests(text, "<stdin>")
-        results += [_validate(session, argument, parsed, cluster, task.previous) for cluster in task.clusters]
+        if text is None:
+            parsed, passed = read_applied_manifests(Path(argument))
+        else:
+            parsed, passed = without_tool_objects(parse_manifests(text, "<stdin>"))
+        if not (parsed.manifests or parsed.unreadable or passed):
+            raise HarnessError("holds no object", argument if text is None else "<stdin>")
+        notes = [f"Passed over, as no cluster gets them: {listed(passed, _MAX_LISTED)}."] if passed else []
+        for cluster in task.clusters:
+            result = _validate(session, argument, parsed, cluster, task.previous)
+            results.append(replace(result, notes=(*notes, *result.notes)))
     return results
 
 
@@ -86,8 +96,6 @@ def _validate(
         with_counts(result, release, has_server=bool(session.servers)), release.manifests
     )
     findings = [_located(finding) for finding in result.findings]
-    if not parsed.manifests and not parsed.unreadable:
-        raise HarnessError("holds no object", argument if argument != "-" else "<stdin>")
     return redact_result(replace(result, findings=tuple(findings)), release)
 
 

@@ -57,7 +57,7 @@ def _inputs(selection: Selection) -> Iterator[Path]:
     config = plan.config
     yield from filter(None, [config.file, config.baseline, config.snapshots, *config.policies])
     for name in plan.clusters:
-        yield from (*cluster_paths(config, name, "crds"), *cluster_paths(config, name, "objects"))
+        yield from cluster_paths(config, name)
     for case in plan.cases:
         yield from input_files(case.values)
     for chart in plan.charts if selection.changed_since else {case.chart for case in plan.cases}:

@@ -87,7 +87,8 @@ def cluster_digest(cluster: Cluster) -> str:
     texts = (
         part for found in (*cluster.crds, *cluster.objects) for part in (found.file, found.text.encode())
     )
-    return digest(cluster.name, cluster.features, len(cluster.crds), *texts)
+    schemas = [(location.patterns, location.digest) for location in cluster.schema_locations]
+    return digest(cluster.name, cluster.features, schemas, len(cluster.crds), *texts)
 
 
 def case_digest(case: Case) -> str:

@@ -8,9 +8,11 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from harness.kube.catalog import resource_for
+from harness.kube.crds import installed_crds, known_crds
 from harness.model import Assertion, Finding, HarnessError, Release
 from harness.model.results import CaseResult
 from harness.plan.config import Config
+from harness.plan.schema_locations import find_schemas
 from harness.rules.registry import all_rules, builtin_checks, checks_in, run_checks
 from harness.rules.rule import Check
 
@@ -89,6 +91,7 @@ def run_rules(
 
     `servers` are asked too, by server-side apply if `apply`.
     """
+    release = _with_schemas(release)[0]
     findings = run_checks(release, checks)
     if servers:
         from harness.engine.server_check import with_server_findings
@@ -99,19 +102,35 @@ def run_rules(
 
 def with_counts(result: CaseResult, release: Release, *, has_server: bool) -> CaseResult:
     """Return `result` with the number of objects, and the kinds that went unchecked."""
-    from harness.rules.schema.admissions import unchecked_objects
+    from harness.rules.schema.admissions import kind_label, unchecked_objects, undefined_objects
 
+    release, notes = _with_schemas(release)
     unchecked = unchecked_objects(release)
     if has_server:
         from harness.engine.server_check import beyond_the_server
 
         unchecked = beyond_the_server(unchecked, release)
+    lacking = map(kind_label, undefined_objects(unchecked, known_crds(release)))
     return replace(
         result,
         objects=len(release.manifests),
-        notes=(*result.notes, *release.cluster.version.notes),
-        unchecked=tuple(f"{found.api_version} {found.kind}" for found in unchecked),
+        notes=(*result.notes, *notes, *release.cluster.version.notes),
+        unchecked=tuple(map(kind_label, unchecked)),
+        without_schema=tuple(kind for kind in lacking if kind not in release.schemas),
     )
+
+
+def _with_schemas(release: Release) -> tuple[Release, list[str]]:
+    """Return the release with the schemas of its kinds that have no CRD, and notes on the search."""
+    return release.derived(_find_schemas) if release.cluster.schema_locations else (release, [])
+
+
+def _find_schemas(release: Release) -> tuple[Release, list[str]]:
+    from harness.rules.schema.admissions import kind_label, undefined_objects
+
+    undefined = undefined_objects(release.manifests, installed_crds(release))
+    schemas, notes = find_schemas(release.cluster, [*map(kind_label, undefined)])
+    return replace(release, schemas=schemas), notes
 
 
 def with_namespace(finding: Finding, release: Release) -> Finding:

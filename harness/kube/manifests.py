@@ -20,6 +20,13 @@ class Parsed(NamedTuple):
     manifests: tuple[Manifest, ...]
     unreadable: tuple[Unreadable, ...]
 
+    @classmethod
+    def joined(cls, parts: list["Parsed"]) -> "Parsed":
+        return cls(
+            tuple(manifest for part in parts for manifest in part.manifests),
+            tuple(document for part in parts for document in part.unreadable),
+        )
+
 
 def split_documents(text: str) -> Iterator[tuple[int, str]]:
     """Yield each document's text, with the line that it starts on."""

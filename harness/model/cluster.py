@@ -61,6 +61,18 @@ class KubeVersion(NamedTuple):
         return f"1.{self.minor}"
 
 
+class SchemaLocation(NamedTuple):
+    """A schema location is a folder or a site that holds JSON Schemas of custom kinds."""
+
+    patterns: tuple[str, ...]
+    """These paths or URLs have kubeconform's fields, such as `{{.Group}}`."""
+    folder: Path
+    """Relative paths start here."""
+    offline: bool
+    digest: str
+    """It changes whenever a schema that is found here may have."""
+
+
 @dataclass(frozen=True)
 class Cluster:
     version: KubeVersion
@@ -71,6 +83,7 @@ class Cluster:
     """Extra `group/version` or `group/version/Kind` that it serves, with no schema."""
     crds: tuple[Manifest, ...] = ()
     objects: tuple[Manifest, ...] = ()
+    schema_locations: tuple[SchemaLocation, ...] = ()
 
     @property
     def minor(self) -> int:

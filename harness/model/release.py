@@ -28,6 +28,8 @@ class Release:
     repository_crds: Mapping[tuple[str, str], Manifest] = field(default_factory=dict)
     """CRDs that the repository's charts ship, by (group, kind). They are schemas only: the cluster may
     not serve them. Keys are cheap; a value is loaded when it is asked for."""
+    schemas: Mapping[str, Json] = field(default_factory=dict)
+    """These schemas, by `apiVersion kind`, come from the cluster's schema locations and have no CRD."""
     case: Case | None = None
     source: ChartSource | None = None
     values: Json = field(default_factory=dict)

@@ -19,7 +19,9 @@ class CaseResult:
     findings: tuple[Finding, ...] = ()
     objects: int = 0
     unchecked: tuple[str, ...] = ()
-    """`apiVersion kind` of each object that had no schema."""
+    """`apiVersion kind` of each object that was not checked in full against a schema."""
+    without_schema: tuple[str, ...] = ()
+    """Those of them for which the user can supply a CRD."""
     expected: tuple[Finding, ...] = ()
     """Found, as the case's `expect` demands."""
     silenced: int = 0
@@ -83,6 +85,12 @@ class Report:
     @property
     def unchecked(self) -> Counter[str]:
         return Counter(kind for case in self.cases for kind in case.unchecked)
+
+    @property
+    def without_schema(self) -> list[str]:
+        """Return the kinds for which the user can supply a CRD, the commonest first."""
+        kinds = Counter(kind for case in self.cases for kind in case.without_schema)
+        return [kind for kind, _ in kinds.most_common()]
 
     @property
     def summary(self) -> dict[str, int]:

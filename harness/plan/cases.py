@@ -53,7 +53,7 @@ def cases_of(
         if version is None:
             yield Skipped(case_id, chart, f"the chart's kubeVersion is {chart.metadata['kubeVersion']}")
             continue
-        cluster = clusters[settings.cluster] if settings.cluster else Cluster(version)
+        cluster = clusters.get(settings.cluster or "", Cluster(version))
         yield Case(
             id=case_id,
             chart=chart,

@@ -55,7 +55,7 @@ def affected(
         if case.chart.path in hit
         or case.id.partition("[")[0].rpartition("/")[2].lower() in stored
         or touched(input_files(case.values))
-        or any(touched(cluster_paths(config, case.cluster.name or "", key)) for key in ("crds", "objects"))
+        or touched(cluster_paths(config, case.cluster.name or ""))
     ]
 
 

@@ -27,26 +27,16 @@ def manifest_files(path: Path) -> list[Path]:
     return files
 
 
-def read_manifests(path: Path) -> Parsed:
-    parts = [parse_manifests(read_text(file), label(file)) for file in manifest_files(path)]
-    return Parsed(
-        tuple(manifest for part in parts for manifest in part.manifests),
-        tuple(document for part in parts for document in part.unreadable),
-    )
+def read_files(files: Iterable[Path]) -> Parsed:
+    return Parsed.joined([parse_manifests(read_text(file), label(file)) for file in files])
 
 
 def read_valid_manifests(paths: Iterable[Path]) -> tuple[Manifest, ...]:
-    """Read manifests that are not under test, such as a cluster's objects. A broken one stops the run."""
-    manifests: list[Manifest] = []
-    for parsed in map(read_manifests, paths):
-        for broken in parsed.unreadable:
-            raise HarnessError(f"not a valid manifest: {broken.cause}", broken.file, broken.line)
-        manifests += parsed.manifests
-    return tuple(manifests)
+    return valid_manifests(read_files(file for path in paths for file in manifest_files(path)))
 
 
-def read_crds(path: Path) -> tuple[Manifest, ...]:
-    crds = tuple(found for found in read_valid_manifests([path]) if found.kind == "CustomResourceDefinition")
-    if not crds:
-        raise HarnessError("holds no CustomResourceDefinition", label(path))
-    return crds
+def valid_manifests(parsed: Parsed) -> tuple[Manifest, ...]:
+    """Return manifests that are not under test, such as a cluster's objects. A broken one stops the run."""
+    for broken in parsed.unreadable:
+        raise HarnessError(f"not a valid manifest: {broken.cause}", broken.file, broken.line)
+    return parsed.manifests

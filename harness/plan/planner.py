@@ -118,7 +118,7 @@ def plan_without_charts(selection: Selection) -> Plan:
 
 
 def _clusters(config: Config, selection: Selection) -> dict[str, Cluster]:
-    clusters = declared_clusters(config)
+    clusters = declared_clusters(config, offline=selection.offline)
     if (name := selection.cluster) and name not in clusters:
         raise HarnessError(
             f"no cluster {name!r} is declared{did_you_mean(name, clusters)}", config.document.file

@@ -27,6 +27,7 @@ class Selection:
     snapshots: Path | None = None
     baseline: Path | None = None
     packs: tuple[str, ...] = ()
+    offline: bool = False
 
     @property
     def settings(self) -> CaseSettings:

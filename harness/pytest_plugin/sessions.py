@@ -40,6 +40,7 @@ def plan_for(config: pytest.Config, file: Path | None) -> Plan:
             kube_versions=tuple(map(KubeVersion.parse, given.harness_kube_version)),
             changed_since=given.harness_changed_since,
             shard=given.harness_shard,
+            offline=given.harness_offline,
         )
         plans[file] = make_plan(selection) if file else Plan(Config(config.rootpath), selection)
     return plans[file]

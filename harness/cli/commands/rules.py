@@ -6,7 +6,7 @@ from pathlib import Path
 from harness.cli.output import show
 from harness.cli.selection import selection_from
 from harness.commands.rules import described_rules, tested_examples
-from harness.plan.planner import plan_without_charts
+from harness.plan.planner import config_for
 from harness.report.rule_reference import example_results, explanation, listing, markdown_reference
 
 
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    config = plan_without_charts(selection_from(arguments)).config
+    config = config_for(selection_from(arguments))
     if arguments.test:
         results = tested_examples(config, arguments.id)
         as_json = json.dumps({"version": 1, "examples": [result._asdict() for result in results]}, indent=2)

@@ -23,9 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--crds",
         action="append",
         default=[],
-        type=Path,
-        metavar="FILE|DIR",
-        help="CRDs that the cluster has; repeatable",
+        metavar="FILE|DIR|URL",
+        help="CRDs that the cluster has, or schemas laid out for kubeconform; repeatable",
     )
     add("--previous", type=Path, metavar="FILE|DIR", help="manifests of the release that this one upgrades")
     add_cluster_arguments(parser)

@@ -31,7 +31,7 @@ def write(report: Report) -> str:
         if cards := [_card(one, charts.get(one.chart or "", [])) for one in some]:
             sections.append(PageSection(title, cards[0].tone, cards))
     headline = f"{'Failed' if report.failed else 'Passed'}. {totals(report)}"
-    kinds = f"No schema for {', '.join(report.unchecked)}." if report.unchecked else ""
+    kinds = f"No schema for {', '.join(report.without_schema)}." if report.without_schema else ""
     notes = [*report.notes, kinds, shortfall(report) if report.lacks_coverage else ""]
     if report.coverage:
         notes.append(f"Template coverage: {coverage_headline(report.coverage)}.")

@@ -10,6 +10,10 @@ from harness.report.terminal import paint, printable
 from harness.report.wording import count, listed, totals
 
 _MAX_LISTED_CASES = 60
+_CATALOG = (
+    "https://raw.githubusercontent.com/datreeio/CRDs-catalog/main/"
+    "{{.Group}}/{{.ResourceKind}}_{{.ResourceAPIVersion}}.json"
+)
 _MAX_LISTED_KINDS = 6
 
 
@@ -41,6 +45,8 @@ def _status(name: str, cases: Sequence[CaseResult], report: Report) -> str:
 
 def _closing(report: Report) -> Iterator[str]:
     yield from map(printable, report.notes)
-    if kinds := [kind for kind, _ in report.unchecked.most_common()]:
-        yield paint(f"No schema for {listed(kinds, _MAX_LISTED_KINDS)}: declare their CRDs.", "dim")
+    if kinds := report.without_schema:
+        yield paint(f"No schema for {listed(kinds, _MAX_LISTED_KINDS)}.", "dim")
+        yield paint("List their CRDs' files, URLs or charts in harness.yaml, or try a public catalog:", "dim")
+        yield paint(f"  crds: ['{_CATALOG}']", "dim")
     yield f"{paint('Failed', 'red') if report.failed else paint('Passed', 'green')}. {totals(report)}"

@@ -1,14 +1,15 @@
 """Validates each custom resource of a release against its CRD, once for all the rules that ask."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from harness.gocompat.regex import RegexTooLarge
-from harness.kube.catalog import entry_for
-from harness.kube.crds import installed_crds, known_crds
-from harness.kube.custom.admission import Admission, admit, definition_in
+from harness.kube.catalog import builtin_groups, entry_for
+from harness.kube.crds import GroupKind, installed_crds, known_crds
+from harness.kube.custom.admission import Admission, Definition, admit, definition_in
 from harness.kube.custom.coercion import TooManyDefaults
+from harness.kube.custom.schema import Schema
 from harness.kube.upgrades import upgrade_of
 from harness.model import Finding, Json, Manifest, Release, Severity
 
@@ -44,10 +45,13 @@ def _admitted(release: Release) -> Iterator[CustomResource]:
     before = _former_bodies(release)
     for manifest in release.manifests:
         defined = manifest.group, manifest.kind
-        if entry_for(minor, manifest.api_version, manifest.kind) or defined not in crds:
-            continue
-        if definition := definition_in(crds[defined], manifest.api_version.rpartition("/")[2]):
+        definition, doubt = None, None
+        if schema := release.schemas.get(kind_label(manifest)):
+            definition = Definition(Schema(schema, is_root=True), prunes=True, subresources={})
+        elif defined in crds and not entry_for(minor, manifest.api_version, manifest.kind):
+            definition = definition_in(crds[defined], manifest.api_version.rpartition("/")[2])
             doubt = None if defined in installed_crds(release) else "by the CRD that another chart here ships"
+        if definition:
             try:
                 yield CustomResource(
                     manifest, admit(manifest.body, definition, minor, before.get(manifest)), doubt
@@ -66,6 +70,18 @@ def _former_bodies(release: Release) -> dict[Manifest, Json | None]:
         # We can't convert between a CRD's versions.
         **{new: old.body if old.api_version == new.api_version else None for old, new in upgrade.changed},
     }
+
+
+def kind_label(manifest: Manifest) -> str:
+    return f"{manifest.api_version} {manifest.kind}"
+
+
+def undefined_objects(manifests: Iterable[Manifest], crds: Container[GroupKind]) -> list[Manifest]:
+    """Return the objects whose kind only a CRD can define, and none of `crds` does."""
+    custom = (each for each in manifests if each.kind and "." in each.group)
+    return [
+        each for each in custom if each.group not in builtin_groups() and (each.group, each.kind) not in crds
+    ]
 
 
 def unchecked_objects(release: Release) -> list[Manifest]:
