@@ -14,6 +14,8 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
+from filelock import FileLock
+
 from harness.helm.program import Helm, limits
 from harness.helm.stderr import error_message
 from harness.helm.template import scratch_folder, values_flags
@@ -28,7 +30,6 @@ from harness.server.kubelet import run_hooks
 from harness.server.objects import bind_claim, wait_for, wait_until_served
 from harness.server.pods import NOT_YET, PodFault, list_objects, refused_workloads
 from harness.server.provision import ApiKind, create_declared, create_namespace, create_placeholder_crds
-from harness.system.folders import locked
 from harness.system.processes import ProcessStopped
 from harness.system.store import Store, digest
 
@@ -160,7 +161,11 @@ def rehearsal(
 
     Rehearsals in any threads and processes take turns.
     """
-    with locked(address.folder), closing(Client(address)) as client, closing(Etcd(address.folder)) as etcd:
+    with (
+        FileLock(address.folder / "turn"),
+        closing(Client(address)) as client,
+        closing(Etcd(address.folder)) as etcd,
+    ):
         release = Rehearsal(client, etcd, helm, namespace, release_name)
         release.notes += _reset(client, etcd, cluster, namespace)
         create_namespace(client, namespace)

@@ -87,6 +87,24 @@ def test_ctrl_c_ends_the_server(tmp_path):
     assert run.has_cleaned_up()
 
 
+@pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL])
+def test_the_control_plane_and_helm_end_in_the_middle_of_a_rehearsal(tmp_path, helm4, end):
+    # With no operator to remove the finalizer, the upgrade waits for this hook's deletion.
+    held = "{name: a, finalizers: [example.com/a], annotations: {helm.sh/hook: 'pre-install,pre-upgrade'}}"
+    write_chart(tmp_path / "web", {"templates/a.yaml": CONFIG_MAP.replace("{name: a}", held)})
+    run = Run(tmp_path, "-m", "harness", "check", "web", "--rehearse", "--kube-version=1.34", HELM=str(helm4))
+
+    def upgrading():
+        commands = running().items()
+        return {pid for pid, (_, command) in commands if " upgrade " in command and str(tmp_path) in command}
+
+    run.started |= wait_for(upgrading)
+    assert run.look() == 5
+    os.killpg(run.process.pid, end)
+    assert "Traceback" not in run.finish()[1]
+    assert wait_for(run.has_cleaned_up)
+
+
 @pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGKILL])
 def test_the_server_ends_when_the_run_is_killed(tmp_path, end):
     run = validate(tmp_path)
