@@ -2,37 +2,48 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from harness.commands.explore.settings import KUBE_MINOR, OUTSIDE, Probe, Setting, Trust
+from harness.commands.explore.settings import KUBE_MINOR, OUTSIDE, SHARED_KEY, Probe, Setting, Trust
 from harness.kube.catalog import resource_for
 from harness.kube.schemas import root_type
 from harness.model import Finding, Severity, Trait
 from harness.model.cluster import NEWEST_MINOR
 from harness.model.paths import dig, leaves
+from harness.rules.api.ids import CONFLICT, FORBIDDEN, REQUIRED
 from harness.rules.api.versions import NOT_SERVED
+from harness.rules.flag.repeats import CONFLICT as FLAG_CONFLICT
 from harness.rules.lint.duplicate_keys import DUPLICATE_KEY
 from harness.rules.schema.fields import UNKNOWN_FIELD
 
 _SHORTEST_WORD = 4
+_GENERATED = re.compile(r"my\d{4}x", re.IGNORECASE)
 _OBJECT_SWITCH = re.compile(r"(^|\.)(secret|configmap|serviceaccount|pvc|service)\.?enabled?$")
 
 
 def repeats_generated_value(finding: Finding, probe: Iterable[Setting]) -> bool:
     """Return whether a finding is about a generated value that the chart merely copied."""
     values = [setting for setting in probe if setting.path[0] != OUTSIDE]
+    if has_shared_key(finding):
+        return False
     if finding.rule == DUPLICATE_KEY.id and sum(_has_key(finding, setting) for setting in values) > 1:
         return True
     return any(setting.trust < Trust.LEGAL and _repeats_setting(finding, setting) for setting in values)
+
+
+def has_shared_key(finding: Finding) -> bool:
+    """Return whether a finding is about the key that two options were given on purpose."""
+    return finding.rule == DUPLICATE_KEY.id and (finding.path or ())[-1:] == (SHARED_KEY,)
 
 
 def is_caused_by_generated_input(finding: Finding, needed: Probe) -> bool:
     """Return whether the input is to blame for a finding, given the fewest settings that show it."""
     if needed and Trait.ABOUT_INPUT in finding.traits:
         return True
-    may_exist = Trait.MISSING_OBJECT in finding.traits and finding.severity is Severity.WARNING
-    if may_exist and any(map(_opts_out, needed)):
+    if has_shared_key(finding):
+        return False
+    if _is_contradiction(finding, needed):
         return True
     chosen = [setting for setting in needed if setting.trust < Trust.SWITCH]
     if any(setting.trust is Trust.DOUBTFUL for setting in chosen):
@@ -43,6 +54,9 @@ def is_caused_by_generated_input(finding: Finding, needed: Probe) -> bool:
         return True
     if finding.rule.startswith("render/") and any(_breaks_render(finding, setting) for setting in chosen):
         return True
+    # A warning about how a release behaves is about the user's choice of numbers and names.
+    if finding.rule.startswith("runtime/") and finding.severity is Severity.WARNING and chosen:
+        return True
     if finding.rule.startswith("config/") and any(setting.trust is Trust.GUESSED for setting in chosen):
         return True
     if finding.rule.startswith("api/") and any(_conflicts(finding, setting) for setting in chosen):
@@ -50,6 +64,33 @@ def is_caused_by_generated_input(finding: Finding, needed: Probe) -> bool:
     if finding.rule == DUPLICATE_KEY.id and any(_repeats_a_key(finding, setting) for setting in chosen):
         return True
     return _collide(chosen) or repeats_generated_value(finding, needed)
+
+
+def _is_contradiction(finding: Finding, needed: Probe) -> bool:
+    """Return whether the settings ask for things that exclude each other, or leave a part to the user."""
+    off = [setting for setting in needed if setting.value is False]
+    disabled = [s.path[:-1] for s in off if s.path[1:] and s.path[-1] == "enabled"]
+    others = [setting for setting in needed if setting.value and setting.path[0] != OUTSIDE]
+    is_reference = finding.rule.startswith("ref/")
+    # One that switches a component off does not also configure it, or a feature that needs it.
+    if is_reference and any(s.path[: len(part)] == part for part in disabled for s in others):
+        return True
+    is_removed = any("enable" in s.path[-1].lower() or _opts_out(s) for s in off)
+    if is_reference and is_removed and any(setting.value is True for setting in others):
+        return True
+    if is_reference and finding.severity is Severity.WARNING and any(map(_opts_out, off)):
+        return True
+    if finding.rule == REQUIRED.id and len(off) > 1:
+        return True
+    field = (finding.path or ("",))[-1]
+    return finding.rule in (CONFLICT.id, FORBIDDEN.id) and any(
+        setting.trust is Trust.SWITCH and setting.path[-1] == field and setting.value == _found(finding)
+        for setting in needed
+    )
+
+
+def _found(finding: Finding) -> Any:
+    return dig(finding.manifest.body, *finding.path) if finding.manifest and finding.path else None
 
 
 def _opts_out(setting: Setting) -> bool:
@@ -66,9 +107,14 @@ def _repeats_setting(finding: Finding, setting: Setting) -> bool:
     if finding.manifest is None or not finding.path:
         return False
     body, path = finding.manifest.body, finding.path
-    if any(_is_copy(dig(body, *path[:end]), setting.value) for end in range(1, len(path))):
+    parts = list(_parts(setting.value))
+    if any(_is_copy(dig(body, *path[:end]), part) for end in range(1, len(path)) for part in parts):
         return True
     found = dig(body, *path)
+    if finding.rule.startswith("api/") and any(_is_copy(found, part) for part in parts[1:]):
+        return True
+    if _is_about_own_item(finding, found, setting):
+        return True
     if finding.rule.startswith("api/") and isinstance(found, str) and json.dumps(found) in setting.text:
         return True
     # Where a whole map, list or file is at fault, a guess that happens to lie within it says nothing.
@@ -86,11 +132,49 @@ def _repeats_setting(finding: Finding, setting: Setting) -> bool:
     return Trait.DUPLICATE not in finding.traits
 
 
+def _is_about_own_item(finding: Finding, found: Any, setting: Setting) -> bool:
+    """Return whether a finding is about a name or item in a generated value, and not about its place."""
+    is_warning = finding.severity is Severity.WARNING
+    if finding.rule.startswith("ref/") and setting.path[-1].lower().endswith(("selector", "matchlabels")):
+        return _is_quoted(setting, finding.message)
+    if found is None or isinstance(found, list | dict):
+        return False
+    own = [
+        word for path, leaf in leaves(setting.value) for word in (*path, leaf) if type(word) is type(found)
+    ]
+    if Trait.MISSING_OBJECT in finding.traits and is_warning:
+        return found in own
+    if not isinstance(setting.value, list | dict):
+        return False
+    if Trait.DUPLICATE in finding.traits or finding.rule == FLAG_CONFLICT.id:
+        # The chart can't know a generated word, so it has written that one twice itself.
+        return found in own and (own.count(found) > 1 or not _GENERATED.search(str(found)))
+    is_number_item = isinstance(setting.value, list) and not isinstance(found, str) and found in setting.value
+    return Trait.WRONG_TYPE in finding.traits and is_number_item
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    """Yield a value and each list or map within it."""
+    if isinstance(value, list | dict):
+        yield value
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _parts(item)
+
+
+def _is_expansion(found: Any, ours: Any) -> bool:
+    """Return whether two values are equal, apart from what `tpl` made of a template in ours."""
+    if isinstance(ours, dict) and isinstance(found, dict):
+        return ours.keys() == found.keys() and all(_is_expansion(found[key], ours[key]) for key in ours)
+    if isinstance(ours, list) and isinstance(found, list):
+        return len(ours) == len(found) and all(map(_is_expansion, found, ours))
+    return bool(found == ours or (isinstance(ours, str) and "{{" in ours))
+
+
 def _is_copy(found: Any, ours: Any) -> bool:
     """Return whether a field holds a whole generated list or map, or a whole item of one."""
     if not found or not isinstance(found, list | dict):
         return False
-    return bool(found == ours or (isinstance(ours, list) and found in ours))
+    return any(_is_expansion(found, part) for part in (ours, *(ours if isinstance(ours, list) else ())))
 
 
 def _is_newer_field(finding: Finding) -> bool:
@@ -104,6 +188,9 @@ def _is_newer_field(finding: Finding) -> bool:
 def _breaks_render(finding: Finding, setting: Setting) -> bool:
     """Return whether a guess has the wrong type, or lacks a field that the chart rightly counts on."""
     misshapen = Trait.WRONG_TYPE in finding.traits or Trait.NIL_POINTER in finding.traits
+    # An example that is itself a template may count on other values.
+    if setting.trust is Trust.TYPICAL and ".Values" in setting.text:
+        return True
     return setting.trust is Trust.GUESSED and (misshapen or _is_quoted(setting, finding.message))
 
 
@@ -158,6 +245,5 @@ def _is_quoted(setting: Setting, text: str) -> bool:
 
 def _generated_words(value: Any) -> list[str]:
     words = (word for path, leaf in leaves(value) for word in (*path, leaf))
-    return [
-        word for word in words if isinstance(word, str) and re.search(r"my\d{4}x", word, re.IGNORECASE)
-    ] + ([value] if isinstance(value, str) and len(value) >= _SHORTEST_WORD else [])
+    whole = [value] if isinstance(value, str) and len(value) >= _SHORTEST_WORD else []
+    return [word for word in words if isinstance(word, str) and _GENERATED.search(word)] + whole

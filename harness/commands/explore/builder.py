@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from harness.commands.explore.settings import KUBE_MINOR, Probe, Setting, Trust, related, with_value
 from harness.commands.explore.solver import ConditionSolver
 from harness.template.analysis.conditions import Condition, Fact, Junction, Not, ValuePath, terms
-from harness.template.analysis.evaluation import evaluate
+from harness.template.analysis.evaluation import evaluate, value_at
 
 
 class Constraint(NamedTuple):
@@ -124,6 +124,10 @@ class ProbeBuilder:
         if not self.may_change_version if unasked_version else setting.trust < self.floor:
             return False
         if any(len(path) <= len(other) and related(path, other) for other in self._settings):
+            return False
+        # The keys of an awkward map only make sense together.
+        whole = self._settings.get(path[:-1])
+        if whole and whole.trust is Trust.LEGAL and value_at(whole.value, path[-1:]) is not None:
             return False
         before = self._save()
         self._put(setting)

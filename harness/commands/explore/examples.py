@@ -16,7 +16,14 @@ _YAML = re.compile(r""" *(- +\S|["']?[\w./-]+["']?:( |$))""")
 _PROSE = re.compile(r" *(?i:refs?|see|notes?|e\.?g\.?|examples?|default|todo|docs?|warning|info|usage):")
 # `# key: What the key is for` documents an option; it is no example.
 _SENTENCE = re.compile(r"[\w.-]+: [A-Za-z]+( [\w(`'][^ ]*){3}")
-_PLACEHOLDER = re.compile(r"<[\w -]+>|\.\.\.")
+_PLACEHOLDER = re.compile(
+    r"<[\w -]+>|\.\.\.|\bYOUR[_-]|\b[xX]{3,}\b|: (string|integer|boolean)$", re.MULTILINE
+)
+# One line with several words, a choice between words, or a word in backquotes.
+_WORDS = re.compile(
+    r"\A[A-Za-z\"'`][^\n{}=]*(?:\b[a-z]+,? [a-z]+,? [a-z]+\b|\w (?:or|\|) [\w\"']|`)[^\n{}=]*\Z"
+)
+_TAKES_WORDS = re.compile(r"(?i)description|summary|message|text|title|expr|value|command|query|subject")
 
 
 def commented_examples(
@@ -50,6 +57,8 @@ def _placed(
 ) -> Iterator[tuple[ValuePath, Any]]:
     """Yield the options that a snippet names, or else the empty key beside it, each with its value."""
     empty = [path for path in owners if dig(values, *path) in (None, {}, [])]
+    if _is_prose(example, is_read):
+        return
     if isinstance(example, dict):
         for parent in [*empty, *parents[:2]]:
             if all(is_read((*parent, key)) for key in example):
@@ -61,6 +70,19 @@ def _placed(
         if dig(values, *path) is None or isinstance(dig(values, *path), type(example)):
             yield path, example
             return
+
+
+def _is_prose(example: Any, is_read: Callable[[ValuePath], bool]) -> bool:
+    """Return whether a snippet only parses as YAML by chance, as a list of remarks does."""
+    if isinstance(example, list):
+        return any(isinstance(item, str) and _WORDS.search(item) for item in example) or any(
+            isinstance(item, dict) and len(item) == 1 and _is_prose(item, is_read) for item in example
+        )
+    return any(
+        ("." in key and is_read(tuple(key.split("."))))
+        or (isinstance(value, str) and _WORDS.search(value) and not _TAKES_WORDS.search(key))
+        for key, value in example.items()
+    )
 
 
 def _snippets(comments: list[str]) -> Iterator[Any]:

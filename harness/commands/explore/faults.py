@@ -1,17 +1,23 @@
 """Keeps track of where each fault was seen, and shrinks it to the settings that it needs."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from harness.commands.explore.blame import is_caused_by_generated_input, repeats_generated_value
+from harness.commands.explore.blame import (
+    has_shared_key,
+    is_caused_by_generated_input,
+    repeats_generated_value,
+)
 from harness.commands.explore.causes import CauseRanker, first_entry, shrink
 from harness.commands.explore.omissions import OmissionFinder
 from harness.commands.explore.runner import ProbeResult
-from harness.commands.explore.settings import Probe, Trust, ordered
+from harness.commands.explore.settings import SHARED_KEY, Probe, Trust, ordered, related
 from harness.model import Finding
+from harness.rules.render.failures import INVALID_YAML
 from harness.template.analysis.conditions import Fact, ValuePath
+from harness.template.analysis.records import Use, UseKind
 
 _VARIABLE_PARTS = re.compile(r"""(["'`]).*?\1|\S*[\d/]\S*|\S+-\S+""")
 _MAX_DISMISSALS = 3
@@ -28,6 +34,8 @@ class FoundFault(NamedTuple):
 
 def fault_key(finding: Finding) -> Hashable:
     """Return what stays the same when one fault is reached through other values."""
+    if has_shared_key(finding):
+        return finding.rule, SHARED_KEY
     if finding.object is None:
         return finding.rule, finding.file, finding.line, re.sub(r"\d+", "", finding.message)
     path = tuple(step for step in finding.path or () if isinstance(step, str))
@@ -60,6 +68,8 @@ class FaultTracker:
         self._culprits: set[ValuePath] = set()
         self._candidates: dict[Hashable, _Candidate] = {}
         self.blockers: list[FoundFault] = []
+        self._seen_stopping: set[object] = set()
+        self._stopped: dict[object, FoundFault] = {}
 
     def __len__(self) -> int:
         return len(self.blockers) + sum(
@@ -67,6 +77,9 @@ class FaultTracker:
         )
 
     def observe(self, probe: Probe, outcome: ProbeResult) -> None:
+        if outcome.blocker and not outcome.refused and _place(outcome.blocker) not in self._seen_stopping:
+            self._seen_stopping.add(_place(outcome.blocker))
+            self._stopped[_place(outcome.blocker)] = FoundFault(outcome.blocker, probe, shrunk=False)
         for finding in () if outcome.blocker else outcome.findings:
             if not repeats_generated_value(finding, probe):
                 self._candidates.setdefault(fault_key(finding), _Candidate()).sightings.setdefault(
@@ -111,24 +124,34 @@ class FaultTracker:
         needed = self._needed(probe - self.base, shown, probe)
         if not outcome.refused and (fault := self._confirmed(needed, shown, lambda more: not shown(more))):
             self.blockers.append(fault)
+        self._stopped.pop(_place(outcome.blocker), None)
         return needed
+
+    def forget_stopped(self) -> None:
+        """Drop the failed renders that were only seen on the way to another fault, and never shrunk."""
+        self._stopped.clear()
 
     def blanks(self, finding: Finding, needed: Probe) -> list[Fact]:
         return self._omissions.blanks(finding, self._ranker.uses_in(finding.file), self.base, needed)
 
     def found(self) -> list[FoundFault]:
         """Return the faults, with those left unshrunk for which no generated value may be to blame."""
-        faults = list(self.blockers)
+        shrunk = [candidate.fault for candidate in self._candidates.values() if candidate.fault]
+        return [*self.blockers, *shrunk, *filter(self._is_sure, self._unshrunk())]
+
+    def undecided(self) -> int:
+        """Count the findings that are left out because the search stopped before it could judge them."""
+        return sum(not self._is_sure(fault) for fault in self._unshrunk())
+
+    def _unshrunk(self) -> Iterator[FoundFault]:
+        yield from self._stopped.values()
         for candidate in self._candidates.values():
-            if candidate.fault:
-                faults.append(candidate.fault)
-            elif probes := candidate.open():
+            if probes := candidate.open():
                 probe = min(probes, key=len)
-                if not is_caused_by_generated_input(candidate.sightings[probe], probe - self.base):
-                    faults.append(
-                        FoundFault(candidate.sightings[probe], probe, shrunk=len(probe - self.base) < 2)
-                    )
-        return faults
+                yield FoundFault(candidate.sightings[probe], probe, shrunk=len(probe - self.base) < 2)
+
+    def _is_sure(self, fault: FoundFault) -> bool:
+        return not is_caused_by_generated_input(fault.finding, fault.probe - self.base)
 
     def _needed(self, own: Probe, shown: ShowsFault, common: Probe) -> Probe:
         """Return the fewest of `own` that show a fault. Every probe that showed it had `common`."""
@@ -146,10 +169,21 @@ class FaultTracker:
         self, needed: Probe, shown: ShowsFault, cures: Callable[[Probe], bool]
     ) -> FoundFault | None:
         """Return the fault that some settings show, or None if the input is to blame."""
-        finding = shown(needed)
-        if not finding or is_caused_by_generated_input(finding, needed):
+        for setting in ordered(needed):
+            # If an ordinary text shows it too, then the awkward one is not the cause.
+            if (plain := self._omissions.plainer(setting)) and not cures(
+                other := needed - {setting} | {plain}
+            ):
+                needed = other
+        if not (finding := shown(needed)):
             return None
-        if self._omissions.is_half_filled(finding, self._ranker.uses_in(finding.file), needed):
+        uses = self._ranker.uses_in(finding.file)
+        if is_caused_by_generated_input(finding, _read_by(finding, uses, needed)):
+            return None
+        omissions = self._omissions
+        if omissions.is_half_filled(finding, uses, needed) or omissions.is_lone_override(finding, needed):
+            return None
+        if needed and omissions.is_left_at_default(finding, uses):
             return None
         # First, since a blank is filled in only the first entry of a list.
         for setting in ordered(needed):
@@ -158,12 +192,25 @@ class FaultTracker:
                 needed, finding = shorter, again
         if (blanks := self.blanks(finding, needed)) and cures(self._omissions.filled(needed, blanks)):
             return None
-        matching_settings = self._omissions.matching_settings(
-            finding, self._ranker.uses_in(finding.file), needed
-        )
-        if cures(needed | matching_settings):
+        if cures(needed | omissions.matching_settings(finding, uses, needed)):
             return None
         return FoundFault(finding, self.base | needed)
+
+
+def _read_by(finding: Finding, uses: list[Use], needed: Probe) -> Probe:
+    """Return the settings without the doubtful ones that a malformed template only tests for being set."""
+    if not finding.rule.startswith(("schema/", "yaml/")) and finding.rule != INVALID_YAML.id:
+        return needed
+    read = {use.path for use in uses if use.kind is not UseKind.TESTED}
+    tested = {use.path for use in uses}
+    return frozenset(
+        s
+        for s in needed
+        if s.trust > Trust.DOUBTFUL
+        or not s.value
+        or s.path not in tested
+        or any(related(s.path, p) for p in read if p)
+    )
 
 
 def _place(blocker: Finding | None) -> tuple[str, str | None] | None:

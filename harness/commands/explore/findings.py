@@ -5,16 +5,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from harness.commands.explore.blame import has_shared_key
 from harness.commands.explore.exploration import Exploration
 from harness.commands.explore.faults import FoundFault, fault_key
 from harness.commands.explore.saving import as_yaml
-from harness.commands.explore.settings import Probe
+from harness.commands.explore.settings import LONGEST_RELEASE_NAME, SHARED_KEY, Probe, Trust
 from harness.engine.options import reproduce_command
 from harness.engine.session import Session
 from harness.engine.steps import Step
 from harness.model import Case, Finding
 from harness.model.values import SetArgument, Values
 from harness.plan.selection import Selection
+from harness.rules.api.versions import NOT_SERVED
+from harness.rules.rbac.resources import REMOVED
 
 _MAX_NAMED = 12
 _LONG_TEXT = re.compile(r'"[^" ]{24,}"')
@@ -27,13 +30,13 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
     if search.obstacle and search.obstacle.blocker and not faults:
         faults = [FoundFault(search.obstacle.blocker, frozenset())]
     by_probe: dict[Probe, list[FoundFault]] = {}
-    for fault in sorted(faults, key=lambda fault: len(fault.probe)):
+    for fault in sorted(faults, key=lambda f: (not f.shrunk, f.finding.severity, len(f.probe))):
         by_probe.setdefault(fault.probe, []).append(fault)
     by_cause: dict[object, list[tuple[Finding, Probe]]] = {}
     causes: dict[object, object] = {}
     for probe, its_faults in by_probe.items():
-        for finding in _with_values(session, exploration, its_faults):
-            marks = list(_marks(finding))
+        for finding in sorted(_with_values(session, exploration, its_faults), key=lambda f: f.severity):
+            marks = list(_marks(finding, probe - search.faults.base))
             cause = next((causes[mark] for mark in marks if mark in causes), marks[0])
             causes |= dict.fromkeys(marks, cause)
             by_cause.setdefault(cause, []).append((finding, probe))
@@ -43,11 +46,26 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
     ]
 
 
-def _marks(finding: Finding) -> Iterator[object]:
+def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
     """Yield the marks of a finding's cause, such as its line. Findings that share one are one fault."""
     yield (finding.rule, finding.file, finding.line) if finding.line else fault_key(finding)
     if finding.rule.startswith("api/") and (text := _LONG_TEXT.search(finding.message)):
         yield finding.rule, finding.message[text.start() :]
+    if not needed:
+        return
+    if any(setting.value == LONGEST_RELEASE_NAME for setting in needed):
+        yield LONGEST_RELEASE_NAME
+    if has_shared_key(finding):
+        yield SHARED_KEY
+    if finding.line:
+        yield finding.file, finding.line, frozenset(setting.path for setting in needed)
+    # A switch for a kind that is gone brings its objects and the roles that grant it.
+    if finding.rule in (NOT_SERVED.id, REMOVED.id):
+        yield NOT_SERVED.id, needed
+    # An awkward value fails alike wherever the chart writes it.
+    for setting in needed:
+        if setting.trust is Trust.LEGAL and not finding.rule.startswith(("ref/", "rbac/")):
+            yield None if "{{" in setting.text else finding.rule, setting
 
 
 def _with_values(session: Session, exploration: Exploration, faults: list[FoundFault]) -> Iterator[Finding]:

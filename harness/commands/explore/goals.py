@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 from harness.commands.explore.builder import Constraint
 from harness.commands.explore.options import OptionIndex
 from harness.commands.explore.samples import SampleValues
-from harness.commands.explore.settings import NAMESPACE, RELEASE_NAME, Setting, Trust
+from harness.commands.explore.settings import LONGEST_RELEASE_NAME, NAMESPACE, RELEASE_NAME, Setting, Trust
 from harness.model.coverage import BranchId
 from harness.model.paths import dig_list
 from harness.template.analysis.conditions import EACH, Condition, Fact, ValuePath, any_of, negate
+from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.records import UseKind
 from harness.template.analysis.usage import ValuesUsage
 
-LONGEST_RELEASE_NAME = "a-release-name-of-fifty-three-characters-as-helm-lets"
 _RELEASE_NAME = re.compile(r"[a-z][a-z0-9-]{0,51}[a-z0-9]")
 _SITES_PER_OPTION = 12
 _IDENTITY_KEYS = ("nameoverride", "fullnameoverride", "namespaceoverride", "forcenamespace")
@@ -51,9 +52,13 @@ def value_goals(options: OptionIndex, samples: SampleValues) -> list[Goal]:
 
 def identity_settings(chart_name: str, options: OptionIndex, samples: SampleValues) -> list[Setting]:
     """Return the settings that rename or move every object, and so must be tried with every object."""
-    paths = [path for path in options.known if 0 < len(path) < 3 and path[-1].lower() in _IDENTITY_KEYS]
-    broad = [path for path in paths if len(path) == 1 or path[0] == "global"]
-    names = [sample for path in broad for sample in samples.of(path)[:1]]
+    broad = [path for path in options.known if len(path) == 1 or (len(path) == 2 and path[0] == "global")]
+    moving = [
+        path
+        for path in broad
+        if path[-1].lower() in _IDENTITY_KEYS or ("metadata", "namespace") in options.landings(path)
+    ]
+    names = [sample for path in moving for sample in samples.of(path)[:1]]
     # Most charts shorten their objects' names when the release is named after the chart.
     releases = [LONGEST_RELEASE_NAME, *filter(_RELEASE_NAME.fullmatch, [chart_name])]
     return [
@@ -66,8 +71,19 @@ def identity_settings(chart_name: str, options: OptionIndex, samples: SampleValu
 def demands(usage: ValuesUsage, options: OptionIndex) -> list[Constraint]:
     """Return the constraints that come from `required`, `fail` and values.schema.json."""
     stated = [any_of((negate(demand.site.guard), demand.needs)) for demand in usage.demands]
+    stated += _one_workload(options)
     stated += [need for path in list(options.known) for need in _schema_needs(options, path)]
     return [Constraint(condition) for condition in dict.fromkeys(stated) if not isinstance(condition, bool)]
+
+
+def _one_workload(options: OptionIndex) -> Iterator[Condition]:
+    """Yield that `deployment.enabled` and `daemonset.enabled` beside it, or the like, exclude each other."""
+    switches = [path for path in options.known if path[-1:] == ("enabled",) and path[1:]]
+    kinds = [path for path in switches if path[-2].lower() in ("deployment", "daemonset", "statefulset")]
+    for first, other in combinations(kinds, 2):
+        both_on = value_at(options.defaults, first) and value_at(options.defaults, other)
+        if first[:-2] == other[:-2] and not both_on:
+            yield any_of(negate(Fact("true", path)) for path in (first, other))
 
 
 def _schema_needs(options: OptionIndex, path: ValuePath) -> Iterator[Condition]:

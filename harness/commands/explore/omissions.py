@@ -2,15 +2,17 @@
 
 import re
 
+from harness.commands.explore.blame import has_shared_key
 from harness.commands.explore.builder import ProbeBuilder
-from harness.commands.explore.samples import AS_TEXT
-from harness.commands.explore.settings import OUTSIDE, Probe, Setting, Trust, ordered
+from harness.commands.explore.options import AS_TEXT
+from harness.commands.explore.settings import OUTSIDE, SHARED_KEY, Probe, Setting, Trust, ordered
 from harness.commands.explore.solver import ConditionSolver
 from harness.model import Finding, Json, Severity, Trait
 from harness.model.paths import dig_map, leaves
-from harness.rules.api.ids import REQUIRED
+from harness.rules.api.ids import CONFLICT, FORBIDDEN, REQUIRED
 from harness.template.analysis.conditions import EACH, Fact, ValuePath
 from harness.template.analysis.evaluation import value_at
+from harness.template.analysis.fields import fields_of
 from harness.template.analysis.records import Use, UseKind
 from harness.template.analysis.usage import ValuesUsage
 
@@ -18,6 +20,7 @@ from harness.template.analysis.usage import ValuesUsage
 class OmissionFinder:
     def __init__(self, usage: ValuesUsage, solver: ConditionSolver) -> None:
         self._solver = solver
+        self.plainer = solver.samples.plainer
         texts = (chart.text("values.yaml") for chart, _, _ in usage.members)
         self._commented = {key for text in texts for key in re.findall(r"# *(?:- )?([\w-]{1,99}):", text)}
 
@@ -28,6 +31,9 @@ class OmissionFinder:
         defaults = self._solver.options.defaults
         # Such as the `key` beside the `name` of a Secret.
         begun = {s.path[:-1] for s in needed if s.path[1:] and value_at(defaults, s.path) == ""}
+        # Such as the `existingSecret` that would take the place of a Secret which nothing creates.
+        is_brought = Trait.MISSING_OBJECT in finding.traits and finding.severity is Severity.WARNING
+        field = (finding.path or ())[-1:] if is_brought and needed else None
         return list(
             dict.fromkeys(
                 Fact("true", use.path)
@@ -35,6 +41,7 @@ class OmissionFinder:
                 if use.kind in counted and self._is_blank(use.path, after.values)
                 if (after.holds(use.site.guard) and not before.holds(use.site.guard))
                 or (use.path[:-1] in begun and finding.rule == REQUIRED.id)
+                or (field and fields_of(use.site)[-1:] == field and _is_beside(use.path, needed))
             )
         )
 
@@ -72,6 +79,19 @@ class OmissionFinder:
             s.path[0] in tops if tops else s.path[0] != OUTSIDE for s in begun
         )
 
+    def is_left_at_default(self, finding: Finding, uses: list[Use]) -> bool:
+        """Return whether a conflict is with a switch that fills the field, which the user would flip too."""
+        field = (finding.path or ())[-1:]
+        return finding.rule in (CONFLICT.id, FORBIDDEN.id) and any(
+            use.path[-1:] == field and use.kind in AS_TEXT and self._solver.options.is_switch(use.path)
+            for use in uses
+        )
+
+    def is_lone_override(self, finding: Finding, needed: Probe) -> bool:
+        """Return whether a key is in two options of which neither is common to the chart's objects."""
+        sharing = [setting.path for setting in needed if SHARED_KEY in setting.text]
+        return has_shared_key(finding) and not any(map(self._solver.options.is_chart_wide, sharing))
+
     def filled(self, probe: Probe, blanks: list[Fact]) -> Probe:
         builder = ProbeBuilder(self._solver, (), ordered(probe))
         for blank in blanks:
@@ -85,3 +105,9 @@ class OmissionFinder:
         declared = EACH in path or path[-1] in dig_map(values, *path[:-1])
         documented = declared or path[-1] in self._commented
         return documented and value_at(values, path) in (None, "", [])
+
+
+def _is_beside(path: ValuePath, needed: Probe) -> bool:
+    """Return whether an option belongs to a feature that a switch among the settings turns on."""
+    switches = (setting.path[:-1] for setting in needed if setting.trust is Trust.SWITCH and setting.value)
+    return any(feature and path[: len(feature)] == feature for feature in switches)

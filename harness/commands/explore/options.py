@@ -2,17 +2,22 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from harness.commands.explore.examples import commented_examples
 from harness.commands.explore.settings import settings_in
 from harness.model import Json
-from harness.template.analysis.conditions import ValuePath, facts
+from harness.template.analysis.conditions import EACH, ValuePath, facts
 from harness.template.analysis.evaluation import value_at
+from harness.template.analysis.fields import fields_of
 from harness.template.analysis.records import Use, UseKind
 from harness.template.analysis.usage import ValuesUsage
 
 _SCHEMA_TYPES = {"string": str, "array": list, "object": dict, "boolean": bool, "integer": int, "number": int}
+AS_TEXT = frozenset({UseKind.PRINTED, UseKind.QUOTED, UseKind.TEXT})
+_WRITING = AS_TEXT | {UseKind.DUMPED}
+_USES_LOOKED_AT = 6
 _SWITCH_WORDS = ("enable", "create", "disable", "automount", "honor", "readonly")
 
 
@@ -33,6 +38,7 @@ class OptionIndex:
         self.defaults = defaults
         self.known: dict[ValuePath, ChartOption] = defaultdict(ChartOption)
         self.schema_at = usage.schema_at
+        self.landings = cache(self._landings)
         for use in usage.uses:
             self.known[use.path].uses.append(use)
             for end, step in enumerate(use.path):
@@ -52,11 +58,29 @@ class OptionIndex:
             for setting in settings_in(values, self.defaults):
                 self._add_example(setting.path, setting.value)
 
+    def written(self, path: ValuePath) -> list[Use]:
+        """Return the uses that write an option, or its items, to the output."""
+        options = (self.known.get(path), self.known.get((*path, EACH)))
+        return [use for option in options if option for use in option.uses if use.kind in _WRITING]
+
+    def _landings(self, path: ValuePath) -> list[tuple[str, ...]]:
+        """Return the YAML fields that an option's value is written under, for its first few uses."""
+        sites = list({(use.site.frame, use.site.tag): use.site for use in self.written(path)}.values())
+        return [fields for site in sites[:_USES_LOOKED_AT] if (fields := fields_of(site))]
+
+    def is_chart_wide(self, path: ValuePath) -> bool:
+        """Return whether an option near the top of the values is written by several templates."""
+        frames = [use.site.frame for use in self.written(path)]
+        files = {site.frame.file for frame in frames for site in frame.callers} | {f.file for f in frames}
+        return (len(path) == 1 or path[0] == "global") and len(files) > 1
+
     def _add_example(self, path: ValuePath, value: Any) -> None:
         if path not in self.known or not value:
             return
         option, default = self.known[path], value_at(self.defaults, path)
         if isinstance(default, dict | list) and not isinstance(value, dict | list):
+            return
+        if isinstance(default, int | float) and isinstance(value, str | dict | list) and " " in str(value):
             return
         if value not in option.examples and value != default:
             option.examples.append(value)

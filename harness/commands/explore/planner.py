@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from random import Random
 
 from harness.commands.explore.builder import ProbeBuilder
+from harness.commands.explore.edges import node_port_samples, shared_key_samples
 from harness.commands.explore.goals import Goal, branch_goals, demands, identity_settings, value_goals
 from harness.commands.explore.settings import KUBE_MINOR, Probe, Setting, Trust, ordered
 from harness.commands.explore.solver import ConditionSolver
@@ -75,6 +76,8 @@ class ProbePlanner:
             )
         yield Round(values(Trust.LEGAL), Trust.GUESSED, self._size)
         yield Round([*values(Trust.GUESSED), *self._needing_guesses(), *missed()], Trust.GUESSED, self._size)
+        for sample in node_port_samples(self._solver.options):
+            yield Round([Goal(True, sample)], Trust.LEGAL, 1, besides=switching_on)
         yield Round(missed(), Trust.SWITCH, self._size, versions=True)
         yield Round(missed(), Trust.DOUBTFUL, self._size, versions=True)
         yield Round(self._shuffled(missed()), Trust.DOUBTFUL, self._size // 4, versions=True)
@@ -88,6 +91,11 @@ class ProbePlanner:
         ]
         switching_off = [goal for goal in switches if goal not in switching_on]
         yield Round(trusted, Trust.TYPICAL, 2 * self._size, besides=switching_on)
+        # A user's list often stands beside items that the chart adds under a switch.
+        lists = [Goal(True, s) for s in settings if s.trust is Trust.GUESSED and isinstance(s.value, list)]
+        yield Round(lists, Trust.GUESSED, 2 * self._size, besides=switching_on)
+        shared = [Goal(True, sample) for sample in shared_key_samples(self._solver.options)]
+        yield Round(shared if shared[1:] else [], Trust.LEGAL, 999, besides=switching_on)
         yield Round(
             switching_off, Trust.SWITCH, len(switching_off) // _PROBES_FOR_OFF + 1, besides=switching_on
         )

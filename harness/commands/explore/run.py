@@ -135,6 +135,11 @@ def _record(session: Session, exploration: Exploration, explored: ExploreResult)
         ending = f"stopped by {runner.stopped_by}"
     elif exploration.search.obstacle:
         ending = "it does not render with any values that were tried, so nothing could be explored"
+    faults = exploration.search.faults
+    if unshrunk := sum(not fault.shrunk for fault in faults.found()):
+        ending += f"; the values of {count(unshrunk, 'fault')} were not shrunk"
+    if undecided := faults.undecided():
+        ending += f"; {count(undecided, 'finding')} could not be judged, and may be faults"
     if reason := analyse(exploration.source).gave_up:
         ending += f"; some options were not tried, as {reason}"
     tally = f"{count(len(new), 'new fault')}, {len(result.findings) - len(new)} in the defaults"

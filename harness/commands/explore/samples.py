@@ -5,22 +5,23 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from harness.commands.explore.options import ChartOption, OptionIndex
+from harness.commands.explore.edges import edge_samples
+from harness.commands.explore.options import AS_TEXT, ChartOption, OptionIndex
 from harness.commands.explore.saving import as_yaml
 from harness.commands.explore.settings import Setting, Trust
 from harness.commands.explore.typical import second, typical, word_for
 from harness.template.analysis.conditions import EACH, ValuePath
 from harness.template.analysis.evaluation import value_at
-from harness.template.analysis.fields import fields_of, is_inline
+from harness.template.analysis.fields import is_inline
 from harness.template.analysis.records import UseKind
 
-AS_TEXT = frozenset({UseKind.PRINTED, UseKind.QUOTED, UseKind.TEXT})
 _AS_ITEMS = frozenset({UseKind.RANGED, UseKind.LISTED, UseKind.KEYED})
 _SERVICE_TYPES = ("ClusterIP", "NodePort", "LoadBalancer")
 # Users add to these; any other default that is not empty is left as the chart's author made it.
 _ADDITIVE = ("labels", "annotations", "nodeselector", "tolerations")
 _MAX_EXAMPLES = 2
-_USES_LOOKED_AT = 3
+# These fields name another object or one of its keys, so an awkward text is not legal in them.
+_REFERENCES = ("key", "name", "secretName", "claimName", "serviceAccountName", "namespace")
 # Two entries at every level would make a deeply nested list exponentially large.
 _MAX_DOUBLED_LEVELS = 3
 
@@ -35,13 +36,23 @@ class SampleValues:
         """Return the samples for an option, the likeliest first."""
         default = value_at(self._options.defaults, path)
         types, listed = self._options.schema_types(path), self._options.schema_lists(path, "enum")
+        candidates = list(self._candidates(path, default))
+        if all(setting.trust < Trust.SWITCH for setting in candidates):
+            candidates += edge_samples(self._options, path, candidates)
         allowed = [
             setting
-            for setting in dict.fromkeys(self._candidates(path, default))
+            for setting in dict.fromkeys(candidates)
             if setting.value != default
             if (not types or isinstance(setting.value, types)) and (not listed or setting.value in listed)
         ]
-        return sorted(allowed, key=lambda setting: -min(setting.trust, Trust.TYPICAL))
+        return sorted(allowed, key=lambda s: (s.trust is Trust.LEGAL, -min(s.trust, Trust.TYPICAL)))
+
+    def plainer(self, setting: Setting) -> Setting | None:
+        """Return an ordinary sample to stand in for an awkward text, if the option has one."""
+        if setting.trust is not Trust.LEGAL or not isinstance(setting.value, str):
+            return None
+        plain = (s for s in self.of(setting.path) if Trust.DOUBTFUL < s.trust < Trust.LEGAL)
+        return next(plain, None) if setting.path in self._known else None
 
     def _candidates(self, path: ValuePath, default: Any) -> Iterator[Setting]:
         option = self._known[path]
@@ -73,9 +84,10 @@ class SampleValues:
         if path[-1] == EACH:
             return []
         item = self._known[*path, EACH] if EACH in option.children else ChartOption()
-        written = [use for use in (*option.uses, *item.uses) if use.kind in (UseKind.DUMPED, *AS_TEXT)]
-        landings = [fields[-1] for use in written[:_USES_LOOKED_AT] if (fields := fields_of(use.site))]
+        landings = [fields[-1] for fields in self._options.landings(path)]
         by_key = typical(path[-1], path, lambda value: _fits(value, default, option, item))
+        is_reference = any(field in _REFERENCES for field in landings)
+        by_key = [s for s in by_key if not self._is_senseless(s, is_reference)]
         if UseKind.DUMPED in option.kinds and (not default or isinstance(default, dict | list)):
             # An empty map often stands for a list too; the field knows better.
             by_field = _filling(landings, path, type(default) if option.examples or default else None)
@@ -85,7 +97,8 @@ class SampleValues:
             return by_key
         for field in landings:
             if found := typical(field, path, lambda value: _fits(value, default, option, item)):
-                return found if isinstance(found[0].value, list | dict) else [_guess(found[0])]
+                is_sure = isinstance(found[0].value, list | dict) or field in _REFERENCES[1:]
+                return found if is_sure else [_guess(found[0])]
         if not option.children and any(
             use.kind in AS_TEXT and not is_inline(use.site) for use in option.uses
         ):
@@ -95,12 +108,26 @@ class SampleValues:
             return [Setting.of(path, as_yaml(block.value), trust) for block in by_field or by_name]
         return []
 
+    def _is_senseless(self, setting: Setting, is_reference: bool) -> bool:
+        """Return whether an awkward text is one that no user could mean for its option."""
+        if setting.trust is not Trust.LEGAL or not isinstance(setting.value, str):
+            return False
+        siblings = self._known[setting.path[:-1]].children
+        has_digest = any(key.lower().endswith(("digest", "sha", "sha256")) for key in siblings)
+        return (is_reference and "override" not in setting.path[-1].lower()) or (
+            has_digest and "@sha256:" in setting.value
+        )
+
     def _invented(self, path: ValuePath, default: Any) -> Setting:
         option, word = self._known[path], word_for(path)
         kinds = option.kinds
         shape = type(default) if default is not None else next(iter(self._options.schema_types(path)), None)
         if EACH in option.children or kinds & _AS_ITEMS:
             item = self._filler((*path, EACH))
+            if not self._known[*path, EACH].children and ("metadata", "namespace") in self._options.landings(
+                path
+            ):
+                return Setting.of(path, [f"{word}-a", f"{word}-b"], Trust.TYPICAL)
             pair = [item.value, second(item.value)][: 2 if path.count(EACH) < _MAX_DOUBLED_LEVELS else 1]
             keyed = shape is dict or (shape is not list and UseKind.KEYED in kinds)
             value = dict(zip((f"{word}-a", f"{word}-b"), pair, strict=False)) if keyed else pair
@@ -113,7 +140,7 @@ class SampleValues:
             return Setting.of(path, {key: setting.value for key, setting in fields.items()}, trust)
         if shape in (dict, list) or UseKind.DUMPED in kinds:
             plain = [word] if shape is list else {word: word}
-            return Setting.of(path, plain, Trust.GUESSED if shape is dict else Trust.DOUBTFUL)
+            return Setting.of(path, plain, Trust.GUESSED if shape in (dict, list) else Trust.DOUBTFUL)
         if shape is int or UseKind.NUMBER in kinds:
             return Setting.of(path, 3, Trust.GUESSED)
         # Where a value has a line to itself, it is meant to be YAML or some other language.
@@ -136,7 +163,10 @@ def _fits(value: Any, default: Any, option: ChartOption, item: ChartOption) -> b
     if not isinstance(value, list | dict):
         same_type = not default or isinstance(value, str) == isinstance(default, str)
         return same_type and not kinds & _AS_ITEMS and not option.children
-    if (kinds & AS_TEXT and UseKind.DUMPED not in kinds) or not isinstance(default or [], list | dict):
+    if kinds & AS_TEXT and UseKind.DUMPED not in kinds:
+        # A list that is printed as it is passes for YAML only while it has one item.
+        return default == [] and isinstance(value[0], str) and not kinds & {UseKind.TEXT, *_AS_ITEMS}
+    if not isinstance(default or [], list | dict):
         return False
     if isinstance(value, dict):
         if item.children or (set(option.children) - {EACH} and UseKind.DUMPED not in kinds):
@@ -170,6 +200,6 @@ def _guess(setting: Setting) -> Setting:
 
 
 def _two_entries(example: Any) -> Any:
-    if isinstance(example, list) and len(example) == 1 and isinstance(example[0], dict):
+    if isinstance(example, list) and len(example) == 1 and not str(example[0]).startswith("-"):
         return example + [other for other in [second(example[0])] if other != example[0]]
     return example

@@ -42,7 +42,9 @@ class Search:
 
     def run(self) -> None:
         try:
-            if not self._find_base():
+            has_base = self._find_base()
+            self.faults.forget_stopped()
+            if not has_base:
                 return
             for goals in self._planner.rounds(self._runner.reached.__contains__):
                 self._run_round(goals)
@@ -53,6 +55,7 @@ class Search:
                 self._run_round(goals)
             self._shrink()
             self._mix()
+            self.faults.forget_stopped()
         except OutOfSteps:
             self._runner.stopped_by = "the limit on steps for solving its conditions"
         except OutOfBudget:

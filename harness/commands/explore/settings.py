@@ -18,6 +18,10 @@ NAMESPACE = (OUTSIDE, "namespace")
 KUBE_MINOR = (OUTSIDE, "minor")
 API = (OUTSIDE, "api")
 
+LONGEST_RELEASE_NAME = "a-release-name-of-fifty-three-characters-as-helm-lets"
+SHARED_KEY = "example.com/shared"
+"""This label or annotation is given to several options at once, on purpose."""
+
 
 class Trust(IntEnum):
     """A trust level says how likely it is that a user would write a value."""

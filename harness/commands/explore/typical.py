@@ -56,8 +56,15 @@ def second(item: Any, key: str = "") -> Any:
         return item
     if isinstance(item, int):
         return item + 1
+    if address := re.fullmatch(r"(\d+\.)(\d+)(\.\d+\.\d+(/\d+)?)", item):
+        return (
+            f"{address[1]}{int(address[2]) ^ 1}{address[3]}" if not item.startswith("0.") else "192.0.2.0/24"
+        )
+    # Only a plain name is sure to stay valid with a digit added.
+    if not key and not re.fullmatch(r"[a-z/][a-z0-9/-]*|my\d{4}x", item):
+        return f"b{item}" if re.fullmatch(r"[a-z][a-z0-9.-]*", item) else item
     return f"b{item}" if key.lower().endswith("host") and item[:1].isalpha() else f"{item}2"
 
 
 def _tells_apart(key: str) -> bool:
-    return key.lower().endswith(("name", "host", "port", "path"))
+    return key.lower().endswith(("name", "host", "port", "path", "variable"))

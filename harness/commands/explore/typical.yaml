@@ -87,6 +87,8 @@
   guessed: [{matchNames: [ID]}, [ID]]
 - name: ^(additional|extra)?rules
   doubtful: [[{alert: UPPER, expr: up == 0}]]
+- name: ^groups
+  guessed: [[{name: ID, rules: [{alert: UPPER, expr: up == 0}]}]]
 - name: selector
   guessed: [{matchLabels: {ID: blue}}]
 - name: (extra|additional)(objects|manifests|deploy|resources)
@@ -187,6 +189,7 @@
 - name: channel
   legal: ["#ID"]
 - name: namespaces
-  guessed: [[ID-a, ID-b], "ID-a,ID-b"]
-- name: ^name|^namespace|(port|account|secret|class|scheduler|configmap|claim|service|container)name|storageclass
+  typical: [[ID-a, ID-b]]
+  guessed: ["ID-a,ID-b"]
+- name: ^name|^namespace|(port|account|secret|class|scheduler|configmap|claim|service|container)name|storageclass|existing(secret|claim|configmap)
   typical: [ID]

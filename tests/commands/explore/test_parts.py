@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from harness.commands.explore.builder import ProbeBuilder
 from harness.commands.explore.causes import shrink
-from harness.commands.explore.goals import LONGEST_RELEASE_NAME, demands
+from harness.commands.explore.goals import demands
 from harness.commands.explore.options import OptionIndex
-from harness.commands.explore.settings import Trust, overrides_of
+from harness.commands.explore.settings import LONGEST_RELEASE_NAME, Trust, overrides_of
 from harness.commands.explore.solver import ConditionSolver
 from harness.model import Cluster, KubeVersion
 from harness.model.paths import leaves

@@ -1,0 +1,238 @@
+"""A small chart for each kind of input that the search must try, and for each that it must not blame."""
+
+from textwrap import dedent, indent
+
+import pytest
+
+
+def pod(container="", spec="", labels=""):
+    head = """
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: web}
+    spec:
+      selector:
+        matchLabels: {app: web}
+      template:
+        metadata:
+          labels:
+            app: web
+    """
+    parts = [(head, 0), (labels, 8), ("spec:", 4), (spec, 6), ("containers:\n- name: web", 6), (container, 8)]
+    image = [] if "image:" in container else [("image: example.com/web:1.0", 8)]
+    return "".join(indent(dedent(text).strip("\n"), " " * n) + "\n" for text, n in parts + image if text)
+
+
+def service(spec="ports: [{port: 80}]", metadata="name: web"):
+    metadata, spec = (indent(dedent(text).strip("\n"), "  ") for text in (metadata, spec))
+    return f"apiVersion: v1\nkind: Service\nmetadata:\n{metadata}\nspec:\n{spec}\n"
+
+
+def config(data, metadata="name: web"):
+    data, metadata = (indent(dedent(text).strip("\n"), "  ") for text in (data, metadata))
+    return f"apiVersion: v1\nkind: ConfigMap\nmetadata:\n{metadata}\ndata:\n{data}\n"
+
+
+def explore(workspace, values, templates, *flags):
+    files = {f"templates/{n}.yaml": text for n, text in enumerate(templates)}
+    workspace.chart("web", {"values.yaml": values, **files})
+    return workspace.report("explore", "web", "--offline", "--kube-version=1.34", *flags)
+
+
+COMMON = "name: NAME\nlabels:\n  a: b\n  {{- with .Values.commonLabels }}{{ toYaml . | nindent 4 }}{{ end }}"
+SECRET = "{{ if not .Values.existingSecret }}\napiVersion: v1\nkind: Secret\nmetadata: {name: own}\n{{ end }}"
+PORTS = "ports:\n  {{- toYaml .Values.service.ports | nindent 4 }}"
+
+FAULTS = {
+    "two items": (
+        "ranges: []",
+        [service("type: LoadBalancer\nports: [{port: 80}]\nloadBalancerSourceRanges: {{ .Values.ranges }}")],
+        "api/invalid-address",
+        lambda values: len(values["ranges"]) == 2,
+    ),
+    "a long line": (
+        "note: short",
+        [config("note: {{ toYaml .Values.note }}")],
+        "render/invalid-yaml",
+        lambda values: len(values["note"]) > 80,
+    ),
+    "an IPv6 address": (
+        "bind: 0.0.0.0",
+        [config("bind: {{ .Values.bind }}")],
+        "render/invalid-yaml",
+        lambda values: values == {"bind": "::"},
+    ),
+    "a template in a value": (
+        "claim: ''",
+        [
+            config("claim: {{ tpl .Values.claim . | quote }}"),
+            pod(
+                spec="{{ with .Values.claim }}volumes:\n- name: a\n  persistentVolumeClaim:\n"
+                "    claimName: {{ quote . }}{{ end }}"
+            ),
+        ],
+        "flag/unrendered-template",
+        lambda values: "{{" in values["claim"],
+    ),
+    "a list beside the chart's own": (
+        "own: false\nthings: []",
+        [
+            "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: web}\nthings:\n"
+            "{{- with .Values.things }}{{ toYaml . | nindent 2 }}{{ end }}\n{{ if .Values.own }}- own{{ end }}"
+        ],
+        "render/invalid-yaml",
+        lambda values: values["own"] and values["things"],
+    ),
+    "an existing Secret": (
+        "existingSecret: ''\nmore: false",
+        [
+            SECRET,
+            pod(
+                "envFrom:\n- secretRef:\n    name: {{ .Values.existingSecret | default `own` }}\n"
+                "{{ if .Values.more }}- secretRef: {name: own}{{ end }}"
+            ),
+        ],
+        "ref/secret",
+        lambda values: values["existingSecret"] and values["more"],
+    ),
+    "a second namespace": (
+        "global: {place: ''}\nconfig: false",
+        [
+            pod("{{ if .Values.config }}envFrom: [{configMapRef: {name: web}}]{{ end }}"),
+            config("a: b", "name: web\nnamespace: {{ .Values.global.place | default .Release.Namespace }}"),
+        ],
+        "ref/namespace",
+        lambda values: values["global"]["place"],
+    ),
+    "one key from two sources": (
+        "commonLabels: {}\nlabels: {}",
+        [
+            config("a: b", COMMON.replace("NAME", "a")),
+            config(
+                "a: b",
+                COMMON.replace("NAME", "b")
+                + "\n  {{- with .Values.labels }}{{ toYaml . | nindent 4 }}{{ end }}",
+            ),
+        ],
+        "lint/duplicate-key",
+        lambda values: values["commonLabels"].keys() == values["labels"].keys(),
+    ),
+    "a node port in a headless Service": (
+        "service: {type: ClusterIP, ports: [{port: 80}]}",
+        [
+            service("type: {{ .Values.service.type }}\n" + PORTS),
+            service("clusterIP: None\n" + PORTS, "name: b"),
+        ],
+        "api/conflicting-fields",
+        lambda values: values["service"]["type"] == "NodePort",
+    ),
+    "a value whose content does not matter": (
+        "script: ''",
+        [
+            config("a: |\n{{ .Values.script | indent 4 }}"),
+            pod(spec="{{ if .Values.script }}volumes: none{{ end }}"),
+        ],
+        "schema/type",
+        lambda values: values["script"],
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", FAULTS)
+def test_a_fault_that_needs_a_particular_input(workspace, kind):
+    values, templates, rule, is_right = FAULTS[kind]
+    (found,) = explore(workspace, values, templates)["findings"]
+    assert found["rule"] == rule
+    assert is_right(found["values"])
+
+
+ARGS = "args:\n- --level=info\n{{- with .Values.more }}{{ toYaml . | nindent 8 }}{{ end }}"
+TYPED = "type: {{ .Values.type }}\nports: [{port: 80}]\n"
+
+NO_FAULTS = {
+    "prose in a list": (
+        "names: []\n# - the names of all the ports\n# - or else leave it empty",
+        [
+            service(
+                "ports:\n- port: 80\n{{- range .Values.names }}\n  name: {{ . | upper | lower | trunc 9 }}\n{{- break }}{{ end }}"
+            )
+        ],
+    ),
+    "a digest twice": (
+        "tag: '1.0'\ndigest: sha256:" + "ab" * 32,
+        [pod("image: example.com/web:{{ .Values.tag }}@{{ .Values.digest }}")],
+    ),
+    "a password as a key's name": (
+        "secretKey: token",
+        [
+            pod(
+                "env:\n- name: A\n  valueFrom:\n    secretKeyRef:\n      name: a\n      optional: true\n      key: {{ .Values.secretKey }}"
+            )
+        ],
+    ),
+    "an example that repeats a flag": ("more: []\n# - --level=debug\n# - --port\n# - 80", [pod(ARGS)]),
+    "options that contradict each other": (
+        "type: LoadBalancer\n# allocateLoadBalancerNodePorts: true",
+        [
+            service(
+                TYPED
+                + "{{ with .Values.allocateLoadBalancerNodePorts }}allocateLoadBalancerNodePorts: {{ . }}{{ end }}"
+            )
+        ],
+    ),
+    "every port switched off": (
+        "a: true\nb: true",
+        [
+            service(
+                "ports:\n{{ if .Values.a }}- {name: a, port: 1}{{ end }}\n{{ if .Values.b }}- {name: b, port: 2}{{ end }}"
+            )
+        ],
+    ),
+    "a feature of a component that is off": (
+        "web: {enabled: true, hpa: false}",
+        [
+            "{{ if .Values.web.enabled }}\n" + pod("resources: {requests: {cpu: 1}}") + "{{ end }}",
+            config("a: b"),
+            "{{ if .Values.web.hpa }}\napiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: web}\n"
+            "spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}\n{{ end }}",
+        ],
+    ),
+    "two kinds of workload at once": (
+        "deployment: {enabled: true}\ndaemonset: {enabled: false}",
+        [
+            "{{ if .Values.deployment.enabled }}\n" + pod() + "{{ end }}",
+            "{{ if .Values.daemonset.enabled }}\n" + pod().replace("Deployment", "DaemonSet") + "{{ end }}",
+        ],
+    ),
+    "a stale example that is copied": (
+        "from: {}\n#  A:\n#    secretRef: {name: '{{ .Release.Name }}'}",
+        [
+            pod(
+                "env:\n{{- range $name, $from := .Values.from }}\n- name: {{ $name }}\n  valueFrom: {{ tpl (toJson $from) $ }}\n{{- end }}"
+            )
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", NO_FAULTS)
+def test_an_input_that_proves_no_fault(workspace, kind):
+    assert explore(workspace, *NO_FAULTS[kind])["findings"] == []
+
+
+def test_the_long_release_name_is_one_finding(workspace):
+    templates = [
+        service(metadata=f"name: {{{{ .Release.Name }}}}-{word}") for word in ("the-metrics", "the-headless")
+    ]
+    (found,) = explore(workspace, "", templates)["findings"]
+    assert "also in:\n  web/templates/1.yaml:4" in found["details"]
+
+
+@pytest.mark.parametrize("fault", ["tpye: x", "{{ .Values.absent.key }}"])
+def test_values_that_a_limit_left_unshrunk_say_so(workspace, fault):
+    switches = "".join(f"{{{{ if .Values.{key} }}}}# on\n{{{{ end }}}}" for key in "bcd")
+    template = service() + f"  {{{{ if .Values.a }}}}{fault}{{{{ end }}}}\n" + switches
+    report = explore(workspace, "{a: false, b: false, c: false, d: false}", [template], "--budget=2")
+    (found,) = report["findings"]
+    assert "the search stopped before it had shrunk this" in found["details"]
+    assert "the values of 1 fault were not shrunk" in report["notes"][0]
