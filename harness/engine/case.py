@@ -19,6 +19,7 @@ from harness.engine.upgrades.check import CheckedUpgrade, check_with_upgrades
 from harness.helm.renderer import Renderer
 from harness.kube.crds import GroupKind
 from harness.model import Case, Finding, Json, Manifest, Release, RenderResult
+from harness.model.deployer import Tool
 from harness.model.results import CaseResult
 from harness.plan.planner import Plan
 from harness.plan.selection import Selection
@@ -60,7 +61,7 @@ class CaseRunner:
         with timed(f"{case.id}: rendering"):
             rendered = rendered or self.renderer.render(first)
             release = replace(parse_release(first, rendered), previous=earlier_release(case, case.previous))
-        if case.install_options.uses_helm:
+        if case.deployer.tool is not Tool.ARGO:
             release = replace(release, helm_major=self.renderer.helm.numbers[0])
         result = CaseResult.of(case, notes=rendered.notes)
         findings = _expected_failure(case, rendered) if case.fails_with else render_findings(rendered)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.kube.crds import installed_crds
-from harness.kube.upgrades import upgrade_of
+from harness.lifecycle import outcome_of
 from harness.model import Finding, Manifest, Release, Severity
 from harness.rules.api.server import SERVER_CREATE, SERVER_SCHEMA, SERVER_UPDATE
 from harness.rules.rule import Rule
@@ -30,7 +30,7 @@ def with_server_findings(
 ) -> list[Finding]:
     """Return the offline findings, which must still have their manifests, and what the server adds."""
     judge = servers.judge(release.cluster.minor)
-    previous = {change.new: change.old for change in upgrade_of(release).changed}
+    previous = {new: old for old, new in outcome_of(release).changes} if release.previous else {}
     found = [
         finding
         for finding in offline

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from harness.helm.actions import QUOTED, rewrite_actions, with_files
-from harness.kube.upgrades import in_crds_folder
+from harness.lifecycle.ownership import ownership_metadata
+from harness.lifecycle.revision import SUCCEEDED, sort_render
 from harness.model import ChartSource, Manifest, RenderRequest
-from harness.model.paths import dig_text, merged
+from harness.model.paths import merged
 
 _DEPLOY_EVENTS = {"pre-install", "post-install", "pre-upgrade", "post-upgrade"}
 _NOW = re.compile(rf"{QUOTED}|(?<![\w.$])(now)\b")
@@ -59,19 +60,10 @@ def with_later_clock(source: ChartSource) -> ChartSource:
 
 def stored_objects(request: RenderRequest) -> Iterator[Manifest]:
     """Yield the objects that the previous release left in the cluster, with the metadata that Helm adds."""
-    ownership = {
-        "labels": {"app.kubernetes.io/managed-by": "Helm"},
-        "annotations": {
-            "meta.helm.sh/release-name": request.release_name,
-            "meta.helm.sh/release-namespace": request.namespace,
-        },
-    }
-    for manifest in request.previous or ():
-        if manifest.hooks:
-            policy = dig_text(manifest.annotations, "helm.sh/hook-delete-policy")
-            if _DEPLOY_EVENTS.intersection(manifest.hooks) and "hook-succeeded" not in policy:
-                yield manifest
-        elif in_crds_folder(manifest):
-            yield manifest
-        else:
-            yield replace(manifest, body=merged(manifest.body, {"metadata": ownership}))
+    ownership = {"metadata": ownership_metadata(request.release_name, request.namespace)}
+    render = sort_render(request.previous or (), None)
+    yield from render.crds
+    for hook in render.hooks:
+        if _DEPLOY_EVENTS.intersection(hook.events) and SUCCEEDED not in hook.policies:
+            yield hook.manifest
+    yield from (replace(each, body=merged(each.body, ownership)) for each in render.objects)

@@ -1,7 +1,6 @@
 """Defines a case: one render to check, with the user's assertions about it."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from harness.model.paths import Json
 from harness.model.render import RenderRequest, StagedChart
@@ -16,27 +15,6 @@ class Assertion:
     message: str | None = None
     file: str | None = None
     line: int | None = None
-
-
-class CrdPolicy(StrEnum):
-    """Says what becomes of the files in a chart's `crds/`. The values are those of Flux."""
-
-    SKIP = "Skip"
-    CREATE = "Create"
-    REPLACE = "CreateReplace"
-
-
-@dataclass(frozen=True)
-class InstallOptions:
-    """Says how a case is deployed. The defaults are those of `helm install` and `helm upgrade`."""
-
-    uses_helm: bool = True
-    """False if the objects are only rendered by Helm and then applied, as Argo CD does."""
-    crds_on_install: CrdPolicy = CrdPolicy.CREATE
-    crds_on_upgrade: CrdPolicy = CrdPolicy.SKIP
-    runs_hooks: bool = True
-    takes_ownership: bool = False
-    """Whether Helm adopts objects that exist and belong to no release, or to another one."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,6 +36,5 @@ class Case(RenderRequest):
     """For a chart's bare defaults: its other cases on this version, which show whether it needs values."""
     previous_chart: StagedChart | None = None
     """What a rehearsal installs before it upgrades to this case."""
-    install_options: InstallOptions = InstallOptions()
     declared_at: tuple[str, int] | None = None
     """The file and line in harness.yaml."""

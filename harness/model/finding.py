@@ -22,6 +22,8 @@ class Trait(StrEnum):
     """It misses an object that the user may have created outside the release."""
     SELF_UPGRADE = auto()
     """It was found by upgrading the chart to itself, so it is about upgrades that are yet to come."""
+    HELM_STEP = auto()
+    """It says what a fault does to Helm's command, and another rule may report the fault itself."""
     DUPLICATE = auto()
     WRONG_TYPE = auto()
     NIL_POINTER = auto()

@@ -1,9 +1,9 @@
-"""Turns several warnings that have one cause into one."""
+"""Turns several findings that have one cause into one."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
-from harness.model import Finding, Severity
+from harness.model import Finding, Severity, Trait
 from harness.rules.names import listing
 
 
@@ -19,3 +19,38 @@ def once_per_cause(findings: Iterable[tuple[Hashable, Finding]]) -> Iterator[Fin
     for first, *rest in by_cause.values():
         others = dict.fromkeys(finding.object for finding in rest if finding.object != first.object)
         yield replace(first, details=f"The same goes for {listing(others)}.") if others else first
+
+
+def without_repeated_steps(findings: list[Finding]) -> list[Finding]:
+    """Return the findings with one for each field at which both a Helm step and another rule see a fault.
+
+    The other rule's finding stays, unless it is only a warning and Helm fails.
+    """
+    result = dict(enumerate(findings))
+    for index, step in enumerate(findings):
+        if Trait.HELM_STEP not in step.traits or not step.path:
+            continue
+        others = {key: other for key, other in result.items() if _is_same_fault(step, other)}
+        if any(other.severity is Severity.ERROR for other in others.values()):
+            del result[index]
+        elif step.severity is Severity.ERROR:
+            result = {key: other for key, other in result.items() if key not in others}
+        elif others:
+            del result[index]
+            key, other = others.popitem()
+            result[key] = replace(other, details="\n".join(filter(None, (other.details, step.message))))
+    return list(result.values())
+
+
+def _is_same_fault(step: Finding, other: Finding) -> bool:
+    if other.manifest is not step.manifest or not other.path or not step.path:
+        return False
+    if Trait.HELM_STEP in other.traits:
+        return other.path == step.path and (step.severity, other.severity) == (
+            Severity.WARNING,
+            Severity.ERROR,
+        )
+    if not (other.rule.startswith(("api/", "schema/", "ref/")) or Trait.DUPLICATE in other.traits):
+        return False
+    is_refusal = other.severity is Severity.ERROR and not other.rule.startswith("ref/")
+    return other.path == step.path or (is_refusal and other.path[: len(step.path)] == step.path)

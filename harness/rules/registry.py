@@ -10,6 +10,7 @@ from types import ModuleType
 
 import harness.rules
 from harness.model import Finding, HarnessError, Json, Manifest, Release, Severity
+from harness.rules.causes import without_repeated_steps
 from harness.rules.rule import Check, Rule
 
 DEBUG_VARIABLE = "HELM_HARNESS_DEBUG"
@@ -53,7 +54,7 @@ def run_checks(release: Release, checks: Iterable[Check]) -> list[Finding]:
     for check in checks:
         found, error = _attempt(check, release)
         findings += _contain_crash(check, release, found, error) if error else found
-    return findings
+    return without_repeated_steps(findings)
 
 
 def _attempt(check: Check, release: Release) -> tuple[list[Finding], str | None]:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from harness.kube.crds import CRD_GROUP
 from harness.kube.schemas import root_type
-from harness.kube.upgrades import as_applied, patched
+from harness.lifecycle.merge import as_applied, patched
 from harness.model import HarnessError, Json
 from harness.model.paths import dig_text
 from harness.server import aliases

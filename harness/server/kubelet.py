@@ -5,43 +5,17 @@ something always will: it is failed at once, where a real cluster would keep Hel
 """
 
 import time
-from collections.abc import Iterator
 from threading import Event
-from typing import NamedTuple
 from urllib.parse import quote
 
-from harness.kube.pods import Pod, pod_of
-from harness.model import FieldPath, Manifest
-from harness.model.paths import dig, dig_list, dig_map, dig_text, select
+from harness.kube.pods import pod_of
+from harness.lifecycle.needs import keys_in, needs_of
+from harness.model import Manifest
+from harness.model.paths import dig, dig_list
 from harness.server.client import Client
 from harness.server.pods import PodFault, list_objects, refusal
 
 _LOOK_SECONDS = 0.1
-# The kind that is needed, the path to the map that names it, and the field with the name.
-_Fields = tuple[tuple[str, tuple[str, ...], str], ...]
-_VOLUME_NEEDS: _Fields = (
-    ("ConfigMap", ("configMap",), "name"),
-    ("Secret", ("secret",), "secretName"),
-    ("ConfigMap", ("projected", "sources", "*", "configMap"), "name"),
-    ("Secret", ("projected", "sources", "*", "secret"), "name"),
-    ("PersistentVolumeClaim", ("persistentVolumeClaim",), "claimName"),
-)
-_CONTAINER_NEEDS: _Fields = (
-    ("ConfigMap", ("env", "*", "valueFrom", "configMapKeyRef"), "name"),
-    ("Secret", ("env", "*", "valueFrom", "secretKeyRef"), "name"),
-    ("ConfigMap", ("envFrom", "*", "configMapRef"), "name"),
-    ("Secret", ("envFrom", "*", "secretRef"), "name"),
-)
-# Controllers supply these a moment after the namespace or the Secret is made.
-_ROOT_CERTIFICATE = ("ConfigMap", "kube-root-ca.crt")
-_TOKEN_KEYS = {"kubernetes.io/service-account-token": ("token", "ca.crt", "namespace")}
-
-
-class _Need(NamedTuple):
-    path: FieldPath
-    kind: str
-    name: str
-    keys: list[str]
 
 
 def run_hooks(client: Client, helm_ended: Event) -> PodFault | None:
@@ -103,35 +77,11 @@ def _fail_job(client: Client, job: Manifest) -> None:
 def _unmet_need(client: Client, hook: Manifest) -> PodFault | None:
     pod = pod_of(hook)
     assert pod
-    for need in _needs(pod):
+    for need in needs_of(pod):
         url = f"/api/v1/namespaces/{hook.namespace}/{need.kind.lower()}s/{quote(need.name, safe='')}"
         reply = client.request("GET", url)
         if not reply.ok:
             return PodFault(hook.ref, need.path, f"{need.kind} {need.name!r} does not exist yet")
-        present = {*dig_map(reply.body, "data"), *dig_map(reply.body, "binaryData")}
-        present.update(_TOKEN_KEYS.get(dig_text(reply.body, "type"), ()))
-        if absent := [key for key in need.keys if key not in present]:
+        if absent := sorted(need.keys.keys() - keys_in(reply.body)):
             return PodFault(hook.ref, need.path, f"{need.kind} {need.name!r} has no key {absent[0]!r}")
     return None
-
-
-def _needs(pod: Pod) -> Iterator[_Need]:
-    # The kubelet leaves alone a volume that no container uses.
-    used = {
-        dig_text(mount, "name")
-        for container in pod.containers
-        for field in ("volumeMounts", "volumeDevices")
-        for mount in dig_list(container.body, field)
-    }
-    places = [(path, body, _CONTAINER_NEEDS) for path, body in pod.containers]
-    for path, volume in select(pod.spec, "volumes", "*", at=(*pod.path, "spec")):
-        # The scheduler, though, waits for every claim.
-        if volume["name"] in used or "persistentVolumeClaim" in volume:
-            places.append((path, volume, _VOLUME_NEEDS))
-    for at, body, fields in places:
-        for kind, steps, field in fields:
-            for path, holder in select(body, *steps, at=at):
-                name = dig_text(holder, field)
-                if not holder.get("optional") and (kind, name) != _ROOT_CERTIFICATE:
-                    keys = [each["key"] for each in (holder, *dig_list(holder, "items")) if "key" in each]
-                    yield _Need((*path, field), kind, name, keys)

@@ -121,4 +121,7 @@ def test_no_rule_is_left_out():
     # tests/run/test_server_check.py has these.
     from_the_server = {rule.id for rule in (server.SERVER_SCHEMA, server.SERVER_CREATE, server.SERVER_UPDATE)}
     covered = {*EXAMPLES, *in_tables, *from_the_server, "yaml/syntax", "yaml/missing-type"}
-    assert covered == {rule for rule in all_rules() if rule.startswith(REFUSALS)}
+    # Helm's own steps are held to the real Helm instead, in tests/lifecycle/ and tests/engine/.
+    of_one_object = {"upgrade/immutable", "upgrade/cel-transition", "upgrade/stored-version"}
+    answerable = {rule for rule in all_rules() if rule.startswith(("yaml/", "schema/", "api/"))}
+    assert covered >= answerable | of_one_object

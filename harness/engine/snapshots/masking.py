@@ -6,7 +6,7 @@ from functools import lru_cache
 from harness.chart.values import load_values
 from harness.helm.renderer import Renderer
 from harness.kube.manifests import parse_manifests
-from harness.kube.upgrades import in_crds_folder
+from harness.lifecycle.revision import in_crds_folder
 from harness.model import Case, ChartSource, HarnessError, Json, Manifest, Release, RenderResult
 from harness.model.render import FailureKind
 from harness.plan.config import Mask

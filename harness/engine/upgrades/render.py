@@ -9,7 +9,7 @@ from harness.helm.renderer import Renderer
 from harness.helm.upgrade_usage import UpgradeUsage, upgrade_usage
 from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
-from harness.kube.upgrades import in_crds_folder
+from harness.lifecycle.revision import in_crds_folder
 from harness.model import Manifest, Release
 from harness.model.paths import leaves
 from harness.snapshot.restore import has_marks

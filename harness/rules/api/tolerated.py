@@ -1,8 +1,7 @@
 """Recognises faults that the server refuses in a new object, and lets pass in an update."""
 
 from harness.kube.defaults import with_defaults
-from harness.kube.upgrades import ChangedObject
-from harness.model import Finding
+from harness.model import Finding, Manifest
 from harness.model.paths import dig, dig_list
 from harness.rules.api import ids
 
@@ -13,20 +12,18 @@ _CLEARED = (
 )
 
 
-def is_tolerated(finding: Finding, change: ChangedObject, minor: int) -> bool:
-    if change.new.kind not in ("Ingress", "Service"):
+def is_tolerated(finding: Finding, before: Manifest, after: Manifest, minor: int) -> bool:
+    if after.kind not in ("Ingress", "Service"):
         return False
-    old, new = (with_defaults(side, minor)["spec"] for side in change)
-    match change.new.kind, finding.rule, finding.path:
+    old, new = (with_defaults(side, minor)["spec"] for side in (before, after))
+    match after.kind, finding.rule, finding.path:
         case "Ingress", ids.CONFLICT.id, ("metadata", "annotations", _):
             return True
         case "Service", ids.REQUIRED.id, ("spec", "ports"):
             return bool(old.get("clusterIP") == "None")
         case "Service", ids.CONFLICT.id, ("spec", "ports", _, "nodePort"):
-            before, after = (
-                {dig(port, "nodePort") for port in dig_list(side, "ports")} for side in (old, new)
-            )
-            return old["type"] != new["type"] and after - {None} <= before
+            was, now = ({dig(port, "nodePort") for port in dig_list(side, "ports")} for side in (old, new))
+            return old["type"] != new["type"] and now - {None} <= was
         case "Service", ids.CONFLICT.id, ("spec", "clusterIP" | "ipFamilyPolicy") if (
             new["type"] != "ExternalName"
         ):

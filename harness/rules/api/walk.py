@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from harness.kube.defaults.decoder import Decoded, decode, decode_metadata, type_key
 from harness.kube.schemas import Type, root_type, type_for
-from harness.kube.upgrades import upgrade_of
+from harness.lifecycle import outcome_of
 from harness.model import FieldPath, Finding, Manifest, Release
 from harness.rules.api import ids, tables
 from harness.rules.api.node import CheckedObject, FieldFault, Node, NodeCheck
@@ -77,7 +77,8 @@ def _walk(node: Node, of: Type, found: list[tuple[Node, FieldFault]]) -> None:
             found.append((node, fault))
 
 
-def _as_new(manifest: Manifest, minor: int) -> Iterator[Finding]:
+def faults_as_new(manifest: Manifest, minor: int) -> Iterator[Finding]:
+    """Yield what the server's validation finds in an object that is being created."""
     if not (manifest.api_version and manifest.kind):
         return
     found: list[tuple[Node, FieldFault]] = []
@@ -98,15 +99,15 @@ def _as_new(manifest: Manifest, minor: int) -> Iterator[Finding]:
             yield _finding(manifest, minor, fault, decoded.gated)
 
 
-_as_new_objects = object_check(*ids.ALL)(_as_new).run
+_as_new_objects = object_check(*ids.ALL)(faults_as_new).run
 
 
 @check(*ids.ALL)
 def server_rules(release: Release) -> Iterator[Finding]:
-    changes = {change.new: change for change in upgrade_of(release).changed}
+    before = {new: old for old, new in outcome_of(release).changes} if release.previous else {}
     for finding in _as_new_objects(release):
-        change = changes.get(finding.manifest) if finding.manifest else None
-        tolerated = change and is_tolerated(finding, change, release.cluster.minor)
+        new = finding.manifest
+        tolerated = new and new in before and is_tolerated(finding, before[new], new, release.cluster.minor)
         yield softened(finding, ONLY_WHEN_NEW) if tolerated else finding
 
 

@@ -10,7 +10,7 @@ from harness.kube.crds import GroupKind, installed_crds, known_crds
 from harness.kube.custom.admission import Admission, Definition, admit, definition_in
 from harness.kube.custom.coercion import TooManyDefaults
 from harness.kube.custom.schema import Schema
-from harness.kube.upgrades import upgrade_of
+from harness.lifecycle import outcome_of
 from harness.model import Finding, Json, Manifest, Release, Severity
 
 ONLY_WHEN_NEW = "this upgrade passes, but a fresh install is refused"
@@ -60,16 +60,12 @@ def _admitted(release: Release) -> Iterator[CustomResource]:
                 yield CustomResource(manifest, None, doubt, str(error))
 
 
-def _former_bodies(release: Release) -> dict[Manifest, Json | None]:
+def _former_bodies(release: Release) -> dict[Manifest, Json]:
     if release.previous is None:
         return {}
-    upgrade = upgrade_of(release)
-    return {
-        **{manifest: manifest.body for manifest in release.manifests if manifest.name and not manifest.hooks},
-        **dict.fromkeys(upgrade.added),
-        # We can't convert between a CRD's versions.
-        **{new: old.body if old.api_version == new.api_version else None for old, new in upgrade.changed},
-    }
+    # We can't convert between a CRD's versions.
+    writes = outcome_of(release).writes
+    return {new: old.body for new, old, _ in writes if old and old.api_version == new.api_version}
 
 
 def kind_label(manifest: Manifest) -> str:

@@ -2,13 +2,14 @@
 
 import base64
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from harness.gocompat.quantity import parse_quantity
 from harness.kube.defaults import with_defaults
-from harness.kube.schemas import Type
-from harness.kube.upgrades import ChangedObject, as_applied, patched
+from harness.kube.schemas import Type, root_type
+from harness.lifecycle import Outcome
+from harness.lifecycle.merge import Clash, merge
 from harness.model import FieldPath, Json, Key, Manifest
 from harness.model.paths import dig
 
@@ -29,12 +30,7 @@ class Update(NamedTuple):
     type: Type
     written: Json
     """This is the new object as the chart wrote it."""
-
-    @classmethod
-    def of(cls, change: ChangedObject, root: Type) -> "Update":
-        old = with_defaults(replace(change.old, body=_as_version_of(change.old, change.new)), root.minor)
-        merged = patched(old, as_applied(change.old.body), change.new.body, root)
-        return cls(old, with_defaults(Manifest(merged), root.minor), root, change.new.body)
+    clashes: list[Clash]
 
     @property
     def minor(self) -> int:
@@ -51,9 +47,17 @@ class Update(NamedTuple):
             yield from differences(*self.sides(*path), of, path)
 
 
-def _as_version_of(old: Manifest, new: Manifest) -> Json:
-    """Return the old object at the new apiVersion. Immutable fields are alike in a kind's versions."""
-    return {**old.body, "apiVersion": new.api_version}
+def updates(outcome: Outcome) -> Iterator[tuple[Manifest, Manifest, Update]]:
+    """Yield each built-in object that the command changes in place: before, after, and as merged."""
+    for old, new in outcome.changes:
+        if root := root_type(outcome.store.minor, new.api_version, new.kind):
+            yield old, new, _update(old, new, root, outcome.helm_major)
+
+
+@lru_cache(maxsize=256)
+def _update(old: Manifest, new: Manifest, root: Type, helm_major: int) -> Update:
+    before, after, clashes = merge(old, new, root, helm_major)
+    return Update(before, with_defaults(Manifest(after), root.minor), root, new.body, clashes)
 
 
 def differences(old: Any, new: Any, of: Type, at: FieldPath = ()) -> Iterator[FieldPath]:

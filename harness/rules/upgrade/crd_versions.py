@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.kube.crds import crd_versions, is_crd
-from harness.kube.upgrades import upgrade_of
+from harness.lifecycle import outcome_of
 from harness.model import Finding, Release, Severity
 from harness.rules.rule import Rule, check
 from harness.rules.upgrade.immutable import could_be_installed
@@ -26,7 +26,7 @@ VERSION_DROPPED = Rule(
 
 @check(STORED_VERSION, VERSION_DROPPED)
 def dropped_versions(release: Release) -> Iterator[Finding]:
-    for old, new in upgrade_of(release).changed:
+    for old, new in outcome_of(release).changes if release.previous else ():
         now = {version.name: version for version in crd_versions(new.body)} if is_crd(new) else {}
         for version in crd_versions(old.body) if now else ():
             path = "spec", "versions"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from harness.model.cluster import FAR_FUTURE
-from harness.model.paths import dig, dig_map
+from harness.model.paths import dig_map
 from harness.rules.upgrade import jobs, pods, services, volumes
 from harness.rules.upgrade.compare import Refusal, Update
 
@@ -45,18 +45,6 @@ def _immutable_data(update: Update) -> Iterator[Refusal]:
             yield Refusal((written, key), "the previous release set `immutable: true`")
 
 
-def _update_strategy(update: Update) -> Iterator[Refusal]:
-    """Refuse OnDelete if the patch keeps the `rollingUpdate` that the server filled in."""
-    path = "spec", "updateStrategy"
-    left_over = dig(update.new, *path, "rollingUpdate") and not dig(update.written, *path, "rollingUpdate")
-    if left_over and dig(update.new, *path, "type") == "OnDelete":
-        yield Refusal(
-            (*path, "type"),
-            "the rollingUpdate that the server filled in stays",
-            unless="the chart writes `rollingUpdate: null`, or Helm replaces the object (--force)",
-        )
-
-
 _SELECTOR = frozen("spec.selector")
 
 CHECKS: dict[str, tuple[UpdateCheck, ...]] = {
@@ -67,7 +55,6 @@ CHECKS: dict[str, tuple[UpdateCheck, ...]] = {
         _SELECTOR,
         frozen("spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"),
         frozen("spec.revisionHistoryLimit", until=30),
-        _update_strategy,
     ),
     "ControllerRevision": (frozen("data"),),
     "Job": (

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from harness.kube.schemas import root_type
-from harness.kube.upgrades import ChangedObject, upgrade_of
+from harness.lifecycle import FaultKind, Outcome, outcome_of
 from harness.model import Finding, Manifest, Release, Severity, format_path
 from harness.model.paths import dig
+from harness.rules.install.ids import BY_FAULT
+from harness.rules.install.verdicts import for_each_helm
 from harness.rules.registry import builtin_checks
 from harness.rules.rule import Rule, check
 from harness.rules.schema.admissions import custom_resources
-from harness.rules.upgrade.compare import Refusal, Update
+from harness.rules.upgrade.compare import Refusal, Update, updates
 from harness.rules.upgrade.frozen import CHECKS
 
 IMMUTABLE = Rule(
@@ -36,18 +37,25 @@ _HINTS = {
 }
 _PRIVATE_STEPS = {"data", "stringData", "binaryData", "env", "args", "command", "parameters"}
 _LONGEST_VALUE = 60
+# Helm 4 applies an object over a hook or a duplicate of the same name, even on an install.
+_ON_INSTALL = BY_FAULT[FaultKind.ALREADY_EXISTS]["install"]
 
 
-@check(IMMUTABLE)
+@check(IMMUTABLE, _ON_INSTALL)
 def immutable_fields(release: Release) -> Iterator[Finding]:
-    for change in upgrade_of(release).changed:
-        root = root_type(release.cluster.minor, change.new.api_version, change.new.kind)
-        if not root or change.new.kind not in CHECKS:
-            continue
-        update = Update.of(change, root)
-        refusals = [refusal for run in CHECKS[change.new.kind] for refusal in run(update)]
-        if refusals and could_be_installed(release, change.old):
-            yield from (_finding(change, update, refusal) for refusal in refusals)
+    return for_each_helm(release, _findings)
+
+
+def _findings(release: Release, outcome: Outcome) -> Iterator[Finding]:
+    for old, new, update in updates(outcome):
+        refusals = [refusal for run in CHECKS.get(new.kind, ()) for refusal in run(update)]
+        for refusal in refusals if refusals and could_be_installed(release, old) else ():
+            found = _finding(new, update, refusal)
+            if outcome.command == "upgrade":
+                yield found
+            else:
+                message = f"`helm install` applies this over another {new.ref}: {found.message}"
+                yield _ON_INSTALL.finding(new, ("metadata", "name"), message, severity=found.severity)
 
 
 def could_be_installed(release: Release, old: Manifest) -> bool:
@@ -59,8 +67,8 @@ def could_be_installed(release: Release, old: Manifest) -> bool:
     return not any(f.severity is Severity.ERROR and f.rule != "api/not-served" for f in found)
 
 
-def _finding(change: ChangedObject, update: Update, refusal: Refusal) -> Finding:
-    kind, unless = change.new.kind, refusal.unless
+def _finding(new: Manifest, update: Update, refusal: Refusal) -> Finding:
+    kind, unless = new.kind, refusal.unless
     if kind == "Job" and (seconds := dig(update.old, "spec", "ttlSecondsAfterFinished")) is not None:
         unless = f"the Job is gone by then, {seconds} s after it finished"
     field = format_path(refusal.path)
@@ -69,7 +77,7 @@ def _finding(change: ChangedObject, update: Update, refusal: Refusal) -> Finding
     if unless:
         message += f": the upgrade fails unless {unless}"
     severity = Severity.WARNING if unless else Severity.ERROR
-    return IMMUTABLE.finding(change.new, refusal.path, message, hint=_HINTS.get(kind), severity=severity)
+    return IMMUTABLE.finding(new, refusal.path, message, hint=_HINTS.get(kind), severity=severity)
 
 
 def _what_happens(update: Update, refusal: Refusal) -> str:
@@ -100,7 +108,7 @@ CEL_TRANSITION = Rule(
 
 @check(CEL_TRANSITION)
 def cel_transitions(release: Release) -> Iterator[Finding]:
-    patched = {change.new for change in upgrade_of(release).changed}
+    patched = {new for _, new in outcome_of(release).changes}
     for resource in custom_resources(release):
         admission = resource.admission
         for failure in admission.failures if admission and resource.manifest in patched else ():

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from harness.kube.catalog import builtin_groups
 from harness.kube.crds import defined_kind
-from harness.kube.upgrades import is_kept, upgrade_of
+from harness.lifecycle import outcome_of
+from harness.lifecycle.revision import folder_of, in_crds_folder, is_kept
 from harness.model import Finding, Manifest, Release, Severity
 from harness.model.spelling import closest
 from harness.rules.rule import Rule, check
@@ -36,12 +37,19 @@ _CONSEQUENCES = {
 
 @check(REMOVED, RENAMED)
 def lost_data(release: Release) -> Iterator[Finding]:
-    upgrade = upgrade_of(release)
-    candidates = list(upgrade.added)
-    for old in upgrade.removed:
-        if old.kind not in _CONSEQUENCES or old.group not in builtin_groups():
+    if release.previous is None:
+        return
+    outcome = outcome_of(release)
+    candidates = [new for new, old, _ in outcome.writes if not old and not new.hooks]
+    static = {manifest.name for manifest in release.manifests if in_crds_folder(manifest)}
+    for old in outcome.removed:
+        # A saved manifest may not say that it came from crds/ too.
+        was_static = old.name in static and folder_of(old) is None
+        if old.kind not in _CONSEQUENCES or old.group not in builtin_groups() or was_static:
             continue
         deletes = f"Helm deletes {old.ref}, {_CONSEQUENCES[old.kind]}"
+        if "helm.sh/resource-policy" in old.annotations:
+            deletes += " (an upgrade honours only the exact resource-policy `keep`)"
         if new := _successor(old, candidates):
             candidates.remove(new)
             field, was = (

@@ -309,10 +309,10 @@ def test_duplicates():
 
 
 def test_hook_order():
-    job = mounts("script", kind="Job", meta=hook("pre-install"))
-    assert "the install hangs" in only("error ref/hook-order", job, make("ConfigMap", "script"))
+    job = workload("envFrom: [{configMapRef: {name: script}}]", kind="Job", meta=hook("pre-install"))
+    assert "Helm creates later" in only("error ref/hook-order", job, make("ConfigMap", "script"))
     late = make("ConfigMap", "script", meta=hook("pre-install", "helm.sh/hook-weight: '5'"))
-    assert "higher weight" in only("error ref/hook-order", job, late)
+    assert "then weight" in only("error ref/hook-order", job, late)
     deleted = make(
         "ConfigMap", "script", meta=hook("pre-install", "helm.sh/hook-delete-policy: hook-succeeded")
     )

@@ -1,0 +1,121 @@
+"""Holds the objects that a cluster is known to have at one moment."""
+
+from collections import defaultdict
+from enum import Enum, auto
+from typing import NamedTuple
+
+from harness.kube.catalog import entry_for
+from harness.kube.crds import CRD_GROUP, CRD_KIND, GroupKind, defined_kind, is_crd, known_crds
+from harness.lifecycle.builtin import GROUPS, is_built_in
+from harness.model import Manifest, Release
+from harness.model.paths import dig
+
+
+class Identity(NamedTuple):
+    group: str
+    kind: str
+    namespace: str
+    """Empty for an object of cluster scope."""
+    name: str
+
+    @classmethod
+    def built_in(cls, kind: str, namespace: str, name: str) -> "Identity":
+        return cls(GROUPS.get(kind, ""), kind, namespace, name)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name!r}"
+
+
+class Origin(Enum):
+    KUBERNETES = auto()
+    DECLARED = auto()
+    ASSUMED = auto()
+    """A declared CRD, of which only the schema is known and not the owner."""
+    USER = auto()
+    """The release's namespace, which must exist before Helm can store the release."""
+    CRDS_FOLDER = auto()
+    HOOK = auto()
+    RELEASE = auto()
+
+
+class Stored(NamedTuple):
+    manifest: Manifest
+    origin: Origin
+
+
+class ObjectStore:
+    """Starts with what Kubernetes makes, what the cluster declares, and the release's namespace."""
+
+    def __init__(self, release: Release) -> None:
+        self.minor = release.cluster.minor
+        self._release = release
+        self._objects: dict[tuple[str, str], dict[Identity, Stored]] = defaultdict(dict)
+        self._crds: dict[GroupKind, Manifest] = {}
+        namespace = Identity.built_in("Namespace", "", release.namespace)
+        if not self.get(namespace):
+            self.put(_stub(namespace), Origin.USER)
+        for crd in release.cluster.crds:
+            self.put(crd, Origin.ASSUMED)
+        for manifest in release.cluster.objects:
+            identity = self.identity(manifest)
+            home = Identity.built_in("Namespace", "", identity.namespace)
+            if home.name and not self.get(home):
+                self.put(_stub(home), Origin.ASSUMED)
+            self.put(manifest, Origin.DECLARED)
+
+    def identity(self, manifest: Manifest) -> Identity:
+        namespace = self._release.namespace_of(manifest) if self.is_namespaced(manifest) is not False else ""
+        return Identity(manifest.group, manifest.kind, namespace, manifest.name)
+
+    def is_namespaced(self, manifest: Manifest) -> bool | None:
+        """Return whether the object's kind has namespaces, or None if the kind is unknown."""
+        if entry := entry_for(self.minor, manifest.api_version, manifest.kind):
+            return entry.resource.namespaced
+        crd = self.crd_of(manifest) or known_crds(self._release).get((manifest.group, manifest.kind))
+        return dig(crd.body, "spec", "scope") != "Cluster" if crd else None
+
+    def crd_of(self, manifest: Manifest) -> Manifest | None:
+        return self._crds.get((manifest.group, manifest.kind))
+
+    def get(self, identity: Identity) -> Stored | None:
+        if stored := self._objects[identity.kind, identity.namespace].get(identity):
+            return stored
+        if is_built_in(*identity) and (
+            not identity.namespace or self.find("Namespace", "", identity.namespace)
+        ):
+            return Stored(_stub(identity), Origin.KUBERNETES)
+        return None
+
+    def find(self, kind: str, namespace: str, name: str) -> Manifest | None:
+        """Return an object of a built-in kind. Of one that Kubernetes makes, only the name is known."""
+        stored = self.get(Identity.built_in(kind, namespace, name))
+        return stored.manifest if stored else None
+
+    def of_kind(self, kind: str, namespace: str, group: str | None = None) -> list[Manifest]:
+        """Return the declared and the release's objects of a kind, in the order of their creation."""
+        group = GROUPS.get(kind, "") if group is None else group
+        return [each.manifest for key, each in self._objects[kind, namespace].items() if key.group == group]
+
+    def put(self, manifest: Manifest, origin: Origin) -> None:
+        identity = self.identity(manifest)
+        self._objects[identity.kind, identity.namespace][identity] = Stored(manifest, origin)
+        if is_crd(manifest):
+            self._crds[defined_kind(manifest.body)] = manifest
+
+    def delete(self, identity: Identity) -> None:
+        """Delete an object, with a namespace's contents or a CRD's objects."""
+        stored = self._objects[identity.kind, identity.namespace].pop(identity, None)
+        if stored and identity[:2] == ("", "Namespace"):
+            for place in [place for place in self._objects if place[1] == identity.name]:
+                del self._objects[place]
+        elif stored and identity[:2] == (CRD_GROUP, CRD_KIND):
+            defined = defined_kind(stored.manifest.body)
+            self._crds.pop(defined, None)
+            for place, found in self._objects.items():
+                self._objects[place] = {key: each for key, each in found.items() if key[:2] != defined}
+
+
+def _stub(identity: Identity) -> Manifest:
+    metadata = {"name": identity.name, "namespace": identity.namespace}
+    api_version = f"{identity.group}/v1".removeprefix("/")
+    return Manifest({"apiVersion": api_version, "kind": identity.kind, "metadata": metadata})

@@ -1,0 +1,79 @@
+"""Finds why the API server refuses one write, for the way in which Helm 3 or Helm 4 sends it."""
+
+from collections.abc import Iterator
+
+from harness.kube.selectors import label_selector
+from harness.lifecycle.list_keys import BadKey, bad_keys
+from harness.lifecycle.outcome import Fault, FaultKind
+from harness.lifecycle.store import ObjectStore
+from harness.model import Manifest, format_path
+from harness.model.paths import dig, dig_list
+
+# The labels of the ClusterRoles that Kubernetes makes.
+_BUILT_IN_LABELS = [
+    {"kubernetes.io/bootstrapping": "rbac-defaults", f"rbac.authorization.k8s.io/aggregate-to-{role}": "true"}
+    for role in ("view", "edit", "admin")
+]
+
+
+def apply_faults(new: Manifest, old: Manifest | None, store: ObjectStore) -> Iterator[Fault]:
+    """Yield what server-side apply refuses, and a plain create or patch accepts."""
+    for bad in bad_keys(new, store.minor):
+        if bad.first is not None:
+            what = " and ".join(bad.keys) or "value"
+            message = f"server-side apply refuses a list item with the same {what} as {_item(bad, bad.first)}"
+            yield Fault(FaultKind.LIST_KEY, new, _key_path(bad), message)
+        elif dig(new.body, *bad.path) is None:
+            yield Fault(FaultKind.LIST_KEY, new, bad.path, "server-side apply refuses a null list item")
+    if old and (new.group, new.kind) == ("rbac.authorization.k8s.io", "ClusterRole"):
+        yield from _aggregated_rules(new, old, store)
+
+
+def patch_faults(new: Manifest, old: Manifest, store: ObjectStore) -> Iterator[Fault]:
+    """Yield the lists for which Helm 3 can't compute a patch, since a live or a new item has no key."""
+    for side in old, new:
+        for bad in bad_keys(side, store.minor):
+            path = bad.path[:-1]
+            is_compared = dig_list(old.body, *path) and isinstance(dig(new.body, *path), list)
+            # The server stores no empty key, but the chart's own text has it.
+            lacks_key = bad.keys and dig(side.body, *bad.path, bad.keys[0]) in (None, "")
+            if (
+                is_compared
+                and lacks_key
+                and (side is old or bad.keys[0] not in (dig(new.body, *bad.path) or ()))
+            ):
+                whose = "the previous release's " if side is old else ""
+                message = (
+                    f"Helm 3 can't patch this list, as {whose}{_item(bad, bad.path[-1])} has no {bad.keys[0]}"
+                )
+                yield Fault(FaultKind.LIST_KEY, new, path, message)
+                return
+
+
+def _item(bad: BadKey, index: int | str) -> str:
+    return format_path((bad.path[-2], index))
+
+
+def _key_path(bad: BadKey) -> tuple[str | int, ...]:
+    return (*bad.path, *bad.keys) if len(bad.keys) == 1 else bad.path
+
+
+def _aggregated_rules(new: Manifest, old: Manifest, store: ObjectStore) -> Iterator[Fault]:
+    """Yield the conflict with the controller that fills in the rules of an aggregated ClusterRole."""
+    selectors = [
+        label_selector(each) for each in dig_list(old.body, "aggregationRule", "clusterRoleSelectors")
+    ]
+    if not selectors or "rules" not in new.body:
+        return
+    parts = [
+        role
+        for role in store.of_kind("ClusterRole", "")
+        if role.name != new.name and any(selector.matches(role.labels) for selector in selectors)
+    ]
+    rules = [rule for role in parts for rule in dig_list(role.body, "rules")]
+    takes_built_in = any(selector.matches(labels) for selector in selectors for labels in _BUILT_IN_LABELS)
+    if takes_built_in or (rules and rules != new.body["rules"]):
+        message = (
+            "server-side apply refuses to overwrite `rules`, which the aggregation controller has filled in"
+        )
+        yield Fault(FaultKind.FIELD_CONFLICT, new, ("rules",), message)
