@@ -1,6 +1,6 @@
 """Runs one case, from its render to its findings. Every command and front end goes through `run_case`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +9,7 @@ from harness.engine.annotations import apply_annotations
 from harness.engine.failures import lint_findings, render_findings, with_values_to_give
 from harness.engine.options import Options, reproduce_command
 from harness.engine.redaction import redact_result, redact_selection
-from harness.engine.renders import Render, earlier_release, parse_release
+from harness.engine.renders import Render, RenderFunction, earlier_release, parse_release
 from harness.engine.rules import RuleSet, run_rules, with_counts, with_namespace
 from harness.engine.snapshots.compare import compare, stored_release
 from harness.engine.snapshots.masking import masked_objects
@@ -55,11 +55,12 @@ class CaseRunner:
     repository_crds: Callable[[], Mapping[GroupKind, Manifest]]
     servers: "ServerPool | None"
 
-    def run_case(self, case: Case, steps: Step, rendered: RenderResult | None = None) -> CaseRun:
-        """Render the case, unless `rendered` already holds its output, and take the given steps."""
+    def run_case(self, case: Case, steps: Step, render: RenderFunction | None = None) -> CaseRun:
+        """Render the case and take the given steps. `render` stands in for the renderer, in upgrades too."""
+        render = render or self.renderer.render
         first = replace(case, previous=None, revision=1) if Step.UPGRADE in steps else case
         with timed(f"{case.id}: rendering"):
-            rendered = rendered or self.renderer.render(first)
+            rendered = render(first)
             release = replace(parse_release(first, rendered), previous=earlier_release(case, case.previous))
         if case.deployer.tool is not Tool.ARGO:
             release = replace(release, helm_major=self.renderer.helm.numbers[0])
@@ -80,7 +81,7 @@ class CaseRunner:
         may_upgrade = Step.UPGRADE in steps and release.previous and rendered.source and not case.fails_with
         if Step.RULES in steps and (is_sound or may_upgrade):
             with timed(f"{case.id}: running the rules"):
-                run = self._check(first, run, steps)
+                run = self._check(first, run, steps, render)
         result = run.result
         findings = [
             *result.findings,
@@ -128,7 +129,7 @@ class CaseRunner:
         result = replace(result, findings=tuple(found[:count]), idle_annotations=tuple(found[count:]))
         return redact_result(result, release, reproduce)
 
-    def _check(self, case: Case, run: CaseRun, steps: Step) -> CaseRun:
+    def _check(self, case: Case, run: CaseRun, steps: Step, render: RenderFunction) -> CaseRun:
         """Add what the rules, the servers and a rehearsal find in the render and in its upgrades."""
         rendered, result, upgrades = run.rendered, run.result, run.upgrades
         release = replace(run.release, repository_crds=self.repository_crds())
@@ -136,7 +137,7 @@ class CaseRunner:
         find = partial(run_rules, servers=servers, apply=self.renderer.helm.numbers >= (4,))
         if Step.UPGRADE in steps:
             findings, upgrades = check_with_upgrades(
-                Render(case, rendered, release), self.renderer, self.rules, find
+                Render(case, rendered, release), render, self.rules, find
             )
         else:
             findings = find(release, self.rules.checks)
@@ -151,7 +152,16 @@ class CaseRunner:
 
     def masked_objects(self, case: Case, release: Release, *, any_helm: bool = True) -> list[Json]:
         """Return the release's objects as a snapshot holds them, in the same order."""
-        return masked_objects(self.renderer, case, release, self.plan.config.masks, any_helm=any_helm)
+
+        def peers() -> Iterator[Case]:
+            declared = self.plan.declared.values()
+            return (
+                each
+                for each in declared
+                if (each.chart.label, each.variant) == (case.chart.label, case.variant)
+            )
+
+        return masked_objects(self.renderer, case, release, self.plan.config.masks, peers, any_helm=any_helm)
 
     def _rehearse(
         self, case: Case, rendered: RenderResult, release: Release, offline: list[Finding]

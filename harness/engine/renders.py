@@ -1,9 +1,12 @@
 """Reads Helm's output into the release that the rules see."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from harness.kube.manifests import parse_manifests
 from harness.model import Case, Manifest, Release, RenderResult
+
+RenderFunction = Callable[[Case], RenderResult]
 
 
 class Render(NamedTuple):

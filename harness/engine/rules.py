@@ -61,7 +61,9 @@ class RuleSet:
     def upgrade_checks(self) -> tuple[Check, ...]:
         """The built-in checks that can find more in an upgrade than in an install of the same objects."""
         return tuple(
-            check for check in builtin_checks() if any(rule.id.startswith("upgrade/") for rule in check.rules)
+            check
+            for check in builtin_checks()
+            if check.reads_previous or any(rule.id.startswith("upgrade/") for rule in check.rules)
         )
 
     @cached_property

@@ -42,7 +42,7 @@ _SERIALISER = r"(?:to|mustTo)(?:Yaml|YamlPretty|Json|PrettyJson|RawJson|Toml|Str
 _ASKS = re.compile("Capabilities|lookup|Release|IsUpgrade|IsInstall|Revision")
 _CHANGES = re.compile("Capabilities|tpl|Yaml|Json|Toml|toString")
 _NEEDS_ENDPOINT = re.compile(rf'"Capabilities"|{QUOTED}|\.Capabilities\b|(?<![\w.$])lookup\b')
-_SERIALISER_CALL = re.compile(rf"{QUOTED}|(?<![\w.$])({_SERIALISER})")
+SERIALISER_CALL = re.compile(rf"{QUOTED}|(?<![\w.$])({_SERIALISER})")
 
 # Each chart has its own `$`, and all share one `.Release`.
 _PRELUDE = """
@@ -137,7 +137,7 @@ def with_answers(
         return f'include "{MARK}.{match[1]}"' if match[1] else match[0]
 
     def rewrite(action: re.Match[str], _file: str) -> str:
-        code = _SERIALISER_CALL.sub(guard, _QUESTION.sub(answer, action[0]))
+        code = SERIALISER_CALL.sub(guard, _QUESTION.sub(answer, action[0]))
         return filter_first_argument(code, ["tpl"], lambda _: f'include "{MARK}.tpl"')
 
     copy = rewrite_actions(source, _CHANGES, rewrite)

@@ -4,8 +4,8 @@ from base64 import b64decode
 
 from harness.helm.actions import MARK, with_files
 from harness.model import ChartSource
+from harness.model.chart import NOTES_FILE
 
-NOTES_FILE = "templates/NOTES.txt"
 REPORTER_FILE = f"templates/NOTES.{MARK}.yaml"
 """Helm runs a folder's templates in reverse order of name, so this one directly follows NOTES.txt."""
 

@@ -1,8 +1,9 @@
 """Renders charts with the real Helm, as their clusters would, and no more often than it must."""
 
 import logging
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -11,9 +12,15 @@ from harness.chart.loader import BuiltChart
 from harness.chart.tree import enabled_tree, skipped_dependencies
 from harness.chart.values import load_values
 from harness.helm.actions import with_files, with_prelude
-from harness.helm.capabilities import CapabilityUsage, capability_usage, proven_outputs, with_answers
+from harness.helm.capabilities import (
+    Answers,
+    CapabilityUsage,
+    capability_usage,
+    proven_outputs,
+    with_answers,
+)
 from harness.helm.lint import LintMessage, helm_lint
-from harness.helm.notes import NOTES_FILE, REPORTER_FILE, with_notes_reporter
+from harness.helm.notes import REPORTER_FILE, with_notes_reporter
 from harness.helm.output import file_of, split_invalid_outputs
 from harness.helm.program import Helm
 from harness.helm.refusals import TaggedRefusals, is_indirect
@@ -23,10 +30,18 @@ from harness.helm.target import TargetCluster
 from harness.helm.template import TemplateRun, helm_template
 from harness.helm.upgrade_usage import upgrade_usage
 from harness.helm.values_schema import SCHEMA_ERROR, FailedDownload, raise_failed_download, without_downloads
+from harness.helm.whole_context import (
+    LIST_REFUSED,
+    refusing_api_list,
+    refusing_apis,
+    values_ask_cluster,
+    without_api_list,
+)
 from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
 from harness.kube.manifests import parse_manifests
 from harness.model import Chart, ChartSource, HarnessError, RenderRequest, RenderResult
+from harness.model.chart import NOTES_FILE
 from harness.model.errors import ChartError
 from harness.model.render import FailureKind, Output, RenderFailure, StagedChart
 from harness.model.values import LoadedValues
@@ -35,6 +50,8 @@ from harness.system.processes import ProcessStopped
 from harness.system.store import Store, digest
 
 T = TypeVar("T")
+Peers = Callable[[], Iterable[RenderRequest]]
+"""Gives, in a fixed order, the requests that differ from one only in their cluster."""
 
 _log = logging.getLogger(__name__)
 _CHARTS_KEPT = 4
@@ -89,7 +106,7 @@ class Renderer:
     def lint(self, request: RenderRequest) -> list[LintMessage]:
         """Lint a chart whose files and values can be loaded. Raises ProcessStopped."""
         source, values = self.source(request.chart), load_values(request.values)
-        chart = self._prepared(source, source, None, False)
+        chart = self._prepared(source, source, None, 0)
         key = digest(self._salt, "lint", chart.digest, _inputs(request, values), request.cluster.version)
         folder = self._scratch / chart.digest
         return self._fetch(
@@ -109,10 +126,12 @@ class Renderer:
         *,
         fresh: bool = False,
         debug: bool = False,
+        peers: Peers | None = None,
     ) -> RenderResult:
         """Render the chart, or `source`, a changed copy of it. Every failure comes back in the result.
 
         With `debug`, output that isn't YAML comes back whole. `fresh` runs Helm whatever is cached.
+        `peers` asks for output that is the same on every run even if the chart serialises `$`.
         """
         try:
             values = load_values(request.values)
@@ -134,9 +153,12 @@ class Renderer:
             )
         # What is random must come out anew in each revision, whatever is cached.
         varies = request.previous is not None and upgrade_usage(original, values.merged).varies
-        chart = self._prepared(source or original, original, request.chart_version, varies)
+        age = max(request.revision - 1, 1) if varies else 0
+        chart = self._prepared(source or original, original, request.chart_version, age)
         try:
-            done = None if debug else self._render_shared(chart, request, values, fresh, varies)
+            done = None if debug else self._render_shared(chart, request, values, fresh)
+            if done is None and peers:
+                done = self._render_repeatably(chart, request, values, peers)
             done = done or self._render_served(chart, request, values, fresh, debug)
         except ProcessStopped as stopped:
             failure = RenderFailure(FailureKind.STOPPED, f"Helm {stopped}")
@@ -155,7 +177,7 @@ class Renderer:
         )
 
     def _prepare(
-        self, source: ChartSource, original: ChartSource, version: str | None, later: bool
+        self, source: ChartSource, original: ChartSource, version: str | None, age: int
     ) -> _Prepared:
         copy, skipped = without_downloads(source) if self.helm.offline else (source, [])
         notes = tuple(
@@ -165,20 +187,20 @@ class Renderer:
         if source.metadata.get("deprecated") is True:
             notes += (f"{source.label} is deprecated, according to its Chart.yaml",)
         copy = with_version(copy, version) if version else copy
-        copy = with_later_clock(copy) if later else copy
+        copy = with_later_clock(copy, age) if age else copy
         content = copy.digest if copy is original else content_digest(copy)
         usage = capability_usage(copy) if self._share else None
-        return _Prepared(with_notes_reporter(copy), digest(content, "prepared"), usage, notes)
+        return _Prepared(with_notes_reporter(copy), digest(content, "prepared", age), usage, notes)
 
     def _render_shared(
-        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool, varies: bool
+        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool
     ) -> TemplateRun | None:
         """Render a copy that holds the cluster's answers. Return None unless Helm shows that they suffice."""
         usage = chart.usage
         if usage is None or not usage.can_be_answered(request.cluster.version):
             return None
         answers = usage.answers(request.cluster.version, cache(lambda: self._target(request, values)))
-        revision = Revision.of(request) if usage.reads_revision or varies else Revision()
+        revision = Revision.of(request) if usage.reads_revision else Revision()
 
         def template() -> TemplateRun:
             copy = with_answers(chart.source, usage, answers, revision)
@@ -195,13 +217,60 @@ class Renderer:
             return None
         return done._replace(outputs=outputs)
 
+    def _render_repeatably(
+        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, peers: Peers
+    ) -> TemplateRun:
+        """Render against the endpoint, but keep its list of APIs out of the output."""
+        done = self._render_served(chart, request, values, edit=refusing_api_list)
+        if LIST_REFUSED not in (done.error or ""):
+            return done
+        alone = self._render_alone(chart, request, values, peers)
+        return alone or self._render_served(chart, request, values, edit=without_api_list)
+
+    def _render_alone(
+        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, peers: Peers
+    ) -> TemplateRun | None:
+        """Render the unchanged templates with no cluster. Return None if they need more of one."""
+        usage, revision = capability_usage(chart.source), Revision.of(request)
+
+        def answers_of(each: RenderRequest) -> Answers | None:
+            version, target = each.cluster.version, partial(self._target, each, values)
+            return usage.answers(version, target) if usage.can_be_answered(version) else None
+
+        answers = answers_of(request)
+        if answers is None or values_ask_cluster(chart.source, values.merged):
+            return None
+        # `$` holds the cluster's version too, so the first cluster that answers alike stands for the others.
+        cluster = next(each for each in (*peers(), request) if answers_of(each) == answers).cluster
+        apis = sorted(text for kind, text in usage.questions if kind == "api")
+        key = digest(
+            self._salt, "alone", chart.digest, _inputs(request, values), cluster.version, answers, revision
+        )
+
+        def template() -> TemplateRun:
+            copy = refusing_apis(chart.source, (api for api in apis if not answers[api]))
+            folder = staged(with_prelude(copy, revision.prelude), self._scratch / key)
+            alike = replace(request, cluster=cluster)
+            return helm_template(self.helm, folder, alike, values, None, False, filter(answers.get, apis))
+
+        done = self._fetch(key, request, template)
+        return None if done.error else done
+
     def _render_served(
-        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool, debug: bool
+        self,
+        chart: _Prepared,
+        request: RenderRequest,
+        values: LoadedValues,
+        fresh: bool = False,
+        debug: bool = False,
+        edit: Callable[[ChartSource], ChartSource] | None = None,
     ) -> TemplateRun:
         """Render the unchanged templates against the discovery endpoint."""
         target, revision = self._target(request, values), Revision.of(request)
 
         def run(source: ChartSource, name: str) -> TemplateRun:
+            if edit:
+                source, name = edit(source), digest(name, edit.__name__)
             if revision != Revision():
                 source, name = with_prelude(source, revision.prelude), digest(name, revision)
             return self._template(staged(source, self._scratch / name), request, values, target, debug)
@@ -217,7 +286,16 @@ class Renderer:
             return done._replace(place=tagged.place(run(tagged.source, digest(chart.digest, "tagged")).error))
 
         cluster = request.cluster.version, request.cluster.api_versions, [m.body for m in target.objects]
-        key = digest(self._salt, chart.digest, _inputs(request, values), cluster, revision, debug)
+        key = digest(
+            self._salt,
+            chart.digest,
+            _inputs(request, values),
+            cluster,
+            revision,
+            debug,
+            edit and edit.__name__,
+            target.shows_objects,
+        )
         return template() if fresh else self._fetch(key, request, template)
 
     def _template(
@@ -252,8 +330,9 @@ class Renderer:
 
     def _target(self, request: RenderRequest, values: LoadedValues) -> TargetCluster:
         source = self.source(request.chart)
-        # An upgrade leaves crds/ alone, so it finds only the CRDs of the previous release.
-        charts = [chart for chart in source.family() if chart.crd_files and request.previous is None]
+        # Helm's upgrade leaves crds/ alone, so it finds only the CRDs of the previous release.
+        has_crds = not Revision.of(request).is_upgrade or request.deployer.crds == "replace"
+        charts = [chart for chart in source.family() if chart.crd_files and has_crds]
         if any(chart is not source for chart in charts):
             enabled = {node.source.label for node in enabled_tree(source, values.merged).walk()}
             charts = [chart for chart in charts if chart.label in enabled]
@@ -270,7 +349,8 @@ class Renderer:
 
         key = digest(self._salt, "crds/", source.digest, [chart.label for chart in charts])
         crds = self._store.fetch(key, read) if charts else ()
-        return TargetCluster(request.cluster, request.namespace, crds, tuple(stored_objects(request)))
+        stored = tuple(stored_objects(request))
+        return TargetCluster(request.cluster, request.namespace, crds, stored, request.sees_cluster)
 
 
 def _inputs(request: RenderRequest, values: LoadedValues) -> tuple[object, ...]:

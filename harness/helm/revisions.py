@@ -14,7 +14,7 @@ from harness.model.paths import merged
 
 _DEPLOY_EVENTS = {"pre-install", "post-install", "pre-upgrade", "post-upgrade"}
 _NOW = re.compile(rf"{QUOTED}|(?<![\w.$])(now)\b")
-_TOMORROW = '(dateModify "25h1m1s" now)'
+_DAY_AND_A_BIT = 25 * 3600 + 61
 
 
 class Revision(NamedTuple):
@@ -27,7 +27,7 @@ class Revision(NamedTuple):
     def of(cls, request: RenderRequest) -> "Revision":
         """Return a request's revision, which is at least 2 for an upgrade."""
         is_upgrade = request.previous is not None
-        return cls(is_upgrade, max(request.revision, 1 + is_upgrade))
+        return cls(is_upgrade, max(request.revision, 1 + is_upgrade)) if request.sees_cluster else cls()
 
     @property
     def fields(self) -> dict[str, int]:
@@ -49,11 +49,12 @@ def with_version(source: ChartSource, version: str) -> ChartSource:
     return with_files(replace(source, metadata=metadata), {"Chart.yaml": text.encode()})
 
 
-def with_later_clock(source: ChartSource) -> ChartSource:
-    """Return a copy in which `now` is a day ahead, since no real upgrade shares its install's second."""
+def with_later_clock(source: ChartSource, days: int) -> ChartSource:
+    """Return a copy in which `now` is ahead, since no real upgrade shares its install's second."""
+    later = f'(dateModify "{days * _DAY_AND_A_BIT}s" now)'
 
     def rewrite(action: re.Match[str], _file: str) -> str:
-        return _NOW.sub(lambda match: _TOMORROW if match[1] else match[0], action[0])
+        return _NOW.sub(lambda match: later if match[1] else match[0], action[0])
 
     return rewrite_actions(source, re.compile(r"\bnow\b"), rewrite)
 
@@ -61,7 +62,7 @@ def with_later_clock(source: ChartSource) -> ChartSource:
 def stored_objects(request: RenderRequest) -> Iterator[Manifest]:
     """Yield the objects that the previous release left in the cluster, with the metadata that Helm adds."""
     ownership = {"metadata": ownership_metadata(request.release_name, request.namespace)}
-    render = sort_render(request.previous or (), None)
+    render = sort_render((request.previous or ()) if request.sees_cluster else (), None)
     yield from render.crds
     for hook in render.hooks:
         if _DEPLOY_EVENTS.intersection(hook.events) and SUCCEEDED not in hook.policies:

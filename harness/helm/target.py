@@ -18,6 +18,8 @@ class TargetCluster:
     """The resources from the chart's `crds/`, which Helm installs before it renders."""
     stored: tuple[Manifest, ...] = ()
     """The objects of the release that is upgraded. Only its CRDs add to what the cluster serves."""
+    shows_objects: bool = True
+    """Whether `lookup` finds anything."""
     lookups: list[Lookup] = field(default_factory=list)
     """What Helm has asked for so far."""
 
@@ -51,13 +53,18 @@ class TargetCluster:
 
     def find(self, resource: Resource, namespace: str | None) -> Iterator[Json]:
         """Yield the objects of a resource, in one namespace or in all."""
-        for manifest in self.objects:
+        for manifest in self.objects if self.shows_objects else ():
             home = (manifest.namespace or self.namespace) if resource.namespaced else None
             if (manifest.group, manifest.kind) == (resource.group, resource.kind) and namespace in (
                 None,
                 home,
             ):
-                yield _as_stored(manifest, resource, home)
+                yield _as_stored(self._read_back(manifest), resource, home)
+
+    def _read_back(self, manifest: Manifest) -> Manifest:
+        from harness.kube.stored import as_read_back
+
+        return Manifest(as_read_back(manifest, self.cluster.minor)) if manifest in self.stored else manifest
 
 
 def _undescribed(name: str) -> Resource:

@@ -1,7 +1,7 @@
 """Runs `helm template` once."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -58,8 +58,12 @@ def helm_template(
     values: LoadedValues,
     target: TargetCluster | None,
     debug: bool = False,
+    apis: Iterable[str] = (),
 ) -> TemplateRun:
-    """Render a chart against a served `target`, or else against no cluster. Raises ProcessStopped."""
+    """Render a chart against a served `target`, or else against no cluster. Raises ProcessStopped.
+
+    With no cluster, Helm adds `apis` to its own list.
+    """
     with scratch_folder() as folder, ExitStack() as cleanup:
         # With --output-dir, no text of the chart can pass for the header of another template. Nor does Helm
         # look each object up, so kinds that the cluster lacks still render.
@@ -78,6 +82,7 @@ def helm_template(
             arguments += ["--dry-run=server"] * (helm.numbers >= _FIRST_WITH_SERVER_DRY_RUN)
         else:
             arguments.append(f"--kube-version={request.cluster.version.full}")
+            arguments += (f"--api-versions={api}" for api in apis)
         done = helm.run([*arguments, "--", request.release_name, chart], folder, env)
         if done.status == 0:
             return TemplateRun(decode_notes(read_outputs(folder / "out")), None, warnings(done.stderr))

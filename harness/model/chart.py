@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from harness.model.paths import Json, dig_text
 
+NOTES_FILE = "templates/NOTES.txt"
+
 
 class ChartReference(NamedTuple):
     """Names a chart as Helm's command line does: by a path or URL, or by its name in a repository."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harness.model.chart import Chart, ChartSource
 from harness.model.cluster import Cluster
-from harness.model.deployer import Deployer
+from harness.model.deployer import Deployer, Tool
 from harness.model.manifest import Manifest
 from harness.model.values import LoadedValues, Values
 
@@ -28,6 +28,11 @@ class RenderRequest:
     """`.Release.Revision`; an upgrade has at least 2."""
     chart_version: str | None = None
     """A version that the chart gets in place of its own."""
+
+    @property
+    def sees_cluster(self) -> bool:
+        """Whether the templates can tell an upgrade, and `lookup` finds objects. Argo CD only templates."""
+        return self.deployer.tool is not Tool.ARGO
 
 
 class Lookup(NamedTuple):

@@ -43,6 +43,7 @@ def _values(release: Release) -> Any:
 _OF_RELEASE: dict[str, tuple[CelType, Callable[[Release], Any]]] = {
     "release.name": (TEXT, lambda release: release.name or ""),
     "release.namespace": (TEXT, lambda release: release.namespace),
+    "release.notes": (TEXT, lambda release: release.notes_text or ""),
     "release.objects": (LIST, _objects),
     "release.containers": (LIST, _bodies("container")),
     "release.configs": (LIST, _bodies("config")),

@@ -58,11 +58,13 @@ class Check:
 
     rules: tuple[Rule, ...]
     run: ReleaseFunction
+    reads_previous: bool = False
+    """It compares with the previous release. A check with an `upgrade/` rule need not say so."""
 
 
-def check(*rules: Rule) -> Callable[[ReleaseFunction], Check]:
+def check(*rules: Rule, reads_previous: bool = False) -> Callable[[ReleaseFunction], Check]:
     """Declare a function of the whole release. The registry finds it in any module under `rules/`."""
-    return lambda function: Check(rules, function)
+    return lambda function: Check(rules, function, reads_previous)
 
 
 def object_check(*rules: Rule) -> Callable[[ObjectFunction], Check]:

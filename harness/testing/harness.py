@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import wraps
 from os import PathLike
 from pathlib import Path
@@ -54,6 +55,7 @@ class Settings(TypedDict, total=False):
     api_versions: Sequence[str]
     release_name: str
     namespace: str
+    upgrade_from: Release
 
 
 class Harness:
@@ -98,6 +100,9 @@ class Harness:
         for name in "values_files", "api_versions":
             if isinstance(settings.get(name), str | PathLike):
                 raise TypeError(f"{name} must be a list")
+        earlier = settings.get("upgrade_from")
+        if not isinstance(earlier, Release | None):
+            raise TypeError("upgrade_from must be a Release, as `render` returns it")
         path = self._session.plan.config.folder / Path(chart)
         overrides = [Override((), json.loads(json.dumps(dict(settings.get("values", {})))))]
         try:
@@ -113,10 +118,13 @@ class Harness:
             cluster=settings.get("cluster"),
             versions=versions,
             api_versions=tuple(settings.get("api_versions", ())),
-            release_name=settings.get("release_name"),
-            namespace=settings.get("namespace"),
+            release_name=settings.get("release_name", earlier.name if earlier else None),
+            namespace=settings.get("namespace", earlier.namespace if earlier else None),
         )
-        return single_case(self._session.plan, path, case_settings)
+        case = single_case(self._session.plan, path, case_settings)
+        if earlier is None:
+            return case
+        return replace(case, previous=earlier._release.manifests, revision=earlier.revision + 1)
 
 
 class _Checker:

@@ -48,6 +48,8 @@ class Release:
         self.features = release.cluster.features
         self.case = release.case.id if release.case else None
         self.axes = dict(release.case.axes) if release.case else {}
+        self.revision = release.case.revision if release.case else 1
+        self.notes = release.notes_text or ""
         self.chart = release.source.name if release.source else None
 
     @cached_property

@@ -116,3 +116,17 @@ def test_a_chart_that_refuses_the_steady_copy_is_stored_as_it_really_renders(wor
     workspace.chart("web", {"templates/a.yaml": template})
     workspace.update("--snapshots=snapshots")
     assert stored_object(workspace, "web/configmap.c.yaml")["data"] == {"a": "x-<varies>"}
+
+
+@pytest.mark.parametrize("question", ["", '{{ $_ := lookup "v1" "Secret" "default" "x" }}'])
+@pytest.mark.parametrize("serialiser", ["toYaml", "toJson"])
+def test_a_checksum_of_the_whole_context_is_stable(workspace, question, serialiser):
+    template = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  sum: x{{ %s $ | sha256sum }}\n"
+    workspace.chart("web", {"templates/a.yaml": template % serialiser + question, "values.yaml": "a: 1"})
+    workspace.write(
+        "harness.yaml", "charts: {web: {}}\nsnapshots: snapshots\nkube-versions: ['1.33', '1.34']\n"
+    )
+    workspace.update()
+    assert workspace.findings("--no-cache", "--kube-version=1.34") == []
+    workspace.edit("web/values.yaml", "1", "2")
+    assert [found["rule"] for found in workspace.findings("--kube-version=1.34")] == ["snapshot/changed"]

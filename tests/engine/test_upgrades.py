@@ -1,7 +1,15 @@
+from dataclasses import replace
+
 import pytest
 
+from harness.engine.options import Options
+from harness.engine.session import open_session
+from harness.engine.steps import Step
 from harness.engine.upgrades.render import next_version
 from harness.helm import renderer
+from harness.model.deployer import Deployer, Tool
+from harness.plan.planner import make_plan
+from harness.plan.selection import Selection
 
 CHART = {"Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\n"}
 DEPLOYMENT = """\
@@ -233,3 +241,52 @@ def test_diff_checks_both_the_fresh_install_and_the_upgrade(workspace):
 def test_diff_only_warns_of_what_the_next_upgrade_would_refuse(workspace):
     findings = diff_after(workspace, config_map(), deployment("web-{{ .Chart.Version }}"))["findings"]
     assert [(each["rule"], each["severity"]) for each in findings] == [("upgrade/immutable", "warning")]
+
+
+def test_diff_shows_an_edit_to_an_object_that_only_upgrades_render(workspace):
+    old = on_upgrade(job("job-{{ .Release.Revision }}"))
+    [group] = diff_after(workspace, old, old.replace("job:1", "job:2"))["changes"]
+    assert "Job/job-2" in str(group)
+    assert "job:2" in str(group)
+
+
+def test_lookup_sees_what_the_server_fills_in(workspace):
+    write(
+        workspace,
+        """\
+{{ $old := lookup "v1" "Service" .Release.Namespace "web" }}
+apiVersion: v1
+kind: Service
+metadata: {name: web}
+spec:
+  ports: [{port: 80}]
+  {{- if .Release.IsUpgrade }}
+  type: {{ required "no default" $old.spec.type }}
+  clusterIP: {{ required "no address" $old.spec.clusterIP }}
+  # {{ required "no uid" $old.metadata.uid }} {{ $old.status.loadBalancer.ingress }}
+  {{- end }}
+""",
+    )
+    assert found(workspace) == []
+
+
+def test_explore_reaches_a_fault_of_upgrades(workspace):
+    template = "{{ if .Values.migrate }}\n" + on_upgrade(job("Bad")) + "{{ end }}"
+    write(workspace, template, **{"values.yaml": "migrate: false\n"})
+    [finding] = report(workspace, "explore")["findings"]
+    assert (finding["rule"], finding["values"]) == ("upgrade/invalid-object", {"migrate": True})
+
+
+def run_under_argo(workspace, template):
+    write(workspace, template)
+    plan = make_plan(Selection(paths=(workspace.folder / "web",)))
+    with open_session(plan, Options(jobs=1)) as session:
+        case = replace(plan.cases[-1], deployer=Deployer(Tool.ARGO), previous=())
+        return session.runner.run_case(case, Step.RULES | Step.UPGRADE | Step.LOCATE).result.findings
+
+
+def test_argo_cd_renders_no_upgrade_but_needs_stable_output(workspace):
+    assert run_under_argo(workspace, on_upgrade('{{ fail "never" }}') + "# {{ randAlpha 9 }}\n") == ()
+    [finding] = run_under_argo(workspace, secret(KEPT) + "---\n" + job(mark="r{{ randAlpha 9 }}"))
+    assert (finding.rule, finding.line) == ("install/unstable-output", 5)
+    assert "Job/job spec.template.metadata.annotations" in finding.message

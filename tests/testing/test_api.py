@@ -264,3 +264,32 @@ def test_an_unexpected_failure_is_shown_without_its_secret(helm_harness, tmp_pat
     write_chart(tmp_path / "db", {"templates/a.yaml": "{{ fail .Values.password }}"})
     with pytest.raises(AssertionError, match=r"it failed with: .*: <secret>$"):
         helm_harness.assert_render_fails(tmp_path / "db", "other", set={"password": "Zq7xZq7x"})
+
+
+UPGRADED = {
+    "templates/NOTES.txt": "{{ if .Release.IsUpgrade }}Upgraded{{ else }}Welcome{{ end }} {{ .Release.Revision }}",
+    "templates/secret.yaml": """
+        {{- $old := lookup "v1" "Secret" .Release.Namespace .Release.Name }}
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: {{ .Release.Name }} }
+        data:
+          kept: {{ dig "data" "kept" (randAlpha 12 | b64enc) $old }}
+        """,
+}
+
+
+def test_an_upgrade_sees_the_earlier_release(helm_harness, tmp_path):
+    write_chart(tmp_path, UPGRADED)
+    first = helm_harness.render(tmp_path, release_name="shop", namespace="prod")
+    second = helm_harness.render(tmp_path, upgrade_from=first)
+    third = helm_harness.render(tmp_path, upgrade_from=second)
+    assert [each.notes for each in (first, second, third)] == ["Welcome 1", "Upgraded 2", "Upgraded 3"]
+    assert third.find("Secret", "shop").text("kept") == first.find("Secret").text("kept")
+
+
+def test_an_upgrade_draws_random_values_again(helm_harness, tmp_path):
+    secret = "{apiVersion: v1, kind: Secret, metadata: {name: s}, immutable: true, data: {a: VALUE }}"
+    write_chart(tmp_path, {"templates/a.yaml": secret.replace("VALUE", "{{ randAlpha 12 | b64enc }}")})
+    upgrade = helm_harness.render(tmp_path, upgrade_from=helm_harness.render(tmp_path))
+    assert [finding.rule for finding in upgrade.findings] == ["upgrade/immutable"]

@@ -13,7 +13,8 @@ from harness.commands.diff.effects import (
     topic_of,
 )
 from harness.commands.diff.sides import Side
-from harness.model import Case, Json, Manifest, ObjectRef, Severity
+from harness.model import Case, Change, Json, Manifest, ObjectRef, Severity
+from harness.model.chart import NOTES_FILE
 from harness.model.results import CaseResult
 from harness.report.diff.collector import DiffCollector
 from harness.report.diff.model import CaseState, CaseStatus, Topic
@@ -126,10 +127,16 @@ class ChartComparison:
 
     def _objects(self, side: Side) -> tuple[list[Json], dict[int, Manifest]]:
         bodies = [self._body(text) for text in side.masked]
-        return bodies, dict(zip(map(id, bodies), side.real or (), strict=True))
+        extras = [self._body(text) for text in side.extras]
+        real = (*(side.real or ()), *map(Manifest, extras))
+        return [*bodies, *extras], dict(zip(map(id, [*bodies, *extras]), real, strict=True))
 
     def _change(self, one: Manifest | None, other: Manifest | None) -> ObjectChange:
         key = id(one and one.body), id(other and other.body)
         if key not in self._changes:
-            self._changes[key] = object_change(one, other)
+            change = object_change(one, other)
+            if not (one and other) and str(change.ref) == NOTES_FILE:
+                before, after = (side.body["text"] if side else None for side in (one, other))
+                change = change._replace(changes=(Change("", before, after),))
+            self._changes[key] = change
         return self._changes[key]

@@ -118,7 +118,7 @@ def _with_unseen_edits(chart: ChartState, edited: Sequence[Path]) -> ChartState:
         return chart
     folder = Path(chart.chart).resolve()
     names = (file.relative_to(folder) for file in edited if file.is_relative_to(folder / "templates"))
-    return chart._replace(unseen=tuple(name.as_posix() for name in names if name.name != "NOTES.txt"))
+    return chart._replace(unseen=tuple(name.as_posix() for name in names))
 
 
 def _state(case: Case, state: CaseStatus) -> CaseState:

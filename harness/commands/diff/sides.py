@@ -2,15 +2,20 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 from harness.engine.batch import Progress
+from harness.engine.case import CaseRun
 from harness.engine.session import Session
 from harness.engine.steps import Step
 from harness.engine.suppressions import Suppressions
-from harness.model import Case, Finding, Manifest
+from harness.model import Case, Finding, Json, Manifest
 from harness.model.render import StagedChart
 from harness.model.results import CaseResult
+from harness.snapshot.notes import notes_object
+from harness.snapshot.redaction import without_credentials
 from harness.snapshot.serializer import canonical_json
 
 CHECK_STEPS = Step.RULES | Step.UPGRADE | Step.LINT | Step.LOCATE
@@ -27,6 +32,8 @@ class Side(NamedTuple):
     notes: tuple[str, ...] = ()
     chart: StagedChart | None = None
     """Set only for a rehearsal."""
+    extras: tuple[str, ...] = ()
+    """The notes and the objects that only an upgrade renders, masked, as JSON."""
 
 
 def run_side(session: Session, tasks: Sequence[tuple[Case, Step]], progress: Progress) -> Iterator[Side]:
@@ -45,18 +52,41 @@ def run_side(session: Session, tasks: Sequence[tuple[Case, Step]], progress: Pro
             real = side.real and tuple(shared.setdefault((m.file, m.text, m.prefix), m) for m in side.real)
             findings = suppressions.apply(result, case).findings if steps else ()
             skipped = [f"{case.id} is skipped: {result.skipped}."] if result.skipped else []
-            yield Side(
-                findings, real, tuple(map(sys.intern, side.masked)), (*result.notes, *skipped), side.chart
-            )
+            masked, notes = tuple(map(sys.intern, side.masked)), (*result.notes, *skipped)
+            yield side._replace(findings=findings, real=real, masked=masked, notes=notes)
             progress(1)
 
 
 def _run(session: Session, task: tuple[Case, Step]) -> tuple[CaseResult, Side]:
     case, steps = task
-    rendered, release, result, _ = session.runner.run_case(case, steps)
-    if rendered.failure:
-        return result, Side()
-    # Both sides show their installs, so that an upgrade's own ways don't look like changes.
-    masked = session.runner.masked_objects(release.case or case, release, any_helm=False) if steps else ()
-    chart = session.renderer.stage(rendered) if session.options.rehearse else None
-    return result, Side(real=release.manifests, masked=tuple(map(canonical_json, masked)), chart=chart)
+    run = session.runner.run_case(case, steps)
+    if run.rendered.failure:
+        return run.result, Side()
+    chart = session.renderer.stage(run.rendered) if session.options.rehearse else None
+    side = Side(real=run.release.manifests, chart=chart)
+    if not steps:
+        return run.result, side
+    objects, notes = _masked_install(session, run)
+    extras = tuple(map(canonical_json, [*notes, *_masked_upgrade(session, run)]))
+    return run.result, side._replace(masked=tuple(map(canonical_json, objects)), extras=extras)
+
+
+def _masked_install(session: Session, run: CaseRun) -> tuple[list[Json], list[Json]]:
+    """Return the objects and the notes. Both sides show installs, or an upgrade would look like a change."""
+    release, case, count = run.release, run.release.case, len(run.release.manifests)
+    assert case
+    if release.notes_text and release.notes_text.strip():
+        release = replace(release, manifests=(*release.manifests, notes_object(release.notes_text)))
+    bodies = session.runner.masked_objects(case, release, any_helm=False)
+    return bodies[:count], [body | {"text": without_credentials(body["text"])} for body in bodies[count:]]
+
+
+def _masked_upgrade(session: Session, run: CaseRun) -> list[Json]:
+    """Return the objects that the chart renders when it upgrades itself, but not when it is installed."""
+    installed = {(each.file, each.kind) for each in run.release.manifests}
+    for (case, _, release), _ in run.upgrades:
+        is_new = [(each.file, each.kind) not in installed for each in release.manifests]
+        if case.chart_version and any(is_new):
+            pinned = replace(case, chart_version=None)
+            return list(compress(session.runner.masked_objects(pinned, release, any_helm=False), is_new))
+    return []

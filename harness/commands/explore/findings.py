@@ -72,7 +72,7 @@ def _with_values(session: Session, exploration: Exploration, faults: list[FoundF
     probe = faults[0].probe
     case = exploration.case_for(probe)
     # The search rendered a copy that measures coverage; the user's command will render the chart itself.
-    run = session.runner.run_case(case, Step.RULES)
+    run = session.runner.run_case(case, Step.RULES | Step.UPGRADE)
     wanted = {fault_key(fault.finding) for fault in faults}
     shown = tuple(f for f in run.result.findings if run.rendered.failure or fault_key(f) in wanted)
     values = exploration.values_of(probe)

@@ -10,7 +10,7 @@ from harness.engine.session import Session
 from harness.engine.steps import Step
 from harness.engine.suppressions import Suppressions
 from harness.engine.workers import Workers
-from harness.model import Case, Finding
+from harness.model import Case, Finding, RenderResult
 from harness.model.coverage import BranchId
 from harness.model.results import CaseResult
 from harness.rules.render import failures
@@ -91,8 +91,14 @@ class ProbeRunner:
 
 def try_case(session: Session, case: Case) -> ProbeResult:
     copy = instrument(session.renderer.source(case.chart))
-    rendered, reached = copy.read(session.renderer.render(case, copy.source))
-    result = session.runner.run_case(case, Step.RULES, rendered).result
-    if rendered.failure:
-        return ProbeResult((), result.findings[0], reached, 0)
-    return ProbeResult(result.findings, None, reached, result.objects)
+    reached: set[BranchId] = set()
+
+    def render(request: Case) -> RenderResult:
+        rendered, branches = copy.read(session.renderer.render(request, copy.source))
+        reached.update(branches)
+        return rendered
+
+    run = session.runner.run_case(case, Step.RULES | Step.UPGRADE, render)
+    if run.rendered.failure:
+        return ProbeResult((), run.result.findings[0], frozenset(reached), 0)
+    return ProbeResult(run.result.findings, None, frozenset(reached), run.result.objects)

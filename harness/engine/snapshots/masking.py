@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from harness.chart.values import load_values
-from harness.helm.renderer import Renderer
+from harness.helm.renderer import Peers, Renderer
 from harness.kube.manifests import parse_manifests
 from harness.lifecycle.revision import in_crds_folder
 from harness.model import Case, ChartSource, HarnessError, Json, Manifest, Release, RenderResult
@@ -17,6 +17,7 @@ from harness.snapshot.deterministic import (
     with_portable_defaults,
 )
 from harness.snapshot.masks import FROM_CRDS, mask_objects
+from harness.snapshot.notes import is_notes, notes_object
 from harness.snapshot.objects import pair_by
 
 _for_any_helm = lru_cache(maxsize=2)(with_portable_defaults)
@@ -25,25 +26,25 @@ _may_vary = lru_cache(maxsize=2)(may_vary)
 
 
 def masked_objects(
-    renderer: Renderer, case: Case, release: Release, masks: Sequence[Mask], *, any_helm: bool
+    renderer: Renderer, case: Case, release: Release, masks: Sequence[Mask], peers: Peers, *, any_helm: bool
 ) -> list[Json]:
     """Return the release's objects as a snapshot holds them, in the same order."""
     real, source = release.manifests, renderer.source(case.chart)
     if any_helm:
         source = _for_any_helm(source)
-    bodies = mask_objects(*_two_renders(renderer, case, source, real), masks)
+    bodies = mask_objects(*_two_renders(renderer, case, source, real, peers), masks)
     return [body | FROM_CRDS if in_crds_folder(one) else body for body, one in zip(bodies, real, strict=True)]
 
 
 def _two_renders(
-    renderer: Renderer, case: Case, source: ChartSource, real: Sequence[Manifest]
+    renderer: Renderer, case: Case, source: ChartSource, real: Sequence[Manifest], peers: Peers
 ) -> tuple[list[Json], list[Json]]:
     """Return the objects of two renders that differ wherever the output can vary."""
     given = repr(load_values(case.values).merged).encode()
     varies = _may_vary(source) or mentions_varying_function(given)
 
     def take(number: int, stand_ins: bool) -> list[Json] | None:
-        return _lined_up(renderer.render(case, _deterministic(source, number, stand_ins)), real)
+        return _lined_up(renderer.render(case, _deterministic(source, number, stand_ins), peers=peers), real)
 
     # A chart may refuse a stand-in or the pinned version, or render other objects with them.
     for stand_ins in (True, False):
@@ -59,6 +60,8 @@ def _lined_up(rendered: RenderResult, real: Sequence[Manifest]) -> list[Json] | 
         raise HarnessError(f"cannot find out what varies in the output: {rendered.failure}")
     parts = (parse_manifests(output.text, output.file) for output in rendered.outputs)
     twins = [manifest for part in parts for manifest in part.manifests]
+    if rendered.notes_text is not None and any(map(is_notes, real)):
+        twins.append(notes_object(rendered.notes_text))
     pairs = dict(pair_by(twins, real, (lambda one: (one.file, one.ref), lambda one: (one.file, one.kind))))
     if rendered.failure or not len(pairs) == len(twins) == len(real):
         return None

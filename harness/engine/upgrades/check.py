@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from harness.engine.counterparts import Identity, without_counterparts
 from harness.engine.failures import render_findings
-from harness.engine.renders import Render
+from harness.engine.renders import Render, RenderFunction
 from harness.engine.rules import RuleSet, run_rules, with_namespace
 from harness.engine.upgrades.render import UpgradeRenderer
-from harness.helm.renderer import Renderer
+from harness.engine.upgrades.unstable import unstable_output
 from harness.model import Finding, Release, Severity, Trait
 from harness.model.paths import without_indices
 from harness.model.render import FailureKind, Lookup
@@ -39,7 +39,7 @@ class CheckedUpgrade(NamedTuple):
 
 
 def check_with_upgrades(
-    first: Render, renderer: Renderer, rules: RuleSet, find: Find
+    first: Render, render: RenderFunction, rules: RuleSet, find: Find
 ) -> tuple[list[Finding], tuple[CheckedUpgrade, ...]]:
     """Return the findings of a fresh install and of its upgrades, and the upgrades.
 
@@ -47,7 +47,7 @@ def check_with_upgrades(
     """
     case, rendered, release = first
     install = replace(release, previous=None) if release.previous else release
-    upgrades = UpgradeRenderer(renderer, Render(case, rendered, install))
+    upgrades = UpgradeRenderer(render, Render(case, rendered, install))
     from_earlier = release.previous and upgrades.of(release.previous.manifests)
     findings: list[Finding] = []
     if not rendered.failure:
@@ -60,7 +60,7 @@ def check_with_upgrades(
     checker = _UpgradeChecker(upgrades, rules, find, [*findings, *render_findings(rendered)])
     checked = [checker.check(from_earlier)] if from_earlier else []
     if not rendered.failure and not release.unreadable:
-        checked.append(checker.check_itself())
+        checked.append(checker.check_itself() if case.sees_cluster else checker.check_stability())
     return [*findings, *(finding for each in checked for finding in each.findings)], tuple(checked)
 
 
@@ -105,6 +105,12 @@ class _UpgradeChecker:
             ],
         )
 
+    def check_stability(self) -> CheckedUpgrade:
+        """Check that a second render gives the same objects, for a tool that never renders an upgrade."""
+        again = self._renderer.again()
+        found = unstable_output(self._renderer.install.release, again.release)
+        return CheckedUpgrade(again, [with_namespace(finding, again.release) for finding in found])
+
     def _new_since_install(self, upgrade: Render) -> list[Finding]:
         faulty = {(found.object, found.path) for found in _errors(self._known) if found.object}
         return [found for found in self._new(upgrade) if (found.object, found.path) not in faulty]
@@ -132,7 +138,8 @@ class _UpgradeChecker:
         failure = upgrade.rendered.failure
         if finding.rule.startswith("upgrade/") or finding.is_crash:
             return finding
-        finding = replace(finding, message=f"on an upgrade: {finding.message}")
+        if not self._renderer.is_reused(upgrade):
+            finding = replace(finding, message=f"on an upgrade: {finding.message}")
         is_refusal = finding.severity is Severity.ERROR and finding.rule.startswith(_REFUSALS)
         if not is_refusal or (failure and failure.kind is not FailureKind.HELM):
             return finding

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from harness.engine.renders import Render, earlier_release, parse_release
-from harness.helm.renderer import Renderer
+from harness.engine.renders import Render, RenderFunction, earlier_release, parse_release
 from harness.helm.upgrade_usage import UpgradeUsage, upgrade_usage
 from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
@@ -28,12 +27,12 @@ _MUTABLE = (
 class UpgradeRenderer:
     """Gives the upgrades of one case. One that reuses the install has the same `rendered`."""
 
-    def __init__(self, renderer: Renderer, install: Render) -> None:
+    def __init__(self, render: RenderFunction, install: Render) -> None:
         assert install.rendered.source
         self.install = install
         self.source = install.rendered.source
         self.usage: UpgradeUsage = upgrade_usage(self.source, install.rendered.values.merged)
-        self._renderer = renderer
+        self._render = render
 
     def of(self, previous: tuple[Manifest, ...]) -> Render:
         """Return the upgrade from an earlier release's objects."""
@@ -56,9 +55,14 @@ class UpgradeRenderer:
         )
         return self.for_real(reused) if differs or self.can_tell(release.manifests) else reused
 
+    def again(self) -> Render:
+        """Return a later render of the same chart, which differs only where the output is unstable."""
+        reused = self._reused(self.install.release.manifests)
+        return self.for_real(reused) if self.usage.varies else reused
+
     def for_real(self, upgrade: Render) -> Render:
         """Return the same upgrade as Helm renders it."""
-        rendered = self._renderer.render(upgrade.case)
+        rendered = self._render(upgrade.case)
         release = parse_release(upgrade.case, rendered)
         install = self.install.release
         release = replace(release, repository_crds=install.repository_crds, helm_major=install.helm_major)
@@ -71,7 +75,7 @@ class UpgradeRenderer:
         """Tell whether the templates may see that they upgrade these objects."""
         shipped = filter(in_crds_folder, self.install.release.manifests)
         questions = self.usage.api_questions
-        return (
+        return self.install.case.sees_cluster and (
             self.usage.reads_revision
             or any(asked.matches(old) for asked in self.install.rendered.lookups for old in previous)
             or any(

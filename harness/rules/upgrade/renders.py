@@ -19,3 +19,12 @@ INVALID_OBJECT = Rule(
     "correct what the template writes on an upgrade",
     "{{- if .Release.IsUpgrade }}\nkind: Job\nmetadata:\n  name: Migrate_DB",
 )
+UNSTABLE_OUTPUT = Rule(
+    "install/unstable-output",
+    Severity.WARNING,
+    "A field of an Argo CD application differs on every render, so the application never gets in sync. "
+    "`lookup` can't keep it, since it finds nothing there.",
+    "give the value in the application's values or in an existing Secret, or list the field under "
+    "`ignoreDifferences`",
+    "password: {{ randAlphaNum 16 | b64enc }}",
+)

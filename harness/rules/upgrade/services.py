@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from harness.kube.stored import ALLOCATED_ADDRESS
 from harness.model.paths import dig
 from harness.rules.upgrade.compare import Refusal, Update
 
@@ -16,7 +17,7 @@ def _both_have_an_address(update: Update) -> bool:
 def cluster_ip(update: Update) -> Iterator[Refusal]:
     path = "spec", "clusterIP"
     old, new = update.sides(*path)
-    if not _both_have_an_address(update) or (old and old == new):
+    if not _both_have_an_address(update) or (old and old == new) or (not old and new == ALLOCATED_ADDRESS):
         return
     if new:
         yield Refusal(path, unless="" if old or new == "None" else _ALLOCATED)
