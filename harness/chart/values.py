@@ -53,7 +53,7 @@ class _Loader:
         self._pass_document(text)
 
     def add_override(self, override: Override) -> None:
-        path, value = override
+        path, value = override.path, override.value
         self.merged = assign(self.merged, path, value, merge=True)
         self.assigned += [leaf for leaf, _ in leaves(value, path) if leaf]
         # A values file can't change one item, so Helm gets the whole list.

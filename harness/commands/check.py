@@ -23,7 +23,7 @@ def check(session: Session, progress: Progress = lambda _: None) -> Report:
 
 def check_steps(plan: Plan, options: Options) -> Step:
     """Return the steps of `check`. The config's coverage threshold applies only to a run of all cases."""
-    steps = Step.RULES | Step.UPGRADE | Step.LINT | Step.SNAPSHOT | Step.LOCATE
+    steps = Step.RULES | Step.UPGRADE | Step.EFFECTS | Step.LINT | Step.SNAPSHOT | Step.LOCATE
     steps |= Step.REHEARSE if options.rehearse else Step.NONE
     has_threshold = plan.config.min_coverage is not None and plan.declared.keys() <= {
         c.id for c in plan.cases

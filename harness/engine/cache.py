@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import cache
 
 from harness.engine.fingerprints import case_digest, cluster_digest, paths_digest, product_digest
 from harness.engine.options import Options, reproduce_command
@@ -31,6 +32,7 @@ class ResultCache:
         config = plan.config
         self._policies = paths_digest(config.policies)
         self._clusters = {name: cluster_digest(cluster) for name, cluster in plan.clusters.items()}
+        self._group_digest = cache(lambda cases: digest(*map(case_digest, cases)))
         settings = config.packs, config.masks, config.skip_refused_defaults, options.offline
         self._salt = digest(product_digest(), self._policies, settings, salt)
 
@@ -63,5 +65,7 @@ class ResultCache:
             snapshot and snapshot.digest,
             self._clusters.get(case.cluster.name or ""),
             self._plan.is_primary(case),
+            # A value that has an effect in a case that shares it is not reported.
+            [*map(self._group_digest, self._plan.shared_values.groups(case))],
             reproduce_command(case, self._plan.selection, self._options),
         )

@@ -6,6 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness.engine.annotations import apply_annotations
+from harness.engine.effects.capabilities import bare_capabilities
+from harness.engine.effects.values import ineffective_values
 from harness.engine.failures import lint_findings, render_findings, with_values_to_give
 from harness.engine.options import Options, reproduce_command
 from harness.engine.redaction import redact_result, redact_selection
@@ -141,6 +143,13 @@ class CaseRunner:
             )
         else:
             findings = find(release, self.rules.checks)
+        if Step.EFFECTS in steps and not rendered.failure and not release.unreadable:
+            install = Render(case, rendered, release)
+            findings = [
+                *findings,
+                *ineffective_values(self.renderer, install, self.plan.shared_values),
+                *bare_capabilities(self.renderer, install, findings),
+            ]
         if Step.REHEARSE in steps and not rendered.failure and not release.unreadable:
             findings, notes = self._rehearse(case, rendered, release, findings)
             result = replace(result, notes=(*result.notes, *notes))

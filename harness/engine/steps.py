@@ -14,6 +14,8 @@ class Step(Flag):
     """Compare with the stored snapshot, and take it as the release that is upgraded."""
     UPGRADE = auto()
     """With RULES, check the case as an install, then as an upgrade of what came before, and of itself."""
+    EFFECTS = auto()
+    """With RULES, render again where a value seems to have no effect, or plain `helm template` may differ."""
     REHEARSE = auto()
     """With RULES, also run the real `helm install` and `helm upgrade`."""
     COVERAGE = auto()

@@ -127,11 +127,13 @@ class Renderer:
         fresh: bool = False,
         debug: bool = False,
         peers: Peers | None = None,
+        bare: bool = False,
     ) -> RenderResult:
         """Render the chart, or `source`, a changed copy of it. Every failure comes back in the result.
 
         With `debug`, output that isn't YAML comes back whole. `fresh` runs Helm whatever is cached.
         `peers` asks for output that is the same on every run even if the chart serialises `$`.
+        With `bare`, Helm gets the cluster's version and nothing else, as in a plain `helm template`.
         """
         try:
             values = load_values(request.values)
@@ -156,7 +158,8 @@ class Renderer:
         age = max(request.revision - 1, 1) if varies else 0
         chart = self._prepared(source or original, original, request.chart_version, age)
         try:
-            done = None if debug else self._render_shared(chart, request, values, fresh)
+            done = self._render_bare(chart, request, values) if bare else None
+            done = done or (None if debug else self._render_shared(chart, request, values, fresh))
             if done is None and peers:
                 done = self._render_repeatably(chart, request, values, peers)
             done = done or self._render_served(chart, request, values, fresh, debug)
@@ -191,6 +194,13 @@ class Renderer:
         content = copy.digest if copy is original else content_digest(copy)
         usage = capability_usage(copy) if self._share else None
         return _Prepared(with_notes_reporter(copy), digest(content, "prepared", age), usage, notes)
+
+    def _render_bare(self, chart: _Prepared, request: RenderRequest, values: LoadedValues) -> TemplateRun:
+        def template() -> TemplateRun:
+            return self._template(staged(chart.source, self._scratch / chart.digest), request, values, None)
+
+        key = digest(self._salt, "bare", chart.digest, _inputs(request, values), request.cluster.version)
+        return self._fetch(key, request, template)
 
     def _render_shared(
         self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool

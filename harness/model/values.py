@@ -16,6 +16,8 @@ class Override(NamedTuple):
 
     path: FieldPath
     value: Any
+    places: tuple[tuple[FieldPath, str, int], ...] = ()
+    """The path of each scalar in it, with the file and line that wrote it."""
 
 
 class SetArgument(NamedTuple):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from harness.plan.config import Config, find_config, load_config
 from harness.plan.repository import RepositoryChart, repository_charts
 from harness.plan.selection import Selection
 from harness.plan.settings import CaseSettings
+from harness.plan.sharing import SharedValues
 from harness.plan.variants import ChartVariants
 from harness.system.files import absolute, label
 from harness.system.store import digest
@@ -38,6 +40,10 @@ class Plan:
     """By id, the cases that have snapshots, selected or not: the config's, or with none, the command's."""
     notes: tuple[str, ...] = ()
     """What the plan leaves out, for the report."""
+
+    @cached_property
+    def shared_values(self) -> SharedValues:
+        return SharedValues((*self.cases, *self.declared.values()))
 
     def is_primary(self, case: Case) -> bool:
         primary = self.primary_cases.get(case.chart.path)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harness.chart.set_values import parse_key
 from harness.model import Assertion, FieldPath, KubeVersion
-from harness.model.paths import dig_list, dig_map
+from harness.model.paths import dig_list, dig_map, leaves
 from harness.model.spelling import did_you_mean
 from harness.model.values import Override, Values
 from harness.plan.config import Config, existing_paths, kube_version
@@ -47,9 +47,14 @@ def read_settings(config: Config, base: Path, at: FieldPath) -> CaseSettings:
     overrides = []
     for key, value in entry.get("set", {}).items():
         try:
-            overrides.append(Override(parse_key(key), value))
+            path = parse_key(key)
         except ValueError as error:
             raise document.error(str(error), *at, "set", key) from None
+        places = (
+            ((*path, *below), document.file, document.line(*at, "set", key, *below))
+            for below, _ in leaves(value)
+        )
+        overrides.append(Override(path, value, tuple(places)))
     return CaseSettings(
         values=Values(existing_paths(base, document, *at, "values"), tuple(overrides)),
         cluster=cluster_name(config, entry["cluster"], (*at, "cluster")) if "cluster" in entry else None,

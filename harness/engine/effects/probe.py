@@ -12,7 +12,8 @@ from harness.model.paths import dig
 from harness.model.render import FailureKind
 from harness.model.values import Override
 from harness.snapshot.deterministic import make_repeatable
-from harness.template.analysis.suspects import Suspect, SuspectFinder, use_index
+from harness.template.analysis.suspects import Suspect, SuspectFinder
+from harness.template.analysis.use_index import use_index
 
 MAX_RENDERS = 12
 _MAX_OTHER_VALUES = 4
@@ -39,7 +40,8 @@ def values_without_effect(
     """
     if rendered.failure or not rendered.source or not rendered.values.merged:
         return []
-    suspects = SuspectFinder(rendered.source, rendered).suspects()
+    found = SuspectFinder(rendered.source, rendered).suspects()
+    suspects = [suspect for suspect in found if not suspect.is_only_tested]
     confirmed = EffectProbe(renderer, request, rendered).confirm(suspects)
     return [IneffectiveValue(suspect.key, suspect.reason) for suspect in confirmed]
 
@@ -58,18 +60,22 @@ class EffectProbe:
 
     def confirm(self, suspects: Collection[Suspect]) -> list[Suspect]:
         """Return the suspects that prove to have no effect."""
-        ordered = sorted(suspects, key=lambda suspect: suspect.is_read)
-        unread = {suspect.key for suspect in suspects if not suspect.is_read}
-        verdicts = self.judge([suspect.key for suspect in ordered], unread)
+        trials = {
+            key: ([] if is_only_tested else [_REMOVED]) + (self._other_values(key) if is_read else [])
+            for key, _, _, is_read, is_only_tested in sorted(suspects, key=lambda suspect: suspect.is_read)
+        }
+        verdicts = self._try(trials)
         return [suspect for suspect in suspects if verdicts.get(suspect.key) is False]
 
-    def judge(self, keys: Iterable[FieldPath], unread: Collection[FieldPath] = ()) -> dict[FieldPath, bool]:
+    def judge(self, keys: Iterable[FieldPath]) -> dict[FieldPath, bool]:
         """Tell for each key whether it has an effect. Keys that the limit leaves undecided are absent.
 
-        A key has none if the output is the same without it, and with other values in its place. For the
-        `unread` keys, which no running tag reads, other values are not tried.
+        A key has none if the output is the same without it, and with other values in its place.
         """
-        trials = {key: [_REMOVED, *([] if key in unread else self._other_values(key))] for key in keys}
+        return self._try({key: [_REMOVED, *self._other_values(key)] for key in keys})
+
+    def _try(self, trials: dict[FieldPath, list[Any]]) -> dict[FieldPath, bool]:
+        """Tell for each key whether any of its stand-in values changes the output."""
         verdicts: dict[FieldPath, bool] = {}
         while trials:
             changes: dict[FieldPath, bool] = {}

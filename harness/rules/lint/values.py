@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from harness.model import ChartSource, Finding, Release, Severity, Trait
+from harness.model import ChartSource, FieldPath, Finding, Release, Severity, Trait
 from harness.rules.names import typo_of
 from harness.rules.rule import Rule, check
 
@@ -61,17 +61,30 @@ def unchecked_values(release: Release) -> Iterator[Finding]:
 def unknown_values(release: Release) -> Iterator[Finding]:
     if release.source is None or not release.values:
         return
-    from harness.template.analysis.unused import keys_of, line_of_key
+    from harness.template.analysis.unused import keys_of
 
     keys = keys_of(release.source)
     for unused in keys.unknown(release.values, release.values_texts.values()):
-        file, line = line_of_key(unused.paths[0], release.values_texts)
-        if file is None and release.case and release.case.declared_at:
-            file, line = release.case.declared_at
+        file, line = place_of(unused.paths[0], release)
         message = f"{unused.names} is set, but no template, subchart or schema knows it"
         if unused.meant:
             message += f"; did you mean {unused.meant}?"
         yield UNKNOWN_VALUE.finding(None, None, message, file=file, line=line)
+
+
+def place_of(key: FieldPath, release: Release) -> tuple[str | None, int | None]:
+    """Return the file and line that set a key. One that a YAML alias brings in has no line."""
+    from harness.template.sourcemap.origins import OriginFinder
+    from harness.template.sourcemap.traced_values import ValuesKey
+
+    _, file, line = release.derived(OriginFinder).find(ValuesKey(None, (), key))
+    if file or not release.case:
+        return file, line
+    for override in reversed(release.case.values.overrides):
+        for path, config_file, config_line in override.places:
+            if path[: len(key)] == key[: len(path)]:
+                return config_file, config_line
+    return release.case.declared_at or (None, None)
 
 
 @check(UNUSED_VALUE)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.kube.catalog import resource_for
-from harness.model import Finding, Release, Severity
+from harness.model import Finding, Manifest, Release, Severity
 from harness.rules.index.references import references, resolved
 from harness.rules.index.workloads import Workloads
 from harness.rules.ref.selectors import selections
@@ -20,17 +20,25 @@ STRAY = Rule(
 
 @check(STRAY)
 def strays(release: Release) -> Iterator[Finding]:
+    for manifest in left_behind(release):
+        if not manifest.namespace:
+            lands = f"{manifest.ref} lands in namespace {release.namespace!r}"
+            message = f"{lands}, but the workloads are in {min(release.derived(Workloads).namespaces)!r}"
+            yield STRAY.finding(manifest, ("metadata", "namespace"), message)
+
+
+def left_behind(release: Release) -> Iterator[Manifest]:
+    """Yield the objects in the release's namespace, if all workloads are in another and no rule says more."""
     namespaces = release.derived(Workloads).namespaces
     if release.name is None or len(namespaces) != 1 or release.namespace in namespaces:
         return
     covered = _covered_by_other_rules(release)
     for manifest in release.manifests:
         resource = resource_for(release.cluster.minor, manifest.api_version, manifest.kind)
-        unplaced = resource and resource.namespaced and not manifest.namespace and not manifest.hooks
-        if unplaced and (manifest.kind, manifest.name) not in covered:
-            lands = f"{manifest.ref} lands in namespace {release.namespace!r}"
-            message = f"{lands}, but the workloads are in {min(namespaces)!r}"
-            yield STRAY.finding(manifest, ("metadata", "namespace"), message)
+        is_namespaced = resource.namespaced if resource else bool(manifest.namespace)
+        stays = release.namespace_of(manifest) == release.namespace and not manifest.hooks
+        if is_namespaced and stays and (manifest.kind, manifest.name) not in covered:
+            yield manifest
 
 
 def _covered_by_other_rules(release: Release) -> set[tuple[str, str]]:

@@ -65,6 +65,13 @@ class Reachability:
         )
         return cls(values, frozenset(path for path in paths if dig(values, *path) is None))
 
+    def serving(self, serves: Callable[[str], bool]) -> "Reachability":
+        """Return the reachability on a cluster whose APIs `serves` looks up."""
+        return Reachability(self.values, self.switched_on, serves)
+
+    def meets(self, option: Option) -> bool:
+        return all(self.holds(fact) in (wanted, None) for fact, wanted in option)
+
     def holds(self, condition: Condition) -> bool | None:
         return evaluate(condition, self._answer)
 

@@ -24,11 +24,17 @@ class ReadKey:
 
 def read_keys(usage: ValuesUsage) -> ReadKey:
     """Return the keys that templates read, that Helm reads, or that an absent dependency may read."""
-    root = ReadKey(whole=bool(usage.gave_up))
+    root = keys_read_outside_templates(usage)
     for path, kind in {(use.path, use.kind) for use in usage.uses}:
         root.add(
             (*path, EACH) if kind is UseKind.RANGED else path, kind not in (UseKind.TESTED, UseKind.RANGED)
         )
+    return root
+
+
+def keys_read_outside_templates(usage: ValuesUsage) -> ReadKey:
+    """Return the keys that Helm, a parent chart or an absent dependency may read."""
+    root = ReadKey(whole=bool(usage.gave_up))
     scopes = {member.scope for member in usage.members}
     for chart, scope, _ in usage.members:
         # Any chart may become a subchart, whose `enabled` is there for its parent's `condition`.

@@ -5,22 +5,18 @@ A doubt counts as an effect, so a wrong guess here loses a finding or costs a re
 
 import re
 from base64 import b64decode
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, NamedTuple
 
 from harness.chart.set_values import assign
-from harness.chart.tree import chart_tree, final_values
 from harness.model import ChartSource, FieldPath, RenderResult
 from harness.model.paths import dig
-from harness.system.memoize import memoize
-from harness.template.analysis.conditions import EACH, ValuePath, facts
+from harness.template.analysis.conditions import dotted
 from harness.template.analysis.reachability import Option, Reachability, smallest
-from harness.template.analysis.read_keys import descend, read_keys
 from harness.template.analysis.records import Invocation, TagSite, Use, UseKind
-from harness.template.analysis.usage import analyse, switches
+from harness.template.analysis.use_index import use_index
 
 _SHALLOW = (UseKind.TESTED, UseKind.RANGED)
 _BASE64 = re.compile(
@@ -28,6 +24,8 @@ _BASE64 = re.compile(
 )
 _DEFAULT = re.compile(r"\b(default|coalesce)\b")
 _DEFAULT_TRUE = re.compile(r"\bdefault\s+\"?true\b")
+_HANDS_ON = re.compile(r"\b(include|lookup|semverCompare|Capabilities|Release)\b")
+_WORDS_FOR_ON = ("true", "yes", "on", "enabled", "1")
 _MAX_OPTIONS_SHOWN = 2
 
 
@@ -38,81 +36,8 @@ class Suspect(NamedTuple):
     """These changes to other values would let a template read it."""
     is_read: bool = False
     """This is True if a tag that runs reads it, in which case another value might have an effect."""
-
-
-class UseIndex:
-    """Looks up the uses of a chart's values by key. Get it from `use_index`, which caches it."""
-
-    def __init__(self, source: ChartSource) -> None:
-        self.usage = usage = analyse(source)
-        self.defaults = final_values(tree := chart_tree(source), {})
-        self.switches = {
-            path
-            for node in tree.walk()
-            for child in node.children
-            if child.dependency
-            for path in switches(child.dependency, node.scope)
-        }
-        self._read = read_keys(usage)
-        self._uses: dict[ValuePath, list[Use]] = defaultdict(list)
-        for use in usage.uses:
-            self._uses[use.path].append(use)
-        self._prefixes = {path[:end] for path in self._uses for end in range(len(path) + 1)}
-        self._arms = {(site.frame, site.tag): site for site, taken in usage.branches if taken}
-
-    def aliases(self, key: FieldPath) -> list[FieldPath]:
-        """Return the key, and for a global its path in each subchart that it is handed down to."""
-        if "global" not in key:
-            return [key]
-        depth = key.index("global")
-        below = (scope for _, scope, _ in self.usage.members if scope[:depth] == key[:depth])
-        return list(dict.fromkeys([key, *((*scope, *key[depth:]) for scope in below)]))
-
-    def uses_of(self, key: FieldPath) -> list[Use]:
-        """Return the uses of a key, of anything below it, and of the collections that hold it."""
-        found: list[Use] = []
-        for alias in self.aliases(key):
-            paths: list[ValuePath] = [()]
-            for step in alias:
-                found += (use for path in paths for use in self._uses.get(path, ()))
-                longer = ((*path, name) for path in paths for name in dict.fromkeys((str(step), EACH)))
-                paths = [path for path in longer if path in self._prefixes]
-            for path in paths:
-                found += (
-                    use for read, uses in self._uses.items() if read[: len(path)] == path for use in uses
-                )
-        return found
-
-    def arm_at(self, site: TagSite) -> TagSite | None:
-        """Return the site of the body that an `if`, `with` or `range` opens."""
-        return self._arms.get((site.frame, site.tag))
-
-    def may_be_read_elsewhere(self, key: FieldPath) -> bool:
-        """Tell whether Helm, a parent chart or an absent dependency may read a key."""
-        nodes = [self._read]
-        for step in key:
-            if any(node.whole for node in nodes):
-                return True
-            nodes = descend(nodes, str(step))
-        return bool(nodes)
-
-    def compared_with(self, key: FieldPath) -> list[Any]:
-        """Return the constants that templates compare a key with."""
-        guards = ((self.arm_at(use.site) or use.site).local_guard for use in self.uses_of(key))
-        about = (fact for guard in guards for fact, _ in facts(guard) if self.is_about(fact.path, key))
-        return list(dict.fromkeys(fact.operand for fact in about if fact.operator in ("equals", "holds")))
-
-    def is_about(self, path: ValuePath, key: FieldPath) -> bool:
-        """Tell whether a path leads to a key, or to something above or below it."""
-        return any(
-            all(name in (step, EACH) for name, step in zip(path, alias, strict=False))
-            for alias in self.aliases(key)
-        )
-
-
-@memoize(4, key=lambda source: (source.label, source.digest or source))
-def use_index(source: ChartSource) -> UseIndex:
-    return UseIndex(source)
+    is_only_tested: bool = False
+    """This is True if leaving it out has an effect, but what it holds seems to have none."""
 
 
 def set_keys(values: Any, at: FieldPath = ()) -> Iterator[FieldPath]:
@@ -166,10 +91,37 @@ class SuspectFinder:
 
     def _suspect(self, key: FieldPath) -> Suspect | None:
         value, uses = dig(self._given, *key), self._own_uses(key)
+        if tested := self._only_tested(key, value):
+            place = f"{tested.site.frame.file.name}:{tested.site.tag.line}"
+            reason = f"{place} tests whether {dotted(tested.path)} is set, but nothing prints it"
+            return Suspect(key, reason, is_read=True, is_only_tested=True)
         if not uses:
-            return None if self._index.may_be_read_elsewhere(key) else Suspect(key, "no template reads it")
-        if value == {}:
+            untracked = self._index.untracked_uses(key)
+            if self._index.may_be_read_elsewhere(key) or any(self._may_show(use, value) for use in untracked):
+                return None
+            return Suspect(key, is_read=True) if untracked else Suspect(key, "read by no template")
+        if value == {} and any(self._now.runs(use.site) for use in uses):
             return Suspect(key, "Helm merges an empty map with the default, which only null removes")
+        return self._suspect_in_use(key, value, uses)
+
+    def _only_tested(self, key: FieldPath, value: Any) -> Use | None:
+        """Return a test that the value makes true, if that is all that running tags do with the value."""
+        if not value or str(value).lower() in _WORDS_FOR_ON or self._is_visible(value):
+            return None
+        for test in self._index.uses_of(key):
+            arm = self._index.arm_at(test.site)
+            if not arm or key[: len(test.path)] != test.path or dig(self._index.defaults, *test.path):
+                continue
+            live = (use for use in self._own_uses(test.path) if self._now.runs(use.site) is not False)
+            tests = (
+                use.path == test.path and use.kind is UseKind.TESTED and self._index.arm_at(use.site)
+                for use in live
+            )
+            if self._now.runs(arm) and self._reverted(test.path).runs(arm) is False and all(tests):
+                return test
+        return None
+
+    def _suspect_in_use(self, key: FieldPath, value: Any, uses: list[Use]) -> Suspect | None:
         reverted = self._reverted(key)
         blocked: list[TagSite] = []
         live: list[Use] = []
@@ -195,7 +147,7 @@ class SuspectFinder:
             reason = f"a template's `default` takes {str(value).lower()} for a missing value"
             return Suspect(key, reason, is_read=value is False)
         if not options and not live:
-            return Suspect(key, "only a named template that nothing calls reads it")
+            return Suspect(key, "read only by a named template that nothing calls")
         return Suspect(key, self._reason(foreign), foreign, is_read)
 
     def _mentions(self, options: list[Option], key: FieldPath) -> bool:
@@ -207,10 +159,8 @@ class SuspectFinder:
             return None
         shared = frozenset.intersection(*options)
         if not shared and len(options) > _MAX_OPTIONS_SHOWN:
-            return f"it would be used if, for example, {self._now.in_words(options[0])}"
-        return "it is used only when " + ", or ".join(
-            map(self._now.in_words, [shared] if shared else options)
-        )
+            return f"used only under other settings, as when {self._now.in_words(options[0])}"
+        return "used only when " + ", or ".join(map(self._now.in_words, [shared] if shared else options))
 
     def _reverted(self, key: FieldPath) -> Reachability:
         """Return the reachability with the key at its default."""
@@ -224,11 +174,15 @@ class SuspectFinder:
         """Tell whether a tag that may run, and is no condition, may bring the value into some output."""
         if use.kind is UseKind.TESTED and _DEFAULT.search(use.site.tag.code) and (value in (False, 0)):
             return False
-        frame = use.site.frame
-        if frame.asks_cluster or (self._now.runs(use.site) is None and _caller_asks_cluster(frame)):
+        frame, tag, _ = use.site
+        # What a tag stores or hands on may be printed on another cluster, or in an upgrade.
+        if frame.asks_cluster and (tag.pipeline.variables or _HANDS_ON.search(tag.code)):
             return True
-        if value is None or isinstance(value, bool) or "{{" in str(value):
+        if self._now.runs(use.site) is None and _caller_asks_cluster(frame):
             return True
+        return value is None or isinstance(value, bool) or "{{" in str(value) or self._is_visible(value)
+
+    def _is_visible(self, value: Any) -> bool:
         number = int(value) if isinstance(value, float) and value.is_integer() else value
         return all(word in self._output for word in re.findall(r"[^\W_]+", str(number).lower()))
 

@@ -148,7 +148,7 @@ class ChartKeys:
         if not found:
             return []
         # A key may be there to be aliased, or for a `tpl` text that these same values hold or suggest.
-        anchored = {key for text in texts for key in _ANCHORED_KEY.findall(text)}
+        anchored = anchored_keys(texts)
         templated = (leaf for _, leaf in leaves(values) if isinstance(leaf, str) and "{{" in leaf)
         named = set() if values is self._source.values else {w for t in templated for w in _WORD.findall(t)}
         suggested = [f"{read}." for text in texts for read in _TEMPLATED_READ.findall(text)]
@@ -241,12 +241,9 @@ def keys_of(source: ChartSource) -> ChartKeys:
     return ChartKeys(source)
 
 
-def line_of_key(path: Keys, texts: Mapping[str, str]) -> tuple[str | None, int | None]:
-    """Return the last values file that sets a key, and the line."""
-    for file, text in reversed(list(texts.items())):
-        if line := _lines(text).get(path):
-            return file, line
-    return None, None
+def anchored_keys(texts: Collection[str]) -> set[str]:
+    """Return the names of the keys that carry a YAML anchor, and so may be there to be aliased."""
+    return {key for text in texts for key in _ANCHORED_KEY.findall(text)}
 
 
 def _lines(text: str) -> Mapping[Any, int]:
