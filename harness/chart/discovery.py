@@ -10,7 +10,7 @@ from harness.chart.loader import METADATA_FILES, metadata_of
 from harness.model import Chart, ChartReference, HarnessError
 from harness.system.files import absolute, label, read_bytes
 
-_NEVER_CHARTS = frozenset({"node_modules", "__pycache__", "site-packages"})
+NEVER_SEARCHED = frozenset({"node_modules", "__pycache__", "site-packages"})
 
 
 def is_chart(path: Path) -> bool:
@@ -59,7 +59,7 @@ def _chart_folders(folder: Path, above: frozenset[str]) -> Iterator[Path]:
     except OSError as error:
         raise HarnessError(f"cannot be read: {error.strerror}", label(folder)) from None
     for name in names:
-        if name.startswith(".") or name in _NEVER_CHARTS:
+        if name.startswith(".") or name in NEVER_SEARCHED:
             continue
         if is_chart(folder / name):
             yield folder / name

@@ -14,19 +14,23 @@ from harness.gocompat import yaml
 from harness.kube.manifests import split_documents
 from harness.model import FieldPath, HarnessError, Json
 from harness.model.paths import dig, leaves, merged
-from harness.model.values import SET_FLAGS, LoadedValues, Override, SetArgument, Values
+from harness.model.values import SET_FLAGS, InlineValues, LoadedValues, Override, SetArgument, Values
 from harness.system.files import label, read_bytes, read_text
 
 
 def load_values(values: Values) -> LoadedValues:
     """Read the files and apply everything in Helm's order. Raises HarnessError for a bad file."""
     loader = _Loader()
-    for path in values.files:
-        loader.add_file(label(path), read_text(path).removesuffix("\n") + "\n")
+    for file in values.files:
+        if isinstance(file, Path):
+            loader.add_file(label(file), read_text(file).removesuffix("\n") + "\n")
+        else:
+            loader.add_inline(file)
     for override in values.overrides:
         loader.add_override(override)
     for argument in sorted(values.arguments, key=lambda argument: SET_FLAGS.index(argument.flag)):
         loader.add_argument(argument)
+    loader.flags += ["--skip-schema-validation"] * values.skips_schema
     return LoadedValues(
         loader.merged, loader.texts, tuple(loader.assigned), tuple(loader.flags), loader.files
     )
@@ -36,7 +40,7 @@ def input_files(values: Values) -> list[Path]:
     """Return every file that the values are read from, those of --set-file included."""
     arguments = (argument for argument in values.arguments if argument.flag == "--set-file")
     names = [assignment.value for argument in arguments for assignment in parse_argument(argument)]
-    return [*values.files, *(Path(name) for _, name in leaves(names) if name)]
+    return [*values.paths, *(Path(name) for _, name in leaves(names) if name)]
 
 
 class _Loader:
@@ -49,8 +53,14 @@ class _Loader:
 
     def add_file(self, file: str, text: str) -> None:
         self.texts[file] = text
-        self.merged = merged(self.merged, _parse(file, text))
+        self.merged = merged(self.merged, parse_values(file, text))
         self._pass_document(text)
+
+    def add_inline(self, inline: InlineValues) -> None:
+        if inline.text and inline.data:
+            self.texts[inline.file] = inline.text
+        self.merged = merged(self.merged, inline.data)
+        self._pass_document(json.dumps(inline.data, ensure_ascii=False))
 
     def add_override(self, override: Override) -> None:
         path, value = override.path, override.value
@@ -100,7 +110,8 @@ class _Loader:
         return name
 
 
-def _parse(file: str, text: str) -> Json:
+def parse_values(file: str, text: str) -> Json:
+    """Return the merged documents of a values file. Raises HarnessError."""
     values: Json = {}
     aliased = yaml.Expansion()
     for line, part in split_documents(text):

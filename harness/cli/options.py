@@ -7,10 +7,8 @@ from pathlib import Path
 
 from harness.cli.selection import parsed_by, selection_from
 from harness.engine.options import Options, usable_cores
-from harness.engine.session import Session, open_session
+from harness.engine.session import Session, open_session, plan_for
 from harness.model import Severity
-from harness.plan.planner import make_plan
-from harness.system.log import timed
 
 
 def add_run_arguments(parser: argparse.ArgumentParser, *, rendering: bool = True) -> None:
@@ -81,9 +79,8 @@ def options_from(arguments: argparse.Namespace) -> Options:
 
 
 def session_from(arguments: argparse.Namespace) -> AbstractContextManager[Session]:
-    with timed("planning"):
-        plan = make_plan(selection_from(arguments))
-    return open_session(plan, options_from(arguments))
+    options = options_from(arguments)
+    return open_session(plan_for(selection_from(arguments), options), options)
 
 
 def positive(text: str) -> int:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from harness.chart.references import is_url, parse_reference
 from harness.chart.set_values import parse_argument
 from harness.model import HarnessError, KubeVersion
 from harness.model.values import SetArgument, Values
@@ -57,8 +58,15 @@ def add_cluster_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="*", type=Path, metavar="PATH", help="a chart, a .tgz, or a tree of charts"
+        "charts",
+        nargs="*",
+        metavar="PATH",
+        help="a chart, a .tgz, a tree of charts or releases, oci://... or a URL",
     )
+    add = parser.add_argument_group("charts from elsewhere").add_argument
+    add("--version", dest="chart_version", default="", metavar="V", help="version or range of a remote chart")
+    add("--repo", default="", metavar="URL", help="chart repository in which PATH is a chart's name")
+    add("--mirror", type=Path, metavar="DIR", help="folder of charts that stand in for any repository's")
     add_cluster_arguments(parser)
     add = parser.add_argument_group("the cases").add_argument
     add(
@@ -94,8 +102,18 @@ def selection_from(arguments: argparse.Namespace) -> Selection:
     for file in given.get("values") or ():
         if not file.is_file():
             raise HarnessError("not a regular file" if file.exists() else "no such values file", file)
+    names, version, repository = (
+        given.get("charts") or (),
+        given.get("chart_version", ""),
+        given.get("repo", ""),
+    )
+    remote = [name for name in names if repository or is_url(name)]
+    if (version or repository) and not remote:
+        raise HarnessError("--version and --repo need a remote chart: oci://..., or a name with --repo")
     return Selection(
-        paths=tuple(given.get("paths") or ()),
+        references=tuple((name, parse_reference(name, repository, version)) for name in remote),
+        mirror=given.get("mirror"),
+        paths=tuple(Path(name) for name in names if name not in remote),
         config=given.get("config"),
         kube_versions=tuple(given.get("kube_version") or ()),
         values=Values(tuple(given.get("values") or ()), arguments=tuple(given.get("set_arguments") or ())),

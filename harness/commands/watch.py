@@ -6,11 +6,12 @@ from pathlib import Path
 from watchfiles import watch
 
 from harness.chart.values import input_files
+from harness.engine.options import Options
+from harness.engine.session import plan_for
 from harness.model import HarnessError
 from harness.plan.changes import chart_inputs
 from harness.plan.clusters import cluster_paths
 from harness.plan.config import find_config
-from harness.plan.planner import make_plan
 from harness.plan.selection import Selection
 from harness.system.links import linked_paths
 
@@ -53,12 +54,12 @@ class Watcher:
 
 
 def _inputs(selection: Selection) -> Iterator[Path]:
-    plan = make_plan(selection)
+    plan = plan_for(selection, Options(offline=selection.offline))
     config = plan.config
     yield from filter(None, [config.file, config.baseline, config.snapshots, *config.policies])
     for name in plan.clusters:
         yield from cluster_paths(config, name)
     for case in plan.cases:
-        yield from input_files(case.values)
+        yield from (*input_files(case.values), *(case.declaration.inputs if case.declaration else ()))
     for chart in plan.charts if selection.changed_since else {case.chart for case in plan.cases}:
-        yield from chart_inputs(chart, plan.charts)
+        yield from () if chart.origin else chart_inputs(chart, plan.charts)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness.engine.annotations import apply_annotations
+from harness.engine.declared import for_deployer, skipped_if_faulty, without_stand_in_findings
 from harness.engine.effects.capabilities import bare_capabilities
 from harness.engine.effects.values import ineffective_values
 from harness.engine.failures import lint_findings, render_findings, with_values_to_give
@@ -96,10 +97,14 @@ class CaseRunner:
 
             result = replace(result, coverage=measure(first, self.renderer, rendered, run.upgrade_cases))
 
+        findings = without_stand_in_findings(findings) if case.declaration else findings
         run = run._replace(result=replace(result, findings=tuple(findings)))
-        return (
-            run._replace(result=self.locate(first, run, self.plan.selection)) if Step.LOCATE in steps else run
-        )
+        if Step.LOCATE not in steps:
+            return run
+        result = self.locate(first, run, self.plan.selection)
+        if case.declaration:
+            result = for_deployer(case, case.declaration, release, result)
+        return run._replace(result=skipped_if_faulty(result) if case.undeployed else result)
 
     def locate(self, case: Case, run: CaseRun, selection: Selection | None) -> CaseResult:
         """Return the run's result, redacted, with each finding's line and the command for `selection`."""

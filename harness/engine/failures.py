@@ -21,6 +21,7 @@ from harness.system.processes import ProcessStopped
 
 _RULES = {
     FailureKind.HELM: failures.FAILED,
+    FailureKind.POST_RENDERER: failures.FAILED,
     FailureKind.STOPPED: failures.STOPPED,
     FailureKind.BAD_VALUES: failures.BAD_VALUES_FILE,
     FailureKind.MISSING_DEPENDENCY: failures.MISSING_DEPENDENCY,

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -27,13 +28,19 @@ class ChartFingerprints:
     def __init__(self, build: Callable[[Chart], BuiltChart]) -> None:
         self._build = build
         self._read = cache(self._read_chart)
-        self.digest = cache(self._digest)
+        self._digests: dict[object, str | None] = {}
 
     def ships_crds(self, chart: Chart) -> bool:
         return self._read(chart)[1]
 
-    def _digest(self, chart: Chart) -> str | None:
+    def digest(self, chart: Chart) -> str | None:
         """Return the digest of the chart with its dependencies, or None if they can't be loaded."""
+        key = chart.origin or chart.path  # Many releases may download one chart.
+        if key not in self._digests:
+            self._digests[key] = self._digest(chart)
+        return self._digests[key]
+
+    def _digest(self, chart: Chart) -> str | None:
         try:
             return self._read(chart)[0] or self._build(chart).digest
         except HarnessError:
@@ -101,4 +108,5 @@ def case_digest(case: Case) -> str:
 
 
 def _values_digest(values: Values) -> str:
-    return digest(values.overrides, values.arguments, paths_digest(input_files(values)))
+    inline = tuple(Path(label(file)) if isinstance(file, Path) else file for file in values.files)
+    return digest(replace(values, files=inline), paths_digest(input_files(values)))

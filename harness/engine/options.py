@@ -4,6 +4,7 @@ import os
 import shlex
 from dataclasses import dataclass, field
 
+from harness.chart.references import is_url, without_password
 from harness.model import Case, Severity
 from harness.plan.selection import Selection
 from harness.rules.rule import Check
@@ -36,7 +37,7 @@ def reproduce_command(case: Case, selection: Selection, options: Options) -> str
     flags = [
         ("--config", selection.config and label(selection.config)),
         ("--case", None if selection.values else case.variant),
-        *(("--values", label(file)) for file in selection.values.files),
+        *(("--values", label(file)) for file in selection.values.paths),
         *selection.values.arguments,
         ("--kube-version", version.full if version.patch or version.suffix else str(version)),
         *(("--api-versions", api) for api in selection.api_versions),
@@ -46,6 +47,8 @@ def reproduce_command(case: Case, selection: Selection, options: Options) -> str
         *(("--pack", pack) for pack in selection.packs),
         ("--snapshots", selection.snapshots and label(selection.snapshots)),
         ("--helm-version", options.helm_version),
+        ("--mirror", selection.mirror and label(selection.mirror)),
+        *_remote_flags(case, selection),
     ]
     words = [
         "helm-harness",
@@ -57,3 +60,16 @@ def reproduce_command(case: Case, selection: Selection, options: Options) -> str
             words += [f"{flag}={value}"] if value.startswith("-") else [flag, value]
     switches = {"--offline": options.offline, "--server": options.server, "--rehearse": options.rehearse}
     return shlex.join([*words, *(switch for switch, is_on in switches.items() if is_on)])
+
+
+def _remote_flags(case: Case, selection: Selection) -> list[tuple[str, str]]:
+    """Return --version and --repo for a remote chart that the command line named."""
+    named = next(
+        ((text, origin) for text, origin in selection.references if origin == case.chart.origin), None
+    )
+    if named is None or named[1].url:
+        return []
+    return [
+        ("--version", named[1].version),
+        ("--repo", "" if is_url(named[0]) else without_password(named[1].repository)),
+    ]

@@ -4,10 +4,13 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from harness.chart.dependencies import MissingDependency
+from harness.chart.discovery import load_chart
 from harness.chart.loader import BuiltChart
 from harness.engine.fingerprints import ChartFingerprints, product_digest
 from harness.engine.options import Options
@@ -15,12 +18,15 @@ from harness.engine.repository_crds import RepositoryCrds, ShippedCrds, collect_
 from harness.engine.rules import RuleSet
 from harness.engine.snapshots.stored import StoredSnapshots
 from harness.engine.workers import Workers
-from harness.helm.dependencies.build import build
+from harness.helm.dependencies.build import build, local_path
 from harness.helm.dependencies.download import Downloader
+from harness.helm.kustomize import Kustomize
 from harness.helm.program import Helm, find_helm
 from harness.helm.renderer import Renderer
 from harness.model import Case, Chart, HarnessError
-from harness.plan.planner import Plan
+from harness.plan.planner import Plan, make_plan, plan_without_charts
+from harness.plan.selection import Selection
+from harness.plan.sources.release import PlanningTools
 from harness.system.files import stamp
 from harness.system.folders import writable_cache_folder
 from harness.system.log import show_log, timed
@@ -121,14 +127,37 @@ class Session:
 
     def build(self, chart: Chart) -> BuiltChart:
         """Return the chart's files with its dependencies in place. Raises MissingDependency."""
-        downloader = Downloader(
-            self.helm.path, self.plan.config.repositories, self.options.offline, self.scratch
+        return build(chart, self.plan.charts, self._downloader)
+
+    def with_metadata(self, chart: Chart) -> Chart:
+        """Return a remote chart with its real Chart.yaml. If it can't be had, its cases will say why."""
+        try:
+            return replace(chart, metadata=load_chart(local_path(chart, self._downloader)).metadata)
+        except MissingDependency:
+            return chart
+
+    @cached_property
+    def _downloader(self) -> Downloader:
+        config = self.plan.config
+        return Downloader(
+            self.helm.path, config.repositories, self.options.offline, self.scratch, config.mirror
         )
-        return build(chart, self.plan.charts, downloader)
 
 
 def _crds_of(session: Session, case: Case) -> ShippedCrds:
     return shipped_crds(session.renderer, case)
+
+
+def plan_for(selection: Selection, options: Options) -> Plan:
+    """Make the plan. A session is opened only if the repository's releases need Helm or kustomize."""
+    with ExitStack() as cleanup, timed("planning"):
+        session = cache(lambda: cleanup.enter_context(open_session(plan_without_charts(selection), options)))
+        tools = PlanningTools(
+            render=lambda request: session().renderer.render(request),
+            with_metadata=lambda chart: session().with_metadata(chart),
+            kustomize=lambda: Kustomize(session().store, offline=options.offline),
+        )
+        return make_plan(selection, tools)
 
 
 @contextmanager

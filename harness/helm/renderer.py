@@ -19,9 +19,11 @@ from harness.helm.capabilities import (
     proven_outputs,
     with_answers,
 )
+from harness.helm.kustomize import Kustomize
 from harness.helm.lint import LintMessage, helm_lint
 from harness.helm.notes import REPORTER_FILE, with_notes_reporter
 from harness.helm.output import file_of, split_invalid_outputs
+from harness.helm.post_render import post_render
 from harness.helm.program import Helm
 from harness.helm.refusals import TaggedRefusals, is_indirect
 from harness.helm.revisions import Revision, stored_objects, with_later_clock, with_version
@@ -91,6 +93,7 @@ class Renderer:
         self._scratch = scratch
         self._build = build
         self._share = share
+        self._kustomize = Kustomize(store, offline=helm.offline)
         self.source = memoize(_CHARTS_KEPT)(self._load)
         self._prepared = memoize(_COPIES_KEPT)(self._prepare)
         self._failed_in_this_run = Store(scratch / "stopped")
@@ -175,9 +178,10 @@ class Renderer:
         outputs = tuple(Output(name, file_of(original, name), text) for name, text in texts.items())
         refusal = None if done.error is None else RenderFailure(FailureKind.HELM, done.error, *done.place)
         notes = (*chart.notes, *skipped)
-        return RenderResult(
+        rendered = RenderResult(
             original, values, outputs, refusal, done.warnings, notes, notes_text, done.lookups
         )
+        return post_render(request, rendered, self._kustomize)
 
     def _prepare(
         self, source: ChartSource, original: ChartSource, version: str | None, age: int

@@ -17,6 +17,8 @@ class ChartReference(NamedTuple):
     repository: str = ""
     version: str = ""
     """A version or a range. Empty means the newest, or the only one."""
+    url: str = ""
+    """The address of an archive that is in no repository."""
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}".strip()
@@ -32,6 +34,16 @@ class Chart:
     """What the user calls it. For a chart on disk that is its path, relative where possible, with `/`."""
     metadata: Json
     """Chart.yaml, with the dependencies of an `apiVersion: v1` chart's requirements.yaml."""
+    origin: ChartReference | None = None
+    """Where to download it. `path` then names no file, but is `FILE#NAME` for the file that asks for it."""
+
+    @property
+    def home(self) -> Path:
+        """Its own folder or archive, or the file that asks for its download."""
+        return Path(str(self.path).rpartition("#")[0]) if self.origin else self.path
+
+    def lies_in(self, path: Path) -> bool:
+        return self.path == path or self.home.is_relative_to(path)
 
     @property
     def label(self) -> str:

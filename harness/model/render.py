@@ -76,6 +76,7 @@ class FailureKind(Enum):
     """Helm passed a limit or was killed, so another try may go better."""
     BAD_VALUES = auto()
     MISSING_DEPENDENCY = auto()
+    POST_RENDERER = auto()
 
 
 class RenderFailure(NamedTuple):

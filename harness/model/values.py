@@ -20,6 +20,15 @@ class Override(NamedTuple):
     """The path of each scalar in it, with the file and line that wrote it."""
 
 
+class InlineValues(NamedTuple):
+    """Values that stand inside another file, such as a HelmRelease."""
+
+    file: str
+    text: str
+    """The lines of the file that spell them, at their own line numbers; empty if those aren't known."""
+    data: Json
+
+
 class SetArgument(NamedTuple):
     """One of SET_FLAGS with its argument, as the user typed it."""
 
@@ -31,13 +40,22 @@ class SetArgument(NamedTuple):
 class Values:
     """Where a case's values come from. The files apply first, then the overrides, then the arguments."""
 
-    files: tuple[Path, ...] = ()
+    files: tuple[Path | InlineValues, ...] = ()
     overrides: tuple[Override, ...] = ()
     arguments: tuple[SetArgument, ...] = ()
+    skips_schema: bool = False
+    """Whether Helm is told not to hold them to the chart's values.schema.json."""
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(file for file in self.files if isinstance(file, Path))
 
     def __add__(self, later: "Values") -> "Values":
         return Values(
-            self.files + later.files, self.overrides + later.overrides, self.arguments + later.arguments
+            self.files + later.files,
+            self.overrides + later.overrides,
+            self.arguments + later.arguments,
+            self.skips_schema or later.skips_schema,
         )
 
     def __bool__(self) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from harness.gocompat.semver import satisfies
 from harness.model import Case, Chart, Cluster, KubeVersion
 from harness.model.cluster import NEWEST_MINOR, OLDEST_MINOR
+from harness.model.deployer import Deployer
 from harness.model.paths import dig_text
 from harness.plan.variants import Variant
 
@@ -69,4 +70,7 @@ def cases_of(
             fails_with=settings.fails_with,
             assertions=settings.assertions,
             declared_at=(config_file, settings.line) if settings.line else None,
+            deployer=settings.deployer or Deployer(),
+            declaration=settings.declaration,
+            undeployed=settings.undeployed,
         )

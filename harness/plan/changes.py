@@ -1,7 +1,8 @@
 """Selects the cases that a set of changed files can affect."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -13,16 +14,23 @@ from harness.model import Case, Chart
 from harness.model.errors import ChartError
 from harness.plan.clusters import cluster_paths
 from harness.plan.config import Config
-from harness.system.files import read_bytes
+from harness.system.files import label, read_bytes
 from harness.system.links import linked_paths
 
 _CRD_GROUP = re.compile(rb"^ {2,4}group: *[\"']?([\w.-]+)", re.MULTILINE)
 
 
 def affected(
-    cases: Sequence[Case], changed: Sequence[Path], config: Config, charts: Sequence[Chart]
+    cases: Sequence[Case],
+    changed: Sequence[Path],
+    config: Config,
+    charts: Sequence[Chart],
+    before: Mapping[str, Case] | None = None,
 ) -> list[Case]:
-    """Return the cases that read a changed file, by any way through links."""
+    """Return the cases that read a changed file, by any way through links.
+
+    `before` holds what each case was. A declared release is then affected only if it asks for another render.
+    """
     files = {file.parent.resolve() / file.name for file in changed}
     folders = {folder for file in files for folder in file.parents}
 
@@ -36,6 +44,11 @@ def affected(
     def touched(paths: Iterable[Path | None]) -> bool:
         return any(is_changed(path) for path in paths if path)
 
+    def is_redeclared(case: Case) -> bool:
+        if before is None or case.id not in before:
+            return case.declaration is not None and touched(case.declaration.inputs)
+        return case.declaration is not None and _request(case) != _request(before[case.id])
+
     python_rules = any(file.name == "conftest.py" for file in changed)
     if python_rules or touched([config.file, config.baseline, *config.policies]):
         return list(cases)
@@ -47,7 +60,7 @@ def affected(
     hit = {
         chart.path
         for chart in {case.chart for case in cases}
-        if touched(chart_inputs(chart, charts)) or _mentions(chart, groups)
+        if not chart.origin and (touched(chart_inputs(chart, charts)) or _mentions(chart, groups))
     }
     return [
         case
@@ -55,8 +68,23 @@ def affected(
         if case.chart.path in hit
         or case.id.partition("[")[0].rpartition("/")[2].lower() in stored
         or touched(input_files(case.values))
+        or is_redeclared(case)
         or touched(cluster_paths(config, case.cluster.name or ""))
     ]
+
+
+def _request(case: Case) -> object:
+    """Return what a declaration decides about a render, without paths and lines."""
+    values = case.values
+    files = [label(file) if isinstance(file, Path) else file.data for file in values.files]
+    return (
+        case.chart.origin,
+        replace(values, files=()),
+        files,
+        case.release_name,
+        case.namespace,
+        case.deployer,
+    )
 
 
 def chart_inputs(chart: Chart, charts: Sequence[Chart]) -> set[Path]:

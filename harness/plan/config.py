@@ -11,6 +11,7 @@ from harness.plan.yaml_document import YamlDocument, published_schema, read_docu
 from harness.system.files import absolute, label
 
 CONFIG_NAMES = ("harness.yaml", "harness.yml")
+SOURCES = ("environments", "flux", "argo")
 
 
 class Mask(NamedTuple):
@@ -45,6 +46,9 @@ class Config:
     baseline: Path | None = None
     min_coverage: float | None = None
     repositories: Mapping[str, str] = field(default_factory=dict)
+    mirror: Path | None = None
+    sources: tuple[str, ...] = SOURCES
+    """Where further cases come from. With no harness.yaml, all are on; a file has to ask for them."""
     skip_refused_defaults: bool = True
     """On where there is no harness.yaml; a file has to ask for it."""
 
@@ -82,6 +86,8 @@ def load_config(file: Path) -> Config:
         baseline=_within(folder, document, "baseline"),
         min_coverage=data.get("min-coverage"),
         repositories=data.get("repositories", {}),
+        mirror=absolute(folder / data["mirror"]) if "mirror" in data else None,
+        sources=tuple(data.get("sources", ())),
         skip_refused_defaults=data.get("skip-refused-defaults", False),
     )
 

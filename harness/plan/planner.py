@@ -7,22 +7,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from harness.chart.discovery import is_library
+from harness.chart.discovery import is_chart, is_library
 from harness.model import Case, Chart, Cluster, HarnessError
 from harness.model.patterns import matches
 from harness.model.spelling import did_you_mean
 from harness.plan.cases import Skipped, cases_of
 from harness.plan.clusters import declared_clusters
 from harness.plan.config import Config, find_config, load_config
+from harness.plan.releases import named_charts, variants_of, with_releases
 from harness.plan.repository import RepositoryChart, repository_charts
 from harness.plan.selection import Selection
 from harness.plan.settings import CaseSettings
 from harness.plan.sharing import SharedValues
-from harness.plan.variants import ChartVariants
+from harness.plan.sources.release import DeclaredRelease, PlanningTools
 from harness.system.files import absolute, label
 from harness.system.store import digest
 
 Planned = TypeVar("Planned", bound=Case | Skipped)
+
+_NO_CHARTS = "no charts found: a chart has a Chart.yaml, and no HelmRelease or Application names one"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,11 @@ class Plan:
 
     def is_primary(self, case: Case) -> bool:
         primary = self.primary_cases.get(case.chart.path)
-        return primary is not None and primary.id == case.id
+        return primary is not None and primary.id == case.id and not case.chart.origin
+
+
+class NoCharts(HarnessError):
+    """The selection holds nothing to check."""
 
 
 def config_for(selection: Selection) -> Config:
@@ -59,17 +66,25 @@ def config_for(selection: Selection) -> Config:
         config,
         snapshots=absolute(selection.snapshots) if selection.snapshots else config.snapshots,
         baseline=absolute(selection.baseline) if selection.baseline else config.baseline,
+        mirror=absolute(selection.mirror) if selection.mirror else config.mirror,
         packs=config.packs + selection.packs,
     )
 
 
-def make_plan(selection: Selection) -> Plan:
+def make_plan(selection: Selection, tools: PlanningTools | None = None) -> Plan:
+    """Return the plan. Without `tools`, it has no release of Flux or Argo CD."""
     config = config_for(selection)
-    paths = selection.paths or (() if config.file else (selection.working_folder,))
-    everyone = repository_charts(config, paths)
+    paths = selection.paths or (() if config.file or selection.references else (selection.working_folder,))
+    everyone = [*repository_charts(config, paths), *named_charts(selection)]
+    releases, notes = _declared_releases(config, selection, paths, tools) if tools else ([], [])
+    if tools:
+        everyone = [
+            member._replace(chart=tools.with_metadata(member.chart)) if member.chart.origin else member
+            for member in everyone
+        ]
+    everyone, unresolved = with_releases(everyone, releases, config)
     clusters = _clusters(config, selection)
     tested = [member for member in everyone if member.tested]
-    chosen = _chosen_charts(config, everyone, paths)
 
     planned = list(_plan(config, clusters, tested, selection))
     cases = _only_cases(planned)
@@ -84,8 +99,10 @@ def make_plan(selection: Selection) -> Plan:
             cases if as_written else _only_cases(list(_plan(config, clusters, configured, Selection())))
         )
 
-    picked = _pick([item for item in planned if item.chart.path in chosen], selection.case_patterns)
-    charts = tuple(member.chart for member in everyone)
+    chosen = _chosen([*planned, *unresolved], everyone, config, selection, paths)
+    picked = _pick(chosen, selection.case_patterns)
+    charts = tuple(member.chart for member in everyone if not member.chart.origin)
+    inside = [m for m in everyone if not paths or any(m.chart.lies_in(_folder_of(path)) for path in paths)]
     selected = _shard(_changed(_only_cases(picked), selection, config, charts), selection.shard)
     return Plan(
         config=config,
@@ -96,7 +113,7 @@ def make_plan(selection: Selection) -> Plan:
         skipped=tuple(_shard([item for item in picked if isinstance(item, Skipped)], selection.shard)),
         primary_cases=_primary_cases(cases),
         declared={case.id: case for case in declared},
-        notes=tuple(_notes(selection, [m for m in everyone if m.chart.path in chosen], picked, selected)),
+        notes=(*notes, *_notes(selection, inside, picked, selected)),
     )
 
 
@@ -132,28 +149,66 @@ def _clusters(config: Config, selection: Selection) -> dict[str, Cluster]:
     return clusters
 
 
-def _chosen_charts(config: Config, everyone: Sequence[RepositoryChart], paths: Sequence[Path]) -> set[Path]:
-    chosen: set[Path] = set()
-    for path in [*paths] if paths else [None]:
-        folder = path and absolute(path.parent if path.name == "Chart.yaml" else path)
-        inside = [member for member in everyone if not folder or member.chart.path.is_relative_to(folder)]
-        if not any(member.tested for member in inside):
-            cause = (
-                "only library or skipped charts found"
-                if inside
-                else "no charts found: a chart has a Chart.yaml"
-            )
-            raise HarnessError(cause, label(path or config.file or config.folder))
-        chosen.update(member.chart.path for member in inside)
-    return chosen
+def _declared_releases(
+    config: Config, selection: Selection, paths: Sequence[Path], tools: PlanningTools
+) -> tuple[list[DeclaredRelease], list[str]]:
+    """Return the releases that Flux and Argo CD objects declare anywhere in the repository, and notes."""
+    only_charts = bool(paths or selection.references) and all(map(is_chart, paths))
+    if not {"flux", "argo"} & set(config.sources) or (only_charts and (selection.values or not paths)):
+        return [], []
+    from harness.plan.sources.collect import declared_releases
+
+    start = _folder_of(paths[0]) if paths else config.folder
+    top = next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+    outside_git = config.folder if start.is_relative_to(config.folder) else start
+    releases, notes = declared_releases(top or outside_git, config.sources, [*map(absolute, paths)], tools)
+    return [each for each in releases if not config.file or each.home.is_relative_to(config.folder)], notes
+
+
+def _folder_of(path: Path) -> Path:
+    return absolute(path.parent if path.name == "Chart.yaml" else path)
+
+
+def _chosen(
+    planned: Sequence[Case | Skipped],
+    everyone: Sequence[RepositoryChart],
+    config: Config,
+    selection: Selection,
+    paths: Sequence[Path],
+) -> list[Case | Skipped]:
+    """Return the cases of the named charts, and those that a file in one of the paths declares."""
+
+    def lies_in(item: Case | Skipped, folder: Path) -> bool:
+        declaration = item.declaration if isinstance(item, Case) else None
+        file = declaration.file if declaration and not declaration.is_generated else None
+        return item.chart.lies_in(folder) or bool(
+            file and absolute(Path(file)).is_relative_to(absolute(Path(label(folder))))
+        )
+
+    named = [origin for _, origin in selection.references]
+    chosen = {
+        item.id
+        for item in planned
+        if item.chart.home == selection.working_folder and item.chart.origin in named
+    }
+    for path in [*paths] if paths or named else [None]:
+        folder = path and _folder_of(path)
+        found = {item.id for item in planned if not folder or lies_in(item, folder)}
+        if not found:
+            has_charts = any(not folder or member.chart.lies_in(folder) for member in everyone)
+            cause = "only library or skipped charts found" if has_charts else _NO_CHARTS
+            if path and path.is_file() and not has_charts:
+                cause = "not a chart, and declares no release; for manifests, use `helm-harness validate`"
+            raise NoCharts(cause, label(path or config.file or config.folder))
+        chosen |= found
+    return [item for item in planned if item.id in chosen]
 
 
 def _plan(
     config: Config, clusters: Mapping[str, Cluster], charts: Sequence[RepositoryChart], selection: Selection
 ) -> Iterator[Case | Skipped]:
     for member in charts:
-        entry = ChartVariants(config, member.chart, member.at, selection.kube_versions)
-        variants = list(entry.only("values", CaseSettings()) if selection.values else entry)
+        variants = variants_of(member, config, selection)
         if not variants and not selection.kube_versions:
             raise config.document.error("this chart is left with no case", *member.at)
         for name, count in Counter(variant.name for variant in variants).items():
@@ -203,7 +258,7 @@ def _changed(cases: list[Case], selection: Selection, config: Config, charts: Se
     from harness.plan.changes import affected
     from harness.system.git import changed_files
 
-    start = cases[0].chart.path
+    start = cases[0].chart.home
     changed = changed_files(start if start.is_dir() else start.parent, selection.changed_since)
     return affected(cases, changed, config, charts)
 

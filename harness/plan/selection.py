@@ -3,13 +3,16 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.model import KubeVersion, Values
+from harness.model import ChartReference, KubeVersion, Values
 from harness.plan.settings import CaseSettings
 
 
 @dataclass(frozen=True)
 class Selection:
     paths: tuple[Path, ...] = ()
+    references: tuple[tuple[str, ChartReference], ...] = ()
+    """The remote charts that the command line names, each with the text that names it."""
+    mirror: Path | None = None
     working_folder: Path = field(default_factory=Path.cwd)
     """Where to look when no path is given."""
     config: Path | None = None

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from harness.chart.set_values import parse_key
 from harness.model import Assertion, FieldPath, KubeVersion
+from harness.model.case import Declaration
+from harness.model.deployer import Deployer
 from harness.model.paths import dig_list, dig_map, leaves
 from harness.model.spelling import did_you_mean
 from harness.model.values import Override, Values
@@ -23,6 +25,9 @@ class CaseSettings:
     fails_with: str | None = None
     assertions: tuple[Assertion, ...] = ()
     line: int | None = None
+    deployer: Deployer | None = None
+    declaration: Declaration | None = None
+    undeployed: bool = False
 
     def __or__(self, later: "CaseSettings") -> "CaseSettings":
         """Combine two layers of settings. Lists are joined, and a later single setting wins."""
@@ -37,6 +42,9 @@ class CaseSettings:
             later.fails_with or self.fails_with,
             self.assertions + later.assertions,
             later.line or self.line,
+            later.deployer or self.deployer,
+            later.declaration or self.declaration,
+            later.undeployed or self.undeployed,
         )
 
 

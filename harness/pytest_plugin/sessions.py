@@ -10,9 +10,10 @@ import pytest
 
 from harness.engine.options import Options
 from harness.engine.session import open_session
+from harness.engine.session import plan_for as plan_for_selection
 from harness.model import HarnessError, KubeVersion, Severity
 from harness.plan.config import Config, find_config
-from harness.plan.planner import Plan, make_plan
+from harness.plan.planner import Plan
 from harness.plan.selection import Selection
 from harness.pytest_plugin.run import PytestRun
 from harness.report.terminal import printable_lines
@@ -42,7 +43,11 @@ def plan_for(config: pytest.Config, file: Path | None) -> Plan:
             shard=given.harness_shard,
             offline=given.harness_offline,
         )
-        plans[file] = make_plan(selection) if file else Plan(Config(config.rootpath), selection)
+        plans[file] = (
+            plan_for_selection(selection, _options(config))
+            if file
+            else Plan(Config(config.rootpath), selection)
+        )
     return plans[file]
 
 

@@ -6,8 +6,8 @@ from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
 from harness.cli.selection import add_selection_arguments, selection_from
 from harness.commands.diff.run import review
+from harness.engine.session import plan_for
 from harness.model.results import any_fails, exit_status
-from harness.plan.planner import make_plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     destinations(arguments)
-    plan, options = make_plan(selection_from(arguments)), options_from(arguments)
+    options = options_from(arguments)
+    plan = plan_for(selection_from(arguments), options)
     with progress_bar("Comparing", 2 * len(plan.cases)) as advance:
         found = review(plan, options, arguments.base, advance)
     emit(found, arguments)

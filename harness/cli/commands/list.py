@@ -2,20 +2,23 @@ import argparse
 import json
 import sys
 
+from harness.cli.options import add_run_arguments, options_from
 from harness.cli.selection import add_selection_arguments, selection_from
-from harness.plan.planner import Plan, make_plan
+from harness.engine.session import plan_for
+from harness.plan.planner import Plan
 from harness.report.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_selection_arguments(parser)
+    add_run_arguments(parser)
     parser.add_argument(
         "--format", choices=["text", "json"], default="text", help="output format (default: text)"
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    plan = make_plan(selection_from(arguments))
+    plan = plan_for(selection_from(arguments), options_from(arguments))
     text = _as_json(plan) if arguments.format == "json" else _as_text(plan)
     sys.stdout.write(text)
     return 0

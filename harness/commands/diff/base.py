@@ -6,8 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.chart.discovery import is_chart
+from harness.engine.options import Options
+from harness.engine.session import plan_for
 from harness.model import Chart, HarnessError
-from harness.plan.planner import Plan, make_plan
+from harness.plan.planner import NoCharts, Plan
 from harness.plan.selection import Selection
 from harness.system import processes
 from harness.system.files import SHADOW_ROOT, absolute, label
@@ -17,7 +19,7 @@ from harness.system.links import repoint_links
 
 class Base:
     def __init__(self, head: Plan, ref: str, folder: Path) -> None:
-        start = head.cases[0].chart.path if head.cases else head.config.folder
+        start = head.cases[0].chart.home if head.cases else head.config.folder
         self.top = top_folder(start if start.is_dir() else start.parent).resolve()
         self.commit = merge_base(self.top, ref)
         self.tree = folder.resolve().joinpath(SHADOW_ROOT, *self.top.parts[1:])
@@ -26,7 +28,7 @@ class Base:
         self._asked = [
             self.path_in_base(path.parent if path.name == "Chart.yaml" else path) for path in paths
         ]
-        self.selection = self._selection(head.selection)
+        self.selection = self._selection(head.selection, head.config.mirror)
 
     def _export(self, index: Path) -> None:
         """Write out the commit through a new index, since `git archive` omits export-ignore files."""
@@ -52,16 +54,17 @@ class Base:
         return top and self.tree / path.relative_to(top)
 
     def is_selected(self, old: Chart) -> bool:
-        return not self._asked or any(path and old.path.is_relative_to(path) for path in self._asked)
+        return not self._asked or any(path and old.lies_in(path) for path in self._asked)
 
     def is_unselected(self, old: Chart) -> bool:
         """Tell whether a chart of the base is still in its place, and is not part of this run."""
-        return not self.is_selected(old) and is_chart(self.top / old.path.relative_to(self.tree))
+        here = self.top / old.home.relative_to(self.tree)
+        return not self.is_selected(old) and (here.exists() if old.origin else is_chart(here))
 
     def _existing(self, path: Path) -> Path | None:
         return twin if (twin := self.path_in_base(path)) and twin.exists() else None
 
-    def _selection(self, head: Selection) -> Selection:
+    def _selection(self, head: Selection, mirror: Path | None) -> Selection:
         # A chart that is not at its path may have been renamed, so look beside it.
         paths = []
         for path in map(absolute, head.paths):
@@ -75,16 +78,19 @@ class Base:
             working_folder=self.path_in_base(head.working_folder) or self.tree,
             config=head.config and self._existing(head.config),
             values=replace(
-                head.values, files=tuple(self._existing(file) or absolute(file) for file in head.values.files)
+                head.values, files=tuple(self._existing(file) or absolute(file) for file in head.values.paths)
             ),
             baseline=None,
+            mirror=mirror,
         )
 
-    def plan(self) -> Plan | None:
+    def plan(self, options: Options) -> Plan | None:
         """Plan the base, or return None if it has no chart here."""
-        places = self.selection.paths or [self.tree]
         self.selection.working_folder.mkdir(parents=True, exist_ok=True)
-        return make_plan(self.selection) if any(map(_holds_chart, places)) else None
+        try:
+            return plan_for(self.selection, options)
+        except NoCharts:
+            return None
 
 
 def unfiltered(selection: Selection) -> Selection:

@@ -101,7 +101,7 @@ def _inputs(case: Case) -> Hashable:
 def _lines(chart: Chart) -> set[bytes]:
     name = chart.name.encode()
     try:
-        files = read_chart_files(chart.path).values()
+        files = {} if chart.origin else read_chart_files(chart.path)
     except ChartError:
         return set()
-    return {line.replace(name, b"").strip() for data in files for line in data.splitlines()}
+    return {line.replace(name, b"").strip() for data in files.values() for line in data.splitlines()}

@@ -10,11 +10,11 @@ from harness.commands.diff.pairing import Pairing, by_chart
 from harness.commands.diff.sides import CHECK_STEPS, Side, run_side
 from harness.engine.batch import Progress
 from harness.engine.options import Options
-from harness.engine.session import Session, open_session
+from harness.engine.session import Session, open_session, plan_for
 from harness.engine.steps import Step
 from harness.model import Case, Chart, HarnessError
 from harness.plan.changes import affected
-from harness.plan.planner import Plan, make_plan
+from harness.plan.planner import Plan
 from harness.report.diff.collector import DiffCollector
 from harness.report.diff.model import CaseState, CaseStatus, ChartState, DiffReport
 from harness.system.git import changed_files
@@ -26,7 +26,7 @@ def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _
         base = Base(plan, ref, head.scratch)
         notes: tuple[str, ...] = ()
         try:
-            old = base.plan()
+            old = base.plan(options)
         except HarnessError as error:
             old = None
             notes = (
@@ -34,9 +34,9 @@ def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _
             )
         # Pairing goes by all cases, so that one that was filtered out does not look removed.
         filtered = plan.selection != unfiltered(plan.selection)
-        pairing = Pairing(base, old, make_plan(unfiltered(plan.selection)) if filtered else plan)
+        pairing = Pairing(base, old, plan_for(unfiltered(plan.selection), options) if filtered else plan)
         edited = changed_files(base.top, base.commit)
-        hit = {case.id for case in affected(plan.cases, edited, plan.config, plan.charts)}
+        hit = {case.id for case in affected(plan.cases, edited, plan.config, plan.charts, pairing.cases)}
         cases = [case for case in plan.cases if case.id in hit or case.id not in pairing.cases]
         progress(2 * (len(plan.cases) - len(cases)))
 

@@ -13,6 +13,7 @@ from harness.commands.init.chart_testing import find_chart_testing
 from harness.model import HarnessError
 from harness.model.cluster import NEWEST_MINOR
 from harness.plan.config import CONFIG_NAMES
+from harness.plan.sources.objects import scan
 from harness.system.files import absolute, first_link, label
 
 _WORKFLOW = ".github/workflows/helm-harness.yml"
@@ -22,7 +23,8 @@ def initialise(folder: Path) -> Iterator[str]:
     """Write harness.yaml and a workflow, and yield the lines that tell the user what was done."""
     folder = absolute(folder)
     charts = [chart for chart in find_charts(folder) if not is_library(chart)]
-    if not charts:
+    declaring = scan(folder).declaring()
+    if not charts and not declaring:
         raise HarnessError("no charts found: a chart has a Chart.yaml", label(folder))
     testing = find_chart_testing(folder)
     paths = [chart.path.relative_to(folder) for chart in charts]
@@ -34,9 +36,9 @@ def initialise(folder: Path) -> Iterator[str]:
     root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     source = _install_source()
     facts: dict[str, object] = {
-        "folders": named or sorted({path.parts[0] if path.parts else "." for path in paths}),
+        "folders": named or sorted({path.parts[0] if path.parts else "." for path in paths}) or ["."],
         "testing": testing,
-        "example": paths[0].as_posix(),
+        "example": paths[0].as_posix() if paths else "charts/web",
         "newest": NEWEST_MINOR,
         "source": source,
         "working_folder": folder.relative_to(root).as_posix(),
@@ -44,6 +46,8 @@ def initialise(folder: Path) -> Iterator[str]:
     yield f"Found {len(charts)} chart{'s' * (len(charts) > 1)}" + (
         f", and read {testing.file}." if testing else "."
     )
+    if declaring:
+        yield f"Found objects of Flux or Argo CD in {len(declaring)} file{'s' * (len(declaring) > 1)}."
     if testing and testing.excluded:
         yield f"Left out, as there: {', '.join(testing.excluded)}."
     config = next(

@@ -36,14 +36,23 @@ _LOOP = re.compile(r"(/\S+?)\1{9,}")
 
 def build(chart: Chart, siblings: Sequence[Chart], downloader: Downloader) -> BuiltChart:
     """Return the chart's files with those of the dependencies that it lacks. Raises ChartError."""
-    files = _read(chart.path, downloader.helm)
-    if is_complete(files, chart.metadata):
+    path = local_path(chart, downloader)
+    files = _read(path, downloader.helm)
+    if is_complete(files, metadata_of(files) if chart.origin else chart.metadata):
         return BuiltChart(files)
     builder = _Builder(downloader, siblings)
-    built = builder.build(chart.path, files, ())
+    built = builder.build(path, files, ())
     for note in builder.stand_ins:
         downloader.announce(note)
     return built
+
+
+def local_path(chart: Chart, downloader: Downloader) -> Path:
+    """Return where a chart's files lie, after downloading it if need be. Raises MissingDependency."""
+    try:
+        return downloader.archive(chart.origin) if chart.origin else chart.path
+    except Unavailable as failure:
+        raise MissingDependency(f"needs {chart.origin}, but {failure.cause}", failure.hint, None) from None
 
 
 def _read(path: Path, helm: Helm) -> Files:
@@ -98,7 +107,11 @@ class _Builder:
     def _find(self, dependency: Dependency, folder: Path, above: tuple[Path, ...]) -> tuple[Path, bool]:
         """Return a dependency's folder or archive, and whether that is one of the user's."""
         if dependency.repository.startswith(LOCAL):
-            return _local_folder(dependency, folder), True
+            local = next(filter(is_chart, dependency.local_folders(folder)), None)
+            if found := local or self.downloader.mirrored(dependency.reference):
+                return found, local is not None
+            hint = "correct the path: it is relative to the chart's folder"
+            raise Unavailable(f"there is no chart at {dependency.repository}", hint)
         if not dependency.repository:
             raise Unavailable(
                 "it is not in charts/ and names no repository", "add its `repository`, or put it in charts/"
@@ -163,12 +176,3 @@ def _refuse_if_ignored(dependency: Dependency, path: Path, files: Files) -> None
         file, line = place_of(files, dependency)
         message = f"needs {dependency}, but .helmignore hides {archive} from Helm"
         raise MissingDependency(message, "remove that pattern from .helmignore", line, label(path / file))
-
-
-def _local_folder(dependency: Dependency, folder: Path) -> Path:
-    if found := next(filter(is_chart, dependency.local_folders(folder)), None):
-        return found
-    raise Unavailable(
-        f"there is no chart at {dependency.repository}",
-        "correct the path: it is relative to the chart's folder",
-    )

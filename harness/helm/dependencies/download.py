@@ -12,6 +12,8 @@ from pathlib import Path
 
 from harness.chart.dependencies import CHART_NAME
 from harness.chart.files import unpack
+from harness.chart.mirror import find_in_mirror
+from harness.chart.references import without_password
 from harness.gocompat import yaml
 from harness.helm.dependencies.network import age_of, is_loopback, unreachable
 from harness.helm.program import Helm
@@ -23,12 +25,11 @@ from harness.system.processes import ProcessStopped
 from harness.system.store import digest
 
 _EXACT = re.compile(r"=?v?\d+\.\d+\.\d+([-+][\w.+-]+)?")
-_PASSWORD = re.compile(r"(?<=://)[^/@\s]+@")
 _NO_TLS = re.compile("HTTP response to HTTPS client|does not look like a TLS handshake")
 _RANGE_SECONDS = 24 * 3600
 _INDEX_SECONDS = 600
 _FAILURE_SECONDS = 60
-_BUILD_IT = "run `helm dependency build` in the chart, or run once with a network so that it is cached"
+_BUILD_IT = "run once with a network so that it is cached, give a --mirror, or run `helm dependency build`"
 
 
 class Unavailable(Exception):
@@ -46,12 +47,20 @@ _failures: dict[object, tuple[float, Unavailable]] = {}
 class Downloader:
     """Fetches charts from repositories, and keeps their archives in the cache."""
 
-    def __init__(self, helm: Path, repositories: Mapping[str, str], offline: bool, scratch: Path) -> None:
+    def __init__(
+        self,
+        helm: Path,
+        repositories: Mapping[str, str],
+        offline: bool,
+        scratch: Path,
+        mirror: Path | None = None,
+    ) -> None:
         """`repositories` has the URLs of those that charts name as `@name`. Workers share `scratch`."""
         self.helm = Helm(helm, "")
         self._repositories = repositories
         self._offline = offline
         self._scratch = scratch
+        self._mirror = mirror
 
     def announce(self, text: str) -> None:
         """Print a note once in a run, although each of its processes builds the chart."""
@@ -59,9 +68,18 @@ class Downloader:
             (self._scratch / f"said-{digest(text)}").touch(exist_ok=False)
             print(f"helm-harness: {text if text.isprintable() else ascii(text)}", file=sys.stderr, flush=True)
 
+    def mirrored(self, reference: ChartReference) -> Path | None:
+        """Return the folder or archive in the mirror that stands in for a chart."""
+        return find_in_mirror(self._mirror, reference) if self._mirror else None
+
     def archive(self, reference: ChartReference) -> Path:
-        """Return the chart's archive. A version is fetched once, a range once a day. Raises Unavailable."""
-        url = self._url_of(reference.repository)
+        """Return the chart's archive, or its stand-in from the mirror. Raises Unavailable.
+
+        A version is fetched once, and a range once a day.
+        """
+        if mirrored := self.mirrored(reference):
+            return mirrored
+        url = self._url_of(reference.url or reference.repository)
         folder = writable_cache_folder("dependencies") / digest(url)[:32]
         archive = folder / f"{digest(reference.name, reference.version)[:32]}.tgz"
         lifetime = float("inf") if _EXACT.fullmatch(reference.version) else _RANGE_SECONDS
@@ -69,10 +87,10 @@ class Downloader:
             return archive
         try:
             if self._offline:
-                raise Unavailable(f"--offline forbids fetching it from {_shown(url)}", _BUILD_IT)
+                raise Unavailable(f"--offline forbids fetching it from {without_password(url)}", _BUILD_IT)
             with _remembering_failure(folder):
                 if why := unreachable(url, folder / "timed-out"):
-                    raise Unavailable(f"{_shown(url)} can't be reached ({why})", _BUILD_IT)
+                    raise Unavailable(f"{without_password(url)} can't be reached ({why})", _BUILD_IT)
             folder.mkdir(exist_ok=True)
             with locked(folder), _remembering_failure(archive):
                 if age_of(archive) >= lifetime:
@@ -95,7 +113,7 @@ class Downloader:
                 raise Unavailable(f"no repository is called {alias[1]}", hint)
         # Any other scheme would have Helm run a plugin on a stranger's say-so.
         if not url.startswith(("http://", "https://", "oci://")):
-            cause = f"{_shown(url)} is not a file://, http(s):// or oci:// repository"
+            cause = f"{without_password(url)} is not a file://, http(s):// or oci:// repository"
             raise Unavailable(cause, "run `helm dependency build` in the chart")
         return url.rstrip("/")
 
@@ -112,19 +130,23 @@ class Downloader:
     def _pull(self, reference: ChartReference, url: str, folder: Path) -> bytes:
         if not CHART_NAME.fullmatch(reference.name):
             raise Unavailable("that is not a chart's name", "correct the dependency's name")
-        self.announce(f"downloading {reference} from {_shown(url)}")
+        self.announce(f"downloading {reference} from {without_password(url)}")
         with tempfile.TemporaryDirectory(prefix="helm-harness-") as temporary:
             work = Path(temporary)
             pull = ["pull", f"--version={reference.version}"]
-            if url.startswith("oci://"):
+            if reference.url:
+                self._run(["pull", "--", url], url, work)
+            elif url.startswith("oci://"):
                 self._pull_oci([*pull, f"{url}/{reference.name}"], url, work)
             else:
                 self._pull_http(pull, reference, url, folder, work)
             try:
-                data = read_bytes(next(work.glob("*.tgz"), work / reference.name))
+                data = read_bytes(next(work.glob("*gz"), work / reference.name))
                 unpack(data, reference.name)
             except HarnessError as error:
-                raise Unavailable(f"what {_shown(url)} sent is of no use: {error.cause}", _BUILD_IT) from None
+                raise Unavailable(
+                    f"what {without_password(url)} sent is of no use: {error.cause}", _BUILD_IT
+                ) from None
             return data
 
     def _pull_oci(self, pull: list[str], url: str, work: Path) -> None:
@@ -164,20 +186,24 @@ class Downloader:
         try:
             done = self.helm.run_with_credentials(arguments, work)
         except ProcessStopped as stopped:
-            raise Unavailable(f"Helm {stopped} on {_shown(url)}", _BUILD_IT) from None
+            raise Unavailable(f"Helm {stopped} on {without_password(url)}", _BUILD_IT) from None
         # Helm 3 succeeds when it fails to update a repository.
         update = re.search(r"Unable to get an update .*\n\s*(.*)", done.stdout + done.stderr)
         if done.status or update:
-            said = _shown(" ".join((update[1] if update else done.stderr.rpartition("Error: ")[2]).split()))
+            said = without_password(
+                " ".join((update[1] if update else done.stderr.rpartition("Error: ")[2]).split())
+            )
             said = re.sub(r"\.? \(try 'helm repo update'\)", "", said)[:300]
-            raise Unavailable(f"Helm could not fetch it from {_shown(url)}: {said}", _hint(said, url))
+            raise Unavailable(
+                f"Helm could not fetch it from {without_password(url)}: {said}", _hint(said, url)
+            )
 
 
 def _hint(said: str, url: str) -> str:
     if re.search(r"\b40[13]\b|unauthorized|denied|credential", said, re.IGNORECASE):
         login = "helm registry login" if url.startswith("oci:") else "helm repo add --username"
         return f"give Helm your credentials with `{login}`"
-    return "check the dependency's name, version and repository"
+    return "check the chart's name, version and repository"
 
 
 def _repository_config(helm: Helm) -> Path:
@@ -196,7 +222,3 @@ def _remembering_failure(subject: object) -> Iterator[None]:
     except Unavailable as failure:
         _failures[subject] = time.monotonic(), failure
         raise
-
-
-def _shown(text: str) -> str:
-    return _PASSWORD.sub("", text)

@@ -15,7 +15,7 @@ import pytest
 from harness.model import HarnessError
 from harness.system.programs import install
 from tests.helm.dependencies.charts import chart, only_finding, render
-from tests.support import cli, write_files
+from tests.support import cli, json_report, write_files
 
 PASSWORD = "open-sesame"
 
@@ -183,3 +183,57 @@ def test_a_broken_archive_is_not_kept(tmp_path, packages):
         (site / "db-1.0.0.tgz").write_bytes((packages / "db-1.0.0.tgz").read_bytes())
         proxy = f"http://127.0.0.1:{free_port()}"
         assert "db-1.0.0" in render(app, env={"http_proxy": proxy, "no_proxy": ""})[0]
+
+
+def reference_to(server):
+    return [f"{server.url}/db"] if server.registry else ["db", f"--repo={server.url}"]
+
+
+def rendered_version(*arguments, cwd):
+    done = cli("render", *arguments, cwd=cwd)
+    return next(
+        (version for version in ("1.0.0", "1.1.0", "2.0.0") if f"db-{version}" in done.stdout), done.stderr
+    )
+
+
+def test_a_chart_is_named_by_reference(tmp_path, serve):
+    with serve() as server:
+        assert rendered_version(*reference_to(server), cwd=tmp_path) == "2.0.0"
+        assert rendered_version(*reference_to(server), "--version=1.x", cwd=tmp_path) == "1.1.0"
+        [finding] = json_report("check", *reference_to(server), "--version=9.0.0", cwd=tmp_path)["findings"]
+    assert finding["rule"] == "render/missing-dependency"
+    assert finding["message"].startswith("needs db 9.0.0, but Helm could not fetch it")
+    assert " --version 9.0.0" in finding["reproduce"] and server.url in finding["reproduce"]
+
+
+def test_a_chart_in_the_config_is_fetched_with_the_users_credentials(tmp_path, serve):
+    with serve(private=True) as server:
+        source = f"chart: '{server.url}/db'" if server.registry else f"chart: db, repo: '{server.url}'"
+        write_files(tmp_path, {"harness.yaml": f"charts:\n  ours: {{{source}, version: 1.0.0}}"})
+        assert "credentials" in json_report("check", cwd=tmp_path)["findings"][0]["hint"]
+        login = (
+            ("registry", "login", server.host, "--plain-http")
+            if server.registry
+            else ("repo", "add", "mine", server.url)
+        )
+        helm(*login, "--username=user", f"--password={PASSWORD}")
+        report = json_report("check", "--kube-version=1.34", cwd=tmp_path)
+    assert [(case["id"], case["objects"]) for case in report["cases"]] == [("ours[defaults-1.34]", 1)]
+
+
+def test_an_archive_is_named_by_its_url_whose_password_is_not_printed(tmp_path, packages):
+    with serving(packages, private=True) as server:
+        url = f"http://user:{PASSWORD}@{server.host}/db-1.1.0.tgz"
+        assert rendered_version(url, cwd=tmp_path) == "1.1.0"
+        done = cli("check", url.replace("1.1.0", "9.0.0"), "--verbose", cwd=tmp_path)
+    assert done.returncode == 1 and PASSWORD not in done.stdout + done.stderr
+
+
+def test_a_mirror_of_archives_or_folders_stands_in_for_any_repository(tmp_path, packages):
+    chart(tmp_path / "mirror/any/where/db", version="1.0.0")
+    for mirror, version in (packages, "1.1.0"), ("mirror", "1.0.0"):
+        flags = "--version=^1.0", f"--mirror={mirror}", "--offline"
+        assert rendered_version("oci://registry.example.com/db", *flags, cwd=tmp_path) == version
+    app = chart(tmp_path / "app", ("db", "1.x", "https://charts.example.com"))
+    write_files(app, {"harness.yaml": "mirror: ../mirror"})
+    assert render(app, "--offline")[0] == ["app-1.0.0", "db-1.0.0"]
