@@ -31,7 +31,7 @@ _QUOTED_INPUT = re.compile(
     re.VERBOSE,
 )
 _QUOTED_WORD = re.compile(r'(?<=["<])[^\s"<>]+(?=[">])')
-_SYNTAX_RULES = ("config/syntax", "yaml/syntax", "render/invalid-yaml")
+_SYNTAX_RULES = ("config/syntax", "config/shell-syntax", "config/nginx", "yaml/syntax", "render/invalid-yaml")
 _SECRET_KIND = re.compile(r"""^\s*kind:\s*["']?Secret\b""", re.MULTILINE)
 _DATA_BLOCK = re.compile(
     r"^[ \t]*(?:string)?data:.*\n?(?:(?![A-Za-z]|---).*\n?)*", re.MULTILINE | re.IGNORECASE

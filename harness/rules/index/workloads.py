@@ -12,6 +12,14 @@ from harness.rules.index.inventory import Inventory
 from harness.rules.index.known import CONTROLLER_LABELS
 from harness.rules.names import MAX_CANDIDATES, listing, words_in
 
+HANDLERS = (
+    ("livenessProbe",),
+    ("readinessProbe",),
+    ("startupProbe",),
+    ("lifecycle", "postStart"),
+    ("lifecycle", "preStop"),
+)
+"""These fields of a container hold an action: a command, or a request to a port."""
 NAMESPACE_LABEL = "(namespace)"
 """An index holds the namespace as this label, so that one look-up covers labels and namespace."""
 
@@ -42,6 +50,15 @@ def container_texts(container: Container) -> Iterator[tuple[FieldPath, str]]:
         for path, value in select(container.body, *pattern, at=container.path):
             if isinstance(value, str | int):
                 yield path, str(value)
+
+
+def command_lines(container: Container) -> Iterator[Container]:
+    """Yield all that has a `command` in a container: itself, and the `exec` of its probes and hooks."""
+    yield container
+    for handler in HANDLERS:
+        for path, action in select(container.body, *handler, "exec", at=container.path):
+            if isinstance(action, dict):
+                yield Container(path, action)
 
 
 def declared_ports(pod: Pod) -> list[Json]:

@@ -10,6 +10,7 @@ from harness.model.paths import dig, dig_list, dig_map, dig_text, select
 from harness.rules.index.inventory import Inventory, is_test
 from harness.rules.index.user_names import user_names
 from harness.rules.index.workloads import (
+    HANDLERS,
     Workloads,
     container_texts,
     declared_ports,
@@ -48,13 +49,6 @@ POLICY_PORT = Rule(
     "ingress:\n  - ports: [{port: 80}]   # the Service maps 80 to the container's 8080",
 )
 
-_HANDLERS = (
-    ("livenessProbe",),
-    ("readinessProbe",),
-    ("startupProbe",),
-    ("lifecycle", "postStart"),
-    ("lifecycle", "preStop"),
-)
 _NUMBER = re.compile(r"\d+")
 # Admission webhooks add these containers, with their ports.
 _INJECTED = re.compile(r"inject|dapr\.io/enabled")
@@ -164,7 +158,7 @@ def probe_ports(release: Release) -> Iterator[Finding]:
 
 
 def _probed(container: Container) -> Iterator[tuple[FieldPath, Any]]:
-    for handler in _HANDLERS:
+    for handler in HANDLERS:
         if handler[0] in container.body:
             for action in ("httpGet", "tcpSocket", "grpc"):
                 yield from select(container.body, *handler, action, "port", at=container.path)
