@@ -46,6 +46,15 @@ class Pod(NamedTuple):
             if isinstance(body, dict)
         ]
 
+    @property
+    def running_containers(self) -> list[Container]:
+        """Return the containers that run for the pod's whole life: the ordinary ones and the sidecars."""
+        return [
+            container
+            for container in self.containers
+            if container.path[-2] == "containers" or container.body.get("restartPolicy") == "Always"
+        ]
+
 
 def pod_of(manifest: Manifest) -> Pod | None:
     """Return the pod or pod template of a built-in workload."""

@@ -1,0 +1,1 @@
+"""Finds releases that install, and then do not work."""

@@ -1,0 +1,44 @@
+import pytest
+
+from tests.rules.objects import make, workload
+from tests.rules.runtime.support import expected, reported, verdicts
+
+OLD, NEW = (make("ConfigMap", "c", f"data: {{level: {level}, other: same}}") for level in ("info", "debug"))
+ALL = "envFrom: [{configMapRef: {name: c}}]"
+VOLUME = "volumes: [{name: v, configMap: {name: c}}]"
+MOUNT = "volumeMounts: [{name: v, mountPath: /c}]"
+
+
+@pytest.mark.parametrize(
+    ("subject", "severity"),
+    [
+        (workload(ALL), "warning"),
+        (workload("env: [{name: A, valueFrom: {configMapKeyRef: {name: c, key: level}}}]"), "warning"),
+        (workload("volumeMounts: [{name: v, mountPath: /c/level, subPath: level}]", VOLUME), "warning"),
+        (workload(f"{MOUNT}, args: [--config=/c/level]", VOLUME), "warning"),
+        (workload(pod=f"{VOLUME}, initContainers: [{{name: i, {MOUNT}}}]"), "warning"),
+        (workload("env: [{name: A, valueFrom: {configMapKeyRef: {name: c, key: other}}}]"), None),
+        (workload(f"{MOUNT}, args: [--config=/c/level, --watch]", VOLUME), None),
+        (workload(MOUNT, VOLUME), None),
+        (workload(ALL, meta="annotations: {reloader.stakater.com/auto: 'true'}"), None),
+        (workload(ALL, kind="Job"), None),
+    ],
+)
+def test_a_change_that_running_pods_never_see(subject, severity):
+    assert verdicts(NEW, subject, previous=[OLD, subject]) == expected(severity, "runtime/stale-config")
+
+
+def test_only_a_new_pod_template_restarts_the_pods():
+    before, after = (workload(ALL, pod_meta=f"annotations: {{checksum: {each}}}") for each in "ab")
+    assert verdicts(NEW, after, previous=[OLD, before]) == verdicts(NEW, after, previous=[OLD]) == []
+    (finding,) = reported(NEW, workload(ALL, spec="replicas: 2"), previous=[OLD, workload(ALL)])
+    assert finding.message.startswith(
+        "the upgrade changes level in ConfigMap/c, which the pods read as variables"
+    )
+
+
+@pytest.mark.parametrize(("value", "severity"), [("another", "warning"), ("Zx81kQpw0L", None)])
+def test_a_secret_counts_unless_it_may_be_generated(value, severity):
+    old, new = (make("Secret", "s", f"stringData: {{password: {each}}}") for each in ("a7Hq0PzLm2", value))
+    subject = workload("envFrom: [{secretRef: {name: s}}]")
+    assert verdicts(new, subject, previous=[old, subject]) == expected(severity, "runtime/stale-config")
