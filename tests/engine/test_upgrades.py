@@ -290,3 +290,11 @@ def test_argo_cd_renders_no_upgrade_but_needs_stable_output(workspace):
     [finding] = run_under_argo(workspace, secret(KEPT) + "---\n" + job(mark="r{{ randAlpha 9 }}"))
     assert (finding.rule, finding.line) == ("install/unstable-output", 5)
     assert "Job/job spec.template.metadata.annotations" in finding.message
+
+
+def test_the_server_does_not_repeat_a_fault_of_the_install_for_the_upgrade(workspace):
+    write(workspace, config_map())
+    workspace.commit()
+    write(workspace, config_map() + "colour: red\n")
+    findings = report(workspace, "diff", "--base=HEAD", "--server")["findings"]
+    assert [each["rule"] for each in findings] == ["schema/unknown-field"]

@@ -14,6 +14,7 @@ from harness.engine.upgrades.unstable import unstable_output
 from harness.model import Finding, Release, Severity, Trait
 from harness.model.paths import without_indices
 from harness.model.render import FailureKind, Lookup
+from harness.rules.api.server import SERVER_CREATE, SERVER_SCHEMA
 from harness.rules.registry import builtin_checks
 from harness.rules.rule import Check
 from harness.rules.upgrade.immutable import IMMUTABLE
@@ -48,7 +49,8 @@ def check_with_upgrades(
     case, rendered, release = first
     install = replace(release, previous=None) if release.previous else release
     upgrades = UpgradeRenderer(render, Render(case, rendered, install))
-    from_earlier = release.previous and upgrades.of(release.previous.manifests)
+    was_stopped = rendered.failure and rendered.failure.kind is FailureKind.STOPPED
+    from_earlier = upgrades.of(release.previous.manifests) if release.previous and not was_stopped else None
     findings: list[Finding] = []
     if not rendered.failure:
         findings += find(install, builtin_checks())
@@ -116,11 +118,7 @@ class _UpgradeChecker:
         return [found for found in self._new(upgrade) if (found.object, found.path) not in faulty]
 
     def _new(self, upgrade: Render) -> list[Finding]:
-        rules, found = self._rules, render_findings(upgrade.rendered)
-        if not upgrade.rendered.failure:
-            is_reused = self._renderer.is_reused(upgrade)
-            checks = rules.upgrade_checks if is_reused else (*builtin_checks(), *rules.custom)
-            found += self._find(upgrade.release, checks)
+        found = [*render_findings(upgrade.rendered), *self._run_rules(upgrade)]
         twins = {_place(known) for known in self._known if known.rule.startswith(_TWIN_FAMILIES)}
         found = [
             each
@@ -132,6 +130,16 @@ class _UpgradeChecker:
             *without_counterparts(_errors(found), _errors(self._known), _IDENTITIES),
             *without_counterparts(warnings, self._known, _IDENTITIES),
         ]
+
+    def _run_rules(self, upgrade: Render) -> list[Finding]:
+        if upgrade.rendered.failure:
+            return []
+        if not self._renderer.is_reused(upgrade):
+            return self._find(upgrade.release, (*builtin_checks(), *self._rules.custom))
+        # A server has judged these objects in the install, and can only add its verdict on a change.
+        find = run_rules if upgrade.case.previous is upgrade.release.manifests else self._find
+        found = find(upgrade.release, self._rules.upgrade_checks)
+        return [finding for finding in found if finding.rule not in (SERVER_CREATE.id, SERVER_SCHEMA.id)]
 
     def _worded(self, finding: Finding, upgrade: Render) -> Finding:
         """Say that the finding is about an upgrade. What makes Helm fail there goes under `upgrade/`."""
