@@ -11,11 +11,12 @@ from harness.kube.schemas import root_type
 from harness.model import Finding, Severity, Trait
 from harness.model.cluster import NEWEST_MINOR
 from harness.model.paths import dig, leaves
-from harness.rules.api.ids import CONFLICT, FORBIDDEN, REQUIRED
+from harness.rules.api.ids import CONFLICT, DUPLICATE, FORBIDDEN, INVALID_ADDRESS, REQUIRED, UNSUPPORTED_VALUE
 from harness.rules.api.versions import NOT_SERVED
 from harness.rules.flag.repeats import CONFLICT as FLAG_CONFLICT
 from harness.rules.lint.duplicate_keys import DUPLICATE_KEY
 from harness.rules.schema.fields import UNKNOWN_FIELD
+from harness.template.analysis.conditions import EACH
 
 _SHORTEST_WORD = 4
 _GENERATED = re.compile(r"my\d{4}x", re.IGNORECASE)
@@ -43,7 +44,7 @@ def is_caused_by_generated_input(finding: Finding, needed: Probe) -> bool:
         return True
     if has_shared_key(finding):
         return False
-    if _is_contradiction(finding, needed):
+    if _is_contradiction(finding, needed) or any(_is_refused_verbatim(finding, s) for s in needed):
         return True
     chosen = [setting for setting in needed if setting.trust < Trust.SWITCH]
     if any(setting.trust is Trust.DOUBTFUL for setting in chosen):
@@ -71,22 +72,34 @@ def _is_contradiction(finding: Finding, needed: Probe) -> bool:
     off = [setting for setting in needed if setting.value is False]
     disabled = [s.path[:-1] for s in off if s.path[1:] and s.path[-1] == "enabled"]
     others = [setting for setting in needed if setting.value and setting.path[0] != OUTSIDE]
-    is_reference = finding.rule.startswith("ref/")
+    is_warning = finding.severity is Severity.WARNING
+    is_reference = finding.rule.startswith("ref/") or (finding.rule.startswith("rbac/") and is_warning)
     # One that switches a component off does not also configure it, or a feature that needs it.
     if is_reference and any(s.path[: len(part)] == part for part in disabled for s in others):
         return True
     is_removed = any("enable" in s.path[-1].lower() or _opts_out(s) for s in off)
     if is_reference and is_removed and any(setting.value is True for setting in others):
         return True
-    if is_reference and finding.severity is Severity.WARNING and any(map(_opts_out, off)):
+    if is_reference and is_warning and any(map(_opts_out, off)):
         return True
     if finding.rule == REQUIRED.id and len(off) > 1:
+        return True
+    # Whoever writes a selector by hand also sees to the labels that it needs.
+    if is_reference and any(s.path[-1].lower().endswith(("selector", "matchlabels")) for s in others):
         return True
     field = (finding.path or ("",))[-1]
     return finding.rule in (CONFLICT.id, FORBIDDEN.id) and any(
         setting.trust is Trust.SWITCH and setting.path[-1] == field and setting.value == _found(finding)
         for setting in needed
     )
+
+
+def _is_refused_verbatim(finding: Finding, setting: Setting) -> bool:
+    """Return whether a choice or an address that is fine in itself does not suit the rest of its object."""
+    texts = setting.value if isinstance(setting.value, list) else [setting.value]
+    if finding.rule == DUPLICATE.id:
+        return EACH in setting.path and _found(finding) in texts
+    return finding.rule in (UNSUPPORTED_VALUE.id, INVALID_ADDRESS.id) and _found(finding) in texts
 
 
 def _found(finding: Finding) -> Any:
@@ -135,8 +148,6 @@ def _repeats_setting(finding: Finding, setting: Setting) -> bool:
 def _is_about_own_item(finding: Finding, found: Any, setting: Setting) -> bool:
     """Return whether a finding is about a name or item in a generated value, and not about its place."""
     is_warning = finding.severity is Severity.WARNING
-    if finding.rule.startswith("ref/") and setting.path[-1].lower().endswith(("selector", "matchlabels")):
-        return _is_quoted(setting, finding.message)
     if found is None or isinstance(found, list | dict):
         return False
     own = [

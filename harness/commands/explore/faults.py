@@ -15,6 +15,7 @@ from harness.commands.explore.omissions import OmissionFinder
 from harness.commands.explore.runner import ProbeResult
 from harness.commands.explore.settings import SHARED_KEY, Probe, Trust, ordered, related
 from harness.model import Finding
+from harness.rules.api.ids import REQUIRED
 from harness.rules.render.failures import INVALID_YAML
 from harness.template.analysis.conditions import Fact, ValuePath
 from harness.template.analysis.records import Use, UseKind
@@ -68,6 +69,7 @@ class FaultTracker:
         self._culprits: set[ValuePath] = set()
         self._candidates: dict[Hashable, _Candidate] = {}
         self.blockers: list[FoundFault] = []
+        self._failures = 0
         self._seen_stopping: set[object] = set()
         self._stopped: dict[object, FoundFault] = {}
 
@@ -77,6 +79,7 @@ class FaultTracker:
         )
 
     def observe(self, probe: Probe, outcome: ProbeResult) -> None:
+        self._failures += outcome.blocker is not None
         if outcome.blocker and not outcome.refused and _place(outcome.blocker) not in self._seen_stopping:
             self._seen_stopping.add(_place(outcome.blocker))
             self._stopped[_place(outcome.blocker)] = FoundFault(outcome.blocker, probe, shrunk=False)
@@ -151,7 +154,15 @@ class FaultTracker:
                 yield FoundFault(candidate.sightings[probe], probe, shrunk=len(probe - self.base) < 2)
 
     def _is_sure(self, fault: FoundFault) -> bool:
-        return not is_caused_by_generated_input(fault.finding, fault.probe - self.base)
+        finding, own = fault.finding, fault.probe - self.base
+        # Only a further render could tell whether filling in a blank mends what is missing.
+        is_missing = finding.rule == REQUIRED.id or finding.rule.startswith(("config/", "ref/", "rbac/"))
+        if is_missing and (self.blanks(finding, own) or not fault.shrunk):
+            return False
+        uses = self._ranker.uses_in(finding.file)
+        return not is_caused_by_generated_input(finding, own) and not self._omissions.is_misshapen(
+            finding, uses, own
+        )
 
     def _needed(self, own: Probe, shown: ShowsFault, common: Probe) -> Probe:
         """Return the fewest of `own` that show a fault. Every probe that showed it had `common`."""
@@ -161,7 +172,13 @@ class FaultTracker:
         trusted = frozenset(setting for setting in own if setting.trust > Trust.DOUBTFUL)
         own = trusted if shown(trusted) else own
         suspects = sorted(self._ranker.ranked(finding, own, self._culprits), key=lambda s: s not in common)
+        failures = self._failures
         needed = shrink(suspects, lambda settings: shown(settings) is not None)
+        # A failed render hides the fault, and so makes a setting seem needed that only avoids the failure.
+        for setting in (
+            ordered(needed) if self._failures > failures and not finding.rule.startswith("render/") else ()
+        ):
+            needed = needed - {setting} if shown(needed - {setting}) else needed
         self._culprits.update(setting.path for setting in needed)
         return needed
 
@@ -181,7 +198,7 @@ class FaultTracker:
         if is_caused_by_generated_input(finding, _read_by(finding, uses, needed)):
             return None
         omissions = self._omissions
-        if omissions.is_half_filled(finding, uses, needed) or omissions.is_lone_override(finding, needed):
+        if omissions.is_misshapen(finding, uses, needed) or omissions.is_lone_override(finding, needed):
             return None
         if needed and omissions.is_left_at_default(finding, uses):
             return None

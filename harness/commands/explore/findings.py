@@ -13,7 +13,7 @@ from harness.commands.explore.settings import LONGEST_RELEASE_NAME, SHARED_KEY, 
 from harness.engine.options import reproduce_command
 from harness.engine.session import Session
 from harness.engine.steps import Step
-from harness.model import Case, Finding
+from harness.model import Case, Finding, Severity
 from harness.model.values import SetArgument, Values
 from harness.plan.selection import Selection
 from harness.rules.api.versions import NOT_SERVED
@@ -59,6 +59,9 @@ def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
         yield SHARED_KEY
     if finding.line:
         yield finding.file, finding.line, frozenset(setting.path for setting in needed)
+    yield finding.rule, finding.object, finding.file if finding.object is None else None, needed
+    if finding.severity is Severity.WARNING and finding.object:
+        yield finding.rule, finding.message
     # A switch for a kind that is gone brings its objects and the roles that grant it.
     if finding.rule in (NOT_SERVED.id, REMOVED.id):
         yield NOT_SERVED.id, needed

@@ -69,12 +69,19 @@ class OmissionFinder:
             if (path := (*used, *(step if isinstance(step, str) else EACH for step in below)))
         )
 
-    def is_half_filled(self, finding: Finding, uses: list[Use], needed: Probe) -> bool:
-        """Return whether a probe began a map that the defaults lack, and a template needs the rest of it."""
+    def is_misshapen(self, finding: Finding, uses: list[Use], needed: Probe) -> bool:
+        """Return whether a template fails on a value that the defaults lack and that has the wrong shape."""
         defaults = self._solver.options.defaults
         begun = (s for s in needed if isinstance(s.value, dict) or not value_at(defaults, s.path[:-1]))
         own = (use for use in uses if use.site.frame.file.label == finding.file)
-        tops = {use.path[0] for use in own if use.path and use.site.tag.line == finding.line}
+        read = {use.path for use in own if use.path and use.site.tag.line == finding.line}
+        tops = {path[0] for path in read}
+        if Trait.WRONG_TYPE in finding.traits and finding.rule.startswith("render/"):
+            # With no default and no example, the type of a value is a guess.
+            known = self._solver.options.known
+            untyped = (s.path for s in needed if value_at(defaults, s.path) is None and s.trust < Trust.LEGAL)
+            if any(path in read and not known[path].examples for path in untyped):
+                return True
         return Trait.NIL_POINTER in finding.traits and any(
             s.path[0] in tops if tops else s.path[0] != OUTSIDE for s in begun
         )

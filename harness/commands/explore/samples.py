@@ -49,7 +49,8 @@ class SampleValues:
 
     def plainer(self, setting: Setting) -> Setting | None:
         """Return an ordinary sample to stand in for an awkward text, if the option has one."""
-        if setting.trust is not Trust.LEGAL or not isinstance(setting.value, str):
+        texts = setting.value if isinstance(setting.value, list) else [setting.value]
+        if setting.trust is not Trust.LEGAL or not all(isinstance(text, str) for text in texts):
             return None
         plain = (s for s in self.of(setting.path) if Trust.DOUBTFUL < s.trust < Trust.LEGAL)
         return next(plain, None) if setting.path in self._known else None
@@ -113,10 +114,12 @@ class SampleValues:
         if setting.trust is not Trust.LEGAL or not isinstance(setting.value, str):
             return False
         siblings = self._known[setting.path[:-1]].children
-        has_digest = any(key.lower().endswith(("digest", "sha", "sha256")) for key in siblings)
-        return (is_reference and "override" not in setting.path[-1].lower()) or (
-            has_digest and "@sha256:" in setting.value
-        )
+        if "@sha256:" in setting.value:
+            return any(key.lower().endswith(("digest", "sha", "sha256")) for key in siblings)
+        key = setting.path[-1].lower()
+        # Beside the name of a Secret, `secretKey` is a key in it and no password.
+        names_a_key = key.endswith("key") and any(name.lower().endswith("secretname") for name in siblings)
+        return names_a_key or (is_reference and "override" not in key)
 
     def _invented(self, path: ValuePath, default: Any) -> Setting:
         option, word = self._known[path], word_for(path)
@@ -162,6 +165,8 @@ def _fits(value: Any, default: Any, option: ChartOption, item: ChartOption) -> b
         return False
     if not isinstance(value, list | dict):
         same_type = not default or isinstance(value, str) == isinstance(default, str)
+        if default and isinstance(default, str) and ("://" in default) != ("://" in str(value)):
+            return False
         return same_type and not kinds & _AS_ITEMS and not option.children
     if kinds & AS_TEXT and UseKind.DUMPED not in kinds:
         # A list that is printed as it is passes for YAML only while it has one item.
