@@ -43,8 +43,9 @@ class Exploration:
         self.workers = session.workers()
         suppressions = Suppressions(session.plan, session.rules, use_baseline=False)
         self.runner = ProbeRunner(self.workers, suppressions, self.case_for, limits)
+        self.planner = ProbePlanner(usage, self._solver, subject.asked, seed)
         self.search = Search(
-            ProbePlanner(usage, self._solver, subject.asked, seed),
+            self.planner,
             CauseRanker(usage),
             OmissionFinder(usage, self._solver),
             self.runner,

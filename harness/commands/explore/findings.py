@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from harness.commands.explore.blame import has_shared_key
+from harness.commands.explore.effects import idle_probes
 from harness.commands.explore.exploration import Exploration
 from harness.commands.explore.faults import FoundFault, fault_key
 from harness.commands.explore.saving import as_yaml
@@ -17,6 +18,7 @@ from harness.model import Case, Finding, Severity
 from harness.model.values import SetArgument, Values
 from harness.plan.selection import Selection
 from harness.rules.api.versions import NOT_SERVED
+from harness.rules.lint.renders import INEFFECTIVE_VALUE
 from harness.rules.rbac.resources import REMOVED
 
 _MAX_NAMED = 12
@@ -35,11 +37,16 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
     by_cause: dict[object, list[tuple[Finding, Probe]]] = {}
     causes: dict[object, object] = {}
     for probe, its_faults in by_probe.items():
-        for finding in sorted(_with_values(session, exploration, its_faults), key=lambda f: f.severity):
+        for finding in sorted(_of_faults(session, exploration, its_faults), key=lambda f: f.severity):
             marks = list(_marks(finding, probe - search.faults.base))
             cause = next((causes[mark] for mark in marks if mark in causes), marks[0])
             causes |= dict.fromkeys(marks, cause)
             by_cause.setdefault(cause, []).append((finding, probe))
+    for probe, use in idle_probes(exploration.planner, exploration.runner.outcomes):
+        for finding in _reported(session, exploration, probe, Step.RULES | Step.EFFECTS, _is_ineffective):
+            # The value is in no file, so the tag that fails to use it is the place to look.
+            placed = replace(finding, file=use.frame.file.label, line=use.tag.line)
+            by_cause.setdefault((placed.rule, placed.file, placed.line), []).append((placed, probe))
     return [
         (replace(first, details="\n".join(filter(None, [_elsewhere(first, others), first.details]))), probe)
         for (first, probe), *others in by_cause.values()
@@ -71,18 +78,35 @@ def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
             yield None if "{{" in setting.text else finding.rule, setting
 
 
-def _with_values(session: Session, exploration: Exploration, faults: list[FoundFault]) -> Iterator[Finding]:
-    probe = faults[0].probe
+def _is_ineffective(finding: Finding) -> bool:
+    return finding.rule == INEFFECTIVE_VALUE.id
+
+
+def _of_faults(session: Session, exploration: Exploration, faults: list[FoundFault]) -> Iterator[Finding]:
+    keys = {fault_key(fault.finding) for fault in faults}
+    probe, shrunk = faults[0].probe, faults[0].shrunk
+    steps = Step.RULES | Step.UPGRADE
+    return _reported(session, exploration, probe, steps, lambda found: fault_key(found) in keys, shrunk)
+
+
+def _reported(
+    session: Session,
+    exploration: Exploration,
+    probe: Probe,
+    steps: Step,
+    is_wanted: Callable[[Finding], bool],
+    shrunk: bool = True,
+) -> Iterator[Finding]:
+    """Run a probe as `check` would, and yield the wanted findings with their lines, values and command."""
     case = exploration.case_for(probe)
     # The search rendered a copy that measures coverage; the user's command will render the chart itself.
-    run = session.runner.run_case(case, Step.RULES | Step.UPGRADE)
-    wanted = {fault_key(fault.finding) for fault in faults}
-    shown = tuple(f for f in run.result.findings if run.rendered.failure or fault_key(f) in wanted)
+    run = session.runner.run_case(case, steps)
+    shown = tuple(f for f in run.result.findings if is_wanted(f) or run.rendered.failure)
     values = exploration.values_of(probe)
     selection = _selection(session, exploration, case, json.dumps(values, separators=(",", ":")))
     result = session.runner.locate(case, run._replace(result=replace(run.result, findings=shown)), selection)
     for finding in result.findings:
-        details = [finding.details, _when(exploration, faults[0])]
+        details = [finding.details, _when(exploration, FoundFault(finding, probe, shrunk))]
         yield replace(
             finding,
             values=values,

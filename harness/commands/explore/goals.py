@@ -9,14 +9,17 @@ from harness.commands.explore.builder import Constraint
 from harness.commands.explore.options import OptionIndex
 from harness.commands.explore.samples import SampleValues
 from harness.commands.explore.settings import LONGEST_RELEASE_NAME, NAMESPACE, RELEASE_NAME, Setting, Trust
+from harness.model import ChartSource
 from harness.model.coverage import BranchId
 from harness.model.paths import dig_list
-from harness.template.analysis.conditions import EACH, Condition, Fact, ValuePath, any_of, negate
+from harness.template.analysis.conditions import EACH, Condition, Fact, ValuePath, all_of, any_of, negate
 from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.records import UseKind
 from harness.template.analysis.usage import ValuesUsage
+from harness.template.analysis.workloads import alternative_workloads
 
 _RELEASE_NAME = re.compile(r"[a-z][a-z0-9-]{0,51}[a-z0-9]")
+_DEFAULT_TRUE = re.compile(r'\bdefault\s+"?true\b')
 _SITES_PER_OPTION = 12
 _IDENTITY_KEYS = ("nameoverride", "fullnameoverride", "namespaceoverride", "forcenamespace")
 
@@ -42,12 +45,23 @@ def value_goals(options: OptionIndex, samples: SampleValues) -> list[Goal]:
         guards = {
             (use.site.frame.file.label, use.site.local_guard): use.site.guard
             for use in option.uses
-            if use.kind is not UseKind.TESTED
+            # `default true` makes a switch that can't be turned off.
+            if use.kind is not UseKind.TESTED or _DEFAULT_TRUE.search(use.site.tag.code)
         }
         places = [guard for guard in guards.values() if guard is not False][:_SITES_PER_OPTION]
+        if guards and not places and value_at(options.defaults, path) is not None:
+            places = [True]  # No template that runs seems to read it, which a render will show.
         for rank, sample in enumerate(samples.of(path) if places and path[-1:] not in ((), (EACH,)) else ()):
             goals += [Goal(place, sample) for place in (places if rank == 0 else places[:2])]
     return goals
+
+
+def alternative_goals(chart: ChartSource, samples: SampleValues) -> Iterator[list[Goal]]:
+    """Yield goals that give each kind of workload the pod settings that only its alternative reads."""
+    for chosen, other in alternative_workloads(chart):
+        gate = all_of(fact if wanted else negate(fact) for fact, wanted in sorted(chosen.gate, key=str))
+        lost = (key for key in other.pod_reads if key and EACH not in key and not chosen.reads(key))
+        yield [Goal(gate, sample) for key in lost for sample in samples.of(key)[:1]]
 
 
 def identity_settings(chart_name: str, options: OptionIndex, samples: SampleValues) -> list[Setting]:

@@ -6,7 +6,14 @@ from random import Random
 
 from harness.commands.explore.builder import ProbeBuilder
 from harness.commands.explore.edges import node_port_samples, shared_key_samples
-from harness.commands.explore.goals import Goal, branch_goals, demands, identity_settings, value_goals
+from harness.commands.explore.goals import (
+    Goal,
+    alternative_goals,
+    branch_goals,
+    demands,
+    identity_settings,
+    value_goals,
+)
 from harness.commands.explore.settings import KUBE_MINOR, Probe, Setting, Trust, ordered
 from harness.commands.explore.solver import ConditionSolver
 from harness.model.coverage import BranchId
@@ -37,13 +44,15 @@ class ProbePlanner:
         self.constraints = demands(usage, solver.options)
         self._versions = [Setting.of(KUBE_MINOR, minor, Trust.SWITCH) for minor in minors]
         self.base: Probe = frozenset()
-        self._solver = solver
+        self._solver, self.options = solver, solver.options
+        self._source = usage.members[0].chart
         self._identities = identity_settings(usage.members[0].chart.name, solver.options, solver.samples)
         self._found_switches: dict[Probe, Goal] | None = None
         self._random = Random(seed)
         self._branches = branch_goals(usage)
         self._values = value_goals(solver.options, solver.samples)
-        self._size = max(_FEWEST_SETTINGS, len({goal.setting for goal in self._values}) // _PROBES_FOR_VALUES)
+        self.samples = frozenset(goal.setting for goal in self._values if goal.setting)
+        self._size = max(_FEWEST_SETTINGS, len(self.samples) // _PROBES_FOR_VALUES)
 
     def start_from(self, base: Probe) -> None:
         """Build on settings with which the chart renders, and drop the constraints that they disprove."""
@@ -78,6 +87,8 @@ class ProbePlanner:
         yield Round([*values(Trust.GUESSED), *self._needing_guesses(), *missed()], Trust.GUESSED, self._size)
         for sample in node_port_samples(self._solver.options):
             yield Round([Goal(True, sample)], Trust.LEGAL, 1, besides=switching_on)
+        for goals in alternative_goals(self._source, self._solver.samples):
+            yield Round(goals, Trust.GUESSED, 999)
         yield Round(missed(), Trust.SWITCH, self._size, versions=True)
         yield Round(missed(), Trust.DOUBTFUL, self._size, versions=True)
         yield Round(self._shuffled(missed()), Trust.DOUBTFUL, self._size // 4, versions=True)
@@ -100,6 +111,15 @@ class ProbePlanner:
             switching_off, Trust.SWITCH, len(switching_off) // _PROBES_FOR_OFF + 1, besides=switching_on
         )
         yield Round(self._shuffled(switches), Trust.SWITCH, len(switches) // max(renders, 1) + 1)
+
+    def smallest_probe(self, setting: Setting) -> Probe | None:
+        """Return a probe with a sample and no more than what lets a template use it."""
+        for goal in self._values:
+            if goal.setting == setting and (builder := self.builder(Trust.TYPICAL)).add(
+                goal.condition, setting
+            ):
+                return builder.probe
+        return None
 
     def mix(self) -> Probe:
         """Return a random mix of switches and values, for faults that need two unrelated options."""

@@ -10,10 +10,11 @@ from harness.engine.session import Session
 from harness.engine.steps import Step
 from harness.engine.suppressions import Suppressions
 from harness.engine.workers import Workers
-from harness.model import Case, Finding, RenderResult
+from harness.model import Case, FieldPath, Finding, RenderResult
 from harness.model.coverage import BranchId
 from harness.model.results import CaseResult
 from harness.rules.render import failures
+from harness.template.analysis.suspects import SuspectFinder
 from harness.template.instrument.instrument import instrument
 
 
@@ -28,6 +29,10 @@ class ProbeResult:
     """This finding says what stopped the render."""
     reached: frozenset[BranchId]
     objects: int
+    suspected: frozenset[FieldPath] = frozenset()
+    """These keys of the probe seem to have no effect."""
+    idle: frozenset[FieldPath] = frozenset()
+    """These are the suspected keys that no change to another value would bring into effect."""
 
     @property
     def refused(self) -> bool:
@@ -90,7 +95,8 @@ class ProbeRunner:
 
 
 def try_case(session: Session, case: Case) -> ProbeResult:
-    copy = instrument(session.renderer.source(case.chart))
+    source = session.renderer.source(case.chart)
+    copy = instrument(source)
     reached: set[BranchId] = set()
 
     def render(request: Case) -> RenderResult:
@@ -101,4 +107,7 @@ def try_case(session: Session, case: Case) -> ProbeResult:
     run = session.runner.run_case(case, Step.RULES | Step.UPGRADE, render)
     if run.rendered.failure:
         return ProbeResult((), run.result.findings[0], frozenset(reached), 0)
-    return ProbeResult(run.result.findings, None, frozenset(reached), run.result.objects)
+    suspects = SuspectFinder(source, run.rendered).suspects()
+    idle = frozenset(suspect.key for suspect in suspects if not suspect.options)
+    suspected = frozenset(suspect.key for suspect in suspects)
+    return ProbeResult(run.result.findings, None, frozenset(reached), run.result.objects, suspected, idle)

@@ -42,6 +42,8 @@ def explore(workspace, values, templates, *flags):
 COMMON = "name: NAME\nlabels:\n  a: b\n  {{- with .Values.commonLabels }}{{ toYaml . | nindent 4 }}{{ end }}"
 SECRET = "{{ if not .Values.existingSecret }}\napiVersion: v1\nkind: Secret\nmetadata: {name: own}\n{{ end }}"
 PORTS = "ports:\n  {{- toYaml .Values.service.ports | nindent 4 }}"
+SHARED = "nodeSelector: {{ toJson .Values.a }}\naffinity: {{ toJson .Values.b }}\ndnsConfig: {{ toJson .Values.c }}\n"
+ALIASES = "hostAliases: {{ toJson .Values.hostAliases }}"
 
 FAULTS = {
     "two items": (
@@ -125,6 +127,33 @@ FAULTS = {
         ],
         "api/conflicting-fields",
         lambda values: values["service"]["type"] == "NodePort",
+    ),
+    "a switch that can't be turned off": (
+        "debug: true\ngated: {enabled: false, note: ''}",
+        [
+            config(
+                "a: {{ .Values.debug | default true | quote }}\n{{ if .Values.gated.enabled }}b: x{{ .Values.gated.note }}{{ end }}"
+            )
+        ],
+        "lint/ineffective-value",
+        lambda values: values == {"debug": False},
+    ),
+    "a value that only an uncalled template reads": (
+        "podLabels: {}",
+        [config("a: b") + "{{ define `spare` }}{{ toYaml .Values.podLabels }}{{ end }}"],
+        "lint/ineffective-value",
+        lambda values: values["podLabels"],
+    ),
+    "a setting that only the other kind of workload reads": (
+        "kind: Deployment\nhostAliases: []\na: {}\nb: {}\nc: {}",
+        [
+            "{{ if eq .Values.kind `Deployment` }}\n" + pod(spec=SHARED + ALIASES) + "{{ end }}",
+            "{{ if eq .Values.kind `DaemonSet` }}\n"
+            + pod(spec=SHARED).replace("Deployment", "DaemonSet")
+            + "{{ end }}",
+        ],
+        "lint/alternative-workload",
+        lambda values: values["kind"] == "DaemonSet" and values["hostAliases"],
     ),
     "a value whose content does not matter": (
         "script: ''",
