@@ -80,7 +80,7 @@ def final_values(tree: ChartNode, values: Json) -> Json:
 
     Keys that are null are left out; Helm 3 and 4 differ on which of those a template can still see.
     """
-    return without_null_keys(_with_defaults(_with_imports(tree), values))
+    return without_null_keys(_with_defaults(with_imports(tree), values))
 
 
 def without_null_keys(values: Json) -> Json:
@@ -144,9 +144,9 @@ def _with_defaults(node: ChartNode, given: Json) -> Json:
     return values
 
 
-def _with_imports(node: ChartNode) -> ChartNode:
+def with_imports(node: ChartNode) -> ChartNode:
     """Return the tree with what each chart's `import-values` bring added to its defaults."""
-    node = replace(node, children=tuple(map(_with_imports, node.children)))
+    node = replace(node, children=tuple(map(with_imports, node.children)))
     if node.source.metadata.get("dependencies") is None:
         return node
     own = defaults = _with_defaults(node, {})

@@ -14,6 +14,7 @@ COMMANDS = {
     "update": "write snapshots and remove unused ones, or write a baseline",
     "diff": "show what the working tree changes in the rendered output, and its upgrade risks",
     "explore": "search the values for failures",
+    "unittest": "run helm-unittest's suites",
     "render": "print what the cases render",
     "list": "list the cases",
     "rules": "list the rules, explain one, or test policies",

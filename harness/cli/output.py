@@ -23,7 +23,7 @@ class Destination(NamedTuple):
 
 
 def add_output_arguments(
-    parser: argparse.ArgumentParser, formats: ModuleType = harness.report.formats
+    parser: argparse.ArgumentParser, formats: ModuleType = harness.report.formats, *, short_flag: bool = True
 ) -> None:
     """Add --format and --output. `formats` is a package with a module for each format."""
     add = parser.add_argument_group("reports").add_argument
@@ -35,7 +35,7 @@ def add_output_arguments(
         help="report format (default: text); repeatable",
     )
     add(
-        "-o",
+        *["-o"] * short_flag,
         "--output",
         dest="outputs",
         action="append",

@@ -3,7 +3,8 @@
 import base64
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, cast
 
 import yaml
@@ -74,8 +75,15 @@ def load(text: str) -> Any:
 
 def read(text: str) -> Document:
     """Return the first document with its duplicate keys, of which the last counts, or raise YamlError."""
+    with syntax_errors(text):
+        return DocumentBuilder(text).document()
+
+
+@contextmanager
+def syntax_errors(text: str) -> Iterator[None]:
+    """Turn whatever the parser raises about `text` into a YamlError."""
     try:
-        return _DocumentBuilder(text).document()
+        yield
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = min(mark.line + 1, text.rstrip("\n").count("\n") + 1) if mark else 1
@@ -118,7 +126,7 @@ def _events(text: str) -> Callable[[], Any]:
     return next_event
 
 
-class _DocumentBuilder:
+class DocumentBuilder:
     """Builds values straight from parser events, which is quick and lets limits stop a document early."""
 
     def __init__(self, text: str) -> None:

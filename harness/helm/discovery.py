@@ -58,7 +58,8 @@ def _plain(target: TargetCluster, path: str) -> Json | None:
     target.lookups.append(Lookup(resource.group, resource.kind, name, bool(items)))
     if name:
         return next(iter(items), None)
-    return {"apiVersion": api_version, "kind": f"{resource.kind}List", "metadata": {}, "items": items}
+    metadata = dict.fromkeys(target.list_metadata, "")
+    return {"apiVersion": api_version, "kind": f"{resource.kind}List", "metadata": metadata, "items": items}
 
 
 def _groups(target: TargetCluster) -> dict[str, list[str]]:

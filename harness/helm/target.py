@@ -22,6 +22,8 @@ class TargetCluster:
     """Whether `lookup` finds anything."""
     lookups: list[Lookup] = field(default_factory=list)
     """What Helm has asked for so far."""
+    list_metadata: tuple[str, ...] = ()
+    """The keys, each with an empty value, in the `metadata` of a list."""
 
     @cached_property
     def resources(self) -> dict[str, dict[str, Resource]]:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,6 +51,25 @@ def values_flags(values: LoadedValues, folder: Path) -> tuple[str, ...]:
     return values.helm_flags
 
 
+@contextmanager
+def cluster_access(
+    helm: Helm, target: TargetCluster | None, folder: Path
+) -> Iterator[tuple[list[str], dict[str, str]]]:
+    """Serve the target, if any, and yield the flags and variables with which `helm template` asks it."""
+    if target is None:
+        yield [], {}
+        return
+    from harness.helm.endpoint import serving
+
+    flags = ["--disable-openapi-validation"] + ["--validate"] * (helm.numbers < (4,))
+    flags += ["--dry-run=server"] * (helm.numbers >= _FIRST_WITH_SERVER_DRY_RUN)
+    kubeconfig = folder / "kubeconfig"
+    kubeconfig.touch(0o600)
+    with serving(target) as text:
+        kubeconfig.write_text(text)
+        yield flags, {"KUBECONFIG": str(kubeconfig)}
+
+
 def helm_template(
     helm: Helm,
     chart: Path,
@@ -64,23 +83,13 @@ def helm_template(
 
     With no cluster, Helm adds `apis` to its own list.
     """
-    with scratch_folder() as folder, ExitStack() as cleanup:
+    with scratch_folder() as folder, cluster_access(helm, target, folder) as (flags, env):
         # With --output-dir, no text of the chart can pass for the header of another template. Nor does Helm
         # look each object up, so kinds that the cluster lacks still render.
         arguments = ["template", f"--namespace={request.namespace}", "--include-crds", "--output-dir=out"]
         arguments += ["--debug"] * debug
-        arguments += values_flags(values, folder)
-        env = {}
-        if target:
-            from harness.helm.endpoint import serving
-
-            kubeconfig = folder / "kubeconfig"
-            kubeconfig.touch(0o600)
-            kubeconfig.write_text(cleanup.enter_context(serving(target)))
-            env["KUBECONFIG"] = str(kubeconfig)
-            arguments += ["--disable-openapi-validation"] + ["--validate"] * (helm.numbers < (4,))
-            arguments += ["--dry-run=server"] * (helm.numbers >= _FIRST_WITH_SERVER_DRY_RUN)
-        else:
+        arguments += *flags, *values_flags(values, folder)
+        if not target:
             arguments.append(f"--kube-version={request.cluster.version.full}")
             arguments += (f"--api-versions={api}" for api in apis)
         done = helm.run([*arguments, "--", request.release_name, chart], folder, env)

@@ -33,6 +33,8 @@ class CaseResult:
     """What went unchecked or was done another way. The report shows each note once."""
     skipped: str | None = None
     """Why the case turned out not to apply."""
+    suite: str = ""
+    """For a test of a helm-unittest suite, the suite's file. The test's name is then the `variant`."""
 
     @classmethod
     def of(cls, case: Case, notes: tuple[str, ...] = ()) -> "CaseResult":
@@ -60,6 +62,8 @@ class Report:
     coverage: Coverage | None = None
     min_coverage: float | None = None
     """The percentage of branches below which the run fails."""
+    tests: tuple[CaseResult, ...] | None = None
+    """The tests of helm-unittest suites, skipped ones too. None if the run leaves suites out."""
 
     @property
     def failed(self) -> bool:
@@ -71,7 +75,7 @@ class Report:
 
     @property
     def lacks_coverage(self) -> bool:
-        if self.coverage is None or not self.min_coverage or not self.cases:
+        if self.coverage is None or not self.min_coverage or not (self.cases or self.tests):
             return False
         return not self.coverage.reached or self.coverage.branches.percent < self.min_coverage
 
@@ -84,26 +88,35 @@ class Report:
 
     @property
     def unchecked(self) -> Counter[str]:
-        return Counter(kind for case in self.cases for kind in case.unchecked)
+        return Counter(kind for case in self._results for kind in case.unchecked)
 
     @property
     def without_schema(self) -> list[str]:
         """Return the kinds for which the user can supply a CRD, the commonest first."""
-        kinds = Counter(kind for case in self.cases for kind in case.without_schema)
+        kinds = Counter(kind for case in self._results for kind in case.without_schema)
         return [kind for kind, _ in kinds.most_common()]
 
     @property
     def summary(self) -> dict[str, int]:
         severities = Counter(finding.severity for finding in self.findings)
+        tests = Counter(map(self.status_of, self.tests or ()))
+        counts = {"tests": tests.total(), "passed": tests["passed"], "failed": tests["failed"]}
         return {
             "cases": len(self.cases),
             "objects": sum(case.objects for case in self.cases),
             "unchecked": self.unchecked.total(),
             "errors": severities[Severity.ERROR],
             "warnings": severities[Severity.WARNING],
-            "skipped": len(self.skipped),
-            "silenced": sum(case.silenced for case in self.cases),
-        }
+            "skipped": len(self.skipped) + tests["skipped"],
+            "silenced": sum(case.silenced for case in self._results),
+        } | ({} if self.tests is None else counts)
+
+    def status_of(self, test: CaseResult) -> str:
+        return "failed" if test.fails(self.fail_on) else "skipped" if test.skipped else "passed"
+
+    @property
+    def _results(self) -> tuple[CaseResult, ...]:
+        return *self.cases, *(self.tests or ())
 
 
 def exit_status(findings: Iterable[Finding], failed: bool) -> int:

@@ -41,7 +41,7 @@ def _cut(text: str, width: int) -> str:
 
 def coverage_lines(report: Report) -> Iterator[str]:
     """Yield the total, then each chart with the missed branches that keep the most lines from running."""
-    if report.coverage is None or not report.cases:
+    if report.coverage is None or not (report.cases or report.tests):
         return
     charts = report.coverage.by_chart()
     yield f"{paint('Template coverage:', 'bold')} {headline(report.coverage)}"

@@ -32,8 +32,11 @@ def subject(finding: Finding) -> str:
 def totals(report: Report) -> str:
     summary = report.summary
     extras = [f"{summary[name]} {name}" for name in ("unchecked", "skipped", "silenced") if summary[name]]
+    ran = [f"{count(summary['cases'], 'case')}, {count(summary['objects'], 'object')}"]
+    if report.tests is not None:
+        ran = [*ran * bool(report.cases), f"{summary['passed']} of {count(summary['tests'], 'test')} passed"]
     return (
-        f"{count(summary['cases'], 'case')}, {count(summary['objects'], 'object')}: "
+        f"{', '.join(ran)}: "
         f"{count(summary['errors'], 'error')}, {count(summary['warnings'], 'warning')}"
         + (f" ({', '.join(extras)})" if extras else "")
     )

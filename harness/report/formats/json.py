@@ -27,4 +27,15 @@ def write(report: Report) -> str:
         "notes": report.notes,
         "coverage": coverage_json(report),
     }
+    if report.tests is not None:
+        document["tests"] = [
+            {
+                "id": test.id,
+                "chart": test.chart,
+                "suite": test.suite,
+                "name": test.variant,
+                "status": report.status_of(test),
+            }
+            for test in report.tests
+        ]
     return json.dumps(document, indent=2) + "\n"

@@ -34,7 +34,11 @@ def write(report: Report) -> str:
         test(case.chart, case.id, case.findings)
     for skipped in report.skipped:
         SubElement(test(skipped.chart, skipped.id), "skipped", message=printable(skipped.reason))
-    ran = {case.id for case in report.cases}
+    for each in report.tests or ():
+        element = test(each.suite, each.variant, each.findings)
+        if each.skipped:
+            SubElement(element, "skipped", message=printable(each.skipped))
+    ran = {case.id for case in (*report.cases, *(report.tests or ()))}
     if rest := [finding for finding in report.findings if ran.isdisjoint(finding.cases)]:
         test(_RUN, "the run as a whole", rest)
     if report.lacks_coverage:

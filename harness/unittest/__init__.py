@@ -1,0 +1,1 @@
+"""Runs helm-unittest's suites with the real Helm."""

@@ -1,0 +1,46 @@
+"""Holds the settings that say which suites run, and how."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from pathlib import Path
+
+from harness.model.paths import dig_map
+from harness.plan.config import Config
+
+
+class SnapshotMode(Enum):
+    COMPARE = auto()
+    ADD = auto()
+    """Also write the snapshots that are missing."""
+    UPDATE = auto()
+    """Also replace those that differ, and remove those that no test takes."""
+
+
+@dataclass(frozen=True)
+class SuiteOptions:
+    files: tuple[str, ...] = ("tests/*_test.yaml",)
+    """Globs from each chart's folder."""
+    values_files: tuple[Path, ...] = ()
+    with_subchart: bool = True
+    chart_tests_path: str | None = None
+    """The folder, in each chart, of a chart that renders suites."""
+    strict: bool = False
+    skip_schema_validation: bool = False
+    validate: bool = False
+    allow_post_renderer: bool = False
+    snapshots: SnapshotMode = SnapshotMode.COMPARE
+    fail_fast: bool = False
+    debug_folder: Path | None = None
+    """Where to save what the templates render."""
+
+
+def are_suites_on(config: Config) -> bool:
+    """Tell whether harness.yaml makes the suites a part of `check` and of pytest."""
+    return (config.document.data or {}).get("unittest", False) is not False
+
+
+def configured_options(config: Config) -> SuiteOptions:
+    """Return the options that `unittest` in harness.yaml gives."""
+    given = dig_map(config.document.data, "unittest")
+    options = SuiteOptions(**{key.replace("-", "_"): value for key, value in given.items()})
+    return replace(options, files=tuple(options.files))

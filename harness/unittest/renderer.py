@@ -1,0 +1,239 @@
+"""Renders the tests of a suite with as few runs of Helm as it can.
+
+The tests share a run. One that stops that run, or fails in a way that it did not expect, gets a run of its
+own, so every error that a user reads is Helm's own.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from harness.chart.dependencies import declared_dependencies
+from harness.chart.tree import enabled_tree, with_imports
+from harness.gocompat.semver import satisfies
+from harness.helm.actions import MARK, actions, with_files
+from harness.helm.program import Helm
+from harness.helm.staging import staged
+from harness.helm.stderr import error_message
+from harness.helm.template import cluster_access, scratch_folder
+from harness.helm.values_schema import FailedDownload, raise_failed_download
+from harness.model import ChartSource, Json, KubeVersion
+from harness.model.cluster import NEWEST_MINOR
+from harness.model.paths import merged
+from harness.system.processes import ProcessStopped
+from harness.unittest import driver
+from harness.unittest.assertions import check_error
+from harness.unittest.driver import Outputs
+from harness.unittest.helm_errors import RenderError
+from harness.unittest.suite import RenderInputs, SuiteAssertion
+from harness.unittest.templates import selected_templates
+from harness.unittest.values import switches, template_values
+
+_RELEASE_NAME = re.compile(r"(?=.{,53}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
+_KUBE_VERSION = KubeVersion(NEWEST_MINOR).full
+_ESSENTIAL_FILES = (
+    "Chart.yaml",
+    "requirements.yaml",
+    "values.yaml",
+    "values.schema.json",
+    "templates/",
+    "charts/",
+)
+_LARGEST_BATCH = 100
+_QUOTED_LENGTH = 12
+
+
+class Request(NamedTuple):
+    inputs: RenderInputs
+    expected: Sequence[SuiteAssertion] = ()
+    """The test's assertions that the render fails."""
+
+
+class _Failed(Exception):
+    def __init__(self, error: RenderError) -> None:
+        self.error = error
+
+
+def renderable(source: ChartSource) -> ChartSource:
+    """Return the chart without what `helm template` refuses and helm-unittest ignores.
+
+    That is a library's type, a `kubeVersion`, and a dependency that is not there. The copy also lacks the
+    files of default values, since each test brings its values merged.
+    """
+    changes = {"type": "application"} if source.metadata.get("type") == "library" else {}
+    if not _allows_newest_version(source):
+        changes["kubeVersion"] = ""
+    if changes:
+        source = with_files(source, {"Chart.yaml": json.dumps(source.metadata | changes).encode()})
+    return _completed(source)
+
+
+def _allows_newest_version(source: ChartSource) -> bool:
+    try:
+        return satisfies(_KUBE_VERSION, str(source.metadata.get("kubeVersion") or "*"))
+    except ValueError:
+        return False
+
+
+def _completed(source: ChartSource) -> ChartSource:
+    subcharts = list(map(_completed, source.subcharts))
+    for dependency in declared_dependencies(source.metadata):
+        if all(subchart.name != dependency.name for subchart in subcharts):
+            metadata = {"apiVersion": "v2", "name": dependency.name, "version": dependency.example_version}
+            files = {"Chart.yaml": json.dumps(metadata).encode()}
+            subcharts.append(ChartSource(dependency.name, source.label, metadata, {}, files, entry="empty"))
+    # A values.yaml that gave no values may be broken, which Helm must see.
+    files = {name: data for name, data in source.files.items() if name != "values.yaml" or not source.values}
+    return replace(source, files=files, subcharts=tuple(subcharts), unavailable=())
+
+
+def mentions_files(text: bytes) -> bool:
+    return b".Files" in text or b'"Files"' in text
+
+
+def without_unread_files(source: ChartSource) -> ChartSource:
+    """Return the chart with only the files that can change a render, unless something mentions `.Files`."""
+
+    def essential(chart: ChartSource) -> ChartSource:
+        files = {name: data for name, data in chart.files.items() if name.startswith(_ESSENTIAL_FILES)}
+        return replace(chart, files=files, subcharts=tuple(map(essential, chart.subcharts)))
+
+    slim = essential(source)
+    texts = (data for chart in slim.family() for data in chart.files.values())
+    return source if any(map(mentions_files, texts)) else slim
+
+
+class SuiteRenderer:
+    """Renders some templates of a chart for many tests."""
+
+    def __init__(
+        self,
+        helm: Helm,
+        source: ChartSource,
+        wanted: Sequence[str],
+        excluded: Sequence[str],
+        always: str = "",
+    ) -> None:
+        """`source` must be `renderable`. The other arguments are those of `selected_templates`."""
+        self._helm, self._source = helm, source
+        self._selection = wanted, excluded, always
+
+    def render(self, requests: Sequence[Request]) -> list[Outputs | RenderError]:
+        """Return the outputs or the error for each request."""
+        batches: dict[tuple[str, ...], dict[str, RenderInputs]] = defaultdict(dict)
+        for inputs, _ in filter(self._can_share, requests):
+            charts = tuple(node.path for node in enabled_tree(self._source, inputs.values).walk())
+            batches[charts][repr(inputs)] = inputs
+        shared: dict[str, Outputs | RenderError] = {}
+        for tests in (list(batch.values()) for batch in batches.values()):
+            for start in range(0, len(tests), _LARGEST_BATCH):
+                shared.update(self._render_together(tests[start : start + _LARGEST_BATCH]))
+        alone: dict[str, Outputs | RenderError] = {}
+
+        def result(request: Request) -> Outputs | RenderError:
+            key = repr(request.inputs)
+            if key in shared and _is_final(shared[key], request):
+                return shared[key]
+            if key not in alone:
+                alone[key] = self.render_alone(request.inputs)
+            return alone[key]
+
+        return list(map(result, requests))
+
+    def render_alone(self, inputs: RenderInputs) -> Outputs | RenderError:
+        tree = enabled_tree(self._source, inputs.values)
+        templates = selected_templates(tree, *self._selection)
+        values = template_values(with_imports(tree), inputs.values)
+        chart = driver.single_test_chart(tree, templates, inputs, values)
+        try:
+            stdout = self._run(chart, merged(switches(self._source, inputs.values), values), [inputs])
+        except _Failed as failed:
+            return failed.error
+        return driver.read_outputs(stdout, templates, 1)[0]
+
+    def _can_share(self, request: Request) -> bool:
+        """Guess whether the test leaves a shared run alive. Of all failures, only a `fail` does."""
+        name = request.inputs.release_name
+        if request.inputs.provider or (name and not _RELEASE_NAME.fullmatch(name)):
+            return False
+        texts = (
+            each.arguments["errorMessage"] or each.arguments["errorPattern"] for each in request.expected
+        )
+        pieces = (text[at : at + _QUOTED_LENGTH] for text in texts for at in range(0, len(text) // 2 + 1, 4))
+        return not request.expected or any(piece and piece in self._fail_calls for piece in pieces)
+
+    @cached_property
+    def _fail_calls(self) -> str:
+        return "\n".join(actions(self._source, re.compile(r"\bfail\b")))
+
+    def _render_together(self, tests: list[RenderInputs]) -> Iterator[tuple[str, Outputs | RenderError]]:
+        """Yield the results of the tests that get through a shared run. All enable the same subcharts."""
+        tree, switched = enabled_tree(self._source, tests[0].values), switches(self._source, tests[0].values)
+        templates, imported = selected_templates(tree, *self._selection), with_imports(tree)
+        while len(tests) > 1:
+            values = [template_values(imported, inputs.values) for inputs in tests]
+            try:
+                stdout = self._run(
+                    driver.batch_chart(tree, templates, tests), switched | {MARK: values}, tests
+                )
+            except ValueError:
+                return
+            except _Failed as failed:
+                if not (culprits := driver.culprits(failed.error).intersection(range(len(tests)))):
+                    return
+                # The tests before a culprit are sound, so they go last, where no other failure wastes them.
+                order = (*range(min(culprits), len(tests)), *range(min(culprits)))
+                tests = [tests[number] for number in order if number not in culprits]
+            else:
+                yield from zip(
+                    map(repr, tests), driver.read_outputs(stdout, templates, len(tests)), strict=True
+                )
+                return
+
+    def _run(self, chart: ChartSource, values: Json, tests: Sequence[RenderInputs]) -> str:
+        """Return Helm's standard output, or raise _Failed."""
+        target, name = None, tests[0].release_name
+        apis = ('"' + api.replace('"', '""') + '"' for test in tests for api in test.api_versions)
+        arguments = ["template", "--values=values.json"]
+        if tests[0].provider:
+            from harness.unittest.provider import provided_cluster
+
+            target = provided_cluster(tests[0].provider, tests[0].api_versions)
+        else:
+            arguments += [f"--kube-version={_KUBE_VERSION}", *(f"--api-versions={api}" for api in apis)]
+        try:
+            with scratch_folder() as folder, cluster_access(self._helm, target, folder) as (flags, env):
+                (folder / "values.json").write_bytes(_for_yaml(values))
+                done = self._helm.run(
+                    [*arguments, *flags, "--", name or "r", staged(chart, folder / "chart")], folder, env
+                )
+            if done.status == 0:
+                return done.stdout
+            message = driver.with_original_names(error_message(done.stderr)).replace(
+                str(folder / "chart"), chart.label
+            )
+            raise_failed_download(message)
+        except ProcessStopped as stopped:
+            raise _Failed(RenderError(f"Helm {stopped}", is_verdict=False)) from None
+        except FailedDownload as error:
+            raise _Failed(RenderError(error.failure(chart).message, is_verdict=False)) from None
+        raise _Failed(RenderError.parse(message))
+
+
+def _is_final(result: Outputs | RenderError, request: Request) -> bool:
+    """Tell whether the result of a shared run will do. Its errors lack the place that Helm would give."""
+    if not isinstance(result, RenderError):
+        return True
+    return bool(request.expected) and not any(check_error(each, result) for each in request.expected)
+
+
+def _for_yaml(values: Json) -> bytes:
+    """Return JSON that is also YAML, which has no escaped surrogate pairs and no raw control characters."""
+    text = json.dumps(values, ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff-\uffff]", lambda c: f"\\u{ord(c[0]):04x}", text).encode(
+        errors="replace"
+    )

@@ -1,0 +1,108 @@
+"""Defines a suite and its tests, with everything that a test inherits filled in."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harness.model import Chart, Finding, Json
+
+
+class Selector(NamedTuple):
+    """A `documentSelector`."""
+
+    path: str
+    value: Any
+    match_many: bool
+    skip_empty_templates: bool
+
+
+class Provider(NamedTuple):
+    """A `kubernetesProvider`: what `lookup` finds."""
+
+    namespaced: dict[str, bool]
+    """Whether each kind of its scheme, written `apiVersion/Kind`, has namespaces."""
+    objects: list[Json]
+
+
+@dataclass(frozen=True)
+class RenderInputs:
+    """What the templates of one test see."""
+
+    values: Json = field(default_factory=dict)
+    """What the test passes, without the chart's defaults."""
+    release_name: str | None = None
+    namespace: str = "NAMESPACE"
+    revision: int = 0
+    upgrade: bool = False
+    kube_version: tuple[str, str] = ("1", "20")
+    api_versions: tuple[str, ...] = ()
+    chart: dict[str, str] = field(default_factory=dict)
+    """The fields of `.Chart` that the test replaces."""
+    provider: Provider | None = None
+    renders_suites: bool = False
+    """The chart is one whose templates are suites, and has a release of its own."""
+
+    @property
+    def release(self) -> Json:
+        """Return `.Release`."""
+        return {
+            "Name": self.release_name or ("TEST-SUITE-RELEASE" if self.renders_suites else "RELEASE-NAME"),
+            "Namespace": self.namespace,
+            "Revision": self.revision,
+            "IsInstall": not self.upgrade and not self.renders_suites,
+            "IsUpgrade": self.upgrade,
+            "Service": "Helm",
+        }
+
+
+@dataclass(frozen=True)
+class SuiteAssertion:
+    name: str
+    """As the suite spells it, such as `notEqual`."""
+    kind: str
+    """The name of its positive form, such as `equal`."""
+    negated: bool
+    arguments: Json
+    line: int
+    templates: tuple[str, ...] | None
+    """By Helm's names for them. None stands for all that the suite renders."""
+    document_index: int | None
+    selector: Selector | None
+
+
+@dataclass(frozen=True)
+class UnitTest:
+    id: str
+    """Unique in a run: `web/tests/service_test.yaml: has a port`."""
+    name: str
+    line: int
+    inputs: RenderInputs = field(default_factory=RenderInputs)
+    assertions: tuple[SuiteAssertion, ...] = ()
+    """Empty only for the test that stands for a suite that can't be read."""
+    findings: tuple[Finding, ...] = ()
+    """What is wrong with how it is written."""
+    post_renderer: tuple[str, ...] = ()
+    skips_empty_templates: bool = False
+    """Its own `documentSelector` says so, and then an assertion that selects nothing is skipped."""
+    skipped: str | None = None
+
+    @property
+    def expected_failures(self) -> list[SuiteAssertion]:
+        return [each for each in self.assertions if each.kind == "failedTemplate" and not each.negated]
+
+
+@dataclass(frozen=True)
+class Suite:
+    chart: Chart = field(repr=False)
+    """The chart that is rendered. A subchart's suite runs through its parent."""
+    name: str
+    file: str
+    tests: tuple[UnitTest, ...]
+    snapshot_file: Path | None = None
+    templates: tuple[str, ...] = ()
+    """Patterns for Helm's names of the templates to render."""
+    excluded: tuple[str, ...] = ()
+    include_crds: bool = False
+    values_files: tuple[Path, ...] = ()
+    is_templated: bool = False
+    """It was rendered from `file`, so its lines are not that file's."""
