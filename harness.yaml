@@ -82,3 +82,13 @@ charts:
       newer-than-cluster:
         kube-versions: [1.19]
         expect: [scheduler-plugins/newer-than-cluster]
+
+  charts-under-test/queue:
+    kube-versions: [1.34]
+    cases:
+      version-in-claims:
+        set: {storage.allLabels: true}
+        expect: [upgrade/immutable]
+      account-after-hook:
+        set: {migration.ownAccount: true}
+        expect: [upgrade/missing-object]

@@ -24,22 +24,25 @@ def once_per_cause(findings: Iterable[tuple[Hashable, Finding]]) -> Iterator[Fin
 def without_repeated_steps(findings: list[Finding]) -> list[Finding]:
     """Return the findings with one for each field at which both a Helm step and another rule see a fault.
 
-    The other rule's finding stays, unless it is only a warning and Helm fails.
+    The other rule's finding stays, unless it is only a warning and Helm fails. It gains the step's message,
+    unless it is the API server's refusal anyway.
     """
     result = dict(enumerate(findings))
     for index, step in enumerate(findings):
-        if Trait.HELM_STEP not in step.traits or not step.path:
+        if Trait.HELM_STEP not in step.traits:
             continue
-        others = {key: other for key, other in result.items() if _is_same_fault(step, other)}
-        if any(other.severity is Severity.ERROR for other in others.values()):
-            del result[index]
-        elif step.severity is Severity.ERROR:
+        others = [key for key, other in result.items() if _is_same_fault(step, other)]
+        errors = [key for key in others if result[key].severity is Severity.ERROR]
+        if step.severity is Severity.ERROR and not errors:
             result = {key: other for key, other in result.items() if key not in others}
-        elif others:
-            del result[index]
-            key, other = others.popitem()
-            result[key] = replace(other, details="\n".join(filter(None, (other.details, step.message))))
+        elif others and result.pop(index, None) and not _is_refusal(kept := result[(errors or others)[0]]):
+            details = "\n".join(filter(None, (kept.details, step.message)))
+            result[(errors or others)[0]] = replace(kept, details=details)
     return list(result.values())
+
+
+def _is_refusal(finding: Finding) -> bool:
+    return finding.severity is Severity.ERROR and finding.rule.startswith(("api/", "schema/"))
 
 
 def _is_same_fault(step: Finding, other: Finding) -> bool:
@@ -52,5 +55,4 @@ def _is_same_fault(step: Finding, other: Finding) -> bool:
         )
     if not (other.rule.startswith(("api/", "schema/", "ref/")) or Trait.DUPLICATE in other.traits):
         return False
-    is_refusal = other.severity is Severity.ERROR and not other.rule.startswith("ref/")
-    return other.path == step.path or (is_refusal and other.path[: len(step.path)] == step.path)
+    return other.path == step.path or (_is_refusal(other) and other.path[: len(step.path)] == step.path)

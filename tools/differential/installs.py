@@ -24,6 +24,7 @@ from tools.differential.charts import Generated, generate
 
 _NAMESPACE = "apps"
 _FAILS_HELM = ("render/", "yaml/", "schema/", "api/", "install/", "upgrade/")
+_HELM_FAILS = re.compile(r"(on an upgrade: )?`helm \w+` fails:")
 _CHARTS_A_RUN = 50
 
 
@@ -85,6 +86,9 @@ def _rehearse(
     texts = [*chart.old.values(), *(() if installed.failure else chart.new.values())]
     if "no matches for kind" in (result.failure or "") and not any('"plural"' in text for text in texts):
         result = result._replace(undecided="the user's cluster may have a CRD that the chart lacks")
+    lacks_secret = result.stuck_hook and result.stuck_hook.message.startswith("Secret 'sec' does not exist")
+    if lacks_secret and not any('"stringData"' in text and '"name": "sec"' in text for text in texts):
+        result = result._replace(undecided="the user's cluster may have a Secret that the chart lacks")
     return result, not installed.failure
 
 
@@ -109,7 +113,13 @@ def _offline(address: Address, helm: Helm, folder: Path, charts: list[Generated]
     if done.returncode not in (0, 1):
         sys.exit(f"`{command}` crashed on one of {charts[0].name} to {charts[-1].name}: {done.stderr}")
     findings = json.loads(done.stdout)["findings"]
-    return [each for each in findings if each["severity"] == "error" and each["rule"].startswith(_FAILS_HELM)]
+    return [each for each in findings if each["severity"] == "error" and _says_helm_fails(each)]
+
+
+def _says_helm_fails(finding: Json) -> bool:
+    """Tell whether an error is of a family that stops Helm, or says so itself, as a `ref/` one may."""
+    texts = finding["message"], *(finding.get("details") or "").splitlines()
+    return finding["rule"].startswith(_FAILS_HELM) or any(map(_HELM_FAILS.match, texts))
 
 
 def _write(files: dict[str, str], folder: Path) -> Path:

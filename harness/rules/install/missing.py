@@ -8,7 +8,7 @@ from harness.lifecycle.needs import keys_in
 from harness.lifecycle.revision import DELETE_POLICY, SUCCEEDED
 from harness.lifecycle.store import Identity
 from harness.model import Manifest, Release
-from harness.rules.index.grants import CREATE, Grants
+from harness.rules.index.grants import CHANGE, CREATE, Grants
 from harness.rules.index.inventory import Inventory
 from harness.rules.index.user_names import default_names, user_names
 from harness.rules.index.workloads import Workloads, is_long_running
@@ -33,16 +33,18 @@ def missing_objects(release: Release, outcome: Outcome) -> Iterator[Fault]:
         own = _versions(release, outcome, missing)
         former = _versions(release.previous, outcome, missing) if release.previous else []
         if fault.key:
-            # A key that the release never has is for ref/key.
-            is_late = not own or any(fault.key in keys_in(each.body) for each in own)
-            if is_late and all(keys_of(release, each) is not None for each in (*own, *former)):
-                yield fault._replace(
-                    message=f"{fault.message}: only a later step adds it" if own else fault.message
-                )
+            is_late = any(fault.key in keys_in(each.body) for each in own)
+            is_static = all(keys_of(release, each) is not None for each in (*own, *former))
+            if is_static and not _may_be_written(release, fault, CHANGE, hooks_only=is_late):
+                yield fault._replace(message=fault.message + ": only a later step adds it" * is_late)
         elif own or former:
-            unless = "an earlier hook creates it" if _may_be_created(release, fault, hooks_only=True) else ""
+            unless = (
+                "an earlier hook creates it"
+                if _may_be_written(release, fault, CREATE, hooks_only=True)
+                else ""
+            )
             yield fault._replace(message=f"{fault.message}: {_why(own or former, bool(own))}", unless=unless)
-        elif missing.name not in release.derived(user_names) and not _may_be_created(release, fault):
+        elif missing.name not in release.derived(user_names) and not _may_be_written(release, fault, CREATE):
             if _is_fixed_in_templates(release, missing):
                 yield fault._replace(message=f"{fault.message}, and nothing in the release creates it")
             elif missing.kind not in _REFERENCED and not _COMMON.fullmatch(missing.name):
@@ -51,7 +53,7 @@ def missing_objects(release: Release, outcome: Outcome) -> Iterator[Fault]:
 
 def is_hook_order(release: Release, outcome: Outcome, fault: Fault) -> bool:
     """Tell whether a fault is for ref/hook-order: on an install, the pod or what it needs is a hook."""
-    if outcome.command != "install" or not (fault.missing and fault.manifest):
+    if outcome.command != "install" or fault.key or not (fault.missing and fault.manifest):
         return False
     versions = _versions(release, outcome, fault.missing) if fault.missing.kind in _REFERENCED else []
     return bool(versions) and any(each.hooks for each in (fault.manifest, *versions))
@@ -72,8 +74,13 @@ def _why(versions: list[Manifest], is_current: bool) -> str:
     return "it is an ordinary object, which Helm creates later"
 
 
-def _may_be_created(release: Release, fault: Fault, *, hooks_only: bool = False) -> bool:
-    """Tell whether a pod of the release, or an operator that acts on it, could create the missing object."""
+def _may_be_written(
+    release: Release, fault: Fault, verbs: tuple[str, ...], *, hooks_only: bool = False
+) -> bool:
+    """Tell whether a pod of the release, or an operator that acts on it, could write the missing object.
+
+    With `hooks_only`, only a hook that is told its name counts.
+    """
     assert fault.missing
     group, kind, namespace, _ = fault.missing
     resource = f"{kind.lower()}{'es' if kind.endswith('s') else 's'}.{group}".rstrip(".")
@@ -81,7 +88,7 @@ def _may_be_created(release: Release, fault: Fault, *, hooks_only: bool = False)
     if not hooks_only and kind in _REFERENCED and release.derived(Inventory).operator_crs:
         return True
     return any(
-        pod.owner is not fault.manifest and grants.may(pod, CREATE, resource, namespace)
+        pod.owner is not fault.manifest and grants.may(pod, verbs, resource, namespace)
         for pod in release.derived(Workloads).pods
         if pod.owner.hooks or not hooks_only
         if not hooks_only or fault.missing.name in str(pod.spec)
