@@ -43,7 +43,6 @@ NAMES: dict[tuple[str, str], set[str]] = {
     ("ClusterRoleBinding", ""): _BOUND_ROLES,
     ("ServiceAccount", EVERY_NAMESPACE): {"default"},
     ("ConfigMap", EVERY_NAMESPACE): {"kube-root-ca.crt"},
-    ("ConfigMap", "kube-system"): {"extension-apiserver-authentication"},
     ("Role", "kube-system"): {"extension-apiserver-authentication-reader", *_LEADER_LOCKS},
     ("RoleBinding", "kube-system"): {"system::extension-apiserver-authentication-reader", *_LEADER_LOCKS},
     ("Service", "default"): {"kubernetes"},

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from harness.kube.crds import crd_resources, crds_by_kind, is_crd
 from harness.kube.pods import pod_of
@@ -120,14 +121,20 @@ class _Command:
 
     def _install_crds(self, render: SortedRender) -> None:
         self._step = "when Helm installs `crds/`"
-        policy, is_install = self.deployer.crds, self.outcome.command == "install"
-        if policy == "skip":
+        if self.deployer.crds == "skip":
             return
-        if is_install and self.release.source:
+        if self.outcome.command == "install" and self.release.source:
             for file in empty_crd_files(self.release.source, self.release.values):
                 message = "Helm can't install a file in `crds/` that holds no object"
                 self.outcome.faults.append(Fault(FaultKind.EMPTY_CRD_FILE, None, None, message, file=file))
-        for manifest in render.crds:
+        for _, in_file in groupby(render.crds, lambda manifest: manifest.file):
+            self._install_crd_file(list(in_file))
+
+    def _install_crd_file(self, manifests: list[Manifest]) -> None:
+        policy, is_install = self.deployer.crds, self.outcome.command == "install"
+        for manifest in manifests if is_install else ():
+            self._map_kind(manifest)
+        for manifest in manifests:
             stored = self.store.get(self.store.identity(manifest))
             if policy == "replace" or (is_install and (not stored or stored.origin is Origin.ASSUMED)):
                 self._write(manifest, Origin.CRDS_FOLDER, stored)
@@ -251,6 +258,11 @@ class _Command:
                     message = f"Helm waits for this hook, which starts no pod while it has this `{field}`"
                     yield Fault(FaultKind.HOOK_HANGS, hook, ("spec", field), message)
             yield from (self._refused(hook, each) for each in pod_refusals(pod, self.store))
+        elif pod.spec.get("restartPolicy") in (None, "", "Always"):
+            message = "Helm waits for this Pod to end, which it never does with `restartPolicy: Always`"
+            yield Fault(
+                FaultKind.HOOK_HANGS, hook, ("spec", "restartPolicy"), message, "something deletes it"
+            )
         for need in needs_of(pod):
             identity = Identity.built_in(need.kind, namespace, need.name)
             stored = self.store.get(identity)

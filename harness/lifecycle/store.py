@@ -91,10 +91,14 @@ class ObjectStore:
         stored = self.get(Identity.built_in(kind, namespace, name))
         return stored.manifest if stored else None
 
-    def of_kind(self, kind: str, namespace: str, group: str | None = None) -> list[Manifest]:
-        """Return the declared and the release's objects of a kind, in the order of their creation."""
+    def of_kind(self, kind: str, namespace: str | None, group: str | None = None) -> list[Manifest]:
+        """Return the declared and the release's objects of a kind, in one namespace or else in all."""
         group = GROUPS.get(kind, "") if group is None else group
-        return [each.manifest for key, each in self._objects[kind, namespace].items() if key.group == group]
+        places = (
+            [each for each in self._objects if each[0] == kind] if namespace is None else [(kind, namespace)]
+        )
+        stored = (item for place in places for item in self._objects[place].items())
+        return [each.manifest for identity, each in stored if identity.group == group]
 
     def put(self, manifest: Manifest, origin: Origin) -> None:
         identity = self.identity(manifest)

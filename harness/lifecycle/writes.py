@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from harness.kube.catalog import entry_for
 from harness.kube.selectors import label_selector
 from harness.lifecycle.list_keys import BadKey, bad_keys
 from harness.lifecycle.outcome import Fault, FaultKind
@@ -9,6 +10,8 @@ from harness.lifecycle.store import ObjectStore
 from harness.model import Manifest, format_path
 from harness.model.paths import dig, dig_list
 
+# The lists whose key has a default.
+_KEYS_DEFAULT = ("imagePullSecrets",)
 # The labels of the ClusterRoles that Kubernetes makes.
 _BUILT_IN_LABELS = [
     {"kubernetes.io/bootstrapping": "rbac-defaults", f"rbac.authorization.k8s.io/aggregate-to-{role}": "true"}
@@ -23,14 +26,19 @@ def apply_faults(new: Manifest, old: Manifest | None, store: ObjectStore) -> Ite
             what = " and ".join(bad.keys) or "value"
             message = f"server-side apply refuses a list item with the same {what} as {_item(bad, bad.first)}"
             yield Fault(FaultKind.LIST_KEY, new, _key_path(bad), message)
-        elif dig(new.body, *bad.path) is None:
-            yield Fault(FaultKind.LIST_KEY, new, bad.path, "server-side apply refuses a null list item")
+        elif (item := dig(new.body, *bad.path)) is None or (item == {} and bad.path[-2] not in _KEYS_DEFAULT):
+            yield Fault(FaultKind.LIST_KEY, new, bad.path, "server-side apply refuses an empty list item")
+    yield from _server_fields(new, "uid", "managedFields", *["resourceVersion"] * bool(old))
     if old and (new.group, new.kind) == ("rbac.authorization.k8s.io", "ClusterRole"):
         yield from _aggregated_rules(new, old, store)
 
 
 def patch_faults(new: Manifest, old: Manifest, store: ObjectStore) -> Iterator[Fault]:
-    """Yield the lists for which Helm 3 can't compute a patch, since a live or a new item has no key."""
+    """Yield why Helm 3's patch is refused, or can't be computed since a live or a new item has no key."""
+    # A custom resource's patch holds only what the chart has changed.
+    is_built_in = entry_for(store.minor, new.api_version, new.kind)
+    sent = (each for each in ("uid", "resourceVersion") if is_built_in or _own(old, each) != _own(new, each))
+    yield from _server_fields(new, *sent)
     for side in old, new:
         for bad in bad_keys(side, store.minor):
             path = bad.path[:-1]
@@ -48,6 +56,19 @@ def patch_faults(new: Manifest, old: Manifest, store: ObjectStore) -> Iterator[F
                 )
                 yield Fault(FaultKind.LIST_KEY, new, path, message)
                 return
+
+
+def _own(manifest: Manifest, field: str) -> object:
+    return dig(manifest.body, "metadata", field)
+
+
+def _server_fields(new: Manifest, *fields: str) -> Iterator[Fault]:
+    for field in fields:
+        if _own(new, field):
+            yield Fault(
+                FaultKind.FIELD_CONFLICT, new, ("metadata", field), f"only the server may set `{field}`"
+            )
+            return
 
 
 def _item(bad: BadKey, index: int | str) -> str:

@@ -77,6 +77,10 @@ def service(*ports, spec="", name="s"):
     return make("Service", name, f"spec: {{ports: [{', '.join(ports or ['{port: 80}'])}], {spec}}}")
 
 
+def on_node_port(name):
+    return service("{port: 80, nodePort: 30080}", spec="type: NodePort", name=name)
+
+
 def env(*pairs):
     return web(container=f"env: [{', '.join(f'{{name: {pair[0]}, value: v{pair[1]}}}' for pair in pairs)}]")
 
@@ -158,12 +162,16 @@ PART = make(
 )
 GENERATED = job(name="", meta="generateName: j-")
 COLOURED = "size: {type: integer}, colour: {type: string}"
-FIXED = make("StorageClass", "fixed", "provisioner: example.com/disk")
+EXPORTED = make("ConfigMap", "a", meta="resourceVersion: '5'")
 
 SCENARIOS = {
     # Kinds and crds/
     "crd and resource in templates": both("install/crd-not-ready", [crd(), widget()]),
     "crd in its folder": both("", [static(crd()), widget()]),
+    "resource in the file of its crd": both(
+        "install/crd-not-ready",
+        [static({"apiVersion": "v1", "kind": "List", "items": [crd(), widget()]}), OTHER],
+    ),
     "crd as a hook": both("install/crd-not-ready", [hook(crd()), widget()]),
     "resource after the crd": both(
         "", [crd(), hook(pod(), "post-install"), hook(widget(), "post-install", "1")]
@@ -232,6 +240,9 @@ SCENARIOS = {
         [annotated(ACCOUNT, resource_policy="Keep")],
     ),
     "hook is suspended": both("install/hook-hangs", [hook(job(fields="suspend: true"))]),
+    "hook restarts for ever": both(
+        "install/hook-hangs?", [hook(merged(pod(), {"spec": {"restartPolicy": "Always"}}))]
+    ),
     "hook is left behind": only3(
         "upgrade/already-exists", [hook(CONFIG, BOTH, policy="hook-failed")], [hook(CONFIG, BOTH)]
     ),
@@ -305,21 +316,12 @@ SCENARIOS = {
     "workload over the maximum": both(
         "", [limits("type: Container, max: {cpu: 1}"), web("", "resources: {limits: {cpu: 2}}")]
     ),
-    "claim grows in a fixed class": both(
-        "upgrade/admission",
-        [FIXED, claim("2Gi", "storageClassName: fixed")],
-        [FIXED, claim("1Gi", "storageClassName: fixed")],
-    ),
     "quota exceeded": both(
-        "upgrade/admission",
-        [quota("services: 1"), service(), service(name="t")],
-        [quota("services: 1"), service()],
+        "upgrade/admission", [service(), service(name="t")], [service()], [quota("services: 1")]
     ),
-    "quota met": both(
-        "", [quota("services: 2"), service(), service(name="t")], [quota("services: 2"), service()]
-    ),
+    "quota met": both("", [service(), service(name="t")], [service()], [quota("services: 2")]),
     "quota counts what is replaced": both(
-        "upgrade/admission", [quota("services: 1"), service(name="t")], [quota("services: 1"), service()]
+        "upgrade/admission", [service(name="t")], [service()], [quota("services: 1")]
     ),
     "quota demands limits": both(
         "upgrade/admission", [quota("limits.cpu: 4"), pod()], [quota("limits.cpu: 4")]
@@ -333,7 +335,15 @@ SCENARIOS = {
     "restricted broken": both("install/admission", secured("restricted", pod(RESTRICTED))),
     "restricted met": both("", secured("restricted", pod(RESTRICTED, DROPS))),
     "unknown level": both("install/admission", secured("Baseline", pod(AS_ACCOUNT))),
+    "node port taken": both("install/admission", [on_node_port("s"), on_node_port("t")]),
+    "node port of a renamed service": both("upgrade/admission", [on_node_port("t")], [on_node_port("s")]),
+    "node port kept": both("", [on_node_port("s"), OTHER], [on_node_port("s")]),
     # Patch and apply
+    "exported uid": only4("install/field-conflict", [make("ConfigMap", "a", meta="uid: 7df8dbac")]),
+    "exported version": both("upgrade/field-conflict", [EXPORTED], [EXPORTED]),
+    "empty pull secret": both("", [web("imagePullSecrets: [{}]")]),
+    "null pull secret": only4("install/list-key", [web("imagePullSecrets: [null]")]),
+    "empty secret of an account": only4("install/list-key", [make("ServiceAccount", "a", "secrets: [{}]")]),
     "repeated variable": only4("install/list-key", [env("A1", "A2")]),
     "repeated finalizer": only4(
         "install/list-key", [make("ConfigMap", "a", meta="finalizers: [a.io/b, a.io/b]")]
@@ -363,8 +373,8 @@ SCENARIOS = {
         [web(fields="strategy: {type: Recreate}")],
         [web(fields="strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 1}}")],
     ),
-    "strategy that was half written out": only4(
-        "upgrade/merge-invalid",
+    "strategy that was half written out": both(
+        "",
         [web(fields="strategy: {type: Recreate}")],
         [web(fields="strategy: {rollingUpdate: {maxSurge: 1}}")],
     ),

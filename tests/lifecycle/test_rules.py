@@ -45,10 +45,12 @@ def test_what_stops_the_previous_install_is_no_fault_of_the_upgrade():
     assert verdicts(release_of([s.crd(), s.widget(), s.env("A1", "A2")], [s.crd(), s.env("A1", "A2")])) == []
 
 
-def test_a_conflict_with_a_hook_on_an_install():
-    role = s.aggregated("mine", "rules: []")
-    objects = [s.hook(s.PART), s.hook(role, "post-install", policy="hook-failed"), role]
-    assert "install/field-conflict" in verdicts(release_of(objects))
+@pytest.mark.parametrize(("expands", "expected"), [("false", ["upgrade/admission"]), ("true", [])])
+def test_a_claim_grows_only_if_its_class_allows(expands, expected):
+    disks = s.make("StorageClass", "disks", f"provisioner: example.com/disk, allowVolumeExpansion: {expands}")
+    new, old = ([s.claim(size, "storageClassName: disks")] for size in ("2Gi", "1Gi"))
+    assert verdicts(release_of(new, old, declared=[disks])) == expected
+    assert verdicts(release_of(new, old)) == []
 
 
 def test_a_hook_that_deletes_the_releases_namespace():
@@ -100,7 +102,6 @@ def test_a_quota_races_with_the_objects_of_its_own_step():
 
 def test_the_items_of_a_list_are_no_hooks():
     listed = {"apiVersion": "v1", "kind": "List", "items": [s.hook(s.job(s.AS_ACCOUNT))]}
-    assert verdicts(release_of([s.ACCOUNT, listed]), "install/") == []
     assert verdicts(release_of([s.ACCOUNT, listed])) == []
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.kube.defaults import with_defaults
 from harness.kube.pods import Pod, pod_of
-from harness.lifecycle.admission import classes, limit_ranges, pod_security, quotas
+from harness.lifecycle.admission import allocations, classes, limit_ranges, pod_security, quotas
 from harness.lifecycle.admission.refusal import Refusal, lacks
 from harness.lifecycle.store import Identity, ObjectStore
 from harness.model import FieldPath, Json, Manifest
@@ -34,6 +34,8 @@ def refusals(manifest: Manifest, old: Manifest | None, store: ObjectStore) -> It
                 dig_map(manifest.body, "spec"), ("spec",), namespace, store
             )
             yield from classes.resize_refusals(manifest, old, store)
+        case "", "Service":
+            yield from allocations.service_refusals(manifest, store)
         case "scheduling.k8s.io", "PriorityClass":
             yield from classes.second_default(manifest, store)
     yield from quotas.object_refusals(manifest, old, store)

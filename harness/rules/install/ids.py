@@ -62,8 +62,8 @@ BY_FAULT = {
     ),
     FaultKind.HOOK_HANGS: _pair(
         "hook-hangs",
-        "A hook's Job starts no pod, so `helm {}` waits until its timeout.",
-        "let the Job run, or make it an ordinary object",
+        "A hook's Job starts no pod, or its Pod always restarts, so `helm {}` waits until its timeout.",
+        "let the hook run to its end, or make it an ordinary object",
         "kind: Job\nmetadata:\n  annotations: {helm.sh/hook: post-upgrade}\nspec: {suspend: true}",
     ),
     FaultKind.HOOK_DELETES: _pair(
@@ -77,7 +77,7 @@ BY_FAULT = {
     FaultKind.ADMISSION: _pair(
         "admission",
         "Default admission refuses an object of `helm {}`, or a hook's pod: Pod Security, a LimitRange, a "
-        "quota, a PriorityClass, a RuntimeClass or a StorageClass.",
+        "quota, a PriorityClass, a RuntimeClass, a StorageClass, or a node port that is taken.",
         "change the object, or the rule that the release or the declared cluster sets for it",
         "kind: Pod\nspec: {hostNetwork: true}   # in a namespace that enforces `baseline`",
     ),
@@ -90,7 +90,7 @@ BY_FAULT = {
     ),
     FaultKind.FIELD_CONFLICT: _pair(
         "field-conflict",
-        "With Helm 4, `helm {}` writes a field that a controller has taken over.",
+        "`helm {}` writes a field that a controller has taken over, or one of the server's, such as `uid`.",
         "leave the field out of the template",
         "kind: ClusterRole\naggregationRule: {clusterRoleSelectors: [...]}\nrules: []",
     ),
