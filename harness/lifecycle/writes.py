@@ -1,13 +1,14 @@
 """Finds why the API server refuses one write, for the way in which Helm 3 or Helm 4 sends it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from harness.kube.catalog import entry_for
 from harness.kube.selectors import label_selector
+from harness.lifecycle.admission import Refusal
 from harness.lifecycle.list_keys import BadKey, bad_keys
 from harness.lifecycle.outcome import Fault, FaultKind
-from harness.lifecycle.store import ObjectStore
-from harness.model import Manifest, format_path
+from harness.lifecycle.store import Identity, ObjectStore
+from harness.model import FieldPath, Manifest, format_path
 from harness.model.paths import dig, dig_list
 
 # The lists whose key has a default.
@@ -17,6 +18,22 @@ _BUILT_IN_LABELS = [
     {"kubernetes.io/bootstrapping": "rbac-defaults", f"rbac.authorization.k8s.io/aggregate-to-{role}": "true"}
     for role in ("view", "edit", "admin")
 ]
+
+
+def missing_fault(manifest: Manifest, path: FieldPath, missing: Identity, step: str) -> Fault:
+    return Fault(
+        FaultKind.MISSING_OBJECT, manifest, path, f"{missing} does not exist {step}", missing=missing
+    )
+
+
+def refusal_fault(
+    manifest: Manifest, refusal: Refusal, step: str, new_quotas: Container[object] = ()
+) -> Fault:
+    """Return admission's refusal as a fault, which is doubtful if it comes from one of the new quotas."""
+    if refusal.missing:
+        return missing_fault(manifest, refusal.path, refusal.missing, step)
+    unless = "Helm is quicker than the quota's controller" if refusal.quota in new_quotas else ""
+    return Fault(FaultKind.ADMISSION, manifest, refusal.path, refusal.message, unless)
 
 
 def apply_faults(new: Manifest, old: Manifest | None, store: ObjectStore) -> Iterator[Fault]:
@@ -75,7 +92,7 @@ def _item(bad: BadKey, index: int | str) -> str:
     return format_path((bad.path[-2], index))
 
 
-def _key_path(bad: BadKey) -> tuple[str | int, ...]:
+def _key_path(bad: BadKey) -> FieldPath:
     return (*bad.path, *bad.keys) if len(bad.keys) == 1 else bad.path
 
 

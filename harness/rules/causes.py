@@ -35,9 +35,10 @@ def without_repeated_steps(findings: list[Finding]) -> list[Finding]:
         errors = [key for key in others if result[key].severity is Severity.ERROR]
         if step.severity is Severity.ERROR and not errors:
             result = {key: other for key, other in result.items() if key not in others}
-        elif others and result.pop(index, None) and not _is_refusal(kept := result[(errors or others)[0]]):
-            details = "\n".join(filter(None, (kept.details, step.message)))
-            result[(errors or others)[0]] = replace(kept, details=details)
+        elif others and index in result:
+            del result[index]
+            if not _is_refusal(kept := result[key := (errors or others)[0]]):
+                result[key] = replace(kept, details="\n".join(filter(None, (kept.details, step.message))))
     return list(result.values())
 
 
