@@ -115,7 +115,10 @@ def _namespace_spread(namespace: str, objects: list[Manifest], release: Release)
     """Return the objects that name the release's namespace. Rules of `ref/` report the other strays."""
     inventory = release.derived(Inventory)
     reached = [each for each in objects if inventory.namespace_of(each) == namespace != release.namespace]
-    missed = [each for each in left_behind(release) if each in objects and each.namespace]
+    # A template that writes its object to both namespaces means to.
+    both = {(each.file, each.kind) for each in reached}
+    stayed = (each for each in left_behind(release) if each in objects and each.namespace)
+    missed = [each for each in stayed if (each.file, each.kind) not in both]
     return _Spread(reached, [(each, ("metadata", "namespace")) for each in missed if reached], least=2)
 
 
