@@ -16,6 +16,7 @@ from harness.rules.lint.alternatives import lost_settings
 from harness.rules.lint.renders import INEFFECTIVE_VALUE
 from harness.rules.lint.values import place_of
 from harness.rules.names import listing
+from harness.template.analysis.conditions import EACH
 from harness.template.analysis.reachability import Reachability, Requirement
 from harness.template.analysis.suspects import Suspect, SuspectFinder, outside_lists, set_keys
 from harness.template.analysis.unused import anchored_keys, keys_of
@@ -77,7 +78,8 @@ def _asks_for_less(key: FieldPath, given: Json) -> bool:
 
 def _turns_off(requirement: Requirement, key: FieldPath, given: Json) -> bool:
     """Tell whether the case itself sets a switch to false, and the key is a setting of that feature."""
-    (operator, switch, _), wanted = requirement
+    (operator, path, _), wanted = requirement
+    switch = [key[depth] if step == EACH and key[depth:] else step for depth, step in enumerate(path)]
     if operator not in ("true", "equals") or not wanted or dig(given, *switch) is not False:
         return False
     *parent, name = switch

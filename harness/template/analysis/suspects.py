@@ -140,6 +140,9 @@ class SuspectFinder:
             elif self._may_show(use, value):
                 return None
             live.append(use)
+        # A running tag prints the collection around it, so it is overridden or filtered out, not blocked.
+        if any(use.kind is UseKind.DUMPED and not use.site.tag.pipeline.variables for use in live):
+            return Suspect(key, is_read=True)
         options = smallest(option for site in blocked for option in self._now.options(site))
         foreign = tuple(option for option in options if not self._mentions([option], key))
         is_read = bool(live) or len(foreign) < len(options)
@@ -188,7 +191,7 @@ class SuspectFinder:
 
     @cached_property
     def _output(self) -> str:
-        texts = [output.text for output in self._rendered.outputs if "/crds/" not in output.name]
+        texts = [output.text for output in self._rendered.outputs if "/templates/" in output.name]
         encoded = (blob for text in texts if "Secret" in text for blob in _BASE64.findall(text))
         decoded = [b64decode(blob).decode(errors="replace") for blob in encoded]
         return "\n".join([*texts, *decoded, self._rendered.notes_text or ""]).lower()

@@ -30,7 +30,8 @@ class UseIndex:
         self._untracked: list[Use] = []
         scopes = {member.scope for member in usage.members}
         for use in usage.uses:
-            (self._untracked if use.path in scopes else self._uses[use.path]).append(use)
+            is_untracked = _named_part(use.path) in scopes
+            (self._untracked if is_untracked else self._uses[use.path]).append(use)
         self._prefixes = {path[:end] for path in self._uses for end in range(len(path) + 1)}
         self._arms = {(site.frame, site.tag): site for site, taken in usage.branches if taken}
 
@@ -58,9 +59,9 @@ class UseIndex:
         return found
 
     def untracked_uses(self, key: FieldPath) -> list[Use]:
-        """Return the uses of a whole `$` or `.Values` that holds a key, which may or may not touch it."""
+        """Return the uses of all `.Values`, or of a computed key in them, which may touch this key."""
         whole = (use for use in self._untracked if use.kind is not UseKind.TESTED)
-        return [use for use in whole if key[: len(use.path)] == use.path]
+        return [use for use in whole if self.is_about(use.path, key)]
 
     def arm_at(self, site: TagSite) -> TagSite | None:
         """Return the site of the body that an `if`, `with` or `range` opens."""
@@ -87,6 +88,10 @@ class UseIndex:
             all(name in (step, EACH) for name, step in zip(path, alias, strict=False))
             for alias in self.aliases(key)
         )
+
+
+def _named_part(path: ValuePath) -> ValuePath:
+    return _named_part(path[:-1]) if path[-1:] == (EACH,) else path
 
 
 @memoize(4, key=lambda source: (source.label, source.digest or source))

@@ -150,6 +150,24 @@ def test_a_chart_that_the_analysis_loses_track_of_is_judged_by_its_output(chart)
     assert dead(chart("{}", body), {"shown": "north", "hidden": "south"}) == {"hidden": None}
 
 
+def test_a_helper_that_looks_up_computed_keys_hides_nothing(chart):
+    body = """  a: {{ index .Values (lower "TAG") }}
+  {{- if .Values.exposed }}
+  b: {{ .Values.host }}
+  {{- end }}"""
+    found = dead(chart("{tag: v1, exposed: false, host: a}", body), {"tag": "v2", "host": "b"})
+    assert found == {"host": "used only when exposed is true"}
+
+
+def test_a_value_that_a_merge_overrides(chart):
+    body = """  a: {{ mergeOverwrite (dict) .Values.common .Values.own | toJson | quote }}
+  {{- if .Values.exposed }}
+  b: {{ toJson .Values.common | quote }}
+  {{- end }}"""
+    given = {"common": {"team": "north"}, "own": {"team": "south"}}
+    assert dead(chart("{common: {}, own: {}, exposed: false}", body), given) == {"common.team": None}
+
+
 def test_random_output_is_held_still(chart):
     body = """  a: {{ randAlphaNum 9 }}{{ now | unixEpoch }}{{ htpasswd "u" "p" | b64enc }}
   b: {{ (genSignedCert "a" nil nil 1 (genCA "ca" 1)).Key | b64enc }}"""
@@ -186,6 +204,9 @@ APP = {
   {{- if .Values.ingress.enabled }}
   url: {{ .Values.ingress.host }}{{ .Values.ingress.path }}
   {{- end }}
+  {{- range .Values.routes }}{{ if .enabled }}
+  route: {{ .host }}
+  {{- end }}{{ end }}
   {{- if .Values.persistence }}
   volume: x{{ .Values.volume }}
   {{- end }}"""),
@@ -197,6 +218,7 @@ def test_a_finding_names_its_line_and_skips_what_is_no_news(workspace):
         "ci/forgot-values.yaml": "typo: 1\ningress:\n  host: b\n  path: /b\n",
         "ci/off-values.yaml": "ingress: {enabled: false, host: b}\n",
         "ci/anchor-values.yaml": "ingress:\n  host: &host b\nvolume: *host\n",
+        "ci/item-values.yaml": "routes: [{enabled: false, host: b}]\n",
         "ci/cleared-values.yaml": "ingress: {host: null}\n",
         "ci/unrelated-values.yaml": "persistence: false\nvolume: b\n",
     }

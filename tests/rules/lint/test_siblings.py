@@ -20,7 +20,7 @@ def thing(kind, name="r-shop", pod_labels=None, **metadata):
 
 def missed(values, *objects):
     whole = release(yaml.safe_dump_all(objects), name="r", source=SOURCE, values=values)
-    placed = (replace(each, file=f"shop/templates/{n}.yaml") for n, each in enumerate(whole.manifests))
+    placed = (replace(each, file=f"shop/templates/{each.kind}.yaml") for each in whole.manifests)
     found = missed_siblings.run(replace(whole, manifests=tuple(placed)))
     return [(each.object.kind, ".".join(each.path)) for each in found if each.rule == "lint/missed-sibling"]
 
@@ -60,6 +60,11 @@ def test_a_namespace_override_that_misses_one_object():
         ("ConfigMap", "metadata.namespace")
     ]
     assert missed(values, *others, thing("ConfigMap", namespace="kube-system")) == []
+
+
+def test_a_template_may_write_its_object_to_both_namespaces():
+    roles = thing("Role", namespace="default"), thing("Role", namespace="other")
+    assert missed({"namespaceOverride": "other"}, *three(namespace="other"), *roles) == []
 
 
 def test_a_full_name_that_misses_one_object():
