@@ -127,6 +127,7 @@ def selection_from(arguments: argparse.Namespace) -> Selection:
         snapshots=given.get("snapshots"),
         baseline=given.get("baseline"),
         packs=tuple(given.get("pack") or ()),
+        crds=tuple(given.get("crds") or ()),
         offline=bool(given.get("offline")),
     )
 

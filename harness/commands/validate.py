@@ -14,7 +14,6 @@ from harness.kube.manifests import Parsed, output_line, parse_manifests
 from harness.model import Cluster, Finding, HarnessError, KubeVersion, Manifest, Release
 from harness.model.cluster import NEWEST_MINOR
 from harness.model.results import CaseResult, Report
-from harness.plan.clusters import with_crds
 from harness.plan.manifest_files import read_valid_manifests
 from harness.plan.planner import Plan
 from harness.plan.settings import read_settings
@@ -40,9 +39,9 @@ class _Task(NamedTuple):
     previous: tuple[Manifest, ...] | None
 
 
-def validate(session: Session, inputs: Sequence[Input], crds: Sequence[str], previous: Path | None) -> Report:
+def validate(session: Session, inputs: Sequence[Input], previous: Path | None) -> Report:
     suppressions = Suppressions(session.plan, session.rules)
-    clusters = _clusters(session.plan, crds)
+    clusters = _clusters(session.plan)
     before = read_valid_manifests([previous]) if previous else None
     if previous and not before:
         raise HarnessError("holds no object, so there is nothing to upgrade from", previous)
@@ -57,13 +56,11 @@ def validate(session: Session, inputs: Sequence[Input], crds: Sequence[str], pre
     return Report(tuple(results), merge_findings(results), fail_on=session.options.fail_on, notes=notes)
 
 
-def _clusters(plan: Plan, crds: Sequence[str]) -> list[Cluster]:
+def _clusters(plan: Plan) -> list[Cluster]:
     selection, config = plan.selection, plan.config
     newest = KubeVersion(NEWEST_MINOR)
     versions = selection.kube_versions or read_settings(config, config.folder, ()).versions or [newest]
     cluster = plan.clusters[selection.cluster or ""]
-    for entry in crds:
-        cluster = with_crds(cluster, entry, Path.cwd(), offline=selection.offline)
     cluster = replace(cluster, api_versions=cluster.api_versions + selection.api_versions)
     return [replace(cluster, version=version) for version in sorted({v.minor: v for v in versions}.values())]
 

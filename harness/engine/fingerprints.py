@@ -18,7 +18,7 @@ from harness.system.files import label, read_bytes
 from harness.system.folders import bundled
 from harness.system.store import digest
 
-_CRD = re.compile(rb"""^kind: *["']?CustomResourceDefinition""", re.MULTILINE)
+_CRD = re.compile(rb"""(?:^kind|"kind"): *["']?CustomResourceDefinition""", re.MULTILINE)
 _LIBRARIES = ("pyyaml-", "lark-", "kubernetes_validate-", "jsonschema-", "google_re2-", "tzdata-")
 
 
@@ -49,11 +49,11 @@ class ChartFingerprints:
     def _read_chart(self, chart: Chart) -> tuple[str | None, bool]:
         """Return the chart's digest, if it lacks no dependency, and whether it holds a CRD."""
         try:
-            files = read_chart_files(chart.path)
+            files = self._build(chart).files if chart.origin else read_chart_files(chart.path)
         except HarnessError:
             return None, False
         crds = any(b"CustomResourceDefinition" in data and _CRD.search(data) for data in files.values())
-        return files_digest(files) if is_complete(files, chart.metadata) else None, crds
+        return files_digest(files) if not chart.origin and is_complete(files, chart.metadata) else None, crds
 
 
 @cache

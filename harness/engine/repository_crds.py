@@ -12,6 +12,7 @@ from harness.helm.renderer import Renderer
 from harness.kube.crds import GroupKind, crds_by_kind
 from harness.kube.manifests import parse_manifests
 from harness.model import Case, HarnessError, Manifest
+from harness.model.deployer import Tool
 from harness.model.render import FailureKind
 from harness.system.store import Store, digest
 
@@ -56,6 +57,17 @@ def _unpack(crd: PackedCrd) -> dict[GroupKind, Manifest]:
     return crds_by_kind(parse_manifests(zlib.decompress(crd.data).decode(), crd.file).manifests)
 
 
+def crd_cases(primary: Iterable[Case], selected: Iterable[Case]) -> list[Case]:
+    """Return the cases whose CRDs count: one of each chart, and one of each selected Flux or Argo CD release.
+
+    A remote chart counts only if it is selected, so that checking one release downloads no other.
+    """
+    local = (case for case in primary if not case.chart.origin)
+    deployed = (case for case in selected if case.chart.origin or case.deployer.tool is not Tool.HELM)
+    ranked = sorted(deployed, key=lambda case: case.cluster.minor)
+    return list({(case.chart.path, case.variant): case for case in (*ranked, *local)}.values())
+
+
 def collect_crds(
     cases: Sequence[Case],
     fingerprints: ChartFingerprints,
@@ -63,7 +75,7 @@ def collect_crds(
     helm_version: str,
     render_each: Callable[[list[Case]], Iterable[ShippedCrds]],
 ) -> RepositoryCrds:
-    """Return the CRDs of one case for each chart. `render_each` gets the cases that aren't cached."""
+    """Return the CRDs that the cases install. `render_each` gets the cases that aren't cached."""
 
     def key(case: Case, chart_digest: str | None) -> str:
         return digest("CRDs", product_digest(), helm_version, chart_digest, case_digest(case))

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import cache, cached_property
@@ -14,7 +14,7 @@ from harness.chart.discovery import load_chart
 from harness.chart.loader import BuiltChart
 from harness.engine.fingerprints import ChartFingerprints, product_digest
 from harness.engine.options import Options
-from harness.engine.repository_crds import RepositoryCrds, ShippedCrds, collect_crds, shipped_crds
+from harness.engine.repository_crds import RepositoryCrds, ShippedCrds, collect_crds, crd_cases, shipped_crds
 from harness.engine.rules import RuleSet
 from harness.engine.snapshots.stored import StoredSnapshots
 from harness.engine.workers import Workers
@@ -46,10 +46,12 @@ class Session:
         self.scratch = scratch
         self.store = Store(writable_cache_folder("results") if options.cache else scratch / "results")
         self.servers: ServerPool | None = None
+        self.cases_to_run: Sequence[Case] = plan.cases
+        """A command that runs fewer than the plan's cases says so here, before it runs any."""
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the parts that hold functions or locks. A spawned worker builds its own."""
-        data = "plan", "options", "scratch", "store", "servers", "helm", "repository_crds"
+        data = "plan", "options", "scratch", "store", "servers", "cases_to_run", "helm", "repository_crds"
         return {name: value for name, value in vars(self).items() if name in data}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -83,7 +85,7 @@ class Session:
 
     @cached_property
     def repository_crds(self) -> RepositoryCrds:
-        cases = list(self.plan.primary_cases.values())
+        cases = crd_cases(self.plan.primary_cases.values(), self.cases_to_run)
         with timed("collecting the repository's CRDs"), self.workers() as workers:
             return collect_crds(
                 cases,
@@ -148,7 +150,9 @@ def _crds_of(session: Session, case: Case) -> ShippedCrds:
     return shipped_crds(session.renderer, case)
 
 
-def plan_for(selection: Selection, options: Options) -> Plan:
+def plan_for(
+    selection: Selection, options: Options, make: Callable[[Selection, PlanningTools], Plan] = make_plan
+) -> Plan:
     """Make the plan. A session is opened only if the repository's releases need Helm or kustomize."""
     with ExitStack() as cleanup, timed("planning"):
         session = cache(lambda: cleanup.enter_context(open_session(plan_without_charts(selection), options)))
@@ -157,7 +161,7 @@ def plan_for(selection: Selection, options: Options) -> Plan:
             with_metadata=lambda chart: session().with_metadata(chart),
             kustomize=lambda: Kustomize(session().store, offline=options.offline),
         )
-        return make_plan(selection, tools)
+        return make(selection, tools)
 
 
 @contextmanager

@@ -83,7 +83,7 @@ def make_plan(selection: Selection, tools: PlanningTools | None = None) -> Plan:
             for member in everyone
         ]
     everyone, unresolved = with_releases(everyone, releases, config)
-    clusters = _clusters(config, selection)
+    clusters = _clusters(config, selection, tools)
     tested = [member for member in everyone if member.tested]
 
     planned = list(_plan(config, clusters, tested, selection))
@@ -134,14 +134,14 @@ def _notes(
         yield f"No case is affected since {since}." if since else "This shard has no case."
 
 
-def plan_without_charts(selection: Selection) -> Plan:
+def plan_without_charts(selection: Selection, tools: PlanningTools | None = None) -> Plan:
     """Return a plan with only the config and the clusters, for commands that render nothing."""
     config = config_for(selection)
-    return Plan(config, selection, clusters=_clusters(config, selection))
+    return Plan(config, selection, clusters=_clusters(config, selection, tools))
 
 
-def _clusters(config: Config, selection: Selection) -> dict[str, Cluster]:
-    clusters = declared_clusters(config, offline=selection.offline)
+def _clusters(config: Config, selection: Selection, tools: PlanningTools | None) -> dict[str, Cluster]:
+    clusters = declared_clusters(config, selection, tools)
     if (name := selection.cluster) and name not in clusters:
         raise HarnessError(
             f"no cluster {name!r} is declared{did_you_mean(name, clusters)}", config.document.file

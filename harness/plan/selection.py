@@ -31,6 +31,7 @@ class Selection:
     baseline: Path | None = None
     packs: tuple[str, ...] = ()
     offline: bool = False
+    crds: tuple[str, ...] = ()
 
     @property
     def settings(self) -> CaseSettings:

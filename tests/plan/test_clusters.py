@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -28,7 +29,7 @@ def site(tmp_path, monkeypatch):
             body = server.files.get(self.path.partition("?")[0], 404)
             self.send_response(body if isinstance(body, int) else 200)
             self.end_headers()
-            self.wfile.write(str(body).encode())
+            self.wfile.write(body if isinstance(body, bytes) else str(body).encode())
 
         def log_message(self, *_):
             pass
@@ -208,3 +209,91 @@ def test_the_note_gives_a_line_that_works_and_names_no_built_in_kind(workspace, 
     Path("harness.yaml").write_text(local)
     site.files["/example.com/widget_v1.json"] = SCHEMA
     assert faults(workspace.report("validate", "w.yaml"))[1:] == FAULTS
+
+
+OPERATOR = {
+    "Chart.yaml": "apiVersion: v2\nname: operator\nversion: 1.2.0\nkubeVersion: <1.31.0-0",
+    "templates/crd.yaml": "{{ if .Values.crds }}\n" + CRD.replace("}}", "} }") + "\n{{ end }}",
+}
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "{chart: mirror/operator, set: {crds: true}}",
+        "{chart: operator, repo: 'SITE', version: ^1, values: [on.yaml]}",
+        "{chart: 'oci://HOST/charts/operator', version: 1.2.0, set: {crds: true}}",
+        "'oci://HOST/plain:1.0.0'",
+        "'SITE/plain-1.0.0.tgz'",
+    ],
+)
+def test_crds_from_a_chart(workspace, site, entry):
+    workspace.chart("mirror/operator", OPERATOR)
+    workspace.chart(
+        "mirror/plain", {"Chart.yaml": "apiVersion: v2\nname: plain\nversion: 1.0.0", "crds/a.json": CRD}
+    )
+    workspace.chart("c", {"templates/w.yaml": BAD.replace("}}", "} }")})
+    workspace.write("on.yaml", "crds: true")
+    entry = entry.replace("SITE", site.url).replace("HOST", site.url.removeprefix("http://"))
+    workspace.write("harness.yaml", f"mirror: mirror\ncharts: {{c: }}\ncrds: [{entry}]")
+    assert (
+        faults(workspace.report("check", "--offline")) == faults(validated(workspace, "--offline")) == FAULTS
+    )
+
+
+def test_crds_from_a_downloaded_archive(workspace, site):
+    workspace.chart(
+        "plain", {"Chart.yaml": "apiVersion: v2\nname: plain\nversion: 1.0.0", "crds/a.json": CRD}
+    )
+    site.files["/plain-1.0.0.tgz"] = Path(shutil.make_archive("a", "gztar", ".", "plain")).read_bytes()
+    assert faults(validated(workspace, "--crds", f"{site.url}/plain-1.0.0.tgz")) == FAULTS
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ("{chart: operator}", "installs no CRD"),
+        ("{chart: nowhere}", "there is no chart at nowhere"),
+        ("{version: 1.0.0}", "chart"),
+        ("{chart: a, repo: 'SITE'}", "--offline forbids"),
+    ],
+)
+def test_a_chart_that_gives_no_crds_stops_the_run(workspace, site, entry, message):
+    workspace.chart("operator", OPERATOR)
+    workspace.write("harness.yaml", f"crds:\n  - {entry.replace('SITE', site.url)}")
+    status, text = workspace.run("check", "--offline")
+    assert (status, "harness.yaml:2" in text, message in text, site.asked) == (2, True, True, []), text
+
+
+@pytest.mark.parametrize(("installs", "expected"), [("true", 1), ("false", 0)])
+def test_a_crd_that_another_release_installs_counts(workspace, site, tmp_path, installs, expected):
+    workspace.chart("../mirror/operator", OPERATOR | {"Chart.yaml": OPERATOR["Chart.yaml"].split("kube")[0]})
+    user = {
+        "Chart.yaml": "apiVersion: v2\nname: user\nversion: 1.2.0",
+        "templates/w.yaml": "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}\nspec:\n  size: {{ .Values.size }}",
+    }
+    workspace.chart("../mirror/user", user)
+    for name in ("operator", "user"):
+        workspace.write(
+            f"{name}.yaml",
+            f"""
+            apiVersion: argoproj.io/v1alpha1
+            kind: Application
+            metadata: {{name: {name}}}
+            spec:
+              destination: {{namespace: a}}
+              source:
+                repoURL: {site.url}
+                chart: {name}
+                targetRevision: 1.2.0
+                helm: {{valuesObject: {{crds: {installs}, size: big}}}}
+            """,
+        )
+    report = workspace.report("check", "--offline", "--mirror", str(tmp_path / "mirror"))
+    found = [severity for rule, severity in faults(report) if rule.startswith("schema/")]
+    assert (found, report["summary"]["unchecked"]) == (["warning"] * expected, int(not expected))
+    workspace.commit()
+    workspace.edit("user.yaml", "namespace: a", "namespace: b")
+    shutil.rmtree(tmp_path / "mirror/operator")
+    status, text = workspace.run("diff", "--base=HEAD", "--mirror", str(tmp_path / "mirror"))
+    assert (status, site.asked) == (0, []), text

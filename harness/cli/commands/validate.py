@@ -6,7 +6,7 @@ from harness.cli.options import add_check_arguments, add_run_arguments, options_
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.selection import add_cluster_arguments, selection_from
 from harness.commands.validate import Input, validate
-from harness.engine.session import open_session
+from harness.engine.session import open_session, plan_for
 from harness.plan.planner import plan_without_charts
 from harness.system.files import read_stream
 
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--crds",
         action="append",
         default=[],
-        metavar="FILE|DIR|URL",
+        metavar="FILE|DIR|URL|CHART",
         help="CRDs that the cluster has, or schemas laid out for kubeconform; repeatable",
     )
     add("--previous", type=Path, metavar="FILE|DIR", help="manifests of the release that this one upgrades")
@@ -39,7 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
         Input(name, read_stream(sys.stdin.buffer, "<stdin>") if name == "-" else None)
         for name in dict.fromkeys(arguments.inputs)
     ]
-    with open_session(plan_without_charts(selection_from(arguments)), options_from(arguments)) as session:
-        report = validate(session, inputs, arguments.crds, arguments.previous)
+    options = options_from(arguments)
+    with open_session(plan_for(selection_from(arguments), options, plan_without_charts), options) as session:
+        report = validate(session, inputs, arguments.previous)
     emit(report, arguments)
     return report.exit_status

@@ -40,6 +40,7 @@ def run_side(session: Session, tasks: Sequence[tuple[Case, Step]], progress: Pro
     """Run each case with its steps. A case with no step is only rendered."""
     if not tasks:
         return
+    session.cases_to_run = [case for case, _ in tasks]
     session.prepare(case.cluster.minor for case, _ in tasks)
     baseline = session.plan.config.baseline
     suppressions = Suppressions(
