@@ -61,6 +61,11 @@ def add_coverage_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_post_renderer_argument(parser: argparse.ArgumentParser) -> None:
+    summary = "run the commands that helm-unittest suites name as postRenderer"
+    parser.add_argument("--allow-post-renderer", action="store_true", help=summary)
+
+
 def options_from(arguments: argparse.Namespace) -> Options:
     """Return the Options for whichever of these flags the command has."""
     given = vars(arguments)
@@ -72,6 +77,7 @@ def options_from(arguments: argparse.Namespace) -> Options:
         helm_version=given.get("helm_version"),
         server=bool(given.get("server")),
         rehearse=bool(given.get("rehearse")),
+        allow_post_renderer=bool(given.get("allow_post_renderer")),
         coverage=bool(given.get("coverage")) or given.get("min_coverage") is not None,
         min_coverage=given.get("min_coverage"),
         fail_on=Severity(given.get("fail_on") or "error"),

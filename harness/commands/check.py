@@ -12,13 +12,21 @@ from harness.model.coverage import Coverage
 from harness.model.results import CaseResult, Report, SkippedCase
 from harness.plan.planner import Plan
 from harness.report.grouping import merge_differences, merge_findings
+from harness.unittest.options import runs_suites
 
 
 def check(session: Session, progress: Progress = lambda _: None) -> Report:
     plan = session.plan
     suppressions = Suppressions(plan, session.rules)
-    results = Batch(session, check_steps(plan, session.options)).run(plan.cases, progress)
-    return make_report(plan, session.options, suppressions, [*map(suppressions.apply, results, plan.cases)])
+    steps = check_steps(plan, session.options)
+    results = [*map(suppressions.apply, Batch(session, steps).run(plan.cases, progress), plan.cases)]
+    tests = None
+    if runs_suites(plan):
+        from harness.commands.unittest import configured_runner
+
+        runner = configured_runner(session, coverage=Step.COVERAGE in steps)
+        tests = tuple(suppressions.apply(each.result) for each in runner.run_all())
+    return make_report(plan, session.options, suppressions, results, tests)
 
 
 def check_steps(plan: Plan, options: Options) -> Step:
@@ -32,24 +40,30 @@ def check_steps(plan: Plan, options: Options) -> Step:
 
 
 def make_report(
-    plan: Plan, options: Options, suppressions: Suppressions, results: Sequence[CaseResult]
+    plan: Plan,
+    options: Options,
+    suppressions: Suppressions,
+    results: Sequence[CaseResult],
+    tests: tuple[CaseResult, ...] | None = None,
 ) -> Report:
-    """Merge the cases' results, and add the findings that only the whole run can show."""
-    others = suppressions.run_findings(results, unused_snapshots(plan), complete_charts(plan, results))
+    """Merge the results of the cases and the suites, and add what only the whole run can show."""
+    everything = (*results, *(tests or ()))
+    others = suppressions.run_findings(everything, unused_snapshots(plan), complete_charts(plan, results))
     covering = Step.COVERAGE in check_steps(plan, options)
     skipped = [SkippedCase(case.id, case.chart.label, case.reason) for case in plan.skipped]
     skipped += [SkippedCase(r.id, r.chart, r.skipped) for r in results if r.skipped and not r.findings]
-    notes = [*plan.notes, *(note for result in results for note in result.notes)]
+    notes = [*plan.notes, *(note for result in everything for note in result.notes)]
     return Report(
         cases=tuple(result for result in results if result.findings or not result.skipped),
-        findings=merge_differences(merge_findings(results, others)),
+        findings=merge_differences(merge_findings(everything, others)),
         skipped=tuple(skipped),
         fail_on=options.fail_on,
-        coverage=Coverage.merged(r.coverage for r in results if r.coverage) if covering else None,
+        coverage=Coverage.merged(r.coverage for r in everything if r.coverage) if covering else None,
         min_coverage=plan.config.min_coverage
         if options.min_coverage is None and covering
         else options.min_coverage,
         notes=tuple(dict.fromkeys(notes)),
+        tests=tests,
     )
 
 

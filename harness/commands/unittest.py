@@ -8,26 +8,27 @@ from pathlib import Path
 from harness.chart.dependencies import declared_dependencies
 from harness.chart.discovery import find_charts
 from harness.engine.batch import Batch, Progress
-from harness.engine.session import Session
+from harness.engine.options import Options
+from harness.engine.session import Session, plan_for
 from harness.engine.steps import Step
 from harness.engine.suppressions import Suppressions
 from harness.model import Chart, HarnessError
 from harness.model.coverage import Coverage
 from harness.model.results import Report
-from harness.plan.planner import Plan, make_plan, plan_without_charts
+from harness.plan.planner import Plan, plan_without_charts
 from harness.plan.repository import repository_charts
 from harness.plan.selection import Selection
 from harness.report.grouping import merge_findings
-from harness.report.wording import count, listed
+from harness.report.wording import listed
 from harness.system.files import label
-from harness.unittest.options import SuiteOptions
+from harness.unittest.options import SnapshotMode, SuiteOptions, configured_options
 from harness.unittest.runner import SuiteRunner
-from harness.unittest.selection import selected_charts
+from harness.unittest.selection import select_suites, selected_charts
 from harness.unittest.suite import Suite
 
 
-def plan_suites(selection: Selection, *, with_cases: bool) -> Plan:
-    """Return a plan with the repository's charts and, if asked, the cases that harness.yaml declares."""
+def plan_suites(selection: Selection, options: Options) -> Plan:
+    """Return a plan with the repository's charts and, for coverage, the cases that harness.yaml declares."""
     plan = plan_without_charts(selection)
     paths = selection.paths or (() if plan.config.file else (selection.working_folder,))
     members = repository_charts(plan.config, paths)
@@ -41,12 +42,19 @@ def plan_suites(selection: Selection, *, with_cases: bool) -> Plan:
         # They may lie anywhere in the repository, and stand in if their download fails.
         plan = replace(plan, charts=(*plan.charts, *find_charts(selection.working_folder)))
     has_cases = any(member.tested and member.configured and member.chart.path in chosen for member in members)
-    return make_plan(selection) if with_cases and has_cases else plan
+    return plan_for(selection, options) if options.coverage and has_cases else plan
 
 
 def _lacks_dependencies(chart: Chart, folder: Path) -> bool:
     wanted = declared_dependencies(chart.metadata) if chart.path.is_relative_to(folder) else []
     return not all(any(chart.path.glob(f"charts/{glob.escape(each.name)}*")) for each in wanted)
+
+
+def configured_runner(session: Session, *, coverage: bool, updating: bool = False) -> SuiteRunner:
+    """Return a runner for the suites that harness.yaml makes a part of `check` and of pytest."""
+    mode = SnapshotMode.UPDATE if updating else SnapshotMode.COMPARE
+    options = replace(configured_options(session.plan.config), snapshots=mode)
+    return SuiteRunner(session, options, select_suites(session, options), coverage=coverage)
 
 
 def unittest(
@@ -62,8 +70,6 @@ def unittest(
     tested = {suite.chart.path for suite in suites}
     if without := [chart.label for chart in selected_charts(session.plan) if chart.path not in tested]:
         notes.append(f"No suite ran in {listed(without, 5)}, from {', '.join(options.files)}.")
-    if written:
-        notes.append(f"Updated {count(written, 'snapshot')} in __snapshot__.")
     coverage = None
     if session.options.coverage:
         cases = Batch(session, Step.COVERAGE).run(session.plan.cases)
@@ -73,7 +79,7 @@ def unittest(
         tests=tuple(results),
         findings=merge_findings(results),
         fail_on=session.options.fail_on,
-        notes=tuple(dict.fromkeys(notes)),
+        notes=tuple(dict.fromkeys([*notes, *written])),
         coverage=coverage,
         min_coverage=session.options.min_coverage,
     )

@@ -24,6 +24,7 @@ class Options:
     helm_version: str | None = None
     server: bool = False
     rehearse: bool = False
+    allow_post_renderer: bool = False
     coverage: bool = False
     min_coverage: float | None = None
     fail_on: Severity = Severity.ERROR

@@ -20,7 +20,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "helm_harness: a case of harness.yaml")
+    config.addinivalue_line(
+        "markers", "helm_harness: a case of harness.yaml, or a test of a helm-unittest suite"
+    )
     config.addinivalue_line("markers", "harness_cases(*globs): the cases that `harness_release` runs over")
     config.pluginmanager.register(Relay(config), "helm_harness_relay")
     if config.args_source == pytest.Config.ArgsSource.TESTPATHS:

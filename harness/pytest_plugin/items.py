@@ -1,5 +1,6 @@
-"""Collects one pytest item for each case of a harness.yaml."""
+"""Collects one pytest item for each case of a harness.yaml, and for each test of its suites."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -24,15 +25,51 @@ class ConfigFile(pytest.File):
         with without_traceback():
             run = run_for(self.config, self.path)
             run.prepare()
+            suites = run.suite_runner.suites if run.suite_runner else ()
         plan = run.session.plan
         planned: list[Case | Skipped] = [*plan.cases, *plan.skipped]
         for case in planned:
-            name = printable(case.id).replace("::", ":")
-            # Left to itself, pytest 9.2 takes `[...]` for part of the name, and --lf then finds no match.
-            yield CaseItem.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}", case=case)
+            yield CaseItem.from_parent(self, case=case, **self._naming(case.id))
+        for number, suite in enumerate(suites):
+            # Unlike the test's id, its name is the same from every working folder.
+            file = Path(os.path.relpath(suite.file, self.path.parent)).as_posix()
+            for test in suite.tests:
+                naming = self._naming(file + test.id.removeprefix(suite.file))
+                yield SuiteItem.from_parent(self, suite_number=number, test_id=test.id, **naming)
+
+    def _naming(self, text: str) -> dict[str, Any]:
+        name = printable(text).replace("::", ":")
+        # Left to itself, pytest 9.2 takes `[...]` for part of the name, and --lf then finds no match.
+        return {"name": name, "nodeid": f"{self.nodeid}::{name}"}
 
 
-class CaseItem(pytest.Item):
+class _Item(pytest.Item):
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, pytest.fail.Exception):
+            return super().repr_failure(excinfo, "value")
+        return super().repr_failure(excinfo, style)
+
+
+class SuiteItem(_Item):
+    def __init__(self, *, suite_number: int, test_id: str, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._test = suite_number, test_id
+        self.add_marker("helm_harness")
+
+    def runtest(self) -> None:
+        with without_traceback():
+            run = run_for(self.config, self.path)
+            outcome = self.stash[OUTCOME] = run.run_test(*self._test)
+        if outcome.result.fails(run.session.options.fail_on):
+            pytest.fail(plain_findings(outcome.result.findings), pytrace=False)
+        if outcome.result.skipped:
+            pytest.skip(printable(outcome.result.skipped))
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class CaseItem(_Item):
     def __init__(self, *, case: Case | Skipped, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.case = case
@@ -60,11 +97,6 @@ class CaseItem(pytest.Item):
             pytest.fail(plain_findings(findings), pytrace=False)
         if outcome.result.skipped:
             pytest.skip(printable(outcome.result.skipped))
-
-    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        if isinstance(excinfo.value, pytest.fail.Exception):
-            return super().repr_failure(excinfo, "value")
-        return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         place = self.case.declared_at if isinstance(self.case, Case) else None

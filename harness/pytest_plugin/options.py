@@ -31,6 +31,7 @@ def add_options(parser: pytest.Parser) -> None:
     )
     add("--harness-server", action="store_true", help="also ask a real kube-apiserver")
     add("--harness-rehearse", action="store_true", help="also really install and upgrade each case")
+    add("--harness-allow-post-renderer", action="store_true", help="run the postRenderer commands of suites")
     add("--harness-offline", action="store_true", help="never download a program or a dependency")
     add("--harness-no-cache", action="store_true", help="neither read nor write cached renders and results")
     add("--harness-coverage", action="store_true", help="report the template branches that the cases reach")

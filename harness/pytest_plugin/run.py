@@ -1,4 +1,4 @@
-"""Runs the cases of one harness.yaml for pytest: one at a time, and in any process."""
+"""Runs the cases and suites of one harness.yaml for pytest: one at a time, and in any process."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from harness.commands.check import check_steps, make_report
+from harness.commands.unittest import configured_runner
 from harness.commands.update import (
     RecordedCase,
     UpdateSummary,
@@ -19,11 +20,17 @@ from harness.engine.steps import Step
 from harness.engine.suppressions import Suppressions
 from harness.model import Case
 from harness.model.results import CaseResult, Report
+from harness.plan.planner import Plan
+from harness.unittest.execution import UnitTestResult
+from harness.unittest.options import runs_suites
+from harness.unittest.runner import SuiteRunner
 
 
 class ItemResult(NamedTuple):
     result: CaseResult
     recorded: RecordedCase | None
+    snapshots: dict[int, str] | None = None
+    """Those that the test of a suite took."""
 
 
 class PytestRun:
@@ -31,6 +38,8 @@ class PytestRun:
         self.session = session
         self.suppressions = Suppressions(session.plan, session.rules)
         self._updating = updating and session.plan.config.snapshots is not None
+        self._updating_suites = updating
+        self._suite_results: dict[str, UnitTestResult] = {}
 
     def prepare(self) -> None:
         """Report bad input once, before any case runs."""
@@ -48,6 +57,22 @@ class PytestRun:
         recorded = record_case(self.session.runner, case) if self._updating else None
         return ItemResult(self.suppressions.apply(result, case), recorded)
 
+    @cached_property
+    def suite_runner(self) -> SuiteRunner | None:
+        """The runner of the helm-unittest suites, if harness.yaml turns them on."""
+        if not runs_suites(self.session.plan):
+            return None
+        coverage = Step.COVERAGE in check_steps(self.session.plan, self.session.options)
+        return configured_runner(self.session, coverage=coverage, updating=self._updating_suites)
+
+    def run_test(self, suite_number: int, test_id: str) -> ItemResult:
+        """Return the result of a suite's test. The first to be asked for runs its whole suite at once."""
+        assert self.suite_runner
+        if test_id not in self._suite_results:
+            self._suite_results |= {each.result.id: each for each in self.suite_runner.run(suite_number)}
+        found = self._suite_results[test_id]
+        return ItemResult(self.suppressions.apply(found.result), None, found.snapshots)
+
     def finish(self, items: Sequence[ItemResult]) -> tuple[Report, UpdateSummary | None]:
         """Write the snapshots and make the report, in the process that has every worker's results."""
         plan = self.session.plan
@@ -58,4 +83,18 @@ class PytestRun:
         recorded = [item.recorded for item in items if item.recorded]
         summary = write_snapshots(plan, recorded) if self._updating else None
         results = [by_id[case.id] for case in ran]
-        return make_report(plan, self.session.options, self.suppressions, results), summary
+        if not self.suite_runner:
+            return make_report(plan, self.session.options, self.suppressions, results), summary
+        return self._finish_suites(self.suite_runner, plan, results, items), summary
+
+    def _finish_suites(
+        self, runner: SuiteRunner, plan: Plan, cases: Sequence[CaseResult], items: Sequence[ItemResult]
+    ) -> Report:
+        done = {item.result.id: UnitTestResult(item.result, item.snapshots) for item in items}
+        ids = [test.id for suite in runner.suites for test in suite.tests]
+        tests = tuple(done[test_id].result for test_id in ids if test_id in done)
+        report = make_report(plan, self.session.options, self.suppressions, cases, tests)
+        if len(tests) < len(ids):
+            # The config's threshold is for a run of everything.
+            report = replace(report, min_coverage=self.session.options.min_coverage)
+        return replace(report, notes=(*report.notes, *runner.save_snapshots(done)))

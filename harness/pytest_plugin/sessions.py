@@ -81,6 +81,7 @@ def _options(config: pytest.Config) -> Options:
         helm_version=given.harness_helm_version,
         server=given.harness_server,
         rehearse=given.harness_rehearse,
+        allow_post_renderer=given.harness_allow_post_renderer,
         coverage=given.harness_coverage
         or given.harness_min_coverage is not None
         or "cobertura" in dict(given.harness_report),

@@ -100,13 +100,14 @@ def _finish_cases(
                 printable(f"Kept the old one of {each.case}, which did not render.")
                 for each in written.failures
             ]
-        elif config.option.harness_update:
+        elif config.option.harness_update and report.cases:
             lines.append(f"The cases have no snapshots: add `snapshots: snapshots` to {file.name}.")
         yield report
 
 
 def _merged(reports: Sequence[Report], others: Sequence[Finding]) -> Report:
     """Return one report for all harness.yaml files, with findings that belong to none."""
+    tests = [report.tests for report in reports if report.tests is not None]
     coverages = [report.coverage for report in reports if report.coverage]
     return replace(
         reports[0] if reports else Report((), ()),
@@ -114,12 +115,13 @@ def _merged(reports: Sequence[Report], others: Sequence[Finding]) -> Report:
         findings=(*(finding for report in reports for finding in report.findings), *others),
         skipped=tuple(case for report in reports for case in report.skipped),
         coverage=Coverage.merged(coverages) if coverages else None,
+        tests=tuple(test for some in tests for test in some) if tests else None,
     )
 
 
 def _summary(report: Report, *, verbose: bool) -> Iterator[str]:
     """Yield what no failing test has shown: warnings of cases that passed, and findings about the run."""
-    failed = {case.id for case in report.cases if case.fails(report.fail_on)}
+    failed = {case.id for case in (*report.cases, *(report.tests or ())) if case.fails(report.fail_on)}
     unseen = [finding for finding in report.findings if failed.isdisjoint(finding.cases)]
     for finding in sorted(unseen, key=lambda each: any_fails([each], report.fail_on)):
         if verbose or any_fails([finding], report.fail_on):
@@ -128,7 +130,7 @@ def _summary(report: Report, *, verbose: bool) -> Iterator[str]:
             first = finding.message.partition("\n")[0]
             yield printable(f"{location(finding)}: {finding.severity} {finding.rule}: {first}")
     yield from map(without_colour, coverage_lines(report))
-    if report.cases:
+    if report.cases or report.tests:
         yield totals(report)
     if any_fails(unseen, report.fail_on):
         yield "The run fails on the findings above, which belong to no one test."

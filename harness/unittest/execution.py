@@ -177,7 +177,7 @@ class SuiteExecution:
     def _post_rendered(self, test: UnitTest, outputs: Outputs) -> Outputs:
         if not test.post_renderer:
             return outputs
-        if not self._options.allow_post_renderer:
+        if not self._session.options.allow_post_renderer:
             command = shlex.join(test.post_renderer)
             raise HarnessError(f"its `postRenderer` runs `{command}`, which needs --allow-post-renderer")
         from harness.unittest.post_render import post_render

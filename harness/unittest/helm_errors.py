@@ -3,10 +3,13 @@
 import re
 from typing import NamedTuple
 
+from harness.helm.actions import MARK
+from harness.helm.values_schema import SCHEMA_ERROR
 from harness.unittest.comparisons import CannotCompare, search
 
 _HELM_4_FRAME = re.compile(r"(?:^|\n)(\S.*:\d+:\d+)\n  (executing .*>:)\n    ")
 _PLACED = re.compile(r"(?:execution error at \(|template: )(.+?):(\d+):\d+\)?: (.*)", re.DOTALL)
+_OTHER_VERDICTS = (SCHEMA_ERROR, "invalid release name", "parse error", "type mismatch", "rendering template")
 
 
 class RenderError(NamedTuple):
@@ -18,7 +21,7 @@ class RenderError(NamedTuple):
     cause: str = ""
     """The text after the place."""
     is_verdict: bool = True
-    """False if Helm could not do its work, which no test can expect."""
+    """False if Helm could not load the chart or do its work, which no test can expect."""
 
     @classmethod
     def parse(cls, message: str) -> "RenderError":
@@ -26,7 +29,9 @@ class RenderError(NamedTuple):
         text = text.replace(":\ntemplate: no template ", ": template: no template ")
         text = re.sub(r'^release name .*": (?=invalid release name)', "", text)
         placed = _PLACED.match(text)
-        return cls(text, placed[1], int(placed[2]), placed[3]) if placed else cls(text, cause=text)
+        if placed:
+            return cls(text, placed[1], int(placed[2]), placed[3], is_verdict=MARK not in placed[1])
+        return cls(text, cause=text, is_verdict=text.startswith(_OTHER_VERDICTS))
 
     def says(self, message: str) -> bool:
         """Tell whether this is the `errorMessage`."""

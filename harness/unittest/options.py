@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
 
-from harness.model.paths import dig_map
+from harness.model.paths import dig, dig_map
 from harness.plan.config import Config
+from harness.plan.planner import Plan
+from harness.plan.settings import CaseSettings
 
 
 class SnapshotMode(Enum):
@@ -27,16 +29,17 @@ class SuiteOptions:
     strict: bool = False
     skip_schema_validation: bool = False
     validate: bool = False
-    allow_post_renderer: bool = False
     snapshots: SnapshotMode = SnapshotMode.COMPARE
     fail_fast: bool = False
     debug_folder: Path | None = None
     """Where to save what the templates render."""
 
 
-def are_suites_on(config: Config) -> bool:
-    """Tell whether harness.yaml makes the suites a part of `check` and of pytest."""
-    return (config.document.data or {}).get("unittest", False) is not False
+def runs_suites(plan: Plan) -> bool:
+    """Tell whether harness.yaml turns the suites on, and no flag narrows the run to some cases or values."""
+    selection = plan.selection
+    is_narrowed = selection.case_patterns or selection.references or selection.settings != CaseSettings()
+    return dig(plan.config.document.data, "unittest") not in (None, False) and not is_narrowed
 
 
 def configured_options(config: Config) -> SuiteOptions:

@@ -14,6 +14,7 @@ from harness.engine.workers import Workers
 from harness.helm.staging import content_digest
 from harness.helm.values_schema import without_downloads
 from harness.model import Chart, ChartSource, HarnessError
+from harness.report.wording import count
 from harness.rules.unittest import INVALID_SUITE
 from harness.system.memoize import memoize
 from harness.system.store import digest
@@ -73,8 +74,8 @@ class SuiteRunner:
         """Return the results of one of the suites."""
         return self._cached(number) or self._compute(number)
 
-    def save_snapshots(self, results: Mapping[str, UnitTestResult]) -> int:
-        """Write the snapshots that the tests took, as the options allow, and return how many changed."""
+    def save_snapshots(self, results: Mapping[str, UnitTestResult]) -> list[str]:
+        """Write the snapshots that the tests took, as the options allow, and return a note if any changed."""
         taken: dict[Path, Snapshots] = defaultdict(dict)
         kept: dict[Path, set[str]] = defaultdict(set)
         for suite in self.suites if self._options.snapshots is not SnapshotMode.COMPARE else ():
@@ -87,10 +88,11 @@ class SuiteRunner:
                 else:
                     taken[suite.snapshot_file].setdefault(test.name, {}).update(snapshots)
         updating = self._options.snapshots is SnapshotMode.UPDATE
-        return sum(
+        changed = sum(
             write_snapshots(path, snapshots, replace_all_but=kept[path] if updating else None)
             for path, snapshots in taken.items()
         )
+        return [f"Updated {count(changed, 'snapshot')} in __snapshot__."] if changed else []
 
     def _cached(self, number: int) -> list[UnitTestResult] | None:
         suite = self.suites[number]

@@ -37,6 +37,7 @@ def selected_charts(plan: Plan) -> list[Chart]:
         member.chart
         for member in repository_charts(plan.config, paths)
         if (member.tested or is_library(member.chart))
+        and not member.chart.origin
         and (not folders or any(map(member.chart.path.is_relative_to, folders)))
     ]
 

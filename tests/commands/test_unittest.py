@@ -5,6 +5,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from harness.cli.main import main
+from harness.plan.config import load_config
 from tests.workspace import WEB
 
 SUITE = """\
@@ -184,3 +186,59 @@ def test_suites_run_without_a_dependency_that_cannot_be_had(repository):
     )
     report = repository.report("unittest", "--offline")
     assert counts(report) == [3, 2, 0, 1] and "The suites ran without it." in report["notes"][0]
+
+
+def test_a_chart_that_helm_cannot_load_is_no_failed_template(repository):
+    repository.write(FILE, one_test("asserts: [{failedTemplate: {}}]"))
+    repository.write("web/values.yaml", "a: [")
+    assert [found["rule"] for found in repository.report("unittest")["findings"]] == ["unittest/not-rendered"]
+
+
+def test_check_runs_the_suites_once_the_config_turns_them_on(repository):
+    repository.edit(FILE, "value: 3", "value: 4")
+    repository.write("harness.yaml", "discover: [web]\n")
+    assert "tests" not in repository.report("check")["summary"]
+    repository.write("harness.yaml", "unittest: true\n")
+    assert counts(repository.report("check")) == [3, 1, 1, 1]
+    assert "tests" not in repository.report("check", "--case", "defaults")["summary"]
+    junit = ElementTree.fromstring(repository.run("check", "--format", "junit")[1])
+    assert [each.get("name") for each in junit.iterfind(".//failure/..")] == ["scales"]
+    repository.write("harness.yaml", "unittest: {}\nignore: [{rule: unittest/*, reason: later}]\n")
+    report = repository.report("check")
+    assert counts(report) == [3, 2, 0, 1] and "lint/stale-ignore" not in [
+        f["rule"] for f in report["findings"]
+    ]
+
+
+def test_check_writes_no_snapshot_and_says_that_one_is_missing(repository):
+    repository.write(FILE, one_test("asserts: [{matchSnapshot: {}}]"))
+    repository.write("harness.yaml", "unittest: true\n")
+    assert [found["rule"] for found in repository.findings(family="unittest/")] == ["unittest/no-snapshot"]
+    assert not (repository.folder / "web/tests/__snapshot__").exists()
+
+
+def test_changed_since_and_shards_select_suites(repository):
+    repository.chart("api", WEB | {"tests/a_test.yaml": "values: [../../shared.yaml]\n" + SUITE})
+    repository.write("shared.yaml", "a: 1\n")
+    repository.commit()
+    repository.write("shared.yaml", "a: 2\n")
+
+    def suites(*flags):
+        return {test["suite"] for test in repository.report("unittest", *flags)["tests"]}
+
+    assert suites("--changed-since", "HEAD") == {"api/tests/a_test.yaml"}
+    assert sorted([*suites("--shard", "1/2"), *suites("--shard", "2/2")]) == ["api/tests/a_test.yaml", FILE]
+
+
+@pytest.mark.parametrize(
+    ("file", "setting"),
+    [
+        ("tests/a_test.yaml", True),
+        ("unittests/a.yaml", {"files": ["unittests/*.yaml"]}),
+        ("other/a.yaml", None),
+    ],
+)
+def test_init_turns_the_suites_on(workspace, file, setting):
+    workspace.chart("web", WEB | {file: SUITE, "tests/values.yaml": "a: 1\n"})
+    assert main(["init"]) == 0
+    assert load_config(workspace.folder / "harness.yaml").document.data.get("unittest") == setting

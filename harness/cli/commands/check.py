@@ -4,7 +4,13 @@ from pathlib import Path
 from typing import NoReturn
 
 from harness.cli.errors import complain
-from harness.cli.options import add_check_arguments, add_coverage_arguments, add_run_arguments, session_from
+from harness.cli.options import (
+    add_check_arguments,
+    add_coverage_arguments,
+    add_post_renderer_argument,
+    add_run_arguments,
+    session_from,
+)
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
 from harness.cli.selection import add_selection_arguments, selection_from
@@ -15,6 +21,7 @@ from harness.model import HarnessError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_selection_arguments(parser)
     add_check_arguments(parser, rehearsing=True)
+    add_post_renderer_argument(parser)
     add_coverage_arguments(parser)
     add_output_arguments(parser)
     add_run_arguments(parser)

@@ -5,7 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harness.cli.options import add_coverage_arguments, add_run_arguments, options_from
+from harness.cli.options import (
+    add_coverage_arguments,
+    add_post_renderer_argument,
+    add_run_arguments,
+    options_from,
+)
 from harness.cli.output import add_output_arguments, destinations, emit
 from harness.cli.progress import progress_bar
 from harness.cli.selection import parsed_by
@@ -72,14 +77,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=None,
         help="also apply the yaml/, schema/ and api/ rules to each test's output",
     )
-    add(
-        "--allow-post-renderer", action="store_true", help="run the commands that suites name as postRenderer"
-    )
     add("--config", type=Path, metavar="FILE", help="config file to use (default: the nearest harness.yaml)")
     add("--changed-since", metavar="REF", help="run only the suites that changes since REF can affect")
     add(
         "--shard", type=parsed_by(parse_shard), metavar="I/N", help="run only part I of N parts of the suites"
     )
+    add_post_renderer_argument(parser)
     add_coverage_arguments(parser)
     add_output_arguments(parser, short_flag=False)
     add_run_arguments(parser)
@@ -98,9 +101,10 @@ def run(arguments: argparse.Namespace) -> int:
         config=arguments.config,
         changed_since=arguments.changed_since,
         shard=arguments.shard,
+        offline=arguments.offline,
     )
     run_options = options_from(arguments)
-    plan = plan_suites(selection, with_cases=run_options.coverage)
+    plan = plan_suites(selection, run_options)
     options = _with_flags(configured_options(plan.config), arguments)
     with open_session(plan, run_options) as session:
         suites = select_suites(session, options)
@@ -122,7 +126,6 @@ def _with_flags(options: SuiteOptions, arguments: argparse.Namespace) -> SuiteOp
         options,
         files=tuple(arguments.file or options.files),
         values_files=tuple(path for pattern in arguments.values for path in _values_files(pattern)),
-        allow_post_renderer=arguments.allow_post_renderer,
         snapshots=SnapshotMode.UPDATE if arguments.update_snapshot else SnapshotMode.ADD,
         fail_fast=bool(arguments.failfast),
         debug_folder=Path(".debug") if arguments.debugPlugin else None,

@@ -10,11 +10,13 @@ from jinja2 import Environment, FileSystemLoader
 
 from harness.chart.discovery import find_charts, is_library
 from harness.commands.init.chart_testing import find_chart_testing
+from harness.commands.init.suites import suite_globs
 from harness.model import HarnessError
 from harness.model.cluster import NEWEST_MINOR
 from harness.plan.config import CONFIG_NAMES
 from harness.plan.sources.objects import scan
 from harness.system.files import absolute, first_link, label
+from harness.unittest.options import SuiteOptions
 
 _WORKFLOW = ".github/workflows/helm-harness.yml"
 
@@ -38,6 +40,8 @@ def initialise(folder: Path) -> Iterator[str]:
     facts: dict[str, object] = {
         "folders": named or sorted({path.parts[0] if path.parts else "." for path in paths}) or ["."],
         "testing": testing,
+        "suite_globs": suite_globs(charts),
+        "default_globs": list(SuiteOptions.files),
         "example": paths[0].as_posix() if paths else "charts/web",
         "newest": NEWEST_MINOR,
         "source": source,
