@@ -9,7 +9,7 @@ from harness.lifecycle.crd_files import empty_crd_files
 from harness.lifecycle.outcome import Fault, FaultKind, Outcome, Write
 from harness.lifecycle.ownership import ownership_fault
 from harness.lifecycle.revision import BEFORE_CREATION, SUCCEEDED, Hook, SortedRender, is_kept
-from harness.lifecycle.store import Identity, ObjectStore, Origin, Stored
+from harness.lifecycle.store import Identity, ObjectStore, Origin, Stored, stub
 from harness.lifecycle.waiting import wait_faults
 from harness.lifecycle.writes import apply_faults, patch_faults, refusal_fault
 from harness.model import FieldPath, Manifest, Release
@@ -40,6 +40,7 @@ class Command:
     def install(self, render: SortedRender) -> Outcome:
         self._install_crds(render)
         adopted = self._prepare(render.objects, set())
+        self._store_revision(1)
         self._run_hooks(render, "pre-install")
         self._write_objects(render.objects, adopted)
         self._run_hooks(render, "post-install")
@@ -49,10 +50,12 @@ class Command:
         self._install_crds(render)
         current = {self.store.identity(manifest): manifest for manifest in previous.objects if manifest.name}
         adopted = self._prepare(render.objects, set(current))
+        self._store_revision(2)
         self._run_hooks(render, "pre-upgrade")
         self._write_objects(render.objects, {*current, *adopted})
         self._delete_removed(current, render.objects)
         self._run_hooks(render, "post-upgrade")
+        self._find_leftovers(previous, render)
         return self.outcome
 
     def _install_crds(self, render: SortedRender) -> None:
@@ -115,6 +118,16 @@ class Command:
                 Fault(FaultKind.UNMAPPED, manifest, ("kind",), message, missing=missing)
             )
 
+    def _store_revision(self, number: int) -> None:
+        """Create the Secret that holds the revision, which a quota counts like any other."""
+        name = f"sh.helm.release.v1.{self.release.name}.v{number}"
+        secret = stub(Identity.built_in("Secret", self.release.namespace, name))
+        file = self.release.source and self.release.source.label_of("Chart.yaml")
+        for refusal in refusals(secret, None, self.store):
+            message = f"Helm can't store revision {number} in a Secret: {refusal.message}"
+            self.outcome.faults.append(Fault(FaultKind.ADMISSION, None, None, message, file=file))
+        self.store.put(secret, Origin.RELEASE)
+
     def _write_objects(self, objects: list[Manifest], known: set[Identity]) -> None:
         """Create or update the ordinary objects. Helm 3 patches only those that it knew at the start."""
         self._step = "when Helm creates this object"
@@ -170,6 +183,18 @@ class Command:
             self.outcome.faults += wait_faults(manifest, self.store, self._step)
             self._new_quotas.clear()  # Their controller has had time by now.
 
+    def _find_leftovers(self, previous: SortedRender, render: SortedRender) -> None:
+        """Look ahead to the next upgrade, in which Helm 3 meets the hooks that this one leaves behind."""
+        lasting_names = {self.store.identity(hook.manifest) for hook in previous.hooks}
+        for hook in (
+            () if self.applies else (*render.hooks_of("pre-upgrade"), *render.hooks_of("post-upgrade"))
+        ):
+            identity = self.store.identity(hook.manifest)
+            is_deleted = BEFORE_CREATION in hook.policies and not is_crd(hook.manifest)
+            stored = self.store.get(identity) if hook.name and identity in lasting_names else None
+            if stored and not is_deleted and not stored.may_expire:
+                self._already_exists(hook.manifest, stored, "it is the first since the install")
+
     def _delete_hook(self, hook: Manifest) -> None:
         if is_crd(hook):
             return  # Helm never deletes a CRD for a hook's policy.
@@ -186,28 +211,34 @@ class Command:
         """Create an object, or update `stored`, and store it even if the server would refuse it."""
         is_known = stored and stored.origin in (Origin.CRDS_FOLDER, Origin.HOOK, Origin.RELEASE)
         old = stored.manifest if stored and is_known else None
+        is_changed = not old or old.body != manifest.body
         if self.applies:
             self.outcome.faults += apply_faults(manifest, old, self.store)
         elif old:
             self.outcome.faults += patch_faults(manifest, old, self.store)
-        found = refusals(manifest, stored and stored.manifest, self.store)
-        self.outcome.faults += (refusal_fault(manifest, each, self._step, self._new_quotas) for each in found)
+        # Helm 3 sends no empty patch.
+        for refusal in (
+            refusals(manifest, stored and stored.manifest, self.store) if is_changed or self.applies else ()
+        ):
+            self.outcome.faults.append(refusal_fault(manifest, refusal, self._step, self._new_quotas))
         self.outcome.writes.append(Write(manifest, old, self.store.crd_of(manifest)))
-        if manifest.kind == "ResourceQuota" and (not old or old.body != manifest.body):
+        if manifest.kind == "ResourceQuota" and is_changed:
             self._new_quotas.add(manifest)
         self.store.put(manifest, origin)
 
-    def _already_exists(self, manifest: Manifest, stored: Stored) -> None:
+    def _already_exists(self, manifest: Manifest, stored: Stored, unless: str = "") -> None:
         maker = {
             Origin.HOOK: "a hook has left it behind",
             Origin.RELEASE: "the release has it as an ordinary object",
             Origin.CRDS_FOLDER: "`crds/` has it too",
             Origin.KUBERNETES: "Kubernetes makes it",
         }.get(stored.origin, "the cluster has it")
-        is_race = stored.origin is Origin.KUBERNETES and not manifest.hooks
-        unless = "Helm is quicker than Kubernetes" if is_race else ""
-        if stored.origin in (Origin.DECLARED, Origin.ASSUMED):
+        if stored.origin is Origin.KUBERNETES and not manifest.hooks:
+            unless = "Helm is quicker than Kubernetes"
+        elif stored.origin in (Origin.DECLARED, Origin.ASSUMED):
             unless = "it is absent until the release is installed"
+        elif stored.may_expire and self.outcome.command == "upgrade":
+            unless = "the Job has expired by then"
         message = f"Helm 3 can't create {manifest.ref}, which already exists: {maker}"
         self.outcome.faults.append(Fault(FaultKind.ALREADY_EXISTS, manifest, _NAME, message, unless))
 

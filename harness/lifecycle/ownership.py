@@ -39,5 +39,7 @@ def ownership_fault(manifest: Manifest, stored: Stored, release: Release) -> Ite
     elif stored.origin is Origin.DECLARED:
         # An object is often declared only so that `lookup` finds it.
         unless = "the real one has Helm's label and annotations"
+    elif stored.may_expire:
+        unless = "the Job has expired by then"
     message = f"{manifest.ref} already exists, and the release doesn't own it: {maker}"
     yield Fault(FaultKind.NOT_OWNED, manifest, ("metadata", "name"), message, unless)

@@ -42,6 +42,11 @@ class Stored(NamedTuple):
     manifest: Manifest
     origin: Origin
 
+    @property
+    def may_expire(self) -> bool:
+        """Whether it is a Job that Kubernetes deletes some time after it ends."""
+        return dig(self.manifest.body, "spec", "ttlSecondsAfterFinished") is not None
+
 
 class ObjectStore:
     """Starts with what Kubernetes makes, what the cluster declares, and the release's namespace."""
@@ -51,16 +56,14 @@ class ObjectStore:
         self._release = release
         self._objects: dict[tuple[str, str], dict[Identity, Stored]] = defaultdict(dict)
         self._crds: dict[GroupKind, Manifest] = {}
-        namespace = Identity.built_in("Namespace", "", release.namespace)
-        if not self.get(namespace):
-            self.put(_stub(namespace), Origin.USER)
+        self.put(stub(Identity.built_in("Namespace", "", release.namespace)), Origin.USER)
         for crd in release.cluster.crds:
             self.put(crd, Origin.ASSUMED)
         for manifest in release.cluster.objects:
             identity = self.identity(manifest)
             home = Identity.built_in("Namespace", "", identity.namespace)
             if home.name and not self.get(home):
-                self.put(_stub(home), Origin.ASSUMED)
+                self.put(stub(home), Origin.ASSUMED)
             self.put(manifest, Origin.DECLARED)
 
     def identity(self, manifest: Manifest) -> Identity:
@@ -83,7 +86,7 @@ class ObjectStore:
         if is_built_in(*identity) and (
             not identity.namespace or self.find("Namespace", "", identity.namespace)
         ):
-            return Stored(_stub(identity), Origin.KUBERNETES)
+            return Stored(stub(identity), Origin.KUBERNETES)
         return None
 
     def find(self, kind: str, namespace: str, name: str) -> Manifest | None:
@@ -119,7 +122,8 @@ class ObjectStore:
                 self._objects[place] = {key: each for key, each in found.items() if key[:2] != defined}
 
 
-def _stub(identity: Identity) -> Manifest:
+def stub(identity: Identity) -> Manifest:
+    """Return an object of which nothing but its identity is known."""
     metadata = {"name": identity.name, "namespace": identity.namespace}
     api_version = f"{identity.group}/v1".removeprefix("/")
     return Manifest({"apiVersion": api_version, "kind": identity.kind, "metadata": metadata})

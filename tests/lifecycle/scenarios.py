@@ -246,6 +246,9 @@ SCENARIOS = {
     "hook is left behind": only3(
         "upgrade/already-exists", [hook(CONFIG, BOTH, policy="hook-failed")], [hook(CONFIG, BOTH)]
     ),
+    "hook is left for the next upgrade": only3(
+        "upgrade/already-exists?", *[[hook(CONFIG, "pre-upgrade", policy="hook-failed"), OTHER]] * 2
+    ),
     "hook has a misspelt policy": only3(
         "install/already-exists", [hook(CONFIG, "pre-install,post-install", policy="hook-success")]
     ),
@@ -322,6 +325,12 @@ SCENARIOS = {
     "quota met": both("", [service(), service(name="t")], [service()], [quota("services: 2")]),
     "quota counts what is replaced": both(
         "upgrade/admission", [service(name="t")], [service()], [quota("services: 1")]
+    ),
+    "quota counts helm's secrets": both("upgrade/admission", [OTHER], [OTHER], [quota("secrets: 1")]),
+    "unchanged claim over a new maximum": only4(
+        "upgrade/admission",
+        [limits("type: PersistentVolumeClaim, max: {storage: 1Gi}"), claim("2Gi")],
+        [claim("2Gi")],
     ),
     "quota demands limits": both(
         "upgrade/admission", [quota("limits.cpu: 4"), pod()], [quota("limits.cpu: 4")]

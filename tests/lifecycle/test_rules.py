@@ -55,6 +55,8 @@ def test_a_claim_grows_only_if_its_class_allows(expands, expected):
 
 def test_a_hook_that_deletes_the_releases_namespace():
     assert verdicts(release_of([s.hook(s.make("Namespace", "ns"))])) == ["install/hook-deletes?"]
+    unchosen = release_of([s.hook(s.make("Namespace", "default"))], namespace="default")
+    assert verdicts(unchosen) == ["install/hook-deletes?"]
     assert verdicts(release_of([s.hook(s.make("Namespace", "other"))])) == []
 
 
@@ -92,6 +94,13 @@ def test_an_object_that_the_cluster_may_have_is_no_error():
 
 def test_a_declared_object_without_an_owner_may_be_the_releases():
     assert verdicts(release_of([s.CONFIG], declared=[s.CONFIG])) == ["install/not-owned?"]
+
+
+def test_a_job_that_expires_may_be_gone_by_the_upgrade():
+    job = s.job(fields="ttlSecondsAfterFinished: 60")
+    left = [s.hook(job, s.BOTH, policy="hook-failed")]
+    assert verdicts(release_of(left, left, helm=3)) == ["upgrade/already-exists?"]
+    assert verdicts(release_of([job], [s.hook(job)])) == ["upgrade/not-owned?"]
 
 
 def test_a_quota_races_with_the_objects_of_its_own_step():
