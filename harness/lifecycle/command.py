@@ -122,7 +122,7 @@ class Command:
         """Create the Secret that holds the revision, which a quota counts like any other."""
         name = f"sh.helm.release.v1.{self.release.name}.v{number}"
         secret = stub(Identity.built_in("Secret", self.release.namespace, name))
-        file = self.release.source and self.release.source.label_of("Chart.yaml")
+        file = self.release.source.label_of("Chart.yaml") if self.release.source else None
         for refusal in refusals(secret, None, self.store):
             message = f"Helm can't store revision {number} in a Secret: {refusal.message}"
             self.outcome.faults.append(Fault(FaultKind.ADMISSION, None, None, message, file=file))

@@ -35,13 +35,17 @@ class Merged(NamedTuple):
     after: Json
     """The object that the server is asked to store, before it adds defaults again."""
     clashes: list[Clash]
+    unknown: list[FieldPath]
+    """Helm 3 can't compute a patch for these maps and lists, which change and which the type lacks."""
 
 
 def merge(old: Manifest, new: Manifest, root: Type, helm_major: int) -> Merged:
     # Immutable fields are alike in a kind's versions.
     live = with_defaults(replace(old, body={**old.body, "apiVersion": new.api_version}), root.minor)
     merger = _Merger(is_apply=helm_major >= 4)
-    return Merged(live, merger.struct(live, as_applied(old.body), new.body, root, ()), merger.clashes)
+    return Merged(
+        live, merger.struct(live, as_applied(old.body), new.body, root, ()), merger.clashes, merger.unknown
+    )
 
 
 def as_applied(old: Json) -> Json:
@@ -58,6 +62,7 @@ class _Merger:
     def __init__(self, is_apply: bool) -> None:
         self.is_apply = is_apply
         self.clashes: list[Clash] = []
+        self.unknown: list[FieldPath] = []
 
     def struct(self, live: Any, old: Any, new: Json, of: Type | None, at: FieldPath) -> Json:
         live, old = (side if isinstance(side, dict) else {} for side in (live, old))
@@ -65,6 +70,14 @@ class _Merger:
         result = {} if is_union else {key: value for key, value in live.items() if key not in old}
         for key, value in new.items():
             below, sides = of and of.child(key), (live.get(key), old.get(key))
+            is_unknown = of and of.fields and not below and not self.is_apply
+            if (
+                is_unknown
+                and type(value) in (dict, list)
+                and type(sides[1]) is type(value)
+                and sides[1] != value
+            ):
+                self.unknown.append((*at, key))
             if isinstance(value, dict):
                 result[key] = self.struct(*sides, value, below, (*at, key))
             elif isinstance(value, list) and below and below.merge_keys:

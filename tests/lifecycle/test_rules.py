@@ -198,3 +198,20 @@ def test_argos_last_applied_annotation():
     assert verdicts(deployed(Deployer(Tool.ARGO), [applied])) == []
     assert verdicts(deployed(Deployer(Tool.ARGO, server_side=True), [large])) == []
     assert verdicts(deployed(Deployer(), [large])) == []
+
+
+@pytest.mark.parametrize("objects", [[s.web("typo: 1")], [s.static(s.crd()), s.widget("typo: 1")]])
+def test_an_unknown_field_stops_only_helm_4(objects):
+    assert verdicts(release_of(objects, helm=4), EVERYTHING) == ["schema/unknown-field"]
+    assert verdicts(release_of(objects, helm=None), EVERYTHING) == ["schema/unknown-field"]
+    (warning,) = found(release_of(objects, helm=3), EVERYTHING)
+    assert warning.severity == "warning" and warning.message.endswith("Helm 4 fails)")
+
+
+def test_helm_3_can_patch_no_unknown_map_that_changes(tmp_path):
+    sides = [[s.web(f"limits: {{a: {number}}}")] for number in (1, 2)]
+    assert verdicts(release_of(sides[1], sides[0], helm=3)) == ["upgrade/merge-invalid"]
+    old, new = (write_chart(tmp_path / str(n) / "web", files_of(side)) for n, side in enumerate(sides))
+    with rehearsal(control_plane(), find_helm("3"), release_of([]).cluster, "ns", "r") as real:
+        assert not real.install(old).failure and not real.upgrade(old).failure
+        assert "unable to find api field" in real.upgrade(new).failure

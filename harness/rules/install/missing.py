@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from harness.kube.crds import crds_by_kind
 from harness.lifecycle import Fault, FaultKind, Outcome
 from harness.lifecycle.needs import keys_in
 from harness.lifecycle.revision import DELETE_POLICY, SUCCEEDED
@@ -85,7 +86,9 @@ def _may_be_written(
     group, kind, namespace, _ = fault.missing
     resource = f"{kind.lower()}{'es' if kind.endswith('s') else 's'}.{group}".rstrip(".")
     grants = release.derived(Grants)
-    if not hooks_only and kind in _REFERENCED and release.derived(Inventory).operator_crs:
+    # The operator for a CRD of the chart's own is among the pods below.
+    operated = {(each.group, each.kind) for each in release.derived(Inventory).operator_crs}
+    if not hooks_only and kind in _REFERENCED and operated - crds_by_kind(release.manifests).keys():
         return True
     return any(
         pod.owner is not fault.manifest and grants.may(pod, verbs, resource, namespace)

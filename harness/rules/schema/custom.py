@@ -15,6 +15,7 @@ from harness.rules.schema.fields import (
     BAD_FORMAT,
     UNKNOWN_FIELD,
     WRONG_TYPE,
+    as_helm_sends,
     custom_metadata_findings,
     type_mismatch,
 )
@@ -71,7 +72,7 @@ def custom_schemas(release: Release) -> Iterator[Finding]:
             )
         else:
             found = _findings(resource.manifest, resource.admission, release.cluster.minor)
-            yield from map(resource.qualified, found)
+            yield from (as_helm_sends(resource.qualified(each), release) for each in found)
 
 
 def _findings(manifest: Manifest, admission: Admission, minor: int) -> Iterator[Finding]:

@@ -6,15 +6,16 @@ from typing import Any
 
 from harness.kube.decoding import Fault, Undecodable, undecodable
 from harness.kube.schemas import Type, root_type, type_for
-from harness.model import FieldPath, Finding, Manifest, Severity, Trait
+from harness.model import FieldPath, Finding, Manifest, Release, Severity, Trait
 from harness.model.paths import dig
-from harness.rules.rule import Rule, object_check
+from harness.rules.rule import Rule, check, object_check
 from harness.rules.schema.misplaced import suggestion
 
 UNKNOWN_FIELD = Rule(
     "schema/unknown-field",
     Severity.ERROR,
-    "The kind has no such field on this version: a strict server refuses it, and a lenient one drops it.",
+    "The kind has no such field on this version: a strict server refuses it, and a lenient one drops it. "
+    "It is a warning with Helm 3, which is lenient from Kubernetes 1.25 on.",
     "correct the field's spelling or indentation, or remove it",
     "containers:\n  - name: app\n    imagePullSecrets: [{name: registry}]",
 )
@@ -51,6 +52,9 @@ EXPECTED = {
 }
 # Before it, even strict validation lets a custom resource's unknown metadata pass.
 _STRICT_CUSTOM_METADATA_SINCE = 25
+# From it on, Helm 3 leaves validation to the server, and doesn't ask it to be strict.
+_SERVER_VALIDATES_SINCE = 25
+ONLY_HELM_4 = "with Helm 3 the server drops it; Helm 4 fails"
 _FOUND = {
     dict: "a map",
     list: "a list",
@@ -68,12 +72,27 @@ _FORMAT_HINTS = {
 }
 
 
-@object_check(UNKNOWN_FIELD, WRONG_TYPE, BAD_FORMAT)
-def builtin_types(manifest: Manifest, minor: int) -> Iterator[Finding]:
+def as_helm_sends(finding: Finding, release: Release) -> Finding:
+    """Return an unknown field's error as a warning if the release's Helm lets the server drop the field."""
+    is_lenient = release.helm_major == 3 and release.cluster.minor >= _SERVER_VALIDATES_SINCE
+    if not is_lenient or finding.rule != UNKNOWN_FIELD.id or finding.severity is not Severity.ERROR:
+        return finding
+    return replace(finding, severity=Severity.WARNING, message=f"{finding.message} ({ONLY_HELM_4})")
+
+
+@check(UNKNOWN_FIELD, WRONG_TYPE, BAD_FORMAT)
+def builtin_types(release: Release) -> Iterator[Finding]:
+    return (as_helm_sends(finding, release) for finding in _each_object(release))
+
+
+def _object_types(manifest: Manifest, minor: int) -> Iterator[Finding]:
     if root := root_type(minor, manifest.api_version, manifest.kind):
         yield from decoding_findings(manifest, root, ())
     elif manifest.api_version and manifest.kind:
         yield from custom_metadata_findings(manifest, minor, ("metadata",))
+
+
+_each_object = object_check(UNKNOWN_FIELD, WRONG_TYPE, BAD_FORMAT)(_object_types).run
 
 
 def custom_metadata_findings(manifest: Manifest, minor: int, at: FieldPath) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from harness.gocompat.quantity import parse_quantity
 from harness.kube.defaults import with_defaults
 from harness.kube.schemas import Type, root_type
 from harness.lifecycle import Outcome
-from harness.lifecycle.merge import Clash, merge
+from harness.lifecycle.merge import Merged, merge
 from harness.model import FieldPath, Json, Key, Manifest
 from harness.model.paths import dig
 
@@ -30,7 +30,7 @@ class Update(NamedTuple):
     type: Type
     written: Json
     """This is the new object as the chart wrote it."""
-    clashes: list[Clash]
+    merged: Merged
 
     @property
     def minor(self) -> int:
@@ -56,8 +56,8 @@ def updates(outcome: Outcome) -> Iterator[tuple[Manifest, Manifest, Update]]:
 
 @lru_cache(maxsize=256)
 def _update(old: Manifest, new: Manifest, root: Type, helm_major: int) -> Update:
-    before, after, clashes = merge(old, new, root, helm_major)
-    return Update(before, with_defaults(Manifest(after), root.minor), root, new.body, clashes)
+    merged = merge(old, new, root, helm_major)
+    return Update(merged.before, with_defaults(Manifest(merged.after), root.minor), root, new.body, merged)
 
 
 def differences(old: Any, new: Any, of: Type, at: FieldPath = ()) -> Iterator[FieldPath]:

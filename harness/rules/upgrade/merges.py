@@ -12,6 +12,7 @@ from harness.rules.api.walk import faults_as_new
 from harness.rules.install.ids import BY_FAULT
 from harness.rules.install.verdicts import failing, for_each_helm
 from harness.rules.rule import Rule, check
+from harness.rules.schema.fields import UNKNOWN_FIELD
 from harness.rules.upgrade.compare import Update, updates
 from harness.rules.upgrade.immutable import could_be_installed
 
@@ -54,7 +55,10 @@ def _findings(release: Release, outcome: Outcome) -> Iterator[Finding]:
             message, _ = failing(outcome, reason)
             yield MERGE_INVALID.finding(new, _written_part(new, fault.path or ()), message)
         elif release.helm_major:
-            yield from (_clash(outcome, new, clash) for clash in update.clashes)
+            yield from (_clash(outcome, new, clash) for clash in update.merged.clashes)
+            for path in update.merged.unknown:
+                message, _ = failing(outcome, "Helm 3 can't patch a changed map or list that the kind lacks")
+                yield MERGE_INVALID.finding(new, path, message, hint=UNKNOWN_FIELD.remedy)
 
 
 def _new_faults(new: Manifest, update: Update) -> Iterator[Finding]:
