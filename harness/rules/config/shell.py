@@ -24,6 +24,7 @@ SHELL_SYNTAX = Rule(
 
 _SHELL = re.compile(r"(?:^|[/ ])(?:ba|da|a)?sh\b")
 _PLACEHOLDER = re.compile(r"\{\{|\{%|<%|<[A-Z][A-Z_-]{1,99}>")
+_BATS_TEST = re.compile(r"^[ \t]*+@test ", re.MULTILINE)
 _PLAIN_COMMAND = re.compile(r"[\w ./=:,@%+-]*+\n?")
 
 
@@ -65,7 +66,7 @@ def _is_script(file: EmbeddedFile) -> bool:
 
 
 def _fault(script: str) -> SyntaxFault | None:
-    if _PLAIN_COMMAND.fullmatch(script) or _PLACEHOLDER.search(script):
+    if _PLAIN_COMMAND.fullmatch(script) or _PLACEHOLDER.search(script) or _BATS_TEST.search(script):
         return None
     from harness.languages.shell import shell_fault
 

@@ -40,6 +40,7 @@ def test_a_broken_script_is_found(subject):
         workload("command: [sh, -c, 'echo $$(date) $(NAME)']"),
         files({"start.sh": f"#!/usr/bin/python\n{BROKEN}"}),
         files({"start.sh": "{{ if .a }}\nfi\n{{ end }}"}),
+        files({"run.sh": '@test "it answers" {\n  curl web\n}'}),
         files({"notes.txt": BROKEN}),
     ],
 )
