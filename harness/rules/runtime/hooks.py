@@ -45,7 +45,9 @@ def hooks_that_need_services(release: Release) -> Iterator[Finding]:
     workloads, inventory = release.derived(Workloads), release.derived(Inventory)
     for pod in workloads.pods:
         event = next((each for each in ("pre-install", "post-delete") if each in pod.owner.hooks), None)
-        for call in calls_of(release, pod) if event and pod.owner.kind in ("Job", "Pod") else ():
+        if not event or pod.owner.kind not in ("Job", "Pod"):
+            continue
+        for call in calls_of(release, pod, in_files=True):
             if not call.service or call.service in inventory.declared:
                 continue
             needed = (call.service, *(each.owner for each in workloads.behind(call.service)[:1]))

@@ -25,7 +25,7 @@ def host_network_dns(release: Release) -> Iterator[Finding]:
             continue
         aliases = [name for _, name in select(pod.spec, "hostAliases", "*", "hostnames", "*")]
         own = release.derived(Workloads).services.get(pod.owner, [])
-        calls = (call for call in calls_of(release, pod) if call.host not in aliases)
+        calls = (call for call in calls_of(release, pod, in_files=True) if call.host not in aliases)
         if call := next((call for call in calls if call.service not in own), None):
             message = (
                 f"with hostNetwork and dnsPolicy {policy}, the node's DNS is asked for {call.host} in vain"

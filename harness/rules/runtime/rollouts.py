@@ -8,14 +8,14 @@ from harness.model.paths import dig, dig_list, dig_map, dig_text, select
 from harness.rules.index.inventory import Inventory
 from harness.rules.index.references import resolved
 from harness.rules.index.scaling import pod_count, replicas_of
-from harness.rules.index.workloads import Workloads
+from harness.rules.index.workloads import Workloads, is_long_running
 from harness.rules.rule import Rule, check
 
 EXCLUSIVE_CLAIM = Rule(
     "runtime/exclusive-claim",
     Severity.WARNING,
-    "Several replicas, or the old and the new pod of a rolling update, need one ReadWriteOnce claim. It is "
-    "an error with ReadWriteOncePod, which no placement can satisfy.",
+    "Several replicas or workloads, or the old and the new pod of a rolling update, need one ReadWriteOnce "
+    "claim. It is an error with ReadWriteOncePod, which no placement can satisfy.",
     "run one replica with `strategy: {type: Recreate}`, or use a StatefulSet's volumeClaimTemplates or a "
     "ReadWriteMany claim",
     "kind: Deployment   # with the default strategy\n"
@@ -38,6 +38,7 @@ _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 @check(EXCLUSIVE_CLAIM)
 def exclusive_claims(release: Release) -> Iterator[Finding]:
     reported = set()
+    first_users: dict[Manifest, Manifest] = {}
     for reference, claim in release.derived(resolved):
         pod = release.derived(Workloads).by_owner.get(reference.source)
         if reference.kind != "PersistentVolumeClaim" or not pod or pod.owner in reported:
@@ -53,6 +54,8 @@ def exclusive_claims(release: Release) -> Iterator[Finding]:
             users = f"up to {most} replicas need it"
         elif _starts_before_stopping(release, pod.owner):
             users = "a rolling update keeps the old pod until the new one is ready"
+        elif is_long_running(pod) and most and first_users.setdefault(claim, pod.owner) is not pod.owner:
+            users = f"{first_users[claim].ref} needs it too"
         else:
             continue
         reported.add(pod.owner)

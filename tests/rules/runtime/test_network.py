@@ -85,6 +85,9 @@ def test_a_policy_lets_the_pod_out(container, rules, rule):
         ("args: [--to=logs.other.svc.cluster.local]", "", "warning"),
         ("command: [sh, -c, 'until nc -z db 5432; do sleep 1; done']", "", "warning"),
         ("envFrom: [{configMapRef: {name: c}}]", "", "warning"),
+        ("env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: url}}}]", "", "warning"),
+        ("volumeMounts: [{name: v}]", "volumes: [{name: v, configMap: {name: c}}]", "warning"),
+        ("env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: other}}}]", "", None),
         (CALLER, "dnsPolicy: ClusterFirstWithHostNet", None),
         (CALLER, "hostAliases: [{ip: 192.0.2.1, hostnames: [db]}]", None),
         ("args: [--name=db, /var/db, 'https://db.example.com']", "", None),
@@ -92,5 +95,6 @@ def test_a_policy_lets_the_pod_out(container, rules, rule):
 )
 def test_the_hosts_dns_knows_no_service(container, pod, severity):
     config = make("ConfigMap", "c", "data: {STORE: 'db:5432'}")
-    found = verdicts(workload(container, f"hostNetwork: true, {pod}"), config, *DB)
+    secret = make("Secret", "s", "stringData: {url: 'postgres://a:b@db/shop', other: hidden.place.svc}")
+    found = verdicts(workload(container, f"hostNetwork: true, {pod}"), config, secret, *DB)
     assert found == expected(severity, "runtime/host-network-dns")
