@@ -23,6 +23,7 @@ _MOST_PASSES = 32
 _HEREDOC = re.compile(r"""(?<!<)<<(-?)[ \t]*+(['"]?)\\?([\w.!-]++)\2""")
 # The grammar's scanner is C code with fixed buffers, so it gets plain ASCII and no here-document.
 _UNSAFE = re.compile(r"[^\t\n -~]")
+_LONG_REDIRECT = re.compile(r"<<[<-]?|<>")
 _MASKED = re.compile(
     r"""(?P<blank>\\\n | (?<![^\s;&|(])\#[^\n]*+ | (?<=\s)\d[<>]{1,2}&?[\w/.-]++(?![^\s;&|)]))
       | \\. | `(?:[^`\\]++|\\.)*+` | \$'(?:[^'\\]++|\\.)*+' | '[^']*+'
@@ -50,13 +51,7 @@ def shell_fault(script: str) -> SyntaxFault | None:
     text = _without_heredocs(script)
     if isinstance(text, SyntaxFault):
         return text
-    text = (
-        _UNSAFE.sub("x", text)
-        .replace("<<<", "<  ")
-        .replace("<<-", "<  ")
-        .replace("<<", "< ")
-        .replace("<>", "< ")
-    )
+    text = _LONG_REDIRECT.sub(lambda match: "<".ljust(len(match[0])), _UNSAFE.sub("x", text))
     # Each mask keeps the length of what it hides, so that an offset still gives the line.
     masked = _MASKED.sub(lambda match: (" " if match["blank"] else "x") * len(match[0]), text)
     masked = _PIPE.sub("&& ", masked)
@@ -76,7 +71,7 @@ def _plain_loop(head: str) -> str:
 
 
 def _without_heredocs(script: str) -> str | SyntaxFault:
-    """Return the script with its here-documents blanked, or the fault of one whose end is indented."""
+    """Return the script with its here-documents blanked, or the fault of one whose end is not alone."""
     lines = script.split("\n")
     markers: list[tuple[str, str]] = []
     misplaced = None
@@ -87,7 +82,10 @@ def _without_heredocs(script: str) -> str | SyntaxFault:
                 markers.pop(0)
                 misplaced, lines[index] = None, line.strip().removeprefix(marker)
                 continue
-            if line.strip() == marker:
+            # A quote after the marker ends a string that holds the whole here-document.
+            if line.strip().startswith(marker) and not line.strip().removeprefix(marker).startswith(
+                tuple("'\"`)")
+            ):
                 misplaced = misplaced or SyntaxFault(index + 1, "the end of a here-document must stand alone")
             lines[index] = ""
         elif "<<" in line and not line.lstrip().startswith("#"):

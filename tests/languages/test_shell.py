@@ -25,6 +25,7 @@ FAULTY = {
     "serve --user <nil>": 1,
     "if [ a = b ] then echo; fi": 1,
     "echo $(date": 1,
+    "if a; then\ncat <<EOF\nb\nEOFfi": 4,
     "if a; then\n  cat <<EOF\n  b\n  EOF\nfi\n": 4,
 }
 SOUND = [
@@ -35,6 +36,7 @@ SOUND = [
     'a="$(cat <<EOF\nit\'s\nEOF\n)"',
     "case $a in\n  ?*' '?* | b) ;;\n  *) exit 2 ;;\nesac",
     'n=$(($1 + 0)) 2>/dev/null && test "$n" = "$1"',
+    "sh -c 'cat <<EOF\na\nEOF'",
     "ls | grep -v ^packages$",
     "if a; then\n  b | c | d -s\nelif e >/dev/null 2>&1; then\n  f\nfi",
     'echo "a `gettext \'b\'`" # it\'s \N{CHECK MARK}\nargs=(\n  a\n  "b"\n)',
