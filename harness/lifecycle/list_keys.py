@@ -29,7 +29,7 @@ class BadKey(NamedTuple):
     """The earlier item with the same keys; None if this item has no key."""
 
 
-def item_key(item: Any, keys: tuple[str, ...]) -> Hashable:
+def item_key(item: Any, keys: tuple[str, ...]) -> tuple[Hashable, ...]:
     values = [dig(item, key) or _KEY_DEFAULTS.get(key) for key in keys] if keys else [item]
     return tuple(json.dumps(value) if isinstance(value, dict | list) else value for value in values)
 

@@ -153,7 +153,7 @@ class _Merger:
         return result if is_certain and not is_refused else new
 
 
-def _by_key(items: Any, keys: tuple[str, ...]) -> dict[Hashable, list[Json]]:
+def _by_key(items: Any, keys: tuple[str, ...]) -> dict[tuple[Hashable, ...], list[Json]]:
     groups = defaultdict(list)
     for item in items if isinstance(items, list) else ():
         if isinstance(item, dict):

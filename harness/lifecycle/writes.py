@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from harness.kube.catalog import entry_for
 from harness.kube.selectors import label_selector
 from harness.lifecycle.admission import Refusal
-from harness.lifecycle.list_keys import BadKey, bad_keys
+from harness.lifecycle.list_keys import BadKey, bad_keys, item_key
 from harness.lifecycle.outcome import Fault, FaultKind
 from harness.lifecycle.store import Identity, ObjectStore
 from harness.model import FieldPath, Manifest, format_path
@@ -41,7 +41,9 @@ def apply_faults(new: Manifest, old: Manifest | None, store: ObjectStore) -> Ite
     for bad in bad_keys(new, store.minor):
         if bad.first is not None:
             what = " and ".join(bad.keys) or "value"
-            message = f"server-side apply refuses a list item with the same {what} as {_item(bad, bad.first)}"
+            key = "/".join(map(str, item_key(dig(new.body, *bad.path), bad.keys)))
+            first = _item(bad, bad.first)
+            message = f"server-side apply refuses a list item with the same {what} as {first} ({key})"
             yield Fault(FaultKind.LIST_KEY, new, _key_path(bad), message)
         elif (item := dig(new.body, *bad.path)) is None or (item == {} and bad.path[-2] not in _KEYS_DEFAULT):
             yield Fault(FaultKind.LIST_KEY, new, bad.path, "server-side apply refuses an empty list item")

@@ -14,7 +14,7 @@ from harness.server.rehearsal import rehearsal
 from tests.lifecycle import scenarios as s
 from tests.lifecycle.releases import files_of, found, release_of, verdicts
 from tests.real_server import control_plane
-from tests.support import write_chart
+from tests.support import findings, write_chart
 
 EVERYTHING = ("install/", "upgrade/", "ref/", "flag/", "api/", "schema/")
 
@@ -215,3 +215,10 @@ def test_helm_3_can_patch_no_unknown_map_that_changes(tmp_path):
     with rehearsal(control_plane(), find_helm("3"), release_of([]).cluster, "ns", "r") as real:
         assert not real.install(old).failure and not real.upgrade(old).failure
         assert "unable to find api field" in real.upgrade(new).failure
+
+
+def test_a_repeated_list_key_is_named():
+    pod = "{containers: [{name: c, image: i, env: [{name: SQL_PORT}, {name: SQL_PORT}]}]}"
+    text = f"{{apiVersion: v1, kind: Pod, metadata: {{name: p}}, spec: {pod}}}"
+    (finding,) = findings(text, "install/list-key", name="r", helm_major=4)
+    assert finding.message.endswith("the same name as env[0] (SQL_PORT)")
