@@ -1,7 +1,7 @@
 import pytest
 
 from tests.rules.objects import make, workload
-from tests.rules.runtime.support import expected, reported, verdicts
+from tests.rules.runtime.support import as_text, expected, reported, verdicts
 
 OLD, NEW = (make("ConfigMap", "c", f"data: {{level: {level}, other: same}}") for level in ("info", "debug"))
 ALL = "envFrom: [{configMapRef: {name: c}}]"
@@ -42,3 +42,16 @@ def test_a_secret_counts_unless_it_may_be_generated(value, severity):
     old, new = (make("Secret", "s", f"stringData: {{password: {each}}}") for each in ("a7Hq0PzLm2", value))
     subject = workload("envFrom: [{secretRef: {name: s}}]")
     assert verdicts(new, subject, previous=[old, subject]) == expected(severity, "runtime/stale-config")
+
+
+def test_diff_reports_it_and_a_snapshot_that_may_mask_a_checksum_does_not(workspace):
+    workspace.chart("web", {"templates/all.yaml": as_text([OLD, workload(ALL)])})
+    workspace.write("harness.yaml", "snapshots: snapshots")
+    workspace.update("web")
+    workspace.commit()
+    workspace.edit("web/templates/all.yaml", "info", "debug")
+    found = workspace.report("diff", "web", "--base", "HEAD")["findings"]
+    assert [each["rule"] for each in found if each["rule"].startswith("runtime/")] == ["runtime/stale-config"]
+    assert [each["rule"] for each in workspace.findings("web", family=("runtime/", "snapshot/"))] == [
+        "snapshot/changed"
+    ]
