@@ -109,7 +109,12 @@ class _Merger:
         return merged
 
     def _confused(
-        self, live: list[Json], in_old: dict[Hashable, list[Json]], new: list[Json], of: Type, at: FieldPath
+        self,
+        live: list[Json],
+        in_old: dict[tuple[Hashable, ...], list[Json]],
+        new: list[Json],
+        of: Type,
+        at: FieldPath,
     ) -> list[Json]:
         """Patch a list that repeats a key.
 
