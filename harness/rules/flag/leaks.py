@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from harness.kube.crds import is_crd
 from harness.kube.embedded import files_of
-from harness.model import FieldPath, Finding, Manifest, Severity
+from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.model.chart import NOTES_FILE
 from harness.model.paths import dig_text, leaves
-from harness.rules.rule import Rule, object_check
+from harness.rules.rule import Rule, check, object_check
 
 GO_LEAK = Rule(
     "flag/go-leak",
@@ -72,6 +73,21 @@ def leaks(manifest: Manifest, minor: int) -> Iterator[Finding]:
         if "." not in manifest.group.removesuffix(".k8s.io") and (match := _HELM_ACTION.search(text)):
             message = f"holds an unrendered Helm action with `{match[1].strip()}`"
             yield UNRENDERED.finding(manifest, path, message)
+
+
+@check(GO_LEAK)
+def leaks_in_notes(release: Release) -> Iterator[Finding]:
+    """Warn of a leak in NOTES.txt, where it misleads the reader and breaks nothing."""
+    if not release.source or not release.notes_text:
+        return
+    template = release.source.text(NOTES_FILE)
+    for pattern, cause, certain in _LEAKS:
+        match = pattern.search(release.notes_text)
+        if certain and match and match[0] not in template:
+            message = f"NOTES.txt prints `{match[match.lastindex or 0]}`: {cause}"
+            file = release.source.label_of(NOTES_FILE)
+            yield GO_LEAK.finding(None, None, message, severity=Severity.WARNING, file=file)
+            return
 
 
 def _texts(manifest: Manifest) -> Iterator[tuple[FieldPath, str]]:

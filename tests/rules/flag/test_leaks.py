@@ -2,7 +2,9 @@ import base64
 
 import pytest
 
+from harness.model import ChartSource
 from tests.rules.objects import make, only, verdicts, workload
+from tests.support import findings
 
 
 def config(text, kind="ConfigMap", field="data"):
@@ -58,3 +60,17 @@ def test_an_unrendered_action():
         "warning flag/unrendered-template", config("{{ .Release.Name }}.example.com")
     )
     assert verdicts(config("{{ .Release.Name }}", "Database", "spec")) == []
+
+
+@pytest.mark.parametrize(
+    ("template", "notes", "expected"),
+    [
+        ('{{ printf "%s" .Values.user }}', "%!s(<nil>)", ["warning"]),
+        ("Hosts: {{ .Values.hosts }}", "Hosts: map[a:1]", ["warning"]),
+        ("If you see %!s(<nil>), set a user.", "If you see %!s(<nil>), set a user.", []),
+    ],
+)
+def test_a_leak_in_the_notes_is_a_warning_unless_the_template_spells_it(template, notes, expected):
+    source = ChartSource("web", "web", {}, {}, {"templates/NOTES.txt": template.encode()})
+    found = findings("", "flag/go-leak", source=source, notes_text=notes)
+    assert [each.severity for each in found] == expected
