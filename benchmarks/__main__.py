@@ -1,6 +1,7 @@
 """Each row is a ratio of two times that were taken in this same run."""
 
 import argparse
+import json
 import os
 import shutil
 import statistics
@@ -8,12 +9,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.charts import OBJECTS_A_COPY, write_chart, write_repository
+from benchmarks.charts import OBJECTS_A_COPY, write_chart, write_repository, write_suites
 from harness.chart.discovery import ci_values_files, find_charts, is_library
 from harness.helm.program import find_helm
 
@@ -125,11 +127,33 @@ def growth_rows(_: Path, work: Path) -> Iterator[Row]:
         )
 
 
+def unittest_rows(charts: Path, work: Path) -> Iterator[Row]:
+    """Measure the chart with the most suites, or a generated one. The cold row compares CPU seconds."""
+
+    def cpu_seconds(job: Callable[[], object]) -> float:
+        before = sum(os.times()[2:4])
+        job()
+        return sum(os.times()[2:4]) - before
+
+    suites = Counter(file.parents[1] for file in charts.glob("**/tests/*_test.yaml"))
+    chart = suites.most_common(1)[0][0] if suites else write_suites(write_chart(work / "tested"))
+    command = "unittest", "--offline", "--format=json", f"--output={work / 'tests.json'}"
+    cold = cpu_seconds(lambda: ours(chart, *command, "--no-cache"))
+    summary = json.loads((work / "tests.json").read_text())["summary"]
+    template = [find_helm().path, "template", chart]
+    each = cpu_seconds(lambda: [subprocess.run(template, capture_output=True) for _ in range(40)]) / 40
+    what = f"unittest, {summary['passed']} of {summary['tests']} pass"
+    yield against(what, cold, each * summary["tests"], 0.125)
+    ours(chart, *command)
+    yield against("unittest, nothing changed", seconds(lambda: ours(chart, *command)), 1, 1)
+
+
 GROUPS = {
     "floor": floor_rows,
     "start": start_rows,
     "validate": validate_rows,
     "growth": growth_rows,
+    "unittest": unittest_rows,
 }
 
 

@@ -118,3 +118,18 @@ def write_repository(folder: Path, charts: int) -> Path:
     for index in range(charts):
         write_chart(folder / f"app{index}", asks_cluster=index % 2 == 0)
     return folder
+
+
+def write_suites(chart: Path, suites: int = 20, tests: int = 30) -> Path:
+    """Add helm-unittest suites in which each test has its own values."""
+    (chart / "tests").mkdir()
+    for suite in range(suites):
+        lines = ["templates: [workload.yaml]", "tests:"]
+        for count in range(suite * tests, (suite + 1) * tests):
+            lines += [
+                f"  - it: runs {count} replicas",
+                f"    set: {{replicas: {count}}}",
+                f"    asserts: [{{documentIndex: 0, equal: {{path: spec.replicas, value: {count}}}}}]",
+            ]
+        (chart / "tests" / f"part{suite}_test.yaml").write_text("\n".join(lines) + "\n")
+    return chart

@@ -11,6 +11,7 @@ import re
 from base64 import b64decode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from harness.chart.tree import ChartNode
@@ -18,6 +19,7 @@ from harness.helm.actions import MARK, rewrite_actions, with_files
 from harness.helm.values_schema import SCHEMA_FILE
 from harness.model import ChartSource, Json
 from harness.unittest.helm_errors import RenderError
+from harness.unittest.schemas import rejected_tests
 from harness.unittest.suite import RenderInputs
 from harness.unittest.templates import TemplateFile
 
@@ -40,8 +42,7 @@ def single_test_chart(
 
     An `include` would put the driver's place in an error, so a trial without one comes first.
     """
-    source, expression = tree.source, f"(fromJson {_quoted(json.dumps(values))})"
-    [test] = _calls([inputs], [expression])
+    source, [test] = tree.source, _calls([inputs], [values])
     trial = "".join(
         f"{_enter(each)}{{{{ template {_reference(source, each)} $context }}}}"
         for each in templates
@@ -55,22 +56,12 @@ def single_test_chart(
 
 
 def batch_chart(
-    tree: ChartNode, templates: Sequence[TemplateFile], tests: Sequence[RenderInputs]
+    tree: ChartNode, templates: Sequence[TemplateFile], tests: Sequence[RenderInputs], values: Sequence[Json]
 ) -> ChartSource:
-    """Return a chart that renders many tests. It takes a list of their `.Values` under the key MARK.
-
-    Raises ValueError if a values schema can't be made to cover that list.
-    """
-    calls = _calls(tests, [f"(index .Values.{MARK} {number})" for number in range(len(tests))])
+    """Return a chart without schemas that renders many tests, each with its `.Values`."""
     source = _stripped(tree.source, "templates/", SCHEMA_FILE)
-    chart = _with_driver(tree, source, templates, {_DRIVER_FILE: "".join(map(_line, calls))})
-    chart = rewrite_actions(chart, re.compile(rf'\bfail\b(?!")(?! "{MARK})'), _without_fail)
-    schemas: dict[ChartSource, Json] = {}
-    each_test = _schema_of(tree, schemas)
-    if not schemas:
-        return chart
-    whole = {"properties": {MARK: {"items": each_test}}, "$defs": dict(enumerate(schemas.values()))}
-    return with_files(chart, {SCHEMA_FILE: json.dumps(whole).encode()})
+    lines = "".join(map(_line, _calls(tests, values)))
+    return _with_driver(tree, source, list(map(_without_fail, templates)), {_DRIVER_FILE: lines})
 
 
 def without_schemas(source: ChartSource) -> ChartSource:
@@ -94,7 +85,7 @@ def culprits(error: RenderError) -> set[int]:
     """Return the numbers of the tests that the error of a batch is about, if it says."""
     if error.line and (error.template or "").endswith(_DRIVER_FILE):
         return {error.line - 1}
-    return set() if error.template else set(map(int, re.findall(rf"{MARK}[/.](\d+)", error.text)))
+    return set() if error.template else rejected_tests(error.text)
 
 
 def with_original_names(message: str) -> str:
@@ -102,10 +93,20 @@ def with_original_names(message: str) -> str:
     return re.sub(rf'[^\s"(]+/templates/{MARK}/', "", message).replace(f"/_{MARK}", "/")
 
 
-def _without_fail(action: re.Match[str], _file: str) -> str:
-    if not (call := _FAIL.fullmatch(action[0])):
-        return action[0]
-    return f'{call[1]}{call[3] or ""}list $ {call[2] or ""} | include "{MARK}.fail"{call[4]}'
+@lru_cache(maxsize=256)
+def _without_fail(template: TemplateFile) -> TemplateFile:
+    """Return the template with each action that only calls `fail` changed to note the message."""
+
+    def rewrite(action: re.Match[str], _file: str) -> str:
+        call = _FAIL.fullmatch(action[0])
+        return (
+            f'{call[1]}{call[3] or ""}list $ {call[2] or ""} | include "{MARK}.fail"{call[4]}'
+            if call
+            else action[0]
+        )
+
+    chart = ChartSource("", "", {}, {}, {"templates/a": template.content})
+    return template._replace(content=rewrite_actions(chart, re.compile("fail"), rewrite).files["templates/a"])
 
 
 def _stripped(source: ChartSource, *prefixes: str) -> ChartSource:
@@ -182,7 +183,7 @@ def _line(test: str) -> str:
     return f'{{{{ include "{MARK}.test" {test} }}}}\n'
 
 
-def _calls(tests: Sequence[RenderInputs], values: Sequence[str]) -> Iterator[str]:
+def _calls(tests: Sequence[RenderInputs], values: Sequence[Json]) -> Iterator[str]:
     """Yield a template expression for each test. Helm's API versions must end with theirs, in this order."""
     remaining = sum(len(test.api_versions) for test in tests)
     for number, test in enumerate(tests):
@@ -190,27 +191,13 @@ def _calls(tests: Sequence[RenderInputs], values: Sequence[str]) -> Iterator[str
         versions = dict.fromkeys(("Version", "GitVersion", "String"), f"v{major}.{minor}.0")
         apis = [remaining, remaining := remaining - len(test.api_versions)]
         description = {
+            "values": values[number],
             "release": test.release,
             "kube": {"Major": major, "Minor": minor, **versions},
             "chart": test.chart,
             # A served cluster has the test's own versions, and no others.
             "apis": None if test.provider and test.api_versions else apis,
         }
-        data = _quoted(json.dumps(description))
-        yield f'(dict "root" $ "number" {number} "test" (fromJson {data}) "values" {values[number]})'
-
-
-def _schema_of(node: ChartNode, schemas: dict[ChartSource, Json]) -> Json:
-    """Return a schema for a chart's values that refers to its own and its subcharts', and collect those."""
-    schema: Json = {"properties": {child.name: _schema_of(child, schemas) for child in node.children}}
-    if node.source not in schemas and (text := node.source.text(SCHEMA_FILE)):
-        own = json.loads(text)
-        if not isinstance(own, dict):
-            raise ValueError("only a schema that is a map can have an id")
-        # With an id, an embedded schema keeps its own draft and its own references.
-        name = str(own.get("$id", own.get("id"))).removesuffix("#")
-        name = name if "://" in name else f"file:///{MARK}-{len(schemas)}.json"
-        schemas[node.source] = own | {"id" if "draft-04" in str(own.get("$schema")) else "$id": name}
-    if node.source in schemas:
-        schema["allOf"] = [{"$ref": f"#/$defs/{list(schemas).index(node.source)}"}]
-    return schema
+        # Escaped, a backtick can't end the string.
+        data = json.dumps(description).replace("`", r"\u0060")
+        yield f'(dict "root" $ "number" {number} "test" (fromJson `{data}`))'

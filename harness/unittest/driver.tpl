@@ -3,7 +3,7 @@
   {{- $empty := deepCopy .root.Template }}
   {{- $_ := unset (unset $empty "Name") "BasePath" }}
   {{- $values := deepCopy $empty }}
-  {{- range $key, $value := .values }}{{ $_ := set $values $key $value }}{{ end }}
+  {{- range $key, $value := .test.values }}{{ $_ := set $values $key $value }}{{ end }}
   {{- $_ := set .test.release "Revision" (int .test.release.Revision) }}
   {{- $apis := .root.Capabilities.APIVersions }}
   {{- if .test.apis }}

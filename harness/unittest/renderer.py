@@ -15,7 +15,7 @@ from typing import NamedTuple
 from harness.chart.dependencies import declared_dependencies
 from harness.chart.tree import enabled_tree, with_imports
 from harness.gocompat.semver import satisfies
-from harness.helm.actions import MARK, actions, with_files
+from harness.helm.actions import actions, with_files
 from harness.helm.program import Helm
 from harness.helm.staging import staged
 from harness.helm.stderr import error_message
@@ -24,11 +24,13 @@ from harness.helm.values_schema import FailedDownload, raise_failed_download
 from harness.model import ChartSource, Json, KubeVersion
 from harness.model.cluster import NEWEST_MINOR
 from harness.model.paths import merged
+from harness.system.memoize import memoize
 from harness.system.processes import ProcessStopped
 from harness.unittest import driver
 from harness.unittest.assertions import check_error
 from harness.unittest.driver import Outputs
 from harness.unittest.helm_errors import RenderError
+from harness.unittest.schemas import batch_validation, narrowed, single_validation
 from harness.unittest.suite import RenderInputs, SuiteAssertion
 from harness.unittest.templates import selected_templates
 from harness.unittest.values import switches, template_values
@@ -148,9 +150,10 @@ class SuiteRenderer:
         tree = enabled_tree(self._source, inputs.values)
         templates = selected_templates(tree, *self._selection)
         values = template_values(with_imports(tree), inputs.values)
-        chart = driver.single_test_chart(tree, templates, inputs, values)
+        files, checked = single_validation(narrowed(tree, [values], self._valid_defaults))
+        chart = with_files(driver.single_test_chart(tree, templates, inputs, values), files)
         try:
-            stdout = self._run(chart, merged(switches(self._source, inputs.values), values), [inputs])
+            stdout = _run(self._helm, chart, merged(switches(self._source, inputs.values), checked), [inputs])
         except _Failed as failed:
             return failed.error
         return driver.read_outputs(stdout, templates, 1)[0]
@@ -177,9 +180,9 @@ class SuiteRenderer:
         while len(tests) > 1:
             values = [template_values(imported, inputs.values) for inputs in tests]
             try:
-                stdout = self._run(
-                    driver.batch_chart(tree, templates, tests), switched | {MARK: values}, tests
-                )
+                files, checked = batch_validation(tree, narrowed(tree, values, self._valid_defaults))
+                chart = with_files(driver.batch_chart(tree, templates, tests, values), files)
+                stdout = _run(self._helm, chart, switched | checked, tests)
             except ValueError:
                 return
             except _Failed as failed:
@@ -194,34 +197,55 @@ class SuiteRenderer:
                 )
                 return
 
-    def _run(self, chart: ChartSource, values: Json, tests: Sequence[RenderInputs]) -> str:
-        """Return Helm's standard output, or raise _Failed."""
-        target, name = None, tests[0].release_name
-        apis = ('"' + api.replace('"', '""') + '"' for test in tests for api in test.api_versions)
-        arguments = ["template", "--values=values.json"]
-        if tests[0].provider:
-            from harness.unittest.provider import provided_cluster
+    def _valid_defaults(self) -> Json:
+        return _valid_defaults(self._helm, self._source)
 
-            target = provided_cluster(tests[0].provider, tests[0].api_versions)
-        else:
-            arguments += [f"--kube-version={_KUBE_VERSION}", *(f"--api-versions={api}" for api in apis)]
-        try:
-            with scratch_folder() as folder, cluster_access(self._helm, target, folder) as (flags, env):
-                (folder / "values.json").write_bytes(_for_yaml(values))
-                done = self._helm.run(
-                    [*arguments, *flags, "--", name or "r", staged(chart, folder / "chart")], folder, env
-                )
-            if done.status == 0:
-                return done.stdout
-            message = driver.with_original_names(error_message(done.stderr)).replace(
-                str(folder / "chart"), chart.label
+
+@memoize(4)
+def _valid_defaults(helm: Helm, source: ChartSource) -> Json:
+    """Return the chart's default values if its schemas accept them, and otherwise none."""
+    tree, inputs = enabled_tree(source, {}), RenderInputs()
+    values = template_values(with_imports(tree), {})
+    try:
+        _run(
+            helm,
+            driver.single_test_chart(tree, [], inputs, {}),
+            merged(switches(source, {}), values),
+            [inputs],
+        )
+    except _Failed:
+        return {}
+    return values
+
+
+def _run(helm: Helm, chart: ChartSource, values: Json, tests: Sequence[RenderInputs]) -> str:
+    """Return Helm's standard output, or raise _Failed."""
+    target, name = None, tests[0].release_name
+    apis = ('"' + api.replace('"', '""') + '"' for test in tests for api in test.api_versions)
+    arguments = ["template", "--values=values.json"]
+    if tests[0].provider:
+        from harness.unittest.provider import provided_cluster
+
+        target = provided_cluster(tests[0].provider, tests[0].api_versions)
+    else:
+        arguments += [f"--kube-version={_KUBE_VERSION}", *(f"--api-versions={api}" for api in apis)]
+    try:
+        with scratch_folder() as folder, cluster_access(helm, target, folder) as (flags, env):
+            (folder / "values.json").write_bytes(_for_yaml(values))
+            done = helm.run(
+                [*arguments, *flags, "--", name or "r", staged(chart, folder / "chart")], folder, env
             )
-            raise_failed_download(message)
-        except ProcessStopped as stopped:
-            raise _Failed(RenderError(f"Helm {stopped}", is_verdict=False)) from None
-        except FailedDownload as error:
-            raise _Failed(RenderError(error.failure(chart).message, is_verdict=False)) from None
-        raise _Failed(RenderError.parse(message))
+        if done.status == 0:
+            return done.stdout
+        message = driver.with_original_names(error_message(done.stderr)).replace(
+            str(folder / "chart"), chart.label
+        )
+        raise_failed_download(message)
+    except ProcessStopped as stopped:
+        raise _Failed(RenderError(f"Helm {stopped}", is_verdict=False)) from None
+    except FailedDownload as error:
+        raise _Failed(RenderError(error.failure(chart).message, is_verdict=False)) from None
+    raise _Failed(RenderError.parse(message))
 
 
 def _is_final(result: Outputs | RenderError, request: Request) -> bool:
