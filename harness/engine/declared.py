@@ -5,9 +5,12 @@ from pathlib import Path
 
 from harness.model import Case, FieldPath, Finding, Release, Severity, format_path
 from harness.model.case import STAND_IN, Declaration
-from harness.model.paths import dig, leaves
+from harness.model.finding import Trait
+from harness.model.paths import dig, leaves, without_indices
 from harness.model.results import CaseResult
 
+_FOLDED_NOTE = "Warnings about the templates of charts from elsewhere are folded away, and count as silenced."
+_FROM_OTHERS_NOTE = "Objects that a release needs but doesn't make are taken to exist."
 _ABOUT_VALUES = ("lint/unknown-value", "lint/ineffective-value")
 
 
@@ -30,41 +33,45 @@ def for_deployer(case: Case, declaration: Declaration, release: Release, result:
     foreign = tuple(
         f"{chart.label}/" for chart in family if case.chart.origin or not Path(chart.label).is_dir()
     )
-    findings, folded = [], 0
+    findings, folded, from_others = [], 0, 0
     for finding in result.findings:
-        origin = finding.value_origin
+        origin, is_warning = finding.value_origin, finding.severity is Severity.WARNING
+        is_users = origin is not None and not (origin.file or "").startswith(foreign)
+        is_foreign = (finding.file or "").startswith(foreign) or bool(case.chart.origin and not finding.file)
         if origin and origin.key in map(format_path, unknown_keys):
             continue
         if finding.rule in _ABOUT_VALUES and (declaration.is_generated or finding.file in declaration.shared):
             continue
-        if (finding.file or "").startswith(foreign) or (finding.file is None and case.chart.origin):
-            is_users = origin is not None and not (origin.file or "").startswith(foreign)
-            if (
-                not is_users
-                and finding.severity is Severity.WARNING
-                and not finding.rule.startswith("upgrade/")
-            ):
-                folded += 1
-                continue
-            finding = _moved(finding, case, declaration, is_users)
         if (
-            declaration.missing
-            and finding.severity is Severity.ERROR
-            and finding.object
-            and release.previous is None
+            is_warning
+            and Trait.MISSING_OBJECT in finding.traits
+            and declaration.file
+            and not case.cluster.name
         ):
-            finding = replace(
-                finding, severity=Severity.WARNING, hint=f"check whether {declaration.missing[0]} mend this"
-            )
-        findings.append(finding)
+            from_others += 1
+        elif is_warning and is_foreign and not is_users and not finding.rule.startswith("upgrade/"):
+            folded += 1
+        else:
+            finding = _moved(finding, case, declaration, is_users) if is_foreign else finding
+            findings.append(_softened(finding, declaration))
     notes = [f"{case.id} is checked without {', '.join(declaration.missing)}."] * bool(declaration.missing)
     notes += [f"{name} is not known, so a stand-in takes its place." for name in declaration.stand_ins]
-    notes += [
-        "Warnings about the templates of charts from elsewhere are folded away, and count as silenced."
-    ] * bool(folded)
-    return replace(
-        result, findings=tuple(findings), silenced=result.silenced + folded, notes=(*result.notes, *notes)
+    notes += [_FOLDED_NOTE] * bool(folded) + [_FROM_OTHERS_NOTE] * bool(from_others)
+    silenced = result.silenced + folded + from_others
+    return replace(result, findings=tuple(findings), silenced=silenced, notes=(*result.notes, *notes))
+
+
+def _softened(finding: Finding, declaration: Declaration) -> Finding:
+    """Turn an error into a warning if another release, or values that we can't read, may mend it."""
+    if finding.rule.endswith("/missing-object") and declaration.file:
+        return replace(finding, severity=Severity.WARNING)
+    is_about_object = (
+        finding.object and not finding.rule.startswith(("upgrade/", "snapshot/")) and not finding.is_crash
     )
+    if declaration.missing and finding.severity is Severity.ERROR and is_about_object:
+        hint = f"{declaration.missing[0]} may mend this; if not, {finding.hint}"
+        return replace(finding, severity=Severity.WARNING, hint=hint)
+    return finding
 
 
 def skipped_if_faulty(result: CaseResult) -> CaseResult:
@@ -83,14 +90,20 @@ def _why_skipped(
 ) -> str | None:
     """Return the reason, if the render's failure may be due to something that we don't know."""
     causes = ("render/values-refused", "render/template-error", "render/invalid-yaml", "render/failed")
-    failure = next((found.message for found in result.findings if found.rule in causes), None)
-    if failure is None or release.previous is not None:
+    found = next((found for found in result.findings if found.rule in causes), None)
+    if found is None or release.previous is not None:
         return None
+    failure = found.message
+    lacks_value = found.rule == causes[0] or not {Trait.NIL_POINTER, Trait.WRONG_TYPE}.isdisjoint(
+        found.traits
+    )
     if "chart requires kubeVersion" in failure:
         return failure
     if declaration.missing:
         return f"it does not render without {', '.join(declaration.missing)}: {failure}"
-    if STAND_IN in failure or any(str(path[-1]) in failure for path in unknown_keys):
+    if declaration.is_generated and lacks_value:
+        return f"it needs a value that its parent chart may get from outside the repository: {failure}"
+    if STAND_IN in failure or any(str(without_indices(path)[-1]) in failure for path in unknown_keys):
         return f"it does not render with stand-ins for {', '.join(declaration.stand_ins)}: {failure}"
     return None
 

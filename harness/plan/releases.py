@@ -56,7 +56,12 @@ def with_releases(
             name += f"@{label(release.home)}"
         if name not in dict(member.releases):
             members[chart.path] = member._replace(releases=(*member.releases, (name, release.settings)))
-    return list(members.values()), skipped
+    # Where most charts have releases, the others are not deployed at all.
+    local_charts = [member for member in members.values() if member.tested and not member.chart.origin]
+    is_usual = 2 * sum(bool(member.releases) for member in local_charts) > len(local_charts)
+    return [
+        each._replace(is_deployed_by_tool=is_usual or bool(each.releases)) for each in members.values()
+    ], skipped
 
 
 def _chart_of(release: DeclaredRelease, members: dict[Path, RepositoryChart]) -> Chart:
@@ -104,7 +109,7 @@ def variants_of(member: RepositoryChart, config: Config, selection: Selection) -
         own = [each._replace(settings=replace(each.settings, declaration=declaration)) for each in own]
     # A chart with ci/ files is meant for others, so its defaults have users.
     is_private = not ci_values_files(member.chart)
-    if own and own[0].name == "defaults" and releases and is_private:
+    if own and own[0].name == "defaults" and member.is_deployed_by_tool and is_private:
         own[0] = own[0]._replace(settings=replace(own[0].settings, undeployed=True))
     taken = {each.name for each in own} | releases.keys()
     used = {
@@ -112,7 +117,7 @@ def variants_of(member: RepositoryChart, config: Config, selection: Selection) -
     }
     has_environments = "environments" in config.sources and not member.only_releases
     more = {
-        name: replace(settings, undeployed=bool(releases))
+        name: replace(settings, undeployed=member.is_deployed_by_tool)
         for name, settings in (environments(member.chart.path) if has_environments else {}).items()
         if name not in taken and used.isdisjoint(settings.values.files)
     }

@@ -29,6 +29,8 @@ class RepositoryChart(NamedTuple):
     """The name and settings of each release that Flux or Argo CD makes of it."""
     only_releases: bool = False
     """Whether it is in the run for its releases alone."""
+    is_deployed_by_tool: bool = False
+    """Whether its declared releases, if any, are all that anybody deploys of it."""
 
 
 def repository_charts(config: Config, paths: Sequence[Path]) -> list[RepositoryChart]:

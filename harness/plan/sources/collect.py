@@ -93,9 +93,11 @@ def _rendered_applications(
         ):
             for release in argo_releases(files, application, variant):
                 # With only its defaults, a chart may deploy one that its real environments have covered.
-                is_covered = variant == "argo" and isinstance(release.chart, Path) and release.chart in used
-                is_new = found.setdefault((release.home, release.name, variant), release) is release
-                if is_new and isinstance(release.chart, Path) and not is_covered:
+                if not settings.values and not depth and release.chart in parents and release.chart in used:
+                    continue
+                # What a parent passes down comes later, and is more complete than an environment's own file.
+                found[release.home, release.name, variant] = release
+                if isinstance(release.chart, Path):
                     waiting.append((release.chart, release.settings, variant, depth + 1))
     return list(found.values())
 

@@ -175,3 +175,26 @@ def test_an_umbrella_charts_environments_are_cases(deploying):
     errors = [(each["file"], each["line"]) for each in report["findings"] if each["severity"] == "error"]
     assert errors == [("shop/values-prod.yaml", 2)]
     assert "shop[keys-1.34] is checked without the encrypted shop/values-keys.yaml." in report["notes"]
+
+
+def test_objects_that_other_releases_may_make_give_no_error(deploying):
+    pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a, namespace: other}\nspec: {containers: [{name: a, image: 'a:1', envFrom: [{configMapRef: {name: shared}}]}]}"
+    deploying.chart("app", {"templates/pod.yaml": pod})
+    assert "install/missing-object" in [rule for rule, *_ in summary(deploying.report("check", *FLAGS))]
+    deploying.write("web.yaml", APPLICATION.replace("chart: app", "path: app"))
+    report = deploying.report("check", *FLAGS)
+    assert report["summary"]["errors"] == 0 and "ref/config-map" not in [rule for rule, *_ in summary(report)]
+    assert "are taken to exist" in report["notes"][0]
+
+
+def test_a_generated_release_that_lacks_a_value_is_skipped_and_other_failures_are_errors(deploying):
+    deploying.chart("app", APP | {"values-prod.yaml": "", "templates/a.yaml": "# {{ .Values.cloud.region }}"})
+    deploying.chart(
+        "root", {"templates/web.yaml": PARENT, "values-prod.yaml": "name: prod\nhost: a.example.com"}
+    )
+    report = deploying.report("check", "app", "--case=prod/web", *FLAGS)
+    assert report["findings"] == [] and "from outside the repository" in report["skipped"][0]["reason"]
+    deploying.write("app/templates/a.yaml", "# {{ nothing }}")
+    assert summary(deploying.report("check", "app", "--case=prod/web", *FLAGS)) == [
+        ("render/template-error", "app/templates/a.yaml", 1)
+    ]
