@@ -11,7 +11,7 @@ from harness.chart.discovery import load_chart
 from harness.chart.loader import load_source
 from harness.chart.tree import ChartNode, enabled_tree
 from harness.engine.session import Session
-from harness.model import Chart, ChartSource, HarnessError, Json
+from harness.model import Chart, ChartSource, Finding, HarnessError, Json
 from harness.model.paths import merged
 from harness.rules.unittest import INVALID_SUITE
 from harness.system.files import absolute, label, read_text
@@ -58,10 +58,16 @@ def find_suites(session: Session, chart: Chart, options: SuiteOptions) -> list[S
         try:
             return read()
         except HarnessError as error:
-            return [_broken(chart, path, error)]
+            file = error.file or label(path)
+            return [
+                _stand_in(
+                    chart, path, INVALID_SUITE.finding(None, None, error.cause, file=file, line=error.line)
+                )
+            ]
 
     def read_file(scope: tuple[str, ...], path: Path) -> list[Suite]:
-        return attempt(path, lambda: reader.read(SuiteFile(chart, scope, path, read_text(path))))
+        suites = attempt(path, lambda: reader.read(SuiteFile(chart, scope, path, read_text(path))))
+        return suites or [_stand_in(chart, path, skipped="the file holds no suite")]
 
     def read_rendered(file: SuiteFile) -> list[Suite]:
         return attempt(file.path, lambda: reader.read(file))
@@ -105,7 +111,9 @@ def _rendered_suites(session: Session, folder: Path) -> Iterator[tuple[Path, str
         yield folder / name.partition("/")[2], text
 
 
-def _broken(chart: Chart, path: Path, error: HarnessError) -> Suite:
+def _stand_in(chart: Chart, path: Path, *findings: Finding, skipped: str | None = None) -> Suite:
+    """Return a suite whose one test reports on a file that gave no suite."""
     file = label(path)
-    finding = INVALID_SUITE.finding(None, None, error.cause, file=error.file or file, line=error.line)
-    return Suite(chart, file, file, (UnitTest(file, "the suite can be read", 1, findings=(finding,)),))
+    return Suite(
+        chart, file, file, (UnitTest(file, "the suite can be read", 1, findings=findings, skipped=skipped),)
+    )

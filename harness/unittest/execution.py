@@ -1,7 +1,5 @@
 """Runs the tests of one suite, from their renders to their results."""
 
-import os
-import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
@@ -38,18 +36,12 @@ class UnitTestResult(NamedTuple):
 
 def result_of(suite: Suite, test: UnitTest, *found: Finding) -> CaseResult:
     """Return the result of a test that has these findings, besides those about how it is written."""
-    file = os.path.relpath(suite.file, suite.chart.path)
-    # A subchart's suite is found by its path in the subchart.
-    again = shlex.join(
-        ["helm-harness", "unittest", suite.chart.label, "--file", re.sub(r"^(charts/[^/]+/)+", "", file)]
-    )
     findings = tuple(
         replace(
             finding,
             chart=suite.chart.label,
             cases=(test.id,),
             line=None if suite.is_templated and finding.file == suite.file else finding.line,
-            reproduce=None if suite.is_templated or finding in test.findings else again,
         )
         for finding in (() if test.skipped else (*test.findings, *found))
     )
@@ -159,7 +151,9 @@ class SuiteExecution:
             return result_of(self._suite, test, *findings)
         from harness.unittest.validation import validate
 
-        validated = validate(self._session, explainer, result_of(self._suite, test))
+        validated = validate(
+            self._session, explainer, result_of(self._suite, test), names_version=test.names_version
+        )
         result = result_of(self._suite, test, *findings, *validated.findings)
         return replace(validated, findings=result.findings)
 

@@ -124,6 +124,7 @@ class SuiteReader:
             post_renderer=commands[0] or commands[1],
             skips_empty_templates=bool(selector and selector.skip_empty_templates),
             skipped=skipped,
+            names_version=any(each.section("capabilities").text("minorVersion") for each in (test, suite)),
             findings=tuple(self._ignored_keys(test.unknown_keys(), file)),
         )
 

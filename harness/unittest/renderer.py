@@ -46,6 +46,7 @@ _ESSENTIAL_FILES = (
     "charts/",
 )
 _LARGEST_BATCH = 100
+_MOST_EARLY_STOPS = 4
 _QUOTED_LENGTH = 12
 
 
@@ -177,7 +178,9 @@ class SuiteRenderer:
         """Yield the results of the tests that get through a shared run. All enable the same subcharts."""
         tree, switched = enabled_tree(self._source, tests[0].values), switches(self._source, tests[0].values)
         templates, imported = selected_templates(tree, *self._selection), with_imports(tree)
-        while len(tests) > 1:
+        early_stops = 0
+        # Where every test stops the run, as with a broken helper, more tries only double the runs.
+        while len(tests) > 1 and early_stops < _MOST_EARLY_STOPS:
             values = [template_values(imported, inputs.values) for inputs in tests]
             try:
                 files, checked = batch_validation(tree, narrowed(tree, values, self._valid_defaults))
@@ -188,6 +191,7 @@ class SuiteRenderer:
             except _Failed as failed:
                 if not (culprits := driver.culprits(failed.error).intersection(range(len(tests)))):
                     return
+                early_stops = 0 if min(culprits) else early_stops + 1
                 # The tests before a culprit are sound, so they go last, where no other failure wastes them.
                 order = (*range(min(culprits), len(tests)), *range(min(culprits)))
                 tests = [tests[number] for number in order if number not in culprits]

@@ -1,6 +1,10 @@
 """Runs many suites: from the cache where it has them, and otherwise in worker processes."""
 
+import glob
 import logging
+import os
+import re
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -14,8 +18,10 @@ from harness.engine.workers import Workers
 from harness.helm.staging import content_digest
 from harness.helm.values_schema import without_downloads
 from harness.model import Chart, ChartSource, HarnessError
+from harness.model.results import CaseResult
 from harness.report.wording import count
-from harness.rules.unittest import INVALID_SUITE
+from harness.rules.unittest import IGNORED_KEY, INVALID_SUITE
+from harness.system.files import label
 from harness.system.memoize import memoize
 from harness.system.store import digest
 from harness.unittest.discovery import chart_source
@@ -119,20 +125,36 @@ class SuiteRunner:
             from harness.unittest.coverage import measure
 
             covered = dict(measure(self._session, suite, chart.source))
-        results = [
-            each._replace(
-                result=replace(
-                    each.result,
-                    coverage=covered.get(each.result.id),
-                    notes=(*chart.notes, *each.result.notes),
-                )
+        again = None if suite.is_templated else self._command_for(suite)
+
+        def completed(result: CaseResult) -> CaseResult:
+            findings = (
+                each if each.rule == IGNORED_KEY.id else replace(each, reproduce=again)
+                for each in result.findings
             )
-            for each in results
-        ]
+            notes = (*chart.notes, *result.notes)
+            return replace(result, findings=tuple(findings), coverage=covered.get(result.id), notes=notes)
+
+        results = [each._replace(result=completed(each.result)) for each in results]
         has_effects = self._options.debug_folder or any(test.post_renderer for test in suite.tests)
         if not has_effects and not any(each.is_transient for each in results):
             self._session.store.put(key, results)
         return results
+
+    def _command_for(self, suite: Suite) -> str:
+        """Return the command line that runs this suite again."""
+        options, given = self._options, self._session.options
+        # A subchart's suite is found by its path in the subchart.
+        file = re.sub(
+            r"^(charts/[^/]+/)+", "", Path(os.path.relpath(suite.file, suite.chart.path)).as_posix()
+        )
+        words = ["helm-harness", "unittest", suite.chart.label, "--file", glob.escape(file)]
+        words += (f"--values={label(path)}" for path in options.values_files)
+        words += ["--validate"] * options.validate + [
+            "--skip-schema-validation"
+        ] * options.skip_schema_validation
+        words += [f"--helm-version={given.helm_version}"] * bool(given.helm_version)
+        return shlex.join(words + ["--allow-post-renderer"] * given.allow_post_renderer)
 
     def _inputs(self, suite: Suite) -> _Inputs:
         """Return what a suite runs on. Raises HarnessError if its chart or its snapshots can't be read."""
@@ -141,7 +163,7 @@ class SuiteRunner:
         chart = self._prepared(suite.chart, suite.include_crds or mentions_files(written.encode()))
         stored = read_snapshots(suite.snapshot_file)
         crds = self._options.validate and session.repository_crds.digest
-        settings = self._options, self._coverage, crds, session.helm.version
+        settings = self._options, self._coverage, crds, session.helm.version, self._command_for(suite)
         return _Inputs(
             chart,
             stored,

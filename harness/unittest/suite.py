@@ -78,13 +78,15 @@ class UnitTest:
     line: int
     inputs: RenderInputs = field(default_factory=RenderInputs)
     assertions: tuple[SuiteAssertion, ...] = ()
-    """Empty only for the test that stands for a suite that can't be read."""
+    """Empty only for the test that stands for a file that gave no suite."""
     findings: tuple[Finding, ...] = ()
     """What is wrong with how it is written."""
     post_renderer: tuple[str, ...] = ()
     skips_empty_templates: bool = False
     """Its own `documentSelector` says so, and then an assertion that selects nothing is skipped."""
     skipped: str | None = None
+    names_version: bool = False
+    """It or its suite names a Kubernetes version."""
 
     @property
     def expected_failures(self) -> list[SuiteAssertion]:

@@ -74,8 +74,9 @@ def test_a_failure_shows_a_diff_and_both_lines(repository):
 
 def test_a_broken_suite_fails_and_the_others_run(repository):
     repository.write("web/tests/a_test.yaml", "tests:\n  - asserts: [{equals: {}}]\n")
+    repository.write("web/tests/b_test.yaml", "# tests: []\n")
     report = repository.report("unittest")
-    assert counts(report) == [4, 2, 1, 1]
+    assert counts(report) == [5, 2, 1, 2]
     assert [(f["rule"], f["file"], f["line"]) for f in report["findings"]] == [
         ("unittest/invalid-suite", "web/tests/a_test.yaml", 2)
     ]
@@ -242,3 +243,21 @@ def test_init_turns_the_suites_on(workspace, file, setting):
     workspace.chart("web", WEB | {file: SUITE, "tests/values.yaml": "a: 1\n"})
     assert main(["init"]) == 0
     assert load_config(workspace.folder / "harness.yaml").document.data.get("unittest") == setting
+
+
+def test_validate_demands_an_api_only_of_a_version_that_the_test_names(repository):
+    budget = (
+        "apiVersion: policy/{}\nkind: PodDisruptionBudget\nmetadata: {{name: a}}\nspec: {{minAvailable: 1}}\n"
+    )
+    repository.write("web/templates/budget.yaml", "---\n".join(map(budget.format, ("v1", "v1beta1"))))
+    for head, expected in (("", []), ("capabilities: {minorVersion: 20}", ["policy/v1"])):
+        repository.write(
+            FILE, one_test("asserts: [{exists: {path: kind}}]", f"templates: [budget.yaml]\n{head}")
+        )
+        errors = [
+            each
+            for each in repository.report("unittest", "--validate")["findings"]
+            if each["severity"] == "error"
+        ]
+        assert [each["object"]["apiVersion"] for each in errors] == expected
+    assert errors[0]["reproduce"] == "helm-harness unittest web --file tests/web_test.yaml --validate"
