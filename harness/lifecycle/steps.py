@@ -21,17 +21,7 @@ def outcome_of(release: Release, helm_major: int | None = None) -> Outcome:
     major = helm_major or _own_major(release)
     outcomes = release.derived(_outcomes)
     if ("upgrade", major) not in outcomes:
-        before = Command(release, "install", major, ObjectStore(release))
-        installed = _sort(release, release.previous.manifests)
-        before.install(installed)
-        outcome = Command(release, "upgrade", major, before.store).upgrade(
-            installed, release.derived(_sorted)
-        )
-        # What already stops the previous release's install is no fault of the upgrade.
-        known = set(map(_cause, before.outcome.faults))
-        outcomes["upgrade", major] = replace(
-            outcome, faults=[fault for fault in outcome.faults if _cause(fault) not in known]
-        )
+        outcomes["upgrade", major] = _upgrade(release, release.previous, major)
     return outcomes["upgrade", major]
 
 
@@ -43,6 +33,22 @@ def install_of(release: Release, helm_major: int | None = None) -> Outcome:
         command = Command(release, "install", major, ObjectStore(release))
         outcomes["install", major] = command.install(release.derived(_sorted))
     return outcomes["install", major]
+
+
+def _upgrade(release: Release, previous: Release, major: int) -> Outcome:
+    before = Command(release, "install", major, ObjectStore(release))
+    installed = _sort(release, previous.manifests)
+    before.install(installed)
+    outcome = Command(release, "upgrade", major, before.store).upgrade(installed, release.derived(_sorted))
+    # What already stops the previous release's install is no fault of the upgrade.
+    known = set(map(_cause, before.outcome.faults))
+    faults = [fault for fault in outcome.faults if _cause(fault) not in known]
+    # Nor is there one previous form of an object that it had twice, and differently.
+    identity = before.store.identity
+    last = {identity(each): each for each in installed.objects}
+    twice = {identity(each) for each in installed.objects if last[identity(each)].body != each.body}
+    writes = [each for each in outcome.writes if identity(each.new) not in twice]
+    return replace(outcome, faults=faults, writes=writes)
 
 
 def _outcomes(release: Release) -> dict[tuple[str, int], Outcome]:

@@ -9,7 +9,7 @@ from harness.lifecycle.list_keys import BadKey, bad_keys, item_key
 from harness.lifecycle.outcome import Fault, FaultKind
 from harness.lifecycle.store import Identity, ObjectStore
 from harness.model import FieldPath, Manifest, format_path
-from harness.model.paths import dig, dig_list
+from harness.model.paths import dig, dig_list, dig_map
 
 # The lists whose key has a default.
 _KEYS_DEFAULT = ("imagePullSecrets",)
@@ -60,19 +60,12 @@ def patch_faults(new: Manifest, old: Manifest, store: ObjectStore) -> Iterator[F
     yield from _server_fields(new, *sent)
     for side in old, new:
         for bad in bad_keys(side, store.minor):
-            path = bad.path[:-1]
-            is_compared = dig_list(old.body, *path) and isinstance(dig(new.body, *path), list)
-            # The server stores no empty key, but the chart's own text has it.
-            lacks_key = bad.keys and dig(side.body, *bad.path, bad.keys[0]) in (None, "")
-            if (
-                is_compared
-                and lacks_key
-                and (side is old or bad.keys[0] not in (dig(new.body, *bad.path) or ()))
-            ):
-                whose = "the previous release's " if side is old else ""
-                message = (
-                    f"Helm 3 can't patch this list, as {whose}{_item(bad, bad.path[-1])} has no {bad.keys[0]}"
-                )
+            path, fields = bad.path[:-1], dig_map(side.body, *bad.path)
+            is_compared = bad.keys and dig_list(old.body, *path) and isinstance(dig(new.body, *path), list)
+            # The server stores no empty or null key, so the live item lacks one that the chart's text has.
+            if is_compared and (not fields.get(bad.keys[0]) if side is old else bad.keys[0] not in fields):
+                item = "the previous release's " * (side is old) + _item(bad, bad.path[-1])
+                message = f"Helm 3 can't patch this list, as {item} has no {bad.keys[0]}"
                 yield Fault(FaultKind.LIST_KEY, new, path, message)
                 return
 

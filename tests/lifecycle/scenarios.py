@@ -350,6 +350,9 @@ SCENARIOS = {
     # Patch and apply
     "exported uid": only4("install/field-conflict", [make("ConfigMap", "a", meta="uid: 7df8dbac")]),
     "exported version": both("upgrade/field-conflict", [EXPORTED], [EXPORTED]),
+    "pull secret with a null name is added": both(
+        "", [web("imagePullSecrets: [{name: null}]")], [web("imagePullSecrets: [{name: a}]")]
+    ),
     "empty pull secret": both("", [web("imagePullSecrets: [{}]")]),
     "null pull secret": only4("install/list-key", [web("imagePullSecrets: [null]")]),
     "empty secret of an account": only4("install/list-key", [make("ServiceAccount", "a", "secrets: [{}]")]),

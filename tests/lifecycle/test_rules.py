@@ -53,6 +53,13 @@ def test_a_claim_grows_only_if_its_class_allows(expands, expected):
     assert verdicts(release_of(new, old)) == []
 
 
+@pytest.mark.parametrize("helm", [3, 4])
+def test_an_object_that_the_previous_release_had_twice_has_no_one_form(helm):
+    first, second = s.job("", "args: [a]"), s.job("", "args: [b]")
+    assert verdicts(release_of([first, second], [first, second], helm=helm)) == []
+    assert verdicts(release_of([second], [first, first], helm=helm)) == ["upgrade/immutable"]
+
+
 def test_a_hook_that_deletes_the_releases_namespace():
     assert verdicts(release_of([s.hook(s.make("Namespace", "ns"))])) == ["install/hook-deletes?"]
     unchosen = release_of([s.hook(s.make("Namespace", "default"))], namespace="default")
