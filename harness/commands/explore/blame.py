@@ -11,7 +11,15 @@ from harness.kube.schemas import root_type
 from harness.model import Finding, Severity, Trait
 from harness.model.cluster import NEWEST_MINOR
 from harness.model.paths import dig, leaves
-from harness.rules.api.ids import CONFLICT, DUPLICATE, FORBIDDEN, INVALID_ADDRESS, REQUIRED, UNSUPPORTED_VALUE
+from harness.rules.api.ids import (
+    CONFLICT,
+    DUPLICATE,
+    FORBIDDEN,
+    INVALID_ADDRESS,
+    INVALID_NAME,
+    REQUIRED,
+    UNSUPPORTED_VALUE,
+)
 from harness.rules.api.versions import NOT_SERVED
 from harness.rules.flag.repeats import CONFLICT as FLAG_CONFLICT
 from harness.rules.lint.duplicate_keys import DUPLICATE_KEY
@@ -84,6 +92,9 @@ def _is_contradiction(finding: Finding, needed: Probe) -> bool:
         return True
     if finding.rule == REQUIRED.id and len(off) > 1:
         return True
+    # A switch that adds a suffix to the tag makes no sense for an image that is pinned by its digest.
+    if finding.rule.startswith("flag/") and others[1:] and any("@sha256:" in s.text for s in others):
+        return True
     # Whoever writes a selector by hand also sees to the labels that it needs.
     if is_reference and any(s.path[-1].lower().endswith(("selector", "matchlabels")) for s in others):
         return True
@@ -97,6 +108,8 @@ def _is_contradiction(finding: Finding, needed: Probe) -> bool:
 def _is_refused_verbatim(finding: Finding, setting: Setting) -> bool:
     """Return whether a choice or an address that is fine in itself does not suit the rest of its object."""
     texts = setting.value if isinstance(setting.value, list) else [setting.value]
+    if finding.rule == INVALID_NAME.id and isinstance(setting.value, str) and setting.trust < Trust.LEGAL:
+        return setting.value != setting.value.lower() and setting.value in str(_found(finding))
     if finding.rule == DUPLICATE.id:
         return EACH in setting.path and _found(finding) in texts
     return finding.rule in (UNSUPPORTED_VALUE.id, INVALID_ADDRESS.id) and _found(finding) in texts
@@ -141,7 +154,7 @@ def _repeats_setting(finding: Finding, setting: Setting) -> bool:
         return _is_newer_field(finding)
     if finding.rule.startswith("ref/") and not isinstance(found, list | dict):
         # An option that is nothing but this reference may well point at what the chart can't know of.
-        return finding.severity is Severity.WARNING and setting.path[-1] == path[-1]
+        return finding.severity is Severity.WARNING and any(str(path[-1]) in key for key in setting.path[-2:])
     return Trait.DUPLICATE not in finding.traits
 
 
@@ -157,7 +170,11 @@ def _is_about_own_item(finding: Finding, found: Any, setting: Setting) -> bool:
         return found in own
     if not isinstance(setting.value, list | dict):
         return False
-    if Trait.DUPLICATE in finding.traits or finding.rule == FLAG_CONFLICT.id:
+    if Trait.DUPLICATE in finding.traits or finding.rule in (
+        FLAG_CONFLICT.id,
+        DUPLICATE.id,
+        "install/list-key",
+    ):
         # The chart can't know a generated word, so it has written that one twice itself.
         return found in own and (own.count(found) > 1 or not _GENERATED.search(str(found)))
     is_number_item = isinstance(setting.value, list) and not isinstance(found, str) and found in setting.value

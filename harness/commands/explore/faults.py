@@ -69,7 +69,6 @@ class FaultTracker:
         self._culprits: set[ValuePath] = set()
         self._candidates: dict[Hashable, _Candidate] = {}
         self.blockers: list[FoundFault] = []
-        self._failures = 0
         self._seen_stopping: set[object] = set()
         self._stopped: dict[object, FoundFault] = {}
 
@@ -79,7 +78,6 @@ class FaultTracker:
         )
 
     def observe(self, probe: Probe, outcome: ProbeResult) -> None:
-        self._failures += outcome.blocker is not None
         if outcome.blocker and not outcome.refused and _place(outcome.blocker) not in self._seen_stopping:
             self._seen_stopping.add(_place(outcome.blocker))
             self._stopped[_place(outcome.blocker)] = FoundFault(outcome.blocker, probe, shrunk=False)
@@ -172,12 +170,9 @@ class FaultTracker:
         trusted = frozenset(setting for setting in own if setting.trust > Trust.DOUBTFUL)
         own = trusted if shown(trusted) else own
         suspects = sorted(self._ranker.ranked(finding, own, self._culprits), key=lambda s: s not in common)
-        failures = self._failures
         needed = shrink(suspects, lambda settings: shown(settings) is not None)
-        # A failed render hides the fault, and so makes a setting seem needed that only avoids the failure.
-        for setting in (
-            ordered(needed) if self._failures > failures and not finding.rule.startswith("render/") else ()
-        ):
+        # One fault can hide another, so a setting may seem needed that only kept the first away.
+        for setting in ordered(needed) if len(needed) > 2 else ():
             needed = needed - {setting} if shown(needed - {setting}) else needed
         self._culprits.update(setting.path for setting in needed)
         return needed

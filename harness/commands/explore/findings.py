@@ -66,7 +66,8 @@ def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
         yield SHARED_KEY
     if finding.line:
         yield finding.file, finding.line, frozenset(setting.path for setting in needed)
-    yield finding.rule, finding.object, finding.file if finding.object is None else None, needed
+    yield finding.rule, finding.object or finding.file, needed
+    yield finding.rule, finding.file, needed
     if finding.severity is Severity.WARNING and finding.object:
         yield finding.rule, finding.message
     # A switch for a kind that is gone brings its objects and the roles that grant it.

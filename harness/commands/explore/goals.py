@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from harness.commands.explore.builder import Constraint
@@ -12,7 +12,7 @@ from harness.commands.explore.settings import LONGEST_RELEASE_NAME, NAMESPACE, R
 from harness.model import ChartSource
 from harness.model.coverage import BranchId
 from harness.model.paths import dig_list
-from harness.template.analysis.conditions import EACH, Condition, Fact, ValuePath, all_of, any_of, negate
+from harness.template.analysis.conditions import EACH, Condition, Fact, ValuePath, any_of, negate
 from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.records import UseKind
 from harness.template.analysis.usage import ValuesUsage
@@ -59,7 +59,10 @@ def value_goals(options: OptionIndex, samples: SampleValues) -> list[Goal]:
 def alternative_goals(chart: ChartSource, samples: SampleValues) -> Iterator[list[Goal]]:
     """Yield goals that give each kind of workload the pod settings that only its alternative reads."""
     for chosen, other in alternative_workloads(chart):
-        gate = all_of(fact if wanted else negate(fact) for fact, wanted in sorted(chosen.gate, key=str))
+        own = (use.site for uses in chosen.pod_reads.values() for use in uses)
+        gate = any_of(
+            islice((site.guard for site in own if site.frame.file == chosen.file), _SITES_PER_OPTION)
+        )
         lost = (key for key in other.pod_reads if key and EACH not in key and not chosen.reads(key))
         yield [Goal(gate, sample) for key in lost for sample in samples.of(key)[:1]]
 

@@ -83,12 +83,12 @@ class ProbePlanner:
             yield Round(
                 [Goal(goal.condition, setting) for goal in (Goal(True), *switching_on)], Trust.LEGAL, 999
             )
-        yield Round(values(Trust.LEGAL), Trust.GUESSED, self._size)
-        yield Round([*values(Trust.GUESSED), *self._needing_guesses(), *missed()], Trust.GUESSED, self._size)
         for sample in node_port_samples(self._solver.options):
             yield Round([Goal(True, sample)], Trust.LEGAL, 1, besides=switching_on)
         for goals in alternative_goals(self._source, self._solver.samples):
             yield Round(goals, Trust.GUESSED, 999)
+        yield Round(values(Trust.LEGAL), Trust.GUESSED, self._size)
+        yield Round([*values(Trust.GUESSED), *self._needing_guesses(), *missed()], Trust.GUESSED, self._size)
         yield Round(missed(), Trust.SWITCH, self._size, versions=True)
         yield Round(missed(), Trust.DOUBTFUL, self._size, versions=True)
         yield Round(self._shuffled(missed()), Trust.DOUBTFUL, self._size // 4, versions=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.kube.pods import Pod
-from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.model import FieldPath, Finding, Manifest, Release, Severity, Trait
 from harness.model.paths import dig, dig_list, dig_text, select
 from harness.rules.causes import once_per_cause
 from harness.rules.index.scaling import autoscalers, replicas_of
@@ -26,6 +26,7 @@ MISSING_REQUEST = Rule(
     "unknown.",
     "give every container of the pod a request, sidecars too, or use a ContainerResource metric",
     "resource: {name: cpu, target: {type: Utilization}}\n# ...and a container has `resources: {}`",
+    traits=(Trait.ABOUT_INPUT,),
 )
 
 

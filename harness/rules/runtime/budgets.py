@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.model import Finding, Manifest, Release, Severity
+from harness.model import Finding, Manifest, Release, Severity, Trait
 from harness.model.paths import dig, dig_map
 from harness.rules.index.scaling import autoscalers, pod_count, replicas_of
 from harness.rules.ref.selectors import selections
@@ -15,6 +15,7 @@ NO_EVICTION = Rule(
     "drained.",
     "use `maxUnavailable: 1`, or render the budget only when there are more replicas than it demands",
     "minAvailable: 1   # the Deployment has one replica",
+    traits=(Trait.ABOUT_INPUT,),
 )
 
 

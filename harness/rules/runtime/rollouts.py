@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.kube.pods import Pod
-from harness.model import FieldPath, Finding, Manifest, Release, Severity
+from harness.model import FieldPath, Finding, Manifest, Release, Severity, Trait
 from harness.model.paths import dig, dig_list, dig_map, dig_text, select
 from harness.rules.index.inventory import Inventory
 from harness.rules.index.references import resolved
@@ -29,6 +29,7 @@ HOST_PORT_SURGE = Rule(
     "set `maxSurge: 0` and `maxUnavailable: 1`, so that the old pod stops first",
     "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}\n"
     "ports: [{containerPort: 80, hostPort: 80}]",
+    traits=(Trait.ABOUT_INPUT,),
 )
 
 _HOSTNAME = "kubernetes.io/hostname"
