@@ -9,6 +9,7 @@ from harness.unittest.comparisons import CannotCompare, search
 
 _HELM_4_FRAME = re.compile(r"(?:^|\n)(\S.*:\d+:\d+)\n  (executing .*>:)\n    ")
 _PLACED = re.compile(r"(?:execution error at \(|template: )(.+?):(\d+):\d+\)?: (.*)", re.DOTALL)
+_BAD_SCHEMA = re.compile(r'^failing loading "|is not valid against metaschema', re.MULTILINE)
 _OTHER_VERDICTS = (SCHEMA_ERROR, "invalid release name", "parse error", "type mismatch", "rendering template")
 
 
@@ -31,7 +32,9 @@ class RenderError(NamedTuple):
         placed = _PLACED.match(text)
         if placed:
             return cls(text, placed[1], int(placed[2]), placed[3], is_verdict=MARK not in placed[1])
-        return cls(text, cause=text, is_verdict=text.startswith(_OTHER_VERDICTS))
+        return cls(
+            text, cause=text, is_verdict=text.startswith(_OTHER_VERDICTS) and not _BAD_SCHEMA.search(text)
+        )
 
     def says(self, message: str) -> bool:
         """Tell whether this is the `errorMessage`."""

@@ -78,17 +78,15 @@ def switches(source: ChartSource, values: Json) -> Json:
 
 
 def template_values(tree: ChartNode, given: Json) -> Json:
-    """Return `.Values` as the Helm 3.20 inside helm-unittest merges them. The tree must be `with_imports`.
+    """Return `.Values` as Helm 3.19 merges them, like helm-unittest 1.0. The tree must be `with_imports`.
 
-    Later versions drop the defaults that are null, which would change every checksum of them in a suite.
+    Suites depend on what happens to nulls, and later versions of Helm have changed that twice.
     """
     defaults, subcharts = tree.source.values, {child.name for child in tree.children}
     values = _overlaid(defaults, given)
-    for key, value in given.items():
-        if value is None and key in defaults:
-            values.pop(key, None)
-        elif key in subcharts and isinstance(value, dict):
-            values[key] = merged(dig_map(defaults, key), value)  # Its nulls are for the subchart's defaults.
+    for key in subcharts.intersection(given):
+        if isinstance(given[key], dict):
+            values[key] = merged(dig_map(defaults, key), given[key])  # Its nulls are for the subchart.
     for child in tree.children:
         if isinstance(below := values.get(child.name, {}), dict):
             shared = merged(dig_map(below, "global"), dig_map(values, "global"))
@@ -100,7 +98,7 @@ def _overlaid(defaults: Json, given: Json) -> Json:
     """Merge two maps. A null removes a default, and stays where it has none to remove."""
     values = defaults | given
     for key in defaults.keys() & given.keys():
-        if given[key] is None and defaults[key] is not None:
+        if given[key] is None:
             del values[key]
         elif isinstance(given[key], dict) and isinstance(defaults[key], dict):
             values[key] = _overlaid(defaults[key], given[key])

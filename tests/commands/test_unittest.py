@@ -189,9 +189,12 @@ def test_suites_run_without_a_dependency_that_cannot_be_had(repository):
     assert counts(report) == [3, 2, 0, 1] and "The suites ran without it." in report["notes"][0]
 
 
-def test_a_chart_that_helm_cannot_load_is_no_failed_template(repository):
+@pytest.mark.parametrize(
+    ("file", "text"), [("values.yaml", "a: ["), ("values.schema.json", '{"$ref": "absent.json"}')]
+)
+def test_a_chart_that_helm_cannot_load_is_no_failed_template(repository, file, text):
     repository.write(FILE, one_test("asserts: [{failedTemplate: {}}]"))
-    repository.write("web/values.yaml", "a: [")
+    repository.write(f"web/{file}", text)
     assert [found["rule"] for found in repository.report("unittest")["findings"]] == ["unittest/not-rendered"]
 
 

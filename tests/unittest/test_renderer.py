@@ -24,7 +24,7 @@ CHART = {
         dependencies:
           - {name: db, version: 1.0.0, alias: store, condition: store.on, import-values: [{child: ports, parent: imported}]}
     """.replace("store.on", "store.enabled"),
-    "values.yaml": "count: 1\nblank: null\nnested: {a: 1, b: 2}\nglobal: {zone: a}\nstore: {size: 2, gone: null}\n",
+    "values.yaml": "count: 1\nblank: null\nnested: {a: 1, b: 2, n1: null, n2: null}\nglobal: {zone: a}\nstore: {size: 2, gone: null}\n",
     "values.schema.json": '{"$schema": "http://json-schema.org/draft-07/schema#", "properties": {"count": {"$ref": "#/definitions/n"}}, "definitions": {"n": {"type": "integer"}}}',
     "templates/_helpers.tpl": '{{ define "name" }}{{ if .Values.deep }}{{ fail "it went too deep" }}{{ end }}{{ .Release.Name }}{{ end }}',
     "templates/a.yaml": """
@@ -40,7 +40,7 @@ CHART = {
     "templates/broken.yaml": "{{ not parsed",
     "templates/lookup.yaml": '{{ (lookup "v1" "Secret" "n" "s").data }} {{ lookup "b/v1" "B" "n" "s" }} {{ .Capabilities.APIVersions.Has "a/v1" }}',
     "charts/db/Chart.yaml": "apiVersion: v2\nname: db\nversion: 1.0.0\n",
-    "charts/db/values.yaml": "enabled: true\nsize: 1\ngone: 1\nports: {sql: 5}\nglobal: {zone: b, own: c}\n",
+    "charts/db/values.yaml": "enabled: true\nsize: 1\ngone: 1\nports: {sql: 5, http: null}\nglobal: {zone: b, own: c}\n",
     "charts/db/values.schema.json": '{"properties": {"size": {"maximum": 9}}}',
     "charts/db/templates/a.yaml": "{{ .Chart.Name }} {{ .Values.size }} {{ .Values.global.zone }}",
 }
@@ -118,7 +118,7 @@ def test_lookup_finds_only_the_provider_s_objects(renderer):
     "values",
     [
         {},
-        {"count": None, "new": None, "nested": {"a": None, "c": None}, "imported": {"sql": 6}},
+        {"count": None, "new": None, "nested": {"a": None, "c": None, "n1": None}, "imported": {"sql": 6}},
         {
             "global": {"zone": "z"},
             "store": {"size": None, "ports": {"sql": None}, "global": {"zone": "y", "x": 1}},
@@ -126,12 +126,12 @@ def test_lookup_finds_only_the_provider_s_objects(renderer):
         {"store": {"enabled": False}, "nested": 1},
     ],
 )
-def test_values_are_merged_as_helm_3_merges_them(tmp_path, helm3, monkeypatch, values):
+def test_values_are_merged_as_helm_3_19_merges_them(tmp_path, helm3, monkeypatch, values):
     files = {name: text for name, text in CHART.items() if "templates/" not in name}
     files["Chart.yaml"] = files["Chart.yaml"].replace("<1.10.0", "'*'")
     write_chart(tmp_path / "web", files | {"templates/a.yaml": "# {{ toJson .Values }}"})
     (tmp_path / "values.json").write_text(json.dumps(values))
     monkeypatch.setenv("HELM", str(helm3))
-    done = find_helm().run(["template", "web", "--values=values.json"], tmp_path)
+    done = find_helm("3.19").run(["template", "web", "--values=values.json"], tmp_path)
     tree = with_imports(enabled_tree(load_source(tmp_path / "web", "web"), values))
     assert template_values(tree, values) == json.loads(done.stdout.rpartition("# ")[2])
