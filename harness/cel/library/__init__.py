@@ -5,5 +5,7 @@ from harness.cel.library.overloads import Overload
 
 FUNCTIONS: dict[str, list[Overload]] = {}
 for module in (core, collections, text, time, network, kubernetes):
-    for overload in module.OVERLOADS:
-        FUNCTIONS.setdefault(overload.function, []).append(overload)
+    for since, overloads in module.OVERLOADS.items():
+        for declaration, run in overloads.items():
+            function, _, signature = declaration.partition("(")
+            FUNCTIONS.setdefault(function, []).append(Overload(signature, run, since))

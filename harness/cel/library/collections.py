@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from harness.cel.library.core import ORDERED, int64
-from harness.cel.library.overloads import reserve, table
+from harness.cel.library.overloads import OverloadTable, reserve
 from harness.cel.values import (
     NONE,
     EvaluationError,
@@ -102,62 +102,51 @@ def _sort_by(items: list[Any], keys: list[Any]) -> list[Any]:
     return [items[at] for at in sorted(range(len(items)), key=keys.__getitem__)]
 
 
-OVERLOADS = [
-    *table(
-        {
-            **{
-                f"{name}({kind}) int": len
-                for name in ("size", ".size")
-                for kind in ("list", "map", "string", "bytes")
-            },
-            "_[_](list<A>, int) A": _index,
-            "_[_](map<A,B>, A) B": _index,
-            "_+_(list<A>, list<A>) list<A>": _concatenate,
-            "@in(A, list<A>) bool": lambda wanted, items: any(equal(wanted, item) for item in items),
-            "@in(A, map<A,B>) bool": lambda key, entries: key in entries,
-            ".indexOf(list<A>, A) int": _position(min),
-            ".lastIndexOf(list<A>, A) int": _position(max),
-            **{
-                f".isSorted(list<{kind}>) bool": lambda items: all(a <= b for a, b in pairwise(items))
-                for kind in ORDERED
-            },
-            **{
-                f".{pick.__name__}(list<{kind}>) {kind}": _extreme(pick)
-                for pick in (min, max)
-                for kind in ORDERED
-            },
-            **{f".sum(list<{kind}>) {kind}": _sum for kind in ("int", "uint", "double", "duration")},
-        }
-    ),
-    *table(
-        {
-            "_[?_](list<A>, int) optional<A>": _lookup,
-            "_[?_](map<A,B>, A) optional<B>": _lookup,
-            **{f"{name}(optional<list<A>>, int) optional<A>": _lookup for name in ("_[_]", "_[?_]")},
-            **{f"{name}(optional<map<A,B>>, A) optional<B>": _lookup for name in ("_[_]", "_[?_]")},
+OVERLOADS: OverloadTable = {
+    0: {
+        **{
+            f"{name}({kind}) int": len
+            for name in ("size", ".size")
+            for kind in ("list", "map", "string", "bytes")
         },
-        since=29,
-    ),
-    *table(
-        {
-            "sets.contains(list<A>, list<A>) bool": _as_sets(set.issuperset),
-            "sets.equivalent(list<A>, list<A>) bool": _as_sets(set.__eq__),
-            "sets.intersects(list<A>, list<A>) bool": _as_sets(set.intersection),
+        "_[_](list<A>, int) A": _index,
+        "_[_](map<A,B>, A) B": _index,
+        "_+_(list<A>, list<A>) list<A>": _concatenate,
+        "@in(A, list<A>) bool": lambda wanted, items: any(equal(wanted, item) for item in items),
+        "@in(A, map<A,B>) bool": lambda key, entries: key in entries,
+        ".indexOf(list<A>, A) int": _position(min),
+        ".lastIndexOf(list<A>, A) int": _position(max),
+        **{
+            f".isSorted(list<{kind}>) bool": lambda items: all(a <= b for a, b in pairwise(items))
+            for kind in ORDERED
         },
-        since=30,
-    ),
-    *table({"@mergeMaps(list<map<A,B>>) map<A,B>": _merge_maps}),
-    *table(
-        {
-            ".slice(list<A>, int, int) list<A>": _slice,
-            ".flatten(list) list<dyn>": _flatten,
-            ".flatten(list, int) list<dyn>": _flatten,
-            ".distinct(list<A>) list<A>": _distinct,
-            ".reverse(list<A>) list<A>": lambda items: items[::-1],
-            ".sort(list<A>) list<A>": sorted,
-            "@sortBy(list<A>, list) list<A>": _sort_by,
-            "lists.range(int) list<int>": _range,
+        **{
+            f".{pick.__name__}(list<{kind}>) {kind}": _extreme(pick)
+            for pick in (min, max)
+            for kind in ORDERED
         },
-        since=35,
-    ),
-]
+        **{f".sum(list<{kind}>) {kind}": _sum for kind in ("int", "uint", "double", "duration")},
+        "@mergeMaps(list<map<A,B>>) map<A,B>": _merge_maps,
+    },
+    29: {
+        "_[?_](list<A>, int) optional<A>": _lookup,
+        "_[?_](map<A,B>, A) optional<B>": _lookup,
+        **{f"{name}(optional<list<A>>, int) optional<A>": _lookup for name in ("_[_]", "_[?_]")},
+        **{f"{name}(optional<map<A,B>>, A) optional<B>": _lookup for name in ("_[_]", "_[?_]")},
+    },
+    30: {
+        "sets.contains(list<A>, list<A>) bool": _as_sets(set.issuperset),
+        "sets.equivalent(list<A>, list<A>) bool": _as_sets(set.__eq__),
+        "sets.intersects(list<A>, list<A>) bool": _as_sets(set.intersection),
+    },
+    35: {
+        ".slice(list<A>, int, int) list<A>": _slice,
+        ".flatten(list) list<dyn>": _flatten,
+        ".flatten(list, int) list<dyn>": _flatten,
+        ".distinct(list<A>) list<A>": _distinct,
+        ".reverse(list<A>) list<A>": lambda items: items[::-1],
+        ".sort(list<A>) list<A>": sorted,
+        "@sortBy(list<A>, list) list<A>": _sort_by,
+        "lists.range(int) list<int>": _range,
+    },
+}

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import permutations
 from typing import Any
 
-from harness.cel.library.overloads import Implementation, required, table
+from harness.cel.library.overloads import Implementation, OverloadTable, required
 from harness.cel.values import (
     NONE,
     NUMBERS,
@@ -109,66 +109,58 @@ def _present(optionals: list[Opaque]) -> list[Any]:
     return [value for optional in optionals for value in optional.value]
 
 
-OVERLOADS = [
-    *table(
-        {
-            # The evaluator does these itself, since it may skip an operand.
-            "_&&_(bool, bool) bool": None,
-            "_||_(bool, bool) bool": None,
-            "_?_:_(bool, A, A) A": None,
-            "@not_strictly_false(bool) bool": None,
-            "!_(bool) bool": operator.not_,
-            "_==_(A, A) bool": equal,
-            "_!=_(A, A) bool": lambda left, right: not equal(left, right),
-            **{f"{name}({kind}, {kind}) bool": run for name, run in _ORDERINGS.items() for kind in ORDERED},
-            **_integers("int", int64),
-            **_integers("uint", _uint64),
-            "-_(int) int": lambda number: int64(-number),
-            "-_(double) double": operator.neg,
-            "_+_(double, double) double": operator.add,
-            "_-_(double, double) double": operator.sub,
-            "_*_(double, double) double": operator.mul,
-            "_/_(double, double) double": _divide_doubles,
-            **{f"double({number}) double": float for number in NUMBERS},
-            "double(string) double": _double,
-            "bool(bool) bool": _same,
-            "bool(string) bool": lambda text: required(_BOOLEANS.get(text), "the string is not a boolean"),
-            "bytes(bytes) bytes": _same,
-            "bytes(string) bytes": str.encode,
-            "string(string) string": _same,
-            "string(int) string": str,
-            "string(uint) string": str,
-            "string(bool) string": lambda value: str(value).lower(),
-            "string(double) string": _double_text,
-            "string(bytes) string": _decode,
-            "dyn(A) dyn": _same,
-            "type(A) type": _type,
-        }
-    ),
-    *table(
-        {
-            **{
-                f"{name}({left}, {right}) bool": run
-                for name, run in _ORDERINGS.items()
-                for left, right in permutations(NUMBERS, 2)
-            },
-            "optional.of(A) optional<A>": some,
-            "optional.ofNonZeroValue(A) optional<A>": _unless_zero,
-            "optional.none() optional<A>": lambda: NONE,
-            ".hasValue(optional<A>) bool": lambda optional: bool(optional.value),
-            ".value(optional<A>) A": _value,
-            ".or(optional<A>, optional<A>) optional<A>": None,
-            ".orValue(optional<A>, A) A": None,
+OVERLOADS: OverloadTable = {
+    0: {
+        # The evaluator does these itself, since it may skip an operand.
+        "_&&_(bool, bool) bool": None,
+        "_||_(bool, bool) bool": None,
+        "_?_:_(bool, A, A) A": None,
+        "@not_strictly_false(bool) bool": None,
+        "!_(bool) bool": operator.not_,
+        "_==_(A, A) bool": equal,
+        "_!=_(A, A) bool": lambda left, right: not equal(left, right),
+        **{f"{name}({kind}, {kind}) bool": run for name, run in _ORDERINGS.items() for kind in ORDERED},
+        **_integers("int", int64),
+        **_integers("uint", _uint64),
+        "-_(int) int": lambda number: int64(-number),
+        "-_(double) double": operator.neg,
+        "_+_(double, double) double": operator.add,
+        "_-_(double, double) double": operator.sub,
+        "_*_(double, double) double": operator.mul,
+        "_/_(double, double) double": _divide_doubles,
+        **{f"double({number}) double": float for number in NUMBERS},
+        "double(string) double": _double,
+        "bool(bool) bool": _same,
+        "bool(string) bool": lambda text: required(_BOOLEANS.get(text), "the string is not a boolean"),
+        "bytes(bytes) bytes": _same,
+        "bytes(string) bytes": str.encode,
+        "string(string) string": _same,
+        "string(int) string": str,
+        "string(uint) string": str,
+        "string(bool) string": lambda value: str(value).lower(),
+        "string(double) string": _double_text,
+        "string(bytes) string": _decode,
+        "dyn(A) dyn": _same,
+        "type(A) type": _type,
+    },
+    29: {
+        **{
+            f"{name}({left}, {right}) bool": run
+            for name, run in _ORDERINGS.items()
+            for left, right in permutations(NUMBERS, 2)
         },
-        since=29,
-    ),
-    *table(
-        {
-            ".first(list<A>) optional<A>": lambda items: some(items[0]) if items else NONE,
-            ".last(list<A>) optional<A>": lambda items: some(items[-1]) if items else NONE,
-            "optional.unwrap(list<optional<A>>) list<A>": _present,
-            ".unwrapOpt(list<optional<A>>) list<A>": _present,
-        },
-        since=33,
-    ),
-]
+        "optional.of(A) optional<A>": some,
+        "optional.ofNonZeroValue(A) optional<A>": _unless_zero,
+        "optional.none() optional<A>": lambda: NONE,
+        ".hasValue(optional<A>) bool": lambda optional: bool(optional.value),
+        ".value(optional<A>) A": _value,
+        ".or(optional<A>, optional<A>) optional<A>": None,
+        ".orValue(optional<A>, A) A": None,
+    },
+    33: {
+        ".first(list<A>) optional<A>": lambda items: some(items[0]) if items else NONE,
+        ".last(list<A>) optional<A>": lambda items: some(items[-1]) if items else NONE,
+        "optional.unwrap(list<optional<A>>) list<A>": _present,
+        ".unwrapOpt(list<optional<A>>) list<A>": _present,
+    },
+}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from harness.cel.library.overloads import Implementation, parsers, required, table
+from harness.cel.library.overloads import Implementation, OverloadTable, parsers, required
 from harness.cel.values import NONE, EvaluationError, Opaque, some
 from harness.gocompat import names
 from harness.gocompat.formats import has_format
@@ -84,40 +84,31 @@ def _validate(named: Opaque, text: str) -> Opaque:
     return NONE if _FORMATS[named.value](text) else some([f"is not in the format {named.value}"])
 
 
-OVERLOADS = [
-    *table(
-        {
-            **parsers("quantity", "isQuantity", _quantity),
-            **_comparisons("quantity"),
-            "sign(quantity) int": lambda quantity: (quantity.value > 0) - (quantity.value < 0),
-            ".isInteger(quantity) bool": _is_integer,
-            ".asInteger(quantity) int": _as_integer,
-            ".asApproximateFloat(quantity) double": lambda quantity: float(quantity.value),
-            **{f".add(quantity, {kind}) quantity": _adding(1) for kind in ("quantity", "int")},
-            **{f".sub(quantity, {kind}) quantity": _adding(-1) for kind in ("quantity", "int")},
-        },
-        since=29,
-    ),
-    *table(
-        {
-            **{f"format.{name}() format": partial(Opaque, "format", name) for name in _FORMATS},
-            "format.named(string) optional<format>": (
-                lambda name: some(Opaque("format", name)) if name in _FORMATS else NONE
-            ),
-            ".validate(format, string) optional<list<string>>": _validate,
-        },
-        since=32,
-    ),
-    *table(
-        {
-            **parsers("semver", "isSemver", _semver),
-            **_comparisons("semver"),
-            "semver(string, bool) semver": lambda *given: required(_semver(*given), "not a valid semver"),
-            "isSemver(string, bool) bool": lambda *given: _semver(*given) is not None,
-            ".major(semver) int": lambda version: version.value[0],
-            ".minor(semver) int": lambda version: version.value[1],
-            ".patch(semver) int": lambda version: version.value[2],
-        },
-        since=34,
-    ),
-]
+OVERLOADS: OverloadTable = {
+    29: {
+        **parsers("quantity", "isQuantity", _quantity),
+        **_comparisons("quantity"),
+        "sign(quantity) int": lambda quantity: (quantity.value > 0) - (quantity.value < 0),
+        ".isInteger(quantity) bool": _is_integer,
+        ".asInteger(quantity) int": _as_integer,
+        ".asApproximateFloat(quantity) double": lambda quantity: float(quantity.value),
+        **{f".add(quantity, {kind}) quantity": _adding(1) for kind in ("quantity", "int")},
+        **{f".sub(quantity, {kind}) quantity": _adding(-1) for kind in ("quantity", "int")},
+    },
+    32: {
+        **{f"format.{name}() format": partial(Opaque, "format", name) for name in _FORMATS},
+        "format.named(string) optional<format>": (
+            lambda name: some(Opaque("format", name)) if name in _FORMATS else NONE
+        ),
+        ".validate(format, string) optional<list<string>>": _validate,
+    },
+    34: {
+        **parsers("semver", "isSemver", _semver),
+        **_comparisons("semver"),
+        "semver(string, bool) semver": lambda *given: required(_semver(*given), "not a valid semver"),
+        "isSemver(string, bool) bool": lambda *given: _semver(*given) is not None,
+        ".major(semver) int": lambda version: version.value[0],
+        ".minor(semver) int": lambda version: version.value[1],
+        ".patch(semver) int": lambda version: version.value[2],
+    },
+}

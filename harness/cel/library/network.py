@@ -1,12 +1,11 @@
 """Implements Kubernetes' CEL functions of URLs, IP addresses and CIDRs."""
 
 import re
-from collections.abc import Callable
 from ipaddress import ip_address, ip_network
 from typing import Any
 from urllib.parse import parse_qs, quote, unquote_to_bytes
 
-from harness.cel.library.overloads import Implementation, parsers, required, table
+from harness.cel.library.overloads import OverloadTable, parsers, required
 from harness.cel.values import Opaque
 from harness.gocompat.urls import parse_request_uri
 
@@ -55,70 +54,46 @@ def _contains_cidr(cidr: Opaque, other: Opaque | str) -> bool:
     return bool(other.value[1] >= cidr.value[1] and other.value[0] in _network(cidr))
 
 
-def _is_link_local_multicast(ip: Any) -> bool:
-    return bool(
-        ip.packed[:3] == b"\xe0\0\0" if ip.version == 4 else ip.is_multicast and ip.packed[1] & 15 == 2
-    )
+def _is_link_local_multicast(address: Opaque) -> bool:
+    packed = address.value.packed
+    return bool(packed[:3] == b"\xe0\0\0" if len(packed) == 4 else packed[0] == 0xFF and packed[1] & 15 == 2)
 
 
-def _is_global_unicast(ip: Any) -> bool:
+def _is_global_unicast(address: Opaque) -> bool:
+    ip = address.value
     return not (
         ip == _BROADCAST or ip.is_unspecified or ip.is_loopback or ip.is_multicast or ip.is_link_local
     )
 
 
-def _of_value(rows: dict[str, Callable[[Any], Any]]) -> dict[str, Implementation]:
-    def unwrapping(read: Callable[[Any], Any]) -> Implementation:
-        return lambda opaque: read(opaque.value)
-
-    return {signature: unwrapping(read) for signature, read in rows.items()}
-
-
-OVERLOADS = [
-    *table(
-        {
-            **parsers("url", "isURL", _url),
-            ".getEscapedPath(url) string": _escaped_path,
-            **_of_value(
-                {
-                    ".getScheme(url) string": lambda url: url.scheme,
-                    ".getHost(url) string": lambda url: url.host,
-                    ".getHostname(url) string": lambda url: url.hostname,
-                    ".getPort(url) string": lambda url: url.port,
-                    ".getQuery(url) map<string,list<string>>": lambda url: parse_qs(url.query, True),
-                }
-            ),
-        }
-    ),
-    *table(
-        {
-            **parsers("ip", "isIP", _ip),
-            **parsers("cidr", "isCIDR", _cidr),
-            "ip.isCanonical(string) bool": lambda text: (
-                str(required(_ip(text), "not a valid ip").value) == text
-            ),
-            ".containsIP(cidr, ip) bool": _contains_ip,
-            ".containsIP(cidr, string) bool": _contains_ip,
-            ".containsCIDR(cidr, cidr) bool": _contains_cidr,
-            ".containsCIDR(cidr, string) bool": _contains_cidr,
-            ".masked(cidr) cidr": lambda cidr: Opaque(
-                "cidr", (_network(cidr).network_address, cidr.value[1])
-            ),
-            **_of_value(
-                {
-                    "string(ip) string": str,
-                    ".family(ip) int": lambda ip: ip.version,
-                    ".isUnspecified(ip) bool": lambda ip: ip.is_unspecified,
-                    ".isLoopback(ip) bool": lambda ip: ip.is_loopback,
-                    ".isLinkLocalUnicast(ip) bool": lambda ip: ip.is_link_local,
-                    ".isLinkLocalMulticast(ip) bool": _is_link_local_multicast,
-                    ".isGlobalUnicast(ip) bool": _is_global_unicast,
-                    "string(cidr) string": lambda cidr: f"{cidr[0]}/{cidr[1]}",
-                    ".ip(cidr) ip": lambda cidr: Opaque("ip", cidr[0]),
-                    ".prefixLength(cidr) int": lambda cidr: cidr[1],
-                }
-            ),
-        },
-        since=31,
-    ),
-]
+OVERLOADS: OverloadTable = {
+    0: {
+        **parsers("url", "isURL", _url),
+        ".getEscapedPath(url) string": _escaped_path,
+        ".getScheme(url) string": lambda url: url.value.scheme,
+        ".getHost(url) string": lambda url: url.value.host,
+        ".getHostname(url) string": lambda url: url.value.hostname,
+        ".getPort(url) string": lambda url: url.value.port,
+        ".getQuery(url) map<string,list<string>>": lambda url: parse_qs(url.value.query, True),
+    },
+    31: {
+        **parsers("ip", "isIP", _ip),
+        **parsers("cidr", "isCIDR", _cidr),
+        "ip.isCanonical(string) bool": lambda text: str(required(_ip(text), "not a valid ip").value) == text,
+        ".containsIP(cidr, ip) bool": _contains_ip,
+        ".containsIP(cidr, string) bool": _contains_ip,
+        ".containsCIDR(cidr, cidr) bool": _contains_cidr,
+        ".containsCIDR(cidr, string) bool": _contains_cidr,
+        ".masked(cidr) cidr": lambda cidr: Opaque("cidr", (_network(cidr).network_address, cidr.value[1])),
+        "string(ip) string": lambda ip: str(ip.value),
+        ".family(ip) int": lambda ip: ip.value.version,
+        ".isUnspecified(ip) bool": lambda ip: ip.value.is_unspecified,
+        ".isLoopback(ip) bool": lambda ip: ip.value.is_loopback,
+        ".isLinkLocalUnicast(ip) bool": lambda ip: ip.value.is_link_local,
+        ".isLinkLocalMulticast(ip) bool": _is_link_local_multicast,
+        ".isGlobalUnicast(ip) bool": _is_global_unicast,
+        "string(cidr) string": lambda cidr: f"{cidr.value[0]}/{cidr.value[1]}",
+        ".ip(cidr) ip": lambda cidr: Opaque("ip", cidr.value[0]),
+        ".prefixLength(cidr) int": lambda cidr: cidr.value[1],
+    },
+}

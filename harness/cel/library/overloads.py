@@ -10,12 +10,13 @@ from harness.cel.values import EvaluationError, Unsupported
 
 T = TypeVar("T")
 Implementation = Callable[..., Any]
+OverloadTable = Mapping[int, Mapping[str, Implementation | None]]
+"""This maps a minor version to the overloads that it adds: `.trim(string) string`. A dot marks a method."""
 MAX_VALUE_SIZE = 4 * 2**20
 
 
 @dataclass(frozen=True)
 class Overload:
-    function: str
     signature: str
     run: Implementation | None
     """It is None for a function that we can type but not evaluate."""
@@ -26,11 +27,6 @@ class Overload:
     def types(self) -> tuple[CelType, ...]:
         """Return the types of the parameters, then that of the result."""
         return read_types(self.signature)
-
-
-def table(rows: Mapping[str, Implementation | None], since: int = 0) -> list[Overload]:
-    """Return overloads for rows such as `.split(string, string) list<string>`; a dot marks a method."""
-    return [Overload(row.partition("(")[0], row.partition("(")[2], run, since) for row, run in rows.items()]
 
 
 def required(value: T | None, cause: str) -> T:

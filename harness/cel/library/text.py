@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from harness.cel.cost import CALL_LIMIT, match_cost
-from harness.cel.library.overloads import reserve, table
+from harness.cel.library.overloads import OverloadTable, reserve
 from harness.cel.values import EvaluationError, Unsupported, type_name
 from harness.gocompat.regex import BadRegex, RegexTooLarge, affordable_regex
 
@@ -97,38 +97,36 @@ def _quote(text: str) -> str:
     return '"' + text.translate(_QUOTED) + '"'
 
 
-OVERLOADS = [
-    *table(
-        {
-            "_+_(string, string) string": operator.add,
-            "_+_(bytes, bytes) bytes": operator.add,
-            ".contains(string, string) bool": operator.contains,
-            ".startsWith(string, string) bool": str.startswith,
-            ".endsWith(string, string) bool": str.endswith,
-            ".matches(string, string) bool": _matches,
-            "matches(string, string) bool": _matches,
-            ".find(string, string) string": _find,
-            ".findAll(string, string) list<string>": _find_all,
-            ".findAll(string, string, int) list<string>": _find_all,
-            ".charAt(string, int) string": lambda text, at: _substring(text, at)[:1],
-            ".indexOf(string, string) int": str.find,
-            ".indexOf(string, string, int) int": lambda text, part, at: text.find(part, _offset(text, at)),
-            ".lastIndexOf(string, string) int": str.rfind,
-            ".lastIndexOf(string, string, int) int": (
-                lambda text, part, at: text.rfind(part, 0, _offset(text, at) + len(part))
-            ),
-            ".lowerAscii(string) string": lambda text: text.encode().lower().decode(),
-            ".upperAscii(string) string": lambda text: text.encode().upper().decode(),
-            ".replace(string, string, string) string": _replace,
-            ".replace(string, string, string, int) string": _replace,
-            ".split(string, string) list<string>": _split,
-            ".split(string, string, int) list<string>": _split,
-            ".substring(string, int) string": _substring,
-            ".substring(string, int, int) string": _substring,
-            ".trim(string) string": str.strip,
-            ".join(list<string>) string": _join,
-            ".join(list<string>, string) string": _join,
-        }
-    ),
-    *table({".format(string, list) string": _format, "strings.quote(string) string": _quote}, since=30),
-]
+OVERLOADS: OverloadTable = {
+    0: {
+        "_+_(string, string) string": operator.add,
+        "_+_(bytes, bytes) bytes": operator.add,
+        ".contains(string, string) bool": operator.contains,
+        ".startsWith(string, string) bool": str.startswith,
+        ".endsWith(string, string) bool": str.endswith,
+        ".matches(string, string) bool": _matches,
+        "matches(string, string) bool": _matches,
+        ".find(string, string) string": _find,
+        ".findAll(string, string) list<string>": _find_all,
+        ".findAll(string, string, int) list<string>": _find_all,
+        ".charAt(string, int) string": lambda text, at: _substring(text, at)[:1],
+        ".indexOf(string, string) int": str.find,
+        ".indexOf(string, string, int) int": lambda text, part, at: text.find(part, _offset(text, at)),
+        ".lastIndexOf(string, string) int": str.rfind,
+        ".lastIndexOf(string, string, int) int": (
+            lambda text, part, at: text.rfind(part, 0, _offset(text, at) + len(part))
+        ),
+        ".lowerAscii(string) string": lambda text: text.encode().lower().decode(),
+        ".upperAscii(string) string": lambda text: text.encode().upper().decode(),
+        ".replace(string, string, string) string": _replace,
+        ".replace(string, string, string, int) string": _replace,
+        ".split(string, string) list<string>": _split,
+        ".split(string, string, int) list<string>": _split,
+        ".substring(string, int) string": _substring,
+        ".substring(string, int, int) string": _substring,
+        ".trim(string) string": str.strip,
+        ".join(list<string>) string": _join,
+        ".join(list<string>, string) string": _join,
+    },
+    30: {".format(string, list) string": _format, "strings.quote(string) string": _quote},
+}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from harness.cel.library.core import divide, int64
-from harness.cel.library.overloads import required, table
+from harness.cel.library.overloads import OverloadTable, required
 from harness.cel.values import EvaluationError, Opaque, Unsupported
 from harness.gocompat.durations import SECOND, parse_duration
 from harness.gocompat.times import is_time_zone, parse_time, time_zone
@@ -63,8 +63,8 @@ def _in_units(unit: int) -> Callable[[Opaque], int]:
     return lambda length: divide(length.value, unit)
 
 
-OVERLOADS = table(
-    {
+OVERLOADS: OverloadTable = {
+    0: {
         "duration(string) duration": lambda text: duration(required(parse_duration(text), "not a duration")),
         "duration(duration) duration": lambda length: length,
         "duration(int) duration": None,
@@ -87,5 +87,5 @@ OVERLOADS = table(
             for name, read in _PARTS.items()
             for zone in ("", ", string")
         },
-    }
-)
+    },
+}
