@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable
-from ipaddress import ip_address
 
 from harness.gocompat.durations import SECOND, parse_duration
 from harness.gocompat.names import is_dns_label, is_dns_subdomain
 from harness.gocompat.times import parse_time
-from harness.gocompat.urls import parse_request_uri
+from harness.gocompat.urls import parse_cidr, parse_ip, parse_request_uri
 
 _DURATION_TERM = re.compile(r"(?<![0-9])([0-9]+)\s*([A-Za-z\N{MICRO SIGN}]+)")
 _DURATION_UNITS = [
@@ -45,21 +44,6 @@ def _matching(pattern: str) -> Callable[[str], object]:
 
 def _uuid(version: str = _HEX, variant: str = _HEX) -> Callable[[str], object]:
     return _matching(rf"{_HEX}{{8}}-?{_HEX}{{4}}-?{version}{_HEX}{{3}}-?{variant}{_HEX}{{3}}-?{_HEX}{{12}}")
-
-
-def _address_bits(text: str, padded: bool = True) -> int:
-    """Return the bits in an IP address, or 0 if it is none. `padded` allows leading zeros."""
-    try:
-        bare = re.sub(r"(?<![^.:])0+(?=[0-9a-fA-F])", "", text) if padded else text
-        return 0 if "%" in text else ip_address(bare).max_prefixlen
-    except ValueError:
-        return 0
-
-
-def _is_cidr(text: str) -> bool:
-    address, _, length = text.partition("/")
-    bits = _address_bits(address)
-    return bool(bits and re.fullmatch(r"[0-9]{1,9}", length) and int(length) <= bits)
 
 
 def _is_date(text: str) -> bool:
@@ -113,7 +97,7 @@ def _is_mac(text: str) -> bool:
 _FORMATS: dict[str, Callable[[str], object]] = {
     "bsonobjectid": _matching(f"{_HEX}{{24}}"),
     "byte": _matching(r"(?:[A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2}(?:==|[A-Za-z0-9+/]=|[A-Za-z0-9+/]{2})"),
-    "cidr": _is_cidr,
+    "cidr": parse_cidr,
     "creditcard": _is_card_number,
     "date": _is_date,
     "datetime": _is_date_time,
@@ -121,8 +105,8 @@ _FORMATS: dict[str, Callable[[str], object]] = {
     "email": _is_email,
     "hexcolor": _matching(f"#?(?:{_HEX}{{3}}){{1,2}}"),
     "hostname": _is_hostname,
-    "ipv4": lambda text: "." in text and _address_bits(text),
-    "ipv6": lambda text: ":" in text and _address_bits(text, padded=False),
+    "ipv4": lambda text: "." in text and parse_ip(text),
+    "ipv6": lambda text: ":" in text and parse_ip(text, padded=False),
     "isbn": lambda text: _is_isbn(text, (10, 13)),
     "isbn10": lambda text: _is_isbn(text, (10,)),
     "isbn13": lambda text: _is_isbn(text, (13,)),

@@ -1,9 +1,7 @@
 """Defines the forms that Kubernetes demands of names, keys and label values."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -16,10 +14,6 @@ class Syntax:
     """This describes the pattern in words."""
     max_length: int | None = None
 
-    @cached_property
-    def _matches(self) -> Callable[[str], object]:
-        return re.compile(self.pattern, re.DOTALL).fullmatch
-
     def __call__(self, value: object) -> bool:
         return isinstance(value, str) and self.problem(value) is None
 
@@ -27,7 +21,8 @@ class Syntax:
         """Return why `text` lacks this form, as words to put after it in a message, or None."""
         if self.max_length is not None and len(text) > self.max_length:
             return f"is {len(text)} characters long, and {self.title} may have at most {self.max_length}"
-        return None if self._matches(text) else f"is not {self.title}: {self.advice}"
+        matches = re.fullmatch(self.pattern, text, re.DOTALL)
+        return None if matches else f"is not {self.title}: {self.advice}"
 
 
 _ENDS = "starting and ending with a letter or digit"
@@ -81,3 +76,8 @@ is_path_segment = Syntax(
 def generated_name(prefix: str) -> str:
     """Return a name like those that the server makes from a `generateName`."""
     return prefix[:58] + "x" * 5
+
+
+def as_prefix(name: str) -> str:
+    """Return a name prefix as the server validates it, which overlooks a final dash and the letter before."""
+    return name[:-2] + "a" if len(name) > 1 and name.endswith("-") else name

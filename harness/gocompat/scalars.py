@@ -2,6 +2,7 @@
 
 import math
 import re
+from decimal import Decimal
 from functools import lru_cache
 
 Scalar = str | int | float | bool | None
@@ -18,6 +19,11 @@ _WORDS: dict[str, Scalar] = {
     **dict.fromkeys([".nan", ".NaN", ".NAN"], math.nan),
     **{f"{sign}.{word}": float(f"{sign}inf") for sign in ("", "+", "-") for word in _spellings("inf")},
 }
+BOOLEANS = {
+    **dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True),
+    **dict.fromkeys(("0", "f", "F", "false", "False", "FALSE"), False),
+}
+"""Go's strconv.ParseBool accepts these words."""
 _INTEGER = re.compile(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|0[bB]([01]+)|0[oO]?([0-7]+)|(0|[1-9][0-9]*))")
 _BASES = (16, 2, 8, 10)
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
@@ -48,3 +54,11 @@ def _number(text: str) -> Scalar:
 def as_key(value: str | int | float | bool) -> str:
     """Return the JSON key that a scalar map key becomes."""
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def float_text(number: float) -> str:
+    """Format a finite number as Go's `%v` does."""
+    exact = Decimal(repr(number)).normalize()
+    if -4 <= exact.adjusted() < 6:
+        return f"{exact:f}"
+    return f"{exact.scaleb(-exact.adjusted()):f}e{exact.adjusted():+03d}"

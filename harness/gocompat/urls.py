@@ -1,6 +1,7 @@
-"""Parses absolute URLs and paths as Go's url.ParseRequestURI does."""
+"""Parses URLs as Go's url.ParseRequestURI does, and IP addresses and ranges as Kubernetes does."""
 
 import re
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import NamedTuple
 
 _SCHEME = re.compile(r"([A-Za-z][-+.A-Za-z0-9]*):")
@@ -40,3 +41,26 @@ def parse_request_uri(text: str) -> Url | None:
     if not _HOST.fullmatch(host) or not (parts := re.fullmatch(pattern, host)):
         return None
     return Url(scheme, host, parts[1], parts[2] or "", path, query)
+
+
+def parse_ip(text: str, *, padded: bool = True) -> IPv4Address | IPv6Address | None:
+    """Return an IP address or None. `padded` allows leading zeros, and IPv4 mapped into IPv6 is IPv4."""
+    try:
+        address = ip_address(without_leading_zeros(text) if padded else text)
+    except ValueError:
+        return None
+    return None if "%" in text else getattr(address, "ipv4_mapped", None) or address
+
+
+def parse_cidr(text: str) -> IPv4Network | IPv6Network | None:
+    address, _, length = text.partition("/")
+    if parse_ip(address) is None or not re.fullmatch("[0-9]{1,9}", length):
+        return None
+    try:
+        return ip_network(f"{without_leading_zeros(address)}/{int(length)}", strict=False)
+    except ValueError:
+        return None
+
+
+def without_leading_zeros(text: str) -> str:
+    return re.sub(r"(?<![^.:])0+(?=[0-9a-fA-F])", "", text)

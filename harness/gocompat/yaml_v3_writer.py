@@ -3,11 +3,11 @@
 import math
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from functools import cmp_to_key
 from os.path import commonprefix
 from typing import Any
 
+from harness.gocompat.scalars import float_text
 from harness.gocompat.scalars import resolve as resolve_for_json
 from harness.gocompat.yaml_v3 import resolve
 
@@ -110,6 +110,4 @@ def _escape(match: re.Match[str]) -> str:
 def _float(number: float) -> str:
     if not math.isfinite(number):
         return ".nan" if math.isnan(number) else "-.inf" if number < 0 else ".inf"
-    shortest = Decimal(repr(number)).normalize()
-    exponent = shortest.adjusted()
-    return f"{shortest:f}" if -4 <= exponent < 6 else f"{shortest.scaleb(-exponent):f}e{exponent:+03d}"
+    return float_text(number)

@@ -1,6 +1,7 @@
 """Gives the types of the config files that the kubelet and kube-scheduler read, by minor version."""
 
 from functools import cache, cached_property
+from typing import Any
 
 from harness.kube.data import load
 from harness.kube.schemas import Type, type_for
@@ -12,13 +13,10 @@ DURATION = "Duration"
 class _ComponentType(Type):
     @cached_property
     def fields(self) -> dict[str, Type]:
-        rows = _rows(self.id)
-        return {
-            name: _type(self.minor, expression) for minors, name, expression in rows if self.minor in minors
-        }
+        return {name: _type(self.minor, expression) for name, expression in self._rows()}
 
-    def minors_with(self, field: str) -> list[int]:
-        return sorted(minor for minors, name, _ in _rows(self.id) if name == field for minor in minors)
+    def _table(self) -> Any:
+        return load("components")
 
 
 def config_versions(component: str, kind: str) -> dict[str, list[int]]:
@@ -30,12 +28,7 @@ def config_versions(component: str, kind: str) -> dict[str, list[int]]:
 
 def config_type(component: str, minor: int, version: str, kind: str) -> Type | None:
     type_id = f"{component}.{version}.{kind}"
-    return _type(minor, type_id) if any(minor in minors for minors, _, _ in _rows(type_id)) else None
-
-
-def _rows(type_id: str) -> list[tuple[range, str, str]]:
-    rows = (row.split() for row in load("components").get(type_id, ()))
-    return [(range(int(first), int(last) + 1), name, expression) for first, last, name, expression in rows]
+    return _type(minor, type_id) if type_id in load("components") and _type(minor, type_id).fields else None
 
 
 @cache

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from harness.gocompat.scalars import BOOLEANS
 from harness.kube.pods import Container
 from harness.kube.shell import script_index, split_commands
 from harness.model import FieldPath
@@ -16,10 +17,6 @@ MAX_EXPANDED = 128 * 1024
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^)]{0,253})\)")
 _FLAG = re.compile(r"--?([A-Za-z][^=]*)(?:=(.*))?", re.DOTALL)
-_BOOLEANS = {
-    **dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True),
-    **dict.fromkeys(("0", "f", "F", "false", "False", "FALSE"), False),
-}
 
 
 class Word(NamedTuple):
@@ -74,8 +71,8 @@ class CommandLine:
         """Return the items of a comma list, over all its repeats."""
         return comma_items(self.values(name))
 
-    def gates(self, name: str = "feature-gates") -> dict[str, bool]:
-        return feature_gates(self.items(name))
+    def gates(self) -> dict[str, bool]:
+        return feature_gates(self.items("feature-gates"))
 
 
 def comma_items(values: Sequence[str]) -> list[str]:
@@ -85,7 +82,7 @@ def comma_items(values: Sequence[str]) -> list[str]:
 def feature_gates(items: Sequence[str]) -> dict[str, bool]:
     """Return the well-formed `Name=true` items; the last setting of a gate counts."""
     pairs = (item.partition("=") for item in items)
-    return {name.strip(): _BOOLEANS[on.strip()] for name, _, on in pairs if on.strip() in _BOOLEANS}
+    return {name.strip(): BOOLEANS[on.strip()] for name, _, on in pairs if on.strip() in BOOLEANS}
 
 
 def enables(items: Sequence[str], name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 from harness.kube.catalog import entry_for
 from harness.kube.data import load
@@ -46,14 +46,17 @@ class Type:
 
     def minors_with(self, field: str) -> list[int]:
         """Return every minor version in which this type has the field."""
-        rows = (row.split() for row in load("types", self.minor).get(self.id, ()))
-        return sorted(
-            minor for row in rows if row[2] == field for minor in range(int(row[0]), int(row[1]) + 1)
-        )
+        return sorted(minor for minors, row in self._history() if row[0] == field for minor in minors)
 
     def _rows(self) -> list[list[str]]:
-        rows = (row.split() for row in load("types", self.minor).get(self.id, ()))
-        return [row[2:] for row in rows if int(row[0]) <= self.minor <= int(row[1])]
+        return [row for minors, row in self._history() if self.minor in minors]
+
+    def _history(self) -> list[tuple[range, list[str]]]:
+        rows = map(str.split, self._table().get(self.id, ()))
+        return [(range(int(first), int(last) + 1), row) for first, last, *row in rows]
+
+    def _table(self) -> Any:
+        return load("types", self.minor)
 
     def __repr__(self) -> str:
         return f"<Type {self.id or self.shape}>"

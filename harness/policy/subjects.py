@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from harness.kube.embedded import EmbeddedFile, embedded_files
-from harness.kube.pods import Container, Pod, pod_of
+from harness.kube.pods import Container, Pod, pods_in
 from harness.model import FieldPath, Manifest, Release
 from harness.model.paths import dig_map, dig_text, select
 
@@ -23,7 +23,7 @@ def _objects(release: Release) -> list[Subject]:
 
 
 def _pods(release: Release) -> list[Subject]:
-    pods = filter(None, map(pod_of, release.manifests))
+    pods = pods_in(release.manifests)
     return [Subject(pod.owner, pod.path, dig_map(pod.owner.body, *pod.path), pod) for pod in pods]
 
 

@@ -15,12 +15,11 @@ from harness.policy.functions import IMAGE, INT, LIST, MAP, TEXT, TEXTS, image, 
 from harness.policy.subjects import Subject, previous_subject, subjects
 
 
-def _objects(release: Release) -> list[Json]:
-    return [without_nulls(manifest.body) for manifest in release.manifests]
-
-
 def _bodies(scope: str) -> Callable[[Release], list[Json]]:
     return lambda release: [without_nulls(subject.body) for subject in subjects(release, scope)]
+
+
+_objects = _bodies("object")
 
 
 def _apis(release: Release) -> list[str]:

@@ -44,12 +44,12 @@ def code(text: str) -> str:
     return f"{ticks}{pad}{text}{pad}{ticks}"
 
 
-def code_block(lines: Iterable[str], most: int, language: str = "diff") -> str:
+def code_block(lines: Iterable[str], most: int) -> str:
     every = list(lines)
     text = "\n".join(map(_line, every[:most]))
     fence = "`" * max(3, _longest_ticks(text) + 1)
     rest = f"\n_{len(every) - most:,} more lines are left out._\n" if len(every) > most else ""
-    return f"{fence}{language}\n{text}\n{fence}\n{rest}"
+    return f"{fence}diff\n{text}\n{fence}\n{rest}"
 
 
 def collapsible(label: str, subject: str, body: str, *, shown: bool = False) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice, takewhile
+from itertools import islice
+from os.path import commonprefix
 
 # Searches for a likely target look at no more candidates than this, so that rules stay linear.
 MAX_CANDIDATES = 60
@@ -30,9 +31,9 @@ def is_typo(written: str, meant: str) -> bool:
 
 
 def _one_edit_apart(first: str, second: str) -> bool:
-    start = _shared_start(first, second)
+    start = len(commonprefix([first, second]))  # noqa: RUF071
     first, second = first[start:][::-1], second[start:][::-1]
-    end = _shared_start(first, second)
+    end = len(commonprefix([first, second]))  # noqa: RUF071
     first, second = first[end:], second[end:]
     if any(map(str.isdigit, first + second)):
         return False
@@ -58,7 +59,3 @@ def listing(names: Iterable[object], most: int = 6) -> str:
     """Join the first few names for a message."""
     shown = [str(name) for name in islice(names, most + 1)]
     return ", ".join(shown[:most]) + (", ..." if shown[most:] else "") or "none"
-
-
-def _shared_start(first: str, second: str) -> int:
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))

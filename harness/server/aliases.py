@@ -8,6 +8,7 @@ import json
 import re
 from typing import Any
 
+from harness.kube.crds import defined_kind
 from harness.model import Json
 from harness.model.paths import dig, dig_list, dig_map, dig_text
 
@@ -25,10 +26,7 @@ def without_prefix(text: str) -> str:
 def definition_of(body: Json, crds: list[Json]) -> Json | None:
     """Return the first of `crds` that defines the object's kind."""
     wanted = dig_text(body, "apiVersion").rpartition("/")[0], body.get("kind")
-    return next(
-        (crd for crd in crds if (dig(crd, "spec", "group"), dig(crd, "spec", "names", "kind")) == wanted),
-        None,
-    )
+    return next((crd for crd in crds if defined_kind(crd) == wanted), None)
 
 
 def aliased_crd(crd: Json, prefix: str) -> Json:

@@ -5,6 +5,7 @@ import secrets
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from urllib.parse import quote
 
 from harness.kube.crds import CRD_GROUP
@@ -46,7 +47,7 @@ class Judge:
 
     def __init__(self, address: Address) -> None:
         self.client = Client(address)
-        self._resources: dict[str, dict[str, Json]] = {}
+        self._served = cache(partial(served_kinds, self.client))
         self._definitions: dict[str, Verdict] = {}
 
     def create(
@@ -141,11 +142,6 @@ class Judge:
             return Verdict((Cause("apiVersion", message, NOT_SERVED),)), prefix
         namespace = dig_text(body, "metadata", "namespace") or namespace
         return collection_url(prefix + api_version, resource, namespace), prefix
-
-    def _served(self, api_version: str) -> dict[str, Json]:
-        if api_version not in self._resources:
-            self._resources[api_version] = served_kinds(self.client, api_version)
-        return self._resources[api_version]
 
     def _define(self, crd: Json) -> Verdict:
         """Store a CRD, unless another judge has, and wait until its kind is served."""

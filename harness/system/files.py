@@ -29,8 +29,6 @@ def label(path: Path) -> str:
 
 @lru_cache(maxsize=4096)
 def _label(path: str, working: str) -> str:
-    if os.path.normpath(path) == path and path.startswith(working + os.sep):
-        return path[len(working) + 1 :].replace(os.sep, "/")  # Nearly every path, at a tenth of the cost.
     full = absolute(Path(working, path))
     related = full.parts[:2] == Path(working).parts[:2]
     return (os.path.relpath(full, working) if related else str(full)).replace(os.sep, "/")

@@ -80,6 +80,4 @@ class Store:
 
 
 def _checksum(key: str, payload: bytes) -> bytes:
-    checksum = hashlib.sha256(key.encode())
-    checksum.update(payload)
-    return checksum.digest()
+    return hashlib.sha256(key.encode() + payload).digest()

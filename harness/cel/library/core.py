@@ -19,13 +19,10 @@ from harness.cel.values import (
     some,
     type_name,
 )
+from harness.gocompat.scalars import BOOLEANS
 
 ORDERED = (*NUMBERS, "bool", "string", "bytes", "duration", "timestamp")
 _ORDERINGS = {"_<_": operator.lt, "_<=_": operator.le, "_>_": operator.gt, "_>=_": operator.ge}
-_BOOLEANS = {
-    **dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True),
-    **dict.fromkeys(("0", "f", "F", "false", "False", "FALSE"), False),
-}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,400}")
 _DOUBLE = re.compile(r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf|infinity|nan)", re.I)
 
@@ -131,7 +128,7 @@ OVERLOADS: OverloadTable = {
         **{f"double({number}) double": float for number in NUMBERS},
         "double(string) double": _double,
         "bool(bool) bool": _same,
-        "bool(string) bool": lambda text: required(_BOOLEANS.get(text), "the string is not a boolean"),
+        "bool(string) bool": lambda text: required(BOOLEANS.get(text), "the string is not a boolean"),
         "bytes(bytes) bytes": _same,
         "bytes(string) bytes": str.encode,
         "string(string) string": _same,

@@ -64,7 +64,7 @@ def _semver(text: str, normalize: bool = False) -> Opaque | None:
 
 
 def _prefix_of(syntax: names.Syntax) -> Callable[[str], bool]:
-    return lambda text: syntax(text[:-2] + "a" if len(text) > 1 and text.endswith("-") else text)
+    return lambda text: syntax(names.as_prefix(text))
 
 
 _FORMATS: dict[str, Callable[[str], bool]] = {

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from harness.model import format_path
 from harness.rules.api import ids
 from harness.rules.api.node import FieldFault, Node, NodeCheck, listed, quoted
-from harness.rules.api.table import Condition, first_faults
+from harness.rules.api.table import Condition, in_turn
 from harness.rules.api.values import required
 
 
@@ -59,8 +59,7 @@ def at_least_one(*fields: str, called: str | None = None) -> NodeCheck:
 
 
 def exactly_one(*fields: str, called: str | None = None) -> NodeCheck:
-    both = at_least_one(*fields, called=called), at_most_one(*fields)
-    return lambda node: first_faults(node, both)
+    return in_turn(at_least_one(*fields, called=called), at_most_one(*fields))
 
 
 def not_above(lower: str, upper: str) -> NodeCheck:

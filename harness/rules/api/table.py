@@ -33,6 +33,11 @@ def first_faults(node: Node, checks: Iterable[NodeCheck]) -> list[FieldFault]:
     return []
 
 
+def in_turn(*checks: NodeCheck) -> NodeCheck:
+    """Apply the checks in order, and stop at the first that finds a fault."""
+    return lambda node: first_faults(node, checks)
+
+
 def each(*checks: NodeCheck) -> NodeCheck:
     """Check every item of a list, or every value of a map."""
     return lambda node: (fault for item in node for fault in first_faults(item, checks))

@@ -9,7 +9,7 @@ from harness.gocompat.quantity import parse_quantity
 from harness.model.spelling import did_you_mean
 from harness.rules.api import ids
 from harness.rules.api.node import FieldFault, Node, NodeCheck, listed, quoted
-from harness.rules.api.table import each, first_faults, keys
+from harness.rules.api.table import each, first_faults, in_turn, keys
 from harness.rules.rule import Rule
 
 MAX_INT32 = 2**31 - 1
@@ -89,11 +89,6 @@ def number_or(number: NodeCheck, text: NodeCheck) -> NodeCheck:
     return lambda node: (text if isinstance(node.value, str) else number)(node)
 
 
-def as_prefix(name: str) -> str:
-    """Return a name prefix as the server validates it, which overlooks a final dash and the letter before."""
-    return name[:-2] + "a" if len(name) > 1 and name.endswith("-") else name
-
-
 def percent_or_number(value: int | str | None) -> int:
     return int(str(value)[:-1][:100]) if _PERCENT(value) else value if isinstance(value, int) else 0
 
@@ -134,14 +129,8 @@ no_backsteps = must(ids.INVALID_PATH, lambda path: ".." not in path.split("/"), 
 absolute_path = must(ids.INVALID_PATH, lambda path: path.startswith("/"), "must start with '/'")
 _relative = must(ids.INVALID_PATH, lambda path: not path.startswith("/"), "must be relative: drop the '/'")
 _not_reserved = must(ids.INVALID_PATH, lambda path: not path.startswith(".."), "may not start with '..'")
-
-
-def descending_path(node: Node) -> list[FieldFault]:
-    return first_faults(node, (_relative, no_backsteps))
-
-
-def file_in_volume(node: Node) -> list[FieldFault]:
-    return first_faults(node, (descending_path, _not_reserved))
+descending_path = in_turn(_relative, no_backsteps)
+file_in_volume = in_turn(descending_path, _not_reserved)
 
 
 _DOMAIN_PATH = Syntax(

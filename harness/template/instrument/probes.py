@@ -16,7 +16,17 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from harness.model.coverage import FILE_OFFSET
 from harness.template.instrument.branches import can_skip
 from harness.template.syntax.pipelines import TOKEN, unquote
-from harness.template.syntax.tree import Action, Call, Comment, Control, Define, Node, Tag, Template, Text
+from harness.template.syntax.tree import (
+    Action,
+    Call,
+    Control,
+    Define,
+    Node,
+    Tag,
+    Template,
+    Text,
+    prints_nothing,
+)
 
 MARK = "helm-harness-coverage:"
 
@@ -60,7 +70,7 @@ REPORTER = (
 def with_probes(template: Template, named: Collection[str], number: Callable[[int, bool], int]) -> str:
     """Return the template's text with probes. `named` lists all defines, and `number` numbers a branch."""
     rewriter = _Rewriter(template.text, named, number)
-    runs = not all(_prints_nothing(node) for node in template.body)
+    runs = not all(prints_nothing(node) for node in template.body)
     if runs:
         rewriter.parts += _TAKE_LOG, rewriter.probe(FILE_OFFSET)
     rewriter.rewrite(template.body)
@@ -68,12 +78,6 @@ def with_probes(template: Template, named: Collection[str], number: Callable[[in
     if runs:
         rewriter.parts.append(" {{- " + _PARK[2:] if template.text.endswith("{") else _PARK)
     return "".join(rewriter.parts)
-
-
-def _prints_nothing(node: Node) -> bool:
-    if isinstance(node, Define):
-        return node.keyword == "define"
-    return isinstance(node, Comment) or (isinstance(node, Text) and node.text.isspace())
 
 
 def _trimmed(tags: str, left: bool = False, right: bool = False) -> str:
@@ -147,7 +151,7 @@ class _Rewriter:
         def opening(name: str) -> str:
             return "{{" + f"{define.keyword} {name}{' .' * block}" + "}}"
 
-        if all(_prints_nothing(node) for node in define.body):
+        if all(prints_nothing(node) for node in define.body):
             # Go lets a blank definition give way to any other, so both must stay blank.
             blank = "".join(node.text for node in define.body if isinstance(node, Text))
             start, end, real = "", "", blank

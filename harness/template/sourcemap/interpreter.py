@@ -28,7 +28,7 @@ from harness.template.sourcemap.traced_values import (
     pieces_of,
     wrap,
 )
-from harness.template.syntax.tree import Arm, Comment, Node, TemplateSyntaxError, Text, parse
+from harness.template.syntax.tree import Arm, Node, TemplateSyntaxError, Text, parse, prints_nothing
 
 
 class _FileSource(NamedTuple):
@@ -97,10 +97,7 @@ class Interpreter:
     def _add_defines(self, chart: ChartSource, name: str) -> None:
         with suppress(TemplateSyntaxError):
             for define in parse(chart.text(name)).defines:
-                blank = all(
-                    isinstance(n, Comment) or (isinstance(n, Text) and n.text.isspace()) for n in define.body
-                )
-                if not blank or define.name not in self._named:
+                if not all(map(prints_nothing, define.body)) or define.name not in self._named:
                     self._named[define.name] = _Body(chart, name, define.body)
 
     def outputs(self, file: str) -> list[list[Piece]]:

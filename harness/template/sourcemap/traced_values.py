@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import accumulate
 from os.path import commonprefix
 from typing import Any, NamedTuple
 
+from harness.gocompat.scalars import float_text
 from harness.model import ChartSource, FieldPath
 from harness.template.sourcemap.budget import Budget
 
@@ -73,7 +73,6 @@ class HelmObject:
     """Stands for one of Helm's built-in objects, such as `.Files`."""
 
     fields: dict[str, Value]
-    text: str = ANY_TEXT
     items: dict[str, Value] | None = None
 
 
@@ -163,19 +162,12 @@ def go_format(data: Any) -> str:
     return "<nil>" if data is None else str(data).lower()
 
 
-def float_text(number: float) -> str:
-    exact = Decimal(repr(number)).normalize()
-    if -4 <= exact.adjusted() < 6:
-        return f"{exact:f}"
-    return f"{exact.scaleb(-exact.adjusted()):f}e{exact.adjusted():+03d}"
-
-
 def text_of(value: Value) -> str:
     data = value.data
     if type(data) is str:
         return data
     try:
-        return data.text if type(data) is HelmObject else go_format(plain(value))
+        return go_format(plain(value))
     except Undecidable:
         return ANY_TEXT
 

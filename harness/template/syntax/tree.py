@@ -225,3 +225,9 @@ class _Builder:
             section = self.open[-1][0]
             raise TemplateSyntaxError(f"this {section.keyword} has no {{{{ end }}}}", section.line)
         return self.template
+
+
+def prints_nothing(node: Node) -> bool:
+    if isinstance(node, Define):
+        return node.keyword == "define"
+    return isinstance(node, Comment) or (isinstance(node, Text) and node.text.isspace())

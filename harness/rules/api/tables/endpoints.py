@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from harness.gocompat import names
+from harness.gocompat.urls import parse_ip
 from harness.rules.api import ids
-from harness.rules.api.addresses import parse_ip, routable_ip
+from harness.rules.api.addresses import routable_ip
 from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import at_least_one, unique
 from harness.rules.api.table import each, of

@@ -8,12 +8,12 @@ from harness.gocompat import names
 from harness.gocompat.names import Syntax
 from harness.gocompat.quantity import parse_quantity
 from harness.rules.api import ids
+from harness.rules.api.amounts import CONTAINER_RESOURCES
 from harness.rules.api.node import FieldFault, Node, listed
 from harness.rules.api.relations import at_most_one, exactly_one
 from harness.rules.api.table import of
 from harness.rules.api.tables.metadata import annotation_key
 from harness.rules.api.values import (
-    as_prefix,
     config_key,
     dns_label,
     dns_subdomain,
@@ -37,9 +37,7 @@ _IDENTITY = ("metadata.name", "metadata.namespace", "metadata.uid")
 _VOLUME_FIELDS = (*_IDENTITY, "metadata.labels", "metadata.annotations")
 _VARIABLE_FIELDS = (*_IDENTITY, "spec.nodeName", "spec.serviceAccountName", "status.hostIP", "status.podIP")
 _ONE_KEY = {"metadata.labels": label_key, "metadata.annotations": annotation_key}
-_RESOURCES = [
-    f"{bound}.{name}" for bound in ("limits", "requests") for name in ("cpu", "memory", "ephemeral-storage")
-]
+_RESOURCES = [f"{bound}.{name}" for bound in ("limits", "requests") for name in CONTAINER_RESOURCES]
 _CPU_DIVISORS = ("1", "1m")
 _BYTE_DIVISORS = ("1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei")
 
@@ -84,7 +82,7 @@ TABLE = (
     of("core.EnvFromSource", exactly_one("configMapRef", "secretRef"), prefix=_variable_name),
     of(
         "core.ConfigMapEnvSource core.SecretEnvSource",
-        name=(required, form(names.is_dns_subdomain, read=as_prefix)),
+        name=(required, form(names.is_dns_subdomain, read=names.as_prefix)),
     ),
     of(
         "core.ConfigMapKeySelector core.SecretKeySelector",

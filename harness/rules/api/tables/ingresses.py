@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from harness.gocompat import names
+from harness.gocompat.urls import parse_ip
 from harness.rules.api import ids
-from harness.rules.api.addresses import parse_ip
 from harness.rules.api.node import FieldFault, Node, quoted
 from harness.rules.api.relations import at_least_one, at_most_one, exactly_one, needs, never_when, requires
 from harness.rules.api.table import Condition, at, is_, of, since, version_is, when

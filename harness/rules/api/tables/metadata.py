@@ -9,7 +9,7 @@ from harness.rules.api import ids
 from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import requires
 from harness.rules.api.table import Condition, at, each, first_faults, keys, of, when
-from harness.rules.api.values import as_prefix, byte_length, form, labels, must, qualified_name
+from harness.rules.api.values import byte_length, form, labels, must, qualified_name
 
 _MOST_ANNOTATION_BYTES = 256 * 1024
 _STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
@@ -54,9 +54,9 @@ def _name(metadata: Node) -> Iterator[FieldFault]:
             yield name.fault(ids.REQUIRED, f"the {metadata.kind} has no name")
         return
     if prefix:
-        yield from form(syntax, read=(lambda text: text + "x") if syntax.max_length is None else as_prefix)(
-            prefix
-        )
+        yield from form(
+            syntax, read=(lambda text: text + "x") if syntax.max_length is None else names.as_prefix
+        )(prefix)
     yield from form(syntax)(name)
 
 

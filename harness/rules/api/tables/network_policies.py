@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from harness.gocompat.urls import parse_cidr
 from harness.rules.api import ids
-from harness.rules.api.addresses import cidr, parse_cidr
+from harness.rules.api.addresses import cidr
 from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import at_least_one, never_when, only_when
 from harness.rules.api.table import Condition, each, has, of, when

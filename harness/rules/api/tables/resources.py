@@ -16,7 +16,7 @@ from harness.rules.api.amounts import (
 )
 from harness.rules.api.node import FieldFault, Node, quoted
 from harness.rules.api.relations import exactly_one, repeats, requires, unique
-from harness.rules.api.table import at, each, first_faults, in_pods, keys, of, since
+from harness.rules.api.table import at, each, in_pods, in_turn, keys, of, since
 from harness.rules.api.values import dns_label, dns_subdomain, forbidden, must, required
 
 
@@ -28,11 +28,7 @@ def _whole_pages(node: Node) -> Iterator[FieldFault]:
             yield node.fault(ids.INVALID_RESOURCE, f"{node} is not a whole number of pages of that size")
 
 
-_RESOURCE_LIST = keys(container_resource_name), each(resource_amount, since(22, _whole_pages))
-
-
-def _list(node: Node) -> list[FieldFault]:
-    return first_faults(node, _RESOURCE_LIST)
+_list = in_turn(keys(container_resource_name), each(resource_amount, since(22, _whole_pages)))
 
 
 def _pages_need_company(*lists: Node) -> Iterator[FieldFault]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from harness.lifecycle.builtin import SYSTEM_PRIORITIES
 from harness.rules.api import ids
 from harness.rules.api.addresses import cidr
 from harness.rules.api.node import FieldFault, Node
@@ -20,7 +21,6 @@ from harness.rules.api.values import (
     required,
 )
 
-_SYSTEM_CLASSES = {"system-node-critical": 2_000_001_000, "system-cluster-critical": 2_000_000_000}
 _HIGHEST_USER_PRIORITY = 1_000_000_000
 _TAKES_A_VALUE = Condition(lambda node: node.get("operator", "Equal") == "Equal", "operator is Equal")
 
@@ -70,7 +70,7 @@ def _priority(priority_class: Node) -> Iterator[FieldFault]:
     if not (name.value or "").startswith("system-"):
         if value.value > _HIGHEST_USER_PRIORITY:
             yield value.fault(ids.OUT_OF_RANGE, f"{value} must be at most {_HIGHEST_USER_PRIORITY}")
-    elif _SYSTEM_CLASSES.get(name.value) != value.value or priority_class.get("globalDefault"):
+    elif SYSTEM_PRIORITIES.get(name.value) != value.value or priority_class.get("globalDefault"):
         yield name.fault(
             ids.INVALID_NAME, f"{name} starts with 'system-', which is reserved", "change the name"
         )

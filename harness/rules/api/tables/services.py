@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from harness.gocompat import names
+from harness.gocompat.urls import parse_ip
 from harness.kube.defaults.computed import is_externally_accessible
 from harness.rules.api import ids
-from harness.rules.api.addresses import cidr, ip, parse_ip, routable_ip
+from harness.rules.api.addresses import cidr, ip, routable_ip
 from harness.rules.api.node import FieldFault, Node
 from harness.rules.api.relations import distinct, needs, never_when, only_when, unique
 from harness.rules.api.table import Condition, at, before, each, is_, of, when

@@ -7,7 +7,7 @@ from harness.gocompat.names import Syntax
 from harness.rules.api import ids
 from harness.rules.api.node import FieldFault, Node, NodeCheck
 from harness.rules.api.relations import exactly_one, needs, requires
-from harness.rules.api.table import at, before, first_faults, has, is_, is_not, keys, of, when
+from harness.rules.api.table import at, before, has, in_turn, is_, is_not, keys, of, when
 from harness.rules.api.values import (
     absolute_path,
     at_most,
@@ -53,10 +53,7 @@ _not_reserved = must(
     lambda key: not f".{key.partition('/')[0].lower()}".endswith((".kubernetes.io", ".k8s.io")),
     "is in a reserved domain",
 )
-
-
-def driver_name(node: Node) -> list[FieldFault]:
-    return first_faults(node, (at_most(63), _any_case_subdomain))
+driver_name = in_turn(at_most(63), _any_case_subdomain)
 
 
 def _interface_name(source: Node) -> Iterator[FieldFault]:
