@@ -32,7 +32,7 @@ class Relay:
     ) -> Generator[None, Any, Any]:
         report = yield
         if call.when == "call" and (OUTCOME in item.stash or SNAPSHOTS in item.stash):
-            from harness.pytest_plugin.worker_result import pack
+            from harness.pytest_plugin.run import pack
 
             found = item.stash.get(OUTCOME, None), item.stash.get(SNAPSHOTS, {})
             setattr(

@@ -1,9 +1,15 @@
 """Runs the cases and suites of one harness.yaml for pytest: one at a time, and in any process."""
 
+import base64
+import os
+import pickle
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
+
+import pytest
 
 from harness.commands.check import check_steps, make_report
 from harness.commands.unittest import configured_runner
@@ -98,3 +104,27 @@ class PytestRun:
             # The config's threshold is for a run of everything.
             report = replace(report, min_coverage=self.session.options.min_coverage)
         return replace(report, notes=(*report.notes, *runner.save_snapshots(done)))
+
+
+class WorkerResult(NamedTuple):
+    file: str
+    """The test's own. Paths are relative to pytest's root, since a worker's checkout may lie elsewhere."""
+    outcome: ItemResult | None
+    """Of a case; None for a hand-written test."""
+    snapshots: dict[str, str | None]
+    partly_deselected: bool
+    """Whether other tests of its file were deselected."""
+
+
+def pack(
+    item: pytest.Item, outcome: ItemResult | None, used: dict[Path, str | None], *, partly_deselected: bool
+) -> str:
+    root = item.config.rootpath
+    snapshots = {os.path.relpath(path, root): text for path, text in used.items()}
+    received = WorkerResult(os.path.relpath(item.path, root), outcome, snapshots, partly_deselected)
+    return base64.b64encode(pickle.dumps(received)).decode()
+
+
+def unpack(text: str) -> WorkerResult:
+    received: WorkerResult = pickle.loads(base64.b64decode(text))
+    return received

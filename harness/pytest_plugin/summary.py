@@ -12,9 +12,8 @@ from harness.model import Finding, HarnessError
 from harness.model.coverage import Coverage
 from harness.model.results import Report, any_fails
 from harness.plan.config import find_config
-from harness.pytest_plugin.run import ItemResult
+from harness.pytest_plugin.run import ItemResult, WorkerResult, unpack
 from harness.pytest_plugin.sessions import run_for
-from harness.pytest_plugin.worker_result import WorkerResult, unpack
 from harness.report.coverage import coverage_lines
 from harness.report.findings import plain_findings
 from harness.report.output import format_report, save

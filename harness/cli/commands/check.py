@@ -11,8 +11,7 @@ from harness.cli.options import (
     add_run_arguments,
     session_from,
 )
-from harness.cli.output import add_output_arguments, destinations, emit
-from harness.cli.progress import progress_bar
+from harness.cli.output import add_output_arguments, destinations, emit, progress_bar
 from harness.cli.selection import add_selection_arguments, selection_from
 from harness.commands.check import check
 from harness.model import HarnessError

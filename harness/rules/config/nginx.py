@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from harness.kube.embedded import EmbeddedFile, embedded_files, mounts_of
+from harness.languages.fault import describe
 from harness.model import Finding, Release, Severity
-from harness.rules.config.faults import describe
 from harness.rules.rule import Rule, check
 
 NGINX = Rule(

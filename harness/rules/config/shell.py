@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from harness.kube.embedded import EmbeddedFile, embedded_files
 from harness.kube.pods import Container
 from harness.kube.shell import script_index
-from harness.languages.fault import SyntaxFault
+from harness.languages.fault import SyntaxFault, describe
 from harness.model import FieldPath, Finding, Release, Severity
 from harness.model.paths import select
 from harness.rules.causes import once_per_cause
-from harness.rules.config.faults import describe
 from harness.rules.index.workloads import Workloads, command_lines
 from harness.rules.rule import Rule, check
 
