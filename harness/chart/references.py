@@ -1,9 +1,13 @@
-"""Reads the references that name a chart outside the repository: `oci://`, a URL, or a name with `--repo`."""
+"""Reads references to remote charts (`oci://`, a URL, a name with `--repo`), and finds them in a mirror."""
 
 import re
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-from harness.model import Chart, ChartReference
+from harness.chart.discovery import find_charts, load_chart
+from harness.gocompat.semver import satisfies, sort_key
+from harness.model import Chart, ChartReference, HarnessError
 from harness.system.files import label
 
 _URL = re.compile(r"(?:oci|https?)://")
@@ -37,3 +41,21 @@ def remote_chart(origin: ChartReference, home: Path, name: str) -> Chart:
     """Return a chart that is downloaded when it is rendered. `home` is the file that asks for it."""
     path = Path(f"{home}#" + re.sub(r"[/#]", "-", name))
     return Chart(path, ChartReference(label(path)), {"name": origin.name, "version": origin.version}, origin)
+
+
+def find_in_mirror(mirror: Path, wanted: ChartReference) -> Path | None:
+    """Return the newest chart under the folder that has the wanted name and an allowed version."""
+    allowed = []
+    for chart in _charts_in(mirror):
+        with suppress(ValueError):
+            if chart.name == wanted.name and satisfies(chart.version, wanted.version or "*"):
+                allowed.append(chart)
+    newest = max(allowed, key=lambda chart: sort_key(chart.version), default=None)
+    return newest.path if newest else None
+
+
+@cache
+def _charts_in(mirror: Path) -> list[Chart]:
+    if not mirror.is_dir():
+        raise HarnessError("the mirror is not a folder", label(mirror))
+    return [*find_charts(mirror), *map(load_chart, sorted(mirror.rglob("*.tgz")))]

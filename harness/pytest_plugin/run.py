@@ -108,12 +108,12 @@ class PytestRun:
 
 class WorkerResult(NamedTuple):
     file: str
-    """The test's own. Paths are relative to pytest's root, since a worker's checkout may lie elsewhere."""
+    """This is the test's file. Paths are relative to pytest's root, since workers' checkouts may differ."""
     outcome: ItemResult | None
-    """Of a case; None for a hand-written test."""
+    """This is the result of a case, or None for a hand-written test."""
     snapshots: dict[str, str | None]
     partly_deselected: bool
-    """Whether other tests of its file were deselected."""
+    """This is true if other tests of its file were deselected."""
 
 
 def pack(

@@ -1,11 +1,9 @@
 """Defines an overload of a CEL function, and the helpers that tables of overloads are written with."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from harness.cel.types import CelType, read_types
+from harness.cel.types import CelType
 from harness.cel.values import EvaluationError, Unsupported
 
 T = TypeVar("T")
@@ -15,18 +13,13 @@ OverloadTable = Mapping[int, Mapping[str, Implementation | None]]
 MAX_VALUE_SIZE = 4 * 2**20
 
 
-@dataclass(frozen=True)
-class Overload:
-    signature: str
+class Overload(NamedTuple):
+    types: tuple[CelType, ...]
+    """These are the types of the parameters, then that of the result."""
     run: Implementation | None
     """It is None for a function that we can type but not evaluate."""
     since: int
     """This is the first minor version that accepts it in a new CRD."""
-
-    @cached_property
-    def types(self) -> tuple[CelType, ...]:
-        """Return the types of the parameters, then that of the result."""
-        return read_types(self.signature)
 
 
 def required(value: T | None, cause: str) -> T:

@@ -18,7 +18,7 @@ from harness.model import Case, Finding, Severity
 from harness.model.values import SetArgument, Values
 from harness.plan.selection import Selection
 from harness.rules.api.versions import NOT_SERVED
-from harness.rules.lint.renders import INEFFECTIVE_VALUE
+from harness.rules.lint.run import INEFFECTIVE_VALUE
 from harness.rules.rbac.resources import REMOVED
 
 _MAX_NAMED = 12

@@ -13,7 +13,7 @@ from harness.kube.manifests import parse_manifests
 from harness.model import Case, ChartSource, Finding, Release, Severity
 from harness.model.deployer import Tool
 from harness.model.render import FailureKind
-from harness.rules.lint.renders import BARE_CAPABILITIES
+from harness.rules.lint.run import BARE_CAPABILITIES
 from harness.rules.registry import builtin_checks, run_checks
 from harness.system.memoize import memoize
 from harness.template.analysis.conditions import facts

@@ -13,7 +13,7 @@ from harness.model import Case, FieldPath, Finding, HarnessError, Json, Release,
 from harness.model.paths import dig
 from harness.plan.sharing import SharedValues
 from harness.rules.lint.alternatives import lost_settings
-from harness.rules.lint.renders import INEFFECTIVE_VALUE
+from harness.rules.lint.run import INEFFECTIVE_VALUE
 from harness.rules.lint.values import place_of
 from harness.rules.names import listing
 from harness.template.analysis.conditions import EACH

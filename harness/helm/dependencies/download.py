@@ -12,8 +12,7 @@ from pathlib import Path
 
 from harness.chart.dependencies import CHART_NAME
 from harness.chart.files import unpack
-from harness.chart.mirror import find_in_mirror
-from harness.chart.references import without_password
+from harness.chart.references import find_in_mirror, without_password
 from harness.gocompat import yaml
 from harness.helm.dependencies.network import age_of, is_loopback, unreachable
 from harness.helm.program import Helm

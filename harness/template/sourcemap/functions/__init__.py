@@ -1,7 +1,6 @@
 """Implements the template functions that charts commonly use. The result of any other is a hole."""
 
 from collections.abc import Callable
-from typing import Any
 
 from harness.gocompat.regex import RegexTooLarge
 from harness.template.sourcemap.budget import Budget
