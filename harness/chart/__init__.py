@@ -1,1 +1,1 @@
-"""A chart as Helm loads it: its files, values, dependencies and subcharts."""
+"""Models a chart as Helm loads it: its files, values, dependencies and subcharts."""

@@ -38,7 +38,7 @@ def missing_dependency(unavailable: Sequence[UnavailableDependency]) -> MissingD
 
 
 class Dependency(NamedTuple):
-    """One entry of a chart's `dependencies`."""
+    """Describes one entry of the `dependencies` in Chart.yaml."""
 
     name: str
     constraint: str
@@ -48,13 +48,13 @@ class Dependency(NamedTuple):
     condition: str = ""
     tags: tuple[str, ...] = ()
     imports: tuple[tuple[str, str], ...] = ()
-    """For each of its `import-values`, the dotted path in the subchart and the one in the parent."""
+    """Each `import-values` entry is a pair of dotted paths: in the subchart, and in the parent."""
     locked: str = ""
-    """The version in the lock file, unless the chart has outgrown it."""
+    """This is the version in the lock file, or empty if the constraint no longer allows it."""
 
     @property
     def key(self) -> str:
-        """The name that the subchart has in the release, and the key of its values."""
+        """Return the subchart's alias or else its name, which is also the key of its values."""
         return self.alias or self.name
 
     def condition_paths(self, scope: tuple[str, ...]) -> list[tuple[str, ...]]:
@@ -72,7 +72,7 @@ class Dependency(NamedTuple):
 
     @property
     def example_version(self) -> str:
-        """A version that the constraint allows, if there is one at or just above a bound that it names."""
+        """Return a version that the constraint allows, searching at and just above its bounds."""
         candidates = re.findall(r"\d+\.\d+\.\d+[\w.+-]*", self.reference.version)
         for bound in [*re.findall(r"\d+(?:\.\d+){0,2}", self.reference.version), "0"]:
             major, minor, patch, *_ = *map(int, bound.split(".")), 0, 0

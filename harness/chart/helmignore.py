@@ -16,7 +16,7 @@ _GLOB_PART = re.compile(rf"\[(?P<outside>\^?+)(?P<ranges>(?:{_RANGE.pattern})++)
 class _Pattern(NamedTuple):
     line: str
     glob: re.Pattern[str] | None
-    """None if the line is malformed."""
+    """This is the compiled pattern, or None if the line is malformed."""
 
     def ignores(self, name: str, is_folder: bool) -> bool:
         subject = name if "/" in self.line.removesuffix("/") else name.rpartition("/")[2]
@@ -26,7 +26,7 @@ class _Pattern(NamedTuple):
 
 
 class IgnoreRules:
-    """The patterns of one .helmignore file. Get them from `ignore_rules`."""
+    """Holds the patterns of one .helmignore file. Get it from `ignore_rules`, which caches it."""
 
     def __init__(self, content: bytes) -> None:
         lines = [*map(str.strip, content.decode("utf-8-sig", "replace").split("\n")), _ALWAYS_IGNORED]

@@ -28,13 +28,13 @@ METADATA_FILES = ("Chart.yaml", "requirements.yaml")
 
 @dataclass
 class BuiltChart:
-    """A chart's files, and a record of the dependencies that were added to them or could not be."""
+    """Holds a chart's files, and records which dependencies were added and which are unavailable."""
 
     files: Files
     origins: dict[str, str | None] = field(default_factory=dict)
-    """For the folder of each added subchart, the label of the user's folder; None if it was downloaded."""
+    """This maps an added subchart's folder to its path on disk, or to None if it was downloaded."""
     unavailable: dict[str, tuple[UnavailableDependency, ...]] = field(default_factory=dict)
-    """By the folder of the chart that declares them. The top chart's is the empty text."""
+    """These are keyed by the folder of the chart that declares them, "" for the top chart."""
 
     def add(self, name: str, subchart: "BuiltChart", origin: str | None) -> None:
         """Put a subchart in a new folder of `charts/`."""
@@ -49,7 +49,7 @@ class BuiltChart:
 
     @property
     def digest(self) -> str:
-        """The digest of its source, without the cost of making one."""
+        """Return the digest that `source()` would have, without building the ChartSource."""
         return self._with_record(files_digest(self.files))
 
     def source(self, label: str) -> ChartSource:

@@ -11,7 +11,7 @@ from harness.model import ChartSource, Json
 from harness.model.paths import dig_list, dig_map, dig_text
 
 Mismatch = tuple[Dependency | None, str]
-"""The declared dependency at fault, if there is one, and what is wrong."""
+"""A mismatch pairs the declared dependency at fault, if any, with a message."""
 
 _HASHED_FIELDS = ("name", "version", "repository", "condition", "tags", "enabled", "import-values", "alias")
 _ESCAPED_BY_GO = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}

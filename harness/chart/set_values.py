@@ -20,10 +20,10 @@ _WORDS = {"true": True, "false": False, "null": None}
 
 
 class Assignment(NamedTuple):
-    """One `key=value` of an argument. For --set-file, the value is a file's name or a list of names."""
+    """Holds one `key=value` of an argument. For --set-file, the value is one or more file names."""
 
     key: str
-    """As typed; empty for a whole JSON object."""
+    """This is the key as typed, or empty for a whole JSON object."""
     path: FieldPath
     value: Any
 

@@ -12,22 +12,22 @@ Keys = tuple[str, ...]
 
 @dataclass(frozen=True, eq=False)
 class ChartNode:
-    """One use of a chart in a release. A subchart that has two aliases is two nodes with one source."""
+    """Represents one use of a chart in a release. A subchart with two aliases has two nodes."""
 
     source: ChartSource
     path: str
-    """What Helm puts before the names of its templates: `web/charts/db`."""
+    """Helm puts this prefix before the names of the chart's templates: `web/charts/db`."""
     scope: Keys = ()
-    """The keys under which its values lie in those of the top chart."""
+    """The chart's values lie under these keys in the values of the top chart."""
     dependency: Dependency | None = None
-    """The entry of the parent's Chart.yaml that can switch it off."""
+    """This is the chart's entry in its parent's Chart.yaml, which can disable it."""
     children: tuple["ChartNode", ...] = ()
     switched_off: tuple[Dependency, ...] = ()
-    """Its own dependencies that the values disable, whether or not their charts are there."""
+    """The values disable these dependencies of the chart, whether or not they are present."""
 
     @property
     def name(self) -> str:
-        """The alias if it has one, which is also what templates see as `.Chart.Name`."""
+        """Return the chart's alias or else its name, which templates see as `.Chart.Name`."""
         return self.path.rpartition("/")[2]
 
     def walk(self) -> Iterator["ChartNode"]:

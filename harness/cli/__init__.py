@@ -1,1 +1,1 @@
-"""The helm-harness command: a thin front end on the engine."""
+"""Implements the `helm-harness` command line, as a thin front end on the engine."""

@@ -1,4 +1,4 @@
-"""The entry point. Only the chosen command is imported, so that `--help` is instant."""
+"""Parses the command line and runs a command. Only that one is imported, so `--help` is instant."""
 
 import argparse
 import os

@@ -83,7 +83,7 @@ def emit(report: Any, arguments: argparse.Namespace) -> None:
 
 
 def show(text: str) -> None:
-    """Print, with colour only where it is wanted."""
+    """Print a text, removing its colours unless the terminal or FORCE_COLOR asks for them."""
     wanted = os.environ.get("FORCE_COLOR") or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
     sys.stdout.write(text if wanted and not os.environ.get("NO_COLOR") else without_colour(text))
     sys.stdout.flush()

@@ -1,1 +1,1 @@
-"""One module or package for each command. Each is a small user of the engine."""
+"""Implements the commands on top of the engine, with one module or package for each."""

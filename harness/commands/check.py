@@ -1,4 +1,4 @@
-"""`check`: runs every case of a plan, and makes the report."""
+"""Implements `check`, which runs every case of a plan and makes the report."""
 
 from collections.abc import Sequence
 

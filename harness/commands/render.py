@@ -1,4 +1,4 @@
-"""`render`: renders the cases of a plan, and checks nothing."""
+"""Implements `render`, which renders the cases of a plan and checks nothing."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

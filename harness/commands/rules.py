@@ -1,4 +1,4 @@
-"""`rules`: lists a repository's rules: built in, in packs, in its policies and from installed packages."""
+"""Implements `rules`, which lists the built-in rules, the policies and the rules of installed packages."""
 
 from harness.engine.rules import installed_checks
 from harness.model import HarnessError

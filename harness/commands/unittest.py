@@ -1,4 +1,4 @@
-"""`unittest`: runs helm-unittest's suites, and makes the report."""
+"""Implements `unittest`, which runs helm-unittest's suites and makes the report."""
 
 import glob
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""`update`: any process records a case's objects, and one process writes all that was recorded."""
+"""Implements `update`: workers record each case's objects, and the main process writes the snapshots."""
 
 import json
 import sys
@@ -28,11 +28,11 @@ from harness.system.files import absolute, label
 
 
 class RecordedCase(NamedTuple):
-    """One case's masked objects, as strings that can pass between machines."""
+    """Holds one case's masked objects, as strings that can be sent to another process."""
 
     case: str
     objects: list[str] | None = None
-    """None if there is nothing to store; the old snapshot then stays."""
+    """This is None if there is nothing to store, in which case the old snapshot stays."""
     failure: str | None = None
 
 
@@ -42,7 +42,7 @@ class UpdateSummary(NamedTuple):
     removed: list[str]
     failures: list[RecordedCase]
     idle_masks: list[Mask]
-    """Known only after a run of every case."""
+    """These masks match no field. They are known only after a run of every case."""
 
 
 def require_snapshots(plan: Plan) -> None:
@@ -68,7 +68,7 @@ def update(session: Session, progress: Progress = lambda _: None) -> UpdateSumma
 
 
 def update_baseline(session: Session, file: Path | None, progress: Progress) -> tuple[Path, int]:
-    """Accept what is found today. Returns the file, and how many findings it holds."""
+    """Write the current findings to the baseline, and return its file and their number."""
     if (file := file or session.plan.config.baseline) is None:
         raise HarnessError("name the file: `--baseline FILE`, or `baseline: FILE` in harness.yaml")
     plan, suppressions = session.plan, Suppressions(session.plan, session.rules, use_baseline=False)
@@ -164,5 +164,5 @@ def _kept(
 
 
 def _same(old: bytes | None, new: bytes) -> bool:
-    """Compare two files, so that a checkout with CRLF line ends needs no rewriting."""
+    """Tell whether two files are equal apart from their line ends."""
     return old is not None and old.replace(b"\r\n", b"\n") == new

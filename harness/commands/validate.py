@@ -1,4 +1,4 @@
-"""`validate`: checks manifests that were rendered elsewhere."""
+"""Implements `validate`, which checks manifests that were rendered elsewhere."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,11 +26,11 @@ _MAX_LISTED = 10
 
 
 class Input(NamedTuple):
-    """One argument of `validate`, whose objects count as one release."""
+    """Holds one argument of `validate`, whose objects count as one release."""
 
     argument: str
     text: str | None = None
-    """What standard input held; otherwise the argument is a path."""
+    """This is the text of standard input, or None if the argument is a path."""
 
 
 class _Task(NamedTuple):

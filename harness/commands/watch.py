@@ -19,7 +19,7 @@ _TEMPORARY_SUFFIXES = (".swp", ".swx", "~", ".tmp")
 
 
 class Watcher:
-    """Starts watching when it is made, so that a save during the run that follows is not lost."""
+    """Watches a plan's input files from its creation on, so that a save during a run is not lost."""
 
     def __init__(self, selection: Selection, outputs: list[Path]) -> None:
         try:

@@ -1,4 +1,4 @@
-"""Silences findings that an object's own annotation excuses."""
+"""Silences the findings that an object's ignore annotation names."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,7 +14,7 @@ _PATH = ("metadata", "annotations", Key(ANNOTATION))
 
 
 def apply_annotations(result: CaseResult, manifests: Iterable[Manifest]) -> CaseResult:
-    """Each line of the annotation is `RULE: REASON`."""
+    """Silence the findings that their object's annotation lists, one `RULE: REASON` on each line."""
     findings, idle, used, silenced = list(result.findings), [], set(), 0
     for manifest in manifests:
         for line in filter(str.strip, dig_text(manifest.body, *_PATH).splitlines()):
@@ -43,7 +43,7 @@ def apply_annotations(result: CaseResult, manifests: Iterable[Manifest]) -> Case
 
 
 def annotation_id(stale: Finding) -> object:
-    """The same for one line of a template in every case, whatever the object is called there."""
+    """Return an id for an annotation's line that is the same in every case, whatever the object's name."""
     return stale.file, stale.object and stale.object.kind, stale.message
 
 

@@ -1,4 +1,4 @@
-"""The findings that a repository accepts for now, so that only new ones fail."""
+"""Reads and writes the baseline: the findings that a repository accepts, so that only new ones fail."""
 
 import json
 import os
@@ -23,7 +23,7 @@ _QUOTED = re.compile(r"(?<!\w)'([^'\n]{1,200})'(?!\w)")
 
 
 class BaselineEntry(NamedTuple):
-    """No line and no message, so that it outlives edits to the chart and to our wording."""
+    """Identifies an accepted finding. It has no line or message, so that it survives edits to either."""
 
     chart: str
     rule: str
@@ -31,12 +31,12 @@ class BaselineEntry(NamedTuple):
     path: str = ""
     file: str = ""
     about: str = ""
-    """The chart's own word that the finding turns on, so that a new fault can't take a mended one's place."""
+    """This is the name that the finding is about, which tells a new fault from a fixed one."""
 
 
 class AcceptedCount(NamedTuple):
     times: int
-    """The most findings that one case may have."""
+    """One case may have at most this many such findings."""
     line: int
 
 
@@ -70,7 +70,7 @@ def read_baseline(path: Path) -> dict[BaselineEntry, AcceptedCount]:
 
 
 def write_baseline(path: Path, results: Sequence[CaseResult], whole_charts: Iterable[str] | None) -> int:
-    """Accept the results' findings. Old entries go if their chart is in `whole_charts` (None: all)."""
+    """Write the results' findings, replacing the old entries of `whole_charts` (None: of all charts)."""
     old = read_baseline(path) if path.exists() else {}
     replaced = (
         {entry.chart for entry in old}

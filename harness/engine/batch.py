@@ -18,7 +18,7 @@ _TASKS_A_JOB = 8
 
 
 class Batch:
-    """Takes the same steps for any cases of a session's plan."""
+    """Runs cases of a session's plan, all with the same steps."""
 
     def __init__(self, session: Session, steps: Step) -> None:
         self._session, self._steps = session, steps

@@ -27,7 +27,7 @@ class ResultCache:
     def __init__(
         self, store: Store, plan: Plan, options: Options, snapshots: StoredSnapshots, salt: object
     ) -> None:
-        """Create it before the policies load. `salt` is whatever else decides the results of this run."""
+        """Set up the cache, before policies load. `salt` is anything else that affects the results."""
         self._store, self._plan, self._options, self._snapshots = store, plan, options, snapshots
         config = plan.config
         self._policies = paths_digest(config.policies)

@@ -36,14 +36,14 @@ if TYPE_CHECKING:
 class CaseRun(NamedTuple):
     rendered: RenderResult
     release: Release
-    """It has no objects if the render failed."""
+    """The release has no objects if the render failed."""
     result: CaseResult
-    """Before `expect`, `severity`, `ignore` and the baseline are applied."""
+    """This is the result before `expect`, `severity`, `ignore` and the baseline are applied."""
     upgrades: tuple[CheckedUpgrade, ...] = ()
 
     @property
     def upgrade_cases(self) -> list[Case]:
-        """The upgrades that Helm rendered, and that may take other branches than the install."""
+        """Return the upgrades that Helm rendered, which may take other branches than the install."""
         renders = (upgrade.render for upgrade in self.upgrades)
         return [each.case for each in renders if each.rendered is not self.rendered]
 
@@ -203,7 +203,7 @@ class CaseRunner:
         return release, compare(snapshot.label, stored, masked, release)
 
     def _stand_in(self, case: Case, findings: list[Finding], steps: Step) -> tuple[Case, RenderResult] | None:
-        """Return a case that renders, if the chart refuses its bare defaults and they may be skipped."""
+        """Return another case that renders, if the chart refuses its defaults and they may be skipped."""
         refused = any(finding.rule == failures.VALUES_REFUSED.id for finding in findings)
         if not refused or not self.plan.config.skip_refused_defaults or case.expect:
             return None

@@ -1,4 +1,4 @@
-"""Turns what Helm says into findings."""
+"""Turns Helm's errors, warnings and lint messages into findings."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -60,7 +60,7 @@ def render_findings(rendered: RenderResult) -> list[Finding]:
 
 
 def with_values_to_give(finding: Finding, rendered: RenderResult) -> Finding:
-    """Return the finding with a hint that names every value still demanded, if it is a refusal of values."""
+    """Return the finding with a hint that lists the required values that are still missing, if any."""
     if finding.rule != failures.VALUES_REFUSED.id or rendered.source is None:
         return finding
     from harness.template.analysis.required import values_to_give

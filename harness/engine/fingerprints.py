@@ -23,7 +23,7 @@ _LIBRARIES = ("pyyaml-", "lark-", "kubernetes_validate-", "jsonschema-", "google
 
 
 class ChartFingerprints:
-    """Reads each chart once. An answer may be stale, so use it for cache reads only."""
+    """Computes each chart's digest once. A digest may be stale, so use it for cache reads only."""
 
     def __init__(self, build: Callable[[Chart], BuiltChart]) -> None:
         self._build = build

@@ -1,4 +1,4 @@
-"""The settings that say how to run the cases, and the command that runs one case again."""
+"""Defines the options that say how to run cases, and builds the command that runs one case again."""
 
 import os
 import shlex
@@ -29,7 +29,7 @@ class Options:
     min_coverage: float | None = None
     fail_on: Severity = Severity.ERROR
     python_checks: tuple[Check, ...] = ()
-    """The rules of a conftest.py, which only pytest loads."""
+    """These checks come from a conftest.py, which only pytest loads."""
 
 
 def reproduce_command(case: Case, selection: Selection, options: Options) -> str:

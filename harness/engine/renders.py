@@ -10,7 +10,7 @@ RenderFunction = Callable[[Case], RenderResult]
 
 
 class Render(NamedTuple):
-    """A case, what Helm gave for it, and that output as objects."""
+    """Holds a case, Helm's result for it, and that output parsed into a release."""
 
     case: Case
     rendered: RenderResult

@@ -18,7 +18,7 @@ from harness.system.store import Store, digest
 
 
 class PackedCrd(NamedTuple):
-    """A CRD's text, compressed: CRDs run to megabytes, and few are ever needed."""
+    """Holds a CRD's text in compressed form, since CRDs run to megabytes and few are ever needed."""
 
     size: int
     data: bytes
@@ -28,11 +28,11 @@ class PackedCrd(NamedTuple):
 class ShippedCrds(NamedTuple):
     crds: dict[GroupKind, PackedCrd]
     chart_digest: str | None
-    """Of the files that were rendered; None if another try may go better."""
+    """This is the digest of the rendered chart, or None if the result must not be cached."""
 
 
 class RepositoryCrds(Mapping[GroupKind, Manifest]):
-    """Parses a CRD when it is first asked for."""
+    """Maps each group and kind to its CRD, which is parsed when it is first asked for."""
 
     def __init__(self, packed: Iterable[tuple[GroupKind, PackedCrd]]) -> None:
         # Of two copies of a CRD, the longer is likely the newer, and refuses less.

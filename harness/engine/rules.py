@@ -23,7 +23,7 @@ ENTRY_POINT_GROUP = "helm_harness.rules"
 
 
 class RuleSet:
-    """The built-in checks, policies, assertions and Python rules. They load on first use."""
+    """Holds the built-in checks, policies, assertions and Python rules, and loads them on first use."""
 
     def __init__(
         self, config: Config, assertions: Iterable[Assertion], from_conftest: Sequence[Check]
@@ -38,7 +38,7 @@ class RuleSet:
 
     @cached_property
     def checks(self) -> tuple[Check, ...]:
-        """Every check. Raises HarnessError for a policy or an assertion that doesn't compile."""
+        """Return every check. Raises HarnessError for a policy or an assertion that doesn't compile."""
         return (*builtin_checks(), *self.custom, *self.assertions)
 
     @cached_property
@@ -51,7 +51,7 @@ class RuleSet:
 
     @cached_property
     def custom(self) -> tuple[Check, ...]:
-        """The policies and the Python rules."""
+        """Return the checks of the policies and of the Python rules."""
         from harness.policy.loading import check_pack_names, load_policies
 
         check_pack_names(self._config.document)
@@ -59,7 +59,7 @@ class RuleSet:
 
     @cached_property
     def upgrade_checks(self) -> tuple[Check, ...]:
-        """The built-in checks that can find more in an upgrade than in an install of the same objects."""
+        """Return the built-in checks that can find more in an upgrade than in an install."""
         return tuple(
             check
             for check in builtin_checks()

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """Each part is built on first use, since a cached run needs few. Each worker process has a copy."""
+    """Builds the shared parts of a run, each on first use. Every worker process has its own copy."""
 
     def __init__(self, plan: Plan, options: Options, scratch: Path) -> None:
         self.plan = plan

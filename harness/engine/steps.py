@@ -1,10 +1,10 @@
-"""The optional steps of `run_case`. A cached run names them without loading the code that takes them."""
+"""Lists the optional steps of `run_case`, apart from it so that a cached run needn't import it."""
 
 from enum import Flag, auto
 
 
 class Step(Flag):
-    """What `run_case` does after rendering."""
+    """Names one thing that `run_case` can do after rendering."""
 
     NONE = 0
     RULES = auto()

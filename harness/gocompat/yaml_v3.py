@@ -25,7 +25,7 @@ _TIMESTAMP = re.compile(
 
 @dataclass(frozen=True)
 class Timestamp:
-    """An unquoted date or time, in the form that Go writes."""
+    """Holds an unquoted date or time, in the form that Go writes."""
 
     text: str
 
@@ -36,9 +36,9 @@ class Timestamp:
 class Parsed(NamedTuple):
     value: Any
     lines: dict[FieldPath, int]
-    """The line, from 1, of every key and list item."""
+    """This maps the path of every key and list item to its line, from 1."""
     spellings: dict[FieldPath, str]
-    """How each scalar that is no string was written."""
+    """This maps the path of each scalar that is not a string to its text as written."""
 
 
 def load(text: str) -> Any:

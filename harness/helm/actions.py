@@ -1,4 +1,4 @@
-"""Small edits to the `{{ }}` actions of a chart's templates, which leave every line where it is."""
+"""Edits the `{{ }}` actions of a chart's templates without moving any line."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -7,7 +7,7 @@ from dataclasses import replace
 from harness.model import ChartSource
 
 MARK = "helmharnessmark"
-"""Names what we add to a copy of a chart."""
+"""This prefix marks what we add to a copy of a chart."""
 
 QUOTED = r"""(?:"(?:[^"\\\n]|\\.)*+"|`[^`]*+`|'(?:[^'\\\n]|\\.)*+')"""
 _ACTION = re.compile(rf"""\{{\{{(?:-\s)?/\*(?s:.*?)(?:\*/|\Z)|(\{{\{{(?:[^"`'{{}}]++|{QUOTED})*+\}}\}})""")

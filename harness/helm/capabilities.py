@@ -1,4 +1,4 @@
-"""A copy of a chart that has its cluster's answers written in, and that fails if it asks anything else.
+"""Copies a chart with its `.Capabilities` lookups hard-coded, so that clusters can share a render.
 
 Reading the templates only gives a guess at what they ask. In the copy, `.Capabilities` is a marker, so
 Helm fails or prints the marker on any use that the guess missed. A clean render of the copy therefore
@@ -76,16 +76,16 @@ _SERIALISER_GUARD = """
 
 
 class CapabilityUsage(NamedTuple):
-    """What a chart's templates appear to ask about the cluster and the release."""
+    """Describes what a chart's templates appear to read about the cluster and the release."""
 
     questions: frozenset[tuple[str, str]]
     """Each is `("api", name)`, `("bound", version constraint)` or `("field", field of KubeVersion)`."""
     needs_endpoint: bool
-    """They call `lookup`, or use `.Capabilities` in a way whose answer can't be written in."""
+    """This is true if templates call `lookup`, or use `.Capabilities` in a way we can't hard-code."""
     reads_revision: bool
-    """They can tell an upgrade from an install."""
+    """This is true if templates can tell an upgrade from an install."""
     kube_version: str
-    """The constraint in Chart.yaml. Helm ignores those of subcharts."""
+    """This is the `kubeVersion` constraint in Chart.yaml. Helm ignores those of subcharts."""
 
     def can_be_answered(self, version: KubeVersion) -> bool:
         """Tell whether the copy is worth trying for a cluster of this version."""
@@ -121,7 +121,7 @@ def capability_usage(source: ChartSource) -> CapabilityUsage:
 def with_answers(
     source: ChartSource, usage: CapabilityUsage, answers: Answers, revision: Revision
 ) -> ChartSource:
-    """Return the copy that this module describes."""
+    """Return a copy of the chart with the answers hard-coded. It fails on any other question."""
     serialisers = set()
 
     def answer(match: re.Match[str]) -> str:

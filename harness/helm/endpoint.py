@@ -1,4 +1,4 @@
-"""A loopback port on which Helm finds the target cluster, for the length of one render."""
+"""Serves a fake API server on loopback, from which Helm discovers the target cluster during a render."""
 
 import json
 import secrets

@@ -30,7 +30,7 @@ class NoKustomize(KustomizeFailed):
 
 
 class Kustomize:
-    """The kustomize on PATH, or else the one from conda-forge. Its outputs are kept in a store."""
+    """Runs the kustomize on PATH, or else the one from conda-forge, and caches its outputs."""
 
     def __init__(self, store: Store, *, offline: bool) -> None:
         self._store, self._offline = store, offline

@@ -17,12 +17,12 @@ _FIRST_WITH_KUBE_VERSION = (3, 14)
 
 
 class LintMessage(NamedTuple):
-    """One entry of lint's report."""
+    """Holds one entry of the report of `helm lint`."""
 
     level: str
-    """INFO, WARNING or ERROR."""
+    """The level is INFO, WARNING or ERROR."""
     file: str
-    """Inside the chart; a folder or empty where Helm names no one file."""
+    """This path lies inside the chart. It is a folder or empty if Helm names no file."""
     text: str
 
 

@@ -49,11 +49,11 @@ _NO_NETWORK = {
 
 @dataclass(frozen=True)
 class Helm:
-    """One Helm program."""
+    """Runs one Helm executable."""
 
     path: Path
     version: str
-    """As Helm prints it: `v4.2.0+g3e5ed4b`."""
+    """This is the version as Helm prints it: `v4.2.0+g3e5ed4b`."""
     offline: bool = False
 
     @property

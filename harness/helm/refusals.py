@@ -12,7 +12,7 @@ _TAG = re.compile(rf"{MARK}(\d+);")
 
 
 def is_indirect(message: str, source: ChartSource) -> bool:
-    """Tell whether a failure is a refusal at a line that runs other template text."""
+    """Tell whether a `required` or `fail` stopped the render from within an `include` or `tpl`."""
     if not (refusal := REFUSAL.match(message)):
         return False
     chart, name = chart_tree(source).find_file(refusal[1])
@@ -21,7 +21,7 @@ def is_indirect(message: str, source: ChartSource) -> bool:
 
 
 class TaggedRefusals:
-    """A copy of a chart in which each `required` and `fail` puts its own number before its message."""
+    """Holds a copy of a chart in which each `required` and `fail` puts a number before its message."""
 
     def __init__(self, original: ChartSource) -> None:
         self._calls: list[tuple[str, str, int]] = []

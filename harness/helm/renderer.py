@@ -1,4 +1,4 @@
-"""Renders charts with the real Helm, as their clusters would, and no more often than it must."""
+"""Renders charts with the real Helm, caching renders and sharing them between clusters."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -53,7 +53,7 @@ from harness.system.store import Store, digest
 
 T = TypeVar("T")
 Peers = Callable[[], Iterable[RenderRequest]]
-"""Gives, in a fixed order, the requests that differ from one only in their cluster."""
+"""Such a function lists, in a fixed order, the requests that differ from one only in their cluster."""
 
 _log = logging.getLogger(__name__)
 _CHARTS_KEPT = 4
@@ -61,17 +61,17 @@ _COPIES_KEPT = 8
 
 
 class _Prepared(NamedTuple):
-    """A chart as Helm gets it, and what can be read from its files alone."""
+    """Holds a chart that is ready for Helm, with what can be learned from its files alone."""
 
     source: ChartSource
     digest: str
     usage: CapabilityUsage | None
-    """None if renders are not shared."""
+    """This is None if renders are not shared between clusters."""
     notes: tuple[str, ...]
 
 
 class Renderer:
-    """Runs `helm template` and `helm lint`, and keeps what they give in a store."""
+    """Runs `helm template` and `helm lint`, and caches their results."""
 
     def __init__(
         self,
@@ -83,7 +83,7 @@ class Renderer:
         *,
         share: bool = True,
     ) -> None:
-        """`salt` goes in every cache key, and `build` returns a chart with its dependencies in place.
+        """Set up a renderer. `salt` goes in every cache key, and `build` adds a chart's dependencies.
 
         Without `share`, each cluster gets its own render of the unchanged templates.
         """
@@ -209,7 +209,7 @@ class Renderer:
     def _render_shared(
         self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool
     ) -> TemplateRun | None:
-        """Render a copy that holds the cluster's answers. Return None unless Helm shows that they suffice."""
+        """Render a copy with hard-coded capabilities. Return None if the chart needed any others."""
         usage = chart.usage
         if usage is None or not usage.can_be_answered(request.cluster.version):
             return None
@@ -244,7 +244,7 @@ class Renderer:
     def _render_alone(
         self, chart: _Prepared, request: RenderRequest, values: LoadedValues, peers: Peers
     ) -> TemplateRun | None:
-        """Render the unchanged templates with no cluster. Return None if they need more of one."""
+        """Render the unchanged templates with no cluster. Return None if they need one."""
         usage, revision = capability_usage(chart.source), Revision.of(request)
 
         def answers_of(each: RenderRequest) -> Answers | None:
@@ -327,7 +327,7 @@ class Renderer:
     def _fetch(
         self, key: str, request: RenderRequest, run_helm: Callable[[], T], reason: str = "had the same inputs"
     ) -> T:
-        """Return the stored result, or else run Helm. A fault that may pass is kept for this run only."""
+        """Return the cached result, or else run Helm. A transient failure is cached for this run only."""
         if failed := self._failed_in_this_run.get(key):
             raise failed
         result: T | None = self._store.get(key)

@@ -18,7 +18,7 @@ _DAY_AND_A_BIT = 25 * 3600 + 61
 
 
 class Revision(NamedTuple):
-    """What `.Release` says about the release's history. The defaults are those of a first install."""
+    """Holds what `.Release` says about the release's history. The defaults describe a first install."""
 
     is_upgrade: bool = False
     number: int = 1
@@ -31,12 +31,12 @@ class Revision(NamedTuple):
 
     @property
     def fields(self) -> dict[str, int]:
-        """The entries of `.Release`."""
+        """Return the entries that this adds to `.Release`."""
         return {"IsInstall": not self.is_upgrade, "IsUpgrade": self.is_upgrade, "Revision": self.number}
 
     @property
     def prelude(self) -> str:
-        """The template code that puts this in `.Release`. `helm template` has no flag for the number."""
+        """Return template code that sets these in `.Release`, which `helm template` has no flag for."""
         return "".join(
             f'{{{{ $_ := set .Release "{key}" {str(value).lower()} }}}}' for key, value in self.fields.items()
         )

@@ -1,4 +1,4 @@
-"""Answers for the target cluster what Helm asks it: its version, its APIs and its objects."""
+"""Models the cluster that Helm renders for: its version, its APIs and its objects."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,15 +15,15 @@ class TargetCluster:
     cluster: Cluster
     namespace: str
     chart_crds: tuple[Resource, ...] = ()
-    """The resources from the chart's `crds/`, which Helm installs before it renders."""
+    """These resources come from the chart's `crds/`, which Helm installs before it renders."""
     stored: tuple[Manifest, ...] = ()
-    """The objects of the release that is upgraded. Only its CRDs add to what the cluster serves."""
+    """These objects belong to the release that is upgraded. Only its CRDs add served kinds."""
     shows_objects: bool = True
-    """Whether `lookup` finds anything."""
+    """If this is false, `lookup` finds nothing."""
     lookups: list[Lookup] = field(default_factory=list)
-    """What Helm has asked for so far."""
+    """This records the `lookup` calls that Helm has made so far."""
     list_metadata: tuple[str, ...] = ()
-    """The keys, each with an empty value, in the `metadata` of a list."""
+    """The `metadata` of a list has these keys, each with an empty value."""
 
     @cached_property
     def resources(self) -> dict[str, dict[str, Resource]]:

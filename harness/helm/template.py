@@ -19,16 +19,16 @@ _FIRST_WITH_SERVER_DRY_RUN = (3, 13)
 
 
 class TemplateRun(NamedTuple):
-    """What one `helm template` gave."""
+    """Holds the result of one `helm template`."""
 
     outputs: dict[str, str]
-    """The text of each template, by Helm's name for it."""
+    """This maps Helm's name for each template to its output."""
     error: str | None
     warnings: tuple[str, ...]
     invalid_output: str = ""
-    """What --debug printed after a failure."""
+    """This is what --debug printed after a failure."""
     place: tuple[str, int] | tuple[()] = ()
-    """The file and line of the `required` or `fail` that stopped it, where `error` names another."""
+    """This is the file and line of the `required` or `fail` that failed, if `error` names another."""
     lookups: tuple[Lookup, ...] = ()
 
 

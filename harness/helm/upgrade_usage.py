@@ -26,21 +26,21 @@ _PRINTING = {
 
 
 class UpgradeUsage(NamedTuple):
-    """What the code appears to use. It may never run with a case's values."""
+    """Describes what a chart's templates appear to use, although that code may never run."""
 
     reads_revision: bool
     is_random: bool
     is_salted: bool
-    """It makes certificates or salted hashes, which differ each time but fit no name and are no password."""
+    """This is true if templates make certificates or salted hashes, which differ on every render."""
     reads_clock: bool
     hides_version: bool
     """The chart's version may decide something, or reach the output in a form that doesn't show it."""
     api_questions: str
-    """The actions that ask which APIs the cluster serves."""
+    """These template actions ask which APIs the cluster serves."""
 
     @property
     def varies(self) -> bool:
-        """Whether two renders with the same inputs may differ."""
+        """Tell whether two renders with the same inputs may differ."""
         return self.is_random or self.is_salted or self.reads_clock
 
 

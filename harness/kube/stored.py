@@ -5,7 +5,7 @@ from harness.model import Json, Manifest
 from harness.model.paths import dig, merged
 
 ALLOCATED_ADDRESS = "10.96.255.254"
-"""Stands for the address that the cluster gave a Service."""
+"""This placeholder stands for the address that the cluster gave a Service."""
 
 _METADATA = {
     "uid": "00000000-0000-4000-8000-000000000000",

@@ -8,7 +8,7 @@ GROUPS = {
     "RuntimeClass": "node.k8s.io",
     "StorageClass": "storage.k8s.io",
 }
-"""The API group of each kind that is looked up by name, unless that is the core group."""
+"""This gives the API group of each kind that is looked up by name, unless it is the core group."""
 
 SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 
@@ -47,7 +47,7 @@ NAMES: dict[tuple[str, str], set[str]] = {
     ("RoleBinding", "kube-system"): {"system::extension-apiserver-authentication-reader", *_LEADER_LOCKS},
     ("Service", "default"): {"kubernetes"},
 }
-"""The names by kind and namespace."""
+"""This gives the names of the built-in objects, by kind and namespace."""
 
 
 def is_built_in(group: str, kind: str, namespace: str, name: str) -> bool:

@@ -23,10 +23,10 @@ _SETS = {
 
 class BadKey(NamedTuple):
     path: FieldPath
-    """Leads to the item."""
+    """This path leads to the list item."""
     keys: tuple[str, ...]
     first: int | None
-    """The earlier item with the same keys; None if this item has no key."""
+    """This is the earlier item with the same keys, or None if this item has no key."""
 
 
 def item_key(item: Any, keys: tuple[str, ...]) -> tuple[Hashable, ...]:

@@ -22,18 +22,18 @@ class Clash(NamedTuple):
     """Marks a list whose items Helm 3 confuses, as it tells them apart by one field only."""
 
     path: FieldPath
-    """Leads to the item at fault."""
+    """This path leads to the list item at fault."""
     key: str
     is_refused: bool
-    """If not, the patch succeeds and leaves the list other than the chart writes it."""
+    """If this is false, the patch succeeds but leaves a list that differs from the chart's."""
     is_certain: bool
 
 
 class Merged(NamedTuple):
     before: Json
-    """The live object, with the server's defaults."""
+    """This is the live object, with the server's defaults."""
     after: Json
-    """The object that the server is asked to store, before it adds defaults again."""
+    """The server is asked to store this object, and then adds defaults again."""
     clashes: list[Clash]
     unknown: list[FieldPath]
     """Helm 3 can't compute a patch for these maps and lists, which change and which the type lacks."""

@@ -20,7 +20,7 @@ class FaultKind(Enum):
     """An object, or one of its keys, is not there when it is needed."""
     HOOK_HANGS = auto()
     HOOK_DELETES = auto()
-    """A hook costs the release an object, and Helm reports no failure."""
+    """A hook deletes one of the release's objects, and Helm reports no failure."""
     ADMISSION = auto()
     LIST_KEY = auto()
     FIELD_CONFLICT = auto()
@@ -37,7 +37,7 @@ class Fault(NamedTuple):
     """In this state of the cluster, the step succeeds after all."""
     missing: Identity | None = None
     key: str | None = None
-    """The key that the `missing` object lacks, if the object itself exists."""
+    """If the `missing` object exists, this is the key that it lacks."""
     file: str | None = None
 
 
@@ -46,9 +46,9 @@ class Write(NamedTuple):
 
     new: Manifest
     old: Manifest | None
-    """The object that it changes; None if it creates one."""
+    """This is the object that the write changes, or None if it creates one."""
     crd: Manifest | None
-    """The CRD that the server holds for a custom resource at that moment."""
+    """For a custom resource, this is the CRD that the server holds at that moment."""
 
 
 @dataclass
@@ -56,15 +56,15 @@ class Outcome:
     """Holds the result of one command. Helm stops at its first fault; the model goes on, to find them all."""
 
     command: str
-    """`install` or `upgrade`."""
+    """The command is `install` or `upgrade`."""
     helm_major: int
     tool: Tool
     store: ObjectStore
-    """What exists afterwards."""
+    """The store holds the objects that exist afterwards."""
     faults: list[Fault] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
     removed: list[Manifest] = field(default_factory=list)
-    """The objects of the previous release that the new one lacks, whether Helm deletes or keeps them."""
+    """The new release lacks these objects of the previous one, whether Helm deletes or keeps them."""
     stale_crds: list[tuple[Manifest, Manifest | None]] = field(default_factory=list)
     """Each CRD in `crds/` that an upgrade leaves out, with the different one that stays, if any."""
 

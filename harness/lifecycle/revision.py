@@ -41,7 +41,7 @@ class Hook(NamedTuple):
 
 class SortedRender(NamedTuple):
     crds: list[Manifest]
-    """Whatever the files in `crds/` hold, which need not be CRDs."""
+    """These objects come from the files in `crds/`, and need not be CRDs."""
     hooks: list[Hook]
     objects: list[Manifest]
 

@@ -15,7 +15,7 @@ class Identity(NamedTuple):
     group: str
     kind: str
     namespace: str
-    """Empty for an object of cluster scope."""
+    """The namespace is empty for a cluster-scoped object."""
     name: str
 
     @classmethod
@@ -30,9 +30,9 @@ class Origin(Enum):
     KUBERNETES = auto()
     DECLARED = auto()
     ASSUMED = auto()
-    """A declared CRD, of which only the schema is known and not the owner."""
+    """The object is a declared CRD, whose schema is known but not its owner."""
     USER = auto()
-    """The release's namespace, which must exist before Helm can store the release."""
+    """The object is the release's namespace, which must exist before Helm can store the release."""
     CRDS_FOLDER = auto()
     HOOK = auto()
     RELEASE = auto()
@@ -49,7 +49,7 @@ class Stored(NamedTuple):
 
 
 class ObjectStore:
-    """Starts with what Kubernetes makes, what the cluster declares, and the release's namespace."""
+    """Holds a cluster's objects: at first the built-in and declared ones, and the release's namespace."""
 
     def __init__(self, release: Release) -> None:
         self.minor = release.cluster.minor

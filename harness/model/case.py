@@ -9,7 +9,7 @@ from harness.model.render import RenderRequest, StagedChart
 
 @dataclass(frozen=True)
 class Assertion:
-    """What a case's output must hold: `require` (CEL) is true of everything that `match` selects."""
+    """Demands that `require`, a CEL expression, is true of every object that `match` selects."""
 
     match: Json
     require: str
@@ -19,7 +19,7 @@ class Assertion:
 
 
 STAND_IN = "unresolved-"
-"""Starts the word that takes the place of a value which only the cluster knows."""
+"""This prefix starts the placeholder for a value that only the cluster knows."""
 
 
 @dataclass(frozen=True)
@@ -28,40 +28,40 @@ class Declaration:
 
     file: str | None = None
     line: int | None = None
-    """The line that gives the chart's version."""
+    """This line gives the chart's version."""
     inputs: tuple[Path, ...] = field(default=(), repr=False)
-    """The files that the release was made from. The case holds all that they decide."""
+    """The release was made from these files."""
     stand_ins: tuple[str, ...] = ()
-    """The variables whose value isn't known."""
+    """The values of these variables are unknown, so placeholders stand in for them."""
     missing: tuple[str, ...] = ()
-    """The sources of values that can't be read, such as an encrypted Secret."""
+    """These sources of values can't be read, such as an encrypted Secret."""
     shared: tuple[str, ...] = ()
-    """Its values files that releases of other charts take too."""
+    """Releases of other charts use these values files too."""
     is_generated: bool = False
-    """Whether a chart of the repository renders the declaration."""
+    """This is true if a chart of the repository renders the declaration."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Case(RenderRequest):
-    """A render with a name, and with what the user expects of it."""
+    """Adds an id and the user's expectations to a render request."""
 
     id: str
-    """Stable and readable: `web[orm=on-1.34]`."""
+    """The id is stable and readable, such as `web[orm=on-1.34]`."""
     variant: str = "defaults"
-    """The part of the id that is neither chart nor Kubernetes version: `orm=on`."""
+    """This is the part of the id between the chart and the Kubernetes version, such as `orm=on`."""
     axes: tuple[tuple[str, str], ...] = ()
-    """The choice made on each matrix axis, or `("case", name)`."""
+    """These pairs give the choice on each matrix axis, or `("case", name)` for a named case."""
     expect: tuple[str, ...] = ()
-    """Rule ids that must be found; their findings then don't fail the case."""
+    """These rules must report a finding, which then doesn't fail the case."""
     fails_with: str | None = None
     """The render must fail with a message that holds this text."""
     assertions: tuple[Assertion, ...] = ()
     alternatives: tuple["Case", ...] = ()
-    """For a chart's bare defaults: its other cases on this version, which show whether it needs values."""
+    """For the default values, these are the chart's other cases, which show whether it needs values."""
     previous_chart: StagedChart | None = None
-    """What a rehearsal installs before it upgrades to this case."""
+    """A rehearsal installs this chart before it upgrades to this case."""
     declaration: Declaration | None = None
     undeployed: bool = False
     """Nobody deploys the chart with these values, so the case is skipped if it has an error."""
     declared_at: tuple[str, int] | None = None
-    """The file and line in harness.yaml."""
+    """This is the file and line that declare the case in harness.yaml."""

@@ -16,9 +16,9 @@ class ChartReference(NamedTuple):
     name: str
     repository: str = ""
     version: str = ""
-    """A version or a range. Empty means the newest, or the only one."""
+    """This is a version or a range. Empty means the newest, or the only one."""
     url: str = ""
-    """The address of an archive that is in no repository."""
+    """This is the address of an archive that is in no repository."""
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}".strip()
@@ -26,20 +26,20 @@ class ChartReference(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """A chart that was found, with only its metadata read."""
+    """Identifies a chart that was found. Only its metadata has been read."""
 
     path: Path
-    """The absolute path of its folder or archive on this machine."""
+    """This is the absolute path of the chart's folder or archive."""
     reference: ChartReference
-    """What the user calls it. For a chart on disk that is its path, relative where possible, with `/`."""
+    """The user names the chart by this. For a chart on disk it is the path, relative if possible."""
     metadata: Json
-    """Chart.yaml, with the dependencies of an `apiVersion: v1` chart's requirements.yaml."""
+    """This is Chart.yaml, with the dependencies from requirements.yaml if there is one."""
     origin: ChartReference | None = None
-    """Where to download it. `path` then names no file, but is `FILE#NAME` for the file that asks for it."""
+    """A remote chart is downloaded from here. `path` is then `FILE#NAME`, for the file that names it."""
 
     @property
     def home(self) -> Path:
-        """Its own folder or archive, or the file that asks for its download."""
+        """Return the chart's folder or archive or, for a remote chart, the file that names it."""
         return Path(str(self.path).rpartition("#")[0]) if self.origin else self.path
 
     def lies_in(self, path: Path) -> bool:
@@ -47,7 +47,7 @@ class Chart:
 
     @property
     def label(self) -> str:
-        """The chart as reports print it."""
+        """Return the chart's name as reports print it."""
         return str(self.reference)
 
     @property
@@ -60,10 +60,10 @@ class Chart:
 
 
 class UnavailableDependency(NamedTuple):
-    """A dependency that could not be had. Only the renders that switch it on fail."""
+    """Describes a dependency that could not be fetched. Only the renders that enable it fail."""
 
     position: int
-    """Its index in the chart's `dependencies`."""
+    """This is its index in the chart's `dependencies`."""
     message: str
     hint: str
     file: str
@@ -72,23 +72,23 @@ class UnavailableDependency(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ChartSource:
-    """A chart's files in memory, with its dependencies built and unpacked."""
+    """Holds a chart's files in memory, with its dependencies built and unpacked."""
 
     name: str
     label: str
-    """What goes before a file's name to give the path that reports print."""
+    """Reports print this path before the name of one of the chart's files."""
     metadata: Json
     values: Json
-    """Its own values.yaml; empty if that does not parse."""
+    """This is the chart's own values.yaml, or empty if that does not parse."""
     files: Mapping[str, bytes]
-    """By path inside the chart, such as `templates/service.yaml`; none of a subchart's."""
+    """These are keyed by path, such as `templates/service.yaml`. Subcharts hold their own files."""
     subcharts: tuple["ChartSource", ...] = ()
     digest: str = ""
-    """Changes whenever any file does, here or in a subchart."""
+    """The digest changes whenever any file does, here or in a subchart."""
     entry: str = ""
-    """A subchart's folder or archive in its parent's `charts/`."""
+    """For a subchart, this names its folder or archive in its parent's `charts/`."""
     vendored: bool = True
-    """False for a subchart that its parent's `charts/` lacked, and that was added to it."""
+    """This is false for a subchart that its parent's `charts/` lacked, and that we added."""
     unavailable: tuple[UnavailableDependency, ...] = ()
 
     @property

@@ -11,9 +11,9 @@ from harness.model.manifest import Manifest
 
 OLDEST_MINOR = 16
 NEWEST_MINOR = 37
-"""The newest version in our data, and so the default one, whatever else is installed."""
+"""This is the newest minor version in our data, and the default one."""
 FAR_FUTURE = 1000
-"""The end of a range of minor versions that has none yet."""
+"""This minor version ends a range that is still open."""
 
 
 @cache
@@ -26,7 +26,7 @@ def installed_definitions() -> dict[int, Path]:
 
 
 class KubeVersion(NamedTuple):
-    """Kubernetes 1.`minor`. The patch and a vendor's suffix reach only templates and `kubeVersion`."""
+    """Represents Kubernetes 1.`minor`. Only templates and `kubeVersion` see the patch and the suffix."""
 
     minor: int
     patch: int = 0
@@ -77,10 +77,10 @@ class SchemaLocation(NamedTuple):
 class Cluster:
     version: KubeVersion
     name: str | None = None
-    """None unless harness.yaml declares it; only then are its `features` known."""
+    """This is None unless harness.yaml declares the cluster. Only then are its `features` known."""
     features: tuple[str, ...] = ()
     api_versions: tuple[str, ...] = ()
-    """Extra `group/version` or `group/version/Kind` that it serves, with no schema."""
+    """The cluster also serves each of these `group/version` or `group/version/Kind`, with no schema."""
     crds: tuple[Manifest, ...] = ()
     objects: tuple[Manifest, ...] = ()
     schema_locations: tuple[SchemaLocation, ...] = ()

@@ -9,33 +9,33 @@ FILE_OFFSET = -1
 
 class BranchId(NamedTuple):
     file: str
-    """As reports print it."""
+    """This is the template's path as reports print it."""
     offset: int
-    """Where the arm's or the `define`'s tag starts; FILE_OFFSET for the file's own body."""
+    """The tag of the arm or `define` starts here. A file's own body has FILE_OFFSET."""
     taken: bool = True
-    """False for the `else` that an `if` or `with` leaves unwritten; `offset` is then its last arm's."""
+    """This is false for the implicit `else` of an `if` or `with`; `offset` is then its last arm's."""
 
 
 class Branch(NamedTuple):
-    """Template text that runs as one: an arm of a condition, a named template or a file's body."""
+    """Describes template text that runs as a unit: an arm of a condition, a named template or a file."""
 
     id: BranchId
     keyword: str
-    """`if`, `with`, `range`, `else`, `define` or `file`."""
+    """The keyword is `if`, `with`, `range`, `else`, `define` or `file`."""
     line: int
     code: str
-    """The condition, or the template's name."""
+    """This is the condition, or the name of the named template."""
     spans: tuple[tuple[int, int], ...] = ()
-    """The first and last of each run of lines that it holds, those of nested branches aside."""
+    """These give the first and last line of each run of its own lines, without nested branches."""
     last_line: int = 0
     end: int = 0
-    """Where it closes; the branches between its offset and this lie within it."""
+    """The branch closes at this offset. Any branch that starts before it is nested within it."""
     guards: tuple[str, ...] = ()
-    """What must hold for it to run, in words: `ingress.enabled`, `not rbac.create`."""
+    """These conditions must hold for it to run, such as `ingress.enabled` or `not rbac.create`."""
 
     @property
     def is_choice(self) -> bool:
-        """Whether it counts as a branch. A file's or a `define`'s body counts only for its lines."""
+        """Tell whether this counts as a branch. A file's or a `define`'s body counts only for lines."""
         return self.keyword not in ("define", "file")
 
 
@@ -50,13 +50,13 @@ class Tally(NamedTuple):
 
 @dataclass(frozen=True)
 class Coverage:
-    """The branches of some templates, and which were reached. `|` merges two of them."""
+    """Holds the branches of some templates, and which were reached. `|` merges two of them."""
 
     files: Mapping[str, tuple[Branch, ...]] = field(default_factory=dict)
-    """Each file's branches, in the order of its text."""
+    """This maps each file to its branches, in the order of its text."""
     reached: frozenset[BranchId] = frozenset()
     charts: Mapping[str, str] = field(default_factory=dict)
-    """The chart that each file belongs to."""
+    """This maps each file to the chart that it belongs to."""
 
     def __or__(self, other: "Coverage") -> "Coverage":
         return Coverage.merged((self, other))

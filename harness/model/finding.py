@@ -30,7 +30,7 @@ class Trait(StrEnum):
 
 
 class ValueOrigin(NamedTuple):
-    """The values key that a faulty field was filled from."""
+    """Names the values key that filled a faulty field, and where it was set."""
 
     key: str
     file: str | None
@@ -57,29 +57,29 @@ class Finding:
     path: FieldPath | None = None
     file: str | None = None
     line: int | None = None
-    """The line in `file`. None when unsure: never a wrong one."""
+    """This is the line in `file`, or None unless it is certain."""
     source_line: str | None = None
-    """The text of that line."""
+    """This is the text of that line."""
     details: str | None = None
-    """Several lines to show under the message, such as a diff."""
+    """These lines are shown under the message, such as a diff."""
     changes: tuple[Change, ...] = ()
     """These are the differences from a snapshot, of which `details` shows the start."""
     value_origin: ValueOrigin | None = None
     chart: str | None = None
     cases: tuple[str, ...] = ()
     values: Json | None = field(default=None, hash=False)
-    """The smallest override that `explore` found."""
+    """These are the fewest values with which `explore` saw the finding."""
     reproduce: str | None = None
-    """A command that shows the finding again."""
+    """This command shows the finding again."""
     baseline_path: FieldPath | None = None
     """Baselines and `ignore` know the finding by this path, if `path` leads on to a field within it."""
     traits: tuple[Trait, ...] = field(default=(), compare=False, repr=False)
     manifest: Manifest | None = field(default=None, compare=False, repr=False)
-    """The object itself, kept only until the finding has been located and filtered."""
+    """The object itself is kept only until the finding has been located and filtered."""
     output_line: int | None = field(default=None, compare=False)
-    """The line in the output of `file`, for a finding that `path` can't place."""
+    """This line in the output of `file` places a finding that `path` can't."""
 
     @property
     def is_crash(self) -> bool:
-        """Whether a check could not run. No setting silences such a finding."""
+        """Tell whether the finding reports a crashed check. No setting silences such a finding."""
         return self.rule == "lint/check-crashed"

@@ -18,7 +18,7 @@ class ObjectRef(NamedTuple):
 
 
 class DuplicateKey(NamedTuple):
-    """A key written twice in one map. Lines count from 1 within the document's text."""
+    """Records a key that is written twice in one map. Lines count from 1 within the document."""
 
     path: FieldPath
     first_line: int
@@ -27,17 +27,17 @@ class DuplicateKey(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Manifest:
-    """An object as Go reads it. `body` keeps its nulls, may be malformed, and is shared: never change it."""
+    """Holds one Kubernetes object. `body` keeps its nulls, may be malformed, and must not be changed."""
 
     body: Json
     text: str = ""
-    """The YAML document that holds the object."""
+    """This is the YAML document that holds the object."""
     file: str | None = None
-    """The template that wrote it, or the file that holds it, as reports print it."""
+    """This is the template that wrote the object, or the file that holds it, as reports print it."""
     line: int = 1
-    """Where `text` starts in that file, or in that template's output."""
+    """`text` starts at this line of that file, or of that template's output."""
     prefix: FieldPath = ()
-    """Where the object lies in `text`: `("items", 2)` inside a `kind: List`."""
+    """The object lies at this path in `text`, such as `("items", 2)` inside a `kind: List`."""
     duplicates: tuple[DuplicateKey, ...] = ()
 
     @cached_property
@@ -58,7 +58,7 @@ class Manifest:
 
     @property
     def namespace(self) -> str | None:
-        """The namespace as written; `Release.namespace_of` gives the one that it lands in."""
+        """Return the namespace as written. `Release.namespace_of` gives the effective one."""
         return dig_text(self.body, "metadata", "namespace") or None
 
     @property
@@ -71,7 +71,7 @@ class Manifest:
 
     @property
     def hooks(self) -> tuple[str, ...]:
-        """The Helm hook events that create the object; empty for an ordinary one."""
+        """Return the Helm hook events that create the object, or nothing for an ordinary object."""
         events = dig_text(self.annotations, "helm.sh/hook").split(",")
         return tuple(event.strip() for event in events if event.strip())
 
@@ -85,9 +85,9 @@ class Manifest:
 
 @dataclass(frozen=True)
 class Unreadable:
-    """A document that is no object: broken YAML, or a scalar or list at the top."""
+    """Describes a document that is not an object: broken YAML, or a scalar or list at the top."""
 
     cause: str
     file: str | None
     line: int
-    """In the file, or in the template's output."""
+    """The line counts within the file, or within the template's output."""

@@ -8,7 +8,7 @@ FieldPath: TypeAlias = tuple[str | int, ...]
 
 
 class Key(str):
-    """A step into a free-form map, which the API server spells `labels[app]`, not `labels.app`."""
+    """Marks a path step as a map key, which the API server spells `labels[app]`, not `labels.app`."""
 
 
 def format_path(path: FieldPath) -> str:

@@ -15,16 +15,16 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Release:
-    """The objects that one case renders, or that one argument of `validate` holds."""
+    """Holds the objects that one case renders, or that one argument of `validate` contains."""
 
     manifests: tuple[Manifest, ...]
     cluster: Cluster
     name: str | None = None
-    """None for manifests that were rendered elsewhere."""
+    """The name is None for manifests that were rendered elsewhere."""
     namespace: str = "default"
     unreadable: tuple[Unreadable, ...] = ()
     previous: "Release | None" = None
-    """The release that this one upgrades."""
+    """This is the release that this one upgrades, if any."""
     repository_crds: Mapping[tuple[str, str], Manifest] = field(default_factory=dict)
     """CRDs that the repository's charts ship, by (group, kind). They are schemas only: the cluster may
     not serve them. Keys are cheap; a value is loaded when it is asked for."""
@@ -33,15 +33,15 @@ class Release:
     case: Case | None = None
     source: ChartSource | None = None
     values: Json = field(default_factory=dict)
-    """What the user passed, merged, without the chart's defaults."""
+    """These are the values that the user passed, merged, without the chart's defaults."""
     values_texts: Mapping[str, str] = field(default_factory=dict)
-    """The text of each values file that the user passed, by the path that reports print."""
+    """This maps the path of each values file that the user passed to its text."""
     assigned_keys: tuple[FieldPath, ...] = ()
-    """The keys that `set:` or a flag gave, and no file."""
+    """These keys were set by `set:` or a flag, and not by a file."""
     helm_major: int | None = None
-    """The major version of the Helm that installs the release; None if no Helm does."""
+    """This is the major version of the Helm that installs the release, or None if no Helm does."""
     notes_text: str | None = None
-    """What the chart's NOTES.txt rendered; None if it has none."""
+    """This is the rendered NOTES.txt, or None if the chart has none."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def of_kind(self, *kinds: str) -> list[Manifest]:

@@ -14,7 +14,7 @@ from harness.model.values import LoadedValues, Values
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RenderRequest:
-    """Everything that decides what Helm renders."""
+    """Holds every input that decides what Helm renders."""
 
     chart: Chart
     cluster: Cluster
@@ -22,26 +22,26 @@ class RenderRequest:
     release_name: str = "r"
     namespace: str = "default"
     previous: tuple[Manifest, ...] | None = None
-    """The objects of the release that this one upgrades; None for an install."""
+    """These are the objects of the release that is upgraded, or None for an install."""
     revision: int = 1
+    """This is `.Release.Revision`, which is at least 2 for an upgrade."""
     deployer: Deployer = field(default_factory=Deployer)
-    """`.Release.Revision`; an upgrade has at least 2."""
     chart_version: str | None = None
-    """A version that the chart gets in place of its own."""
+    """If this is set, the chart is rendered with this version in place of its own."""
 
     @property
     def sees_cluster(self) -> bool:
-        """Whether the templates can tell an upgrade, and `lookup` finds objects. Argo CD only templates."""
+        """Tell whether templates can see an upgrade and `lookup` objects. Under Argo CD they can't."""
         return self.deployer.tool is not Tool.ARGO
 
 
 class Lookup(NamedTuple):
-    """What a call to `lookup` asked the cluster for."""
+    """Records what one call to `lookup` asked the cluster for."""
 
     group: str
     kind: str
     name: str | None
-    """None for a list."""
+    """The name is None if the call asked for a list."""
     found: bool
 
     def matches(self, manifest: Manifest) -> bool:
@@ -53,17 +53,17 @@ class Lookup(NamedTuple):
 
 
 class Output(NamedTuple):
-    """What one template wrote."""
+    """Holds the text that one template wrote."""
 
     name: str
-    """As Helm names the template: `web/charts/db/templates/service.yaml`."""
+    """This is Helm's name for the template: `web/charts/db/templates/service.yaml`."""
     file: str
-    """As reports print it."""
+    """This is the template's path as reports print it."""
     text: str
 
 
 class StagedChart(NamedTuple):
-    """A chart as it was written out for Helm, with the values to install it with."""
+    """Points to a chart that was written to disk for Helm, with the values to install it with."""
 
     folder: Path
     values: LoadedValues
@@ -80,7 +80,7 @@ class FailureKind(Enum):
 
 
 class RenderFailure(NamedTuple):
-    """Why a render gave no output. Helm's own failures have their place in the message."""
+    """Says why a render gave no output. For Helm's own failures, the message holds the file and line."""
 
     kind: FailureKind
     message: str
@@ -95,19 +95,19 @@ class RenderFailure(NamedTuple):
 
 @dataclass(frozen=True)
 class RenderResult:
-    """Helm's output or its failure, with the inputs as they were read."""
+    """Holds Helm's output or its failure, with the inputs as they were read."""
 
     source: ChartSource | None = None
-    """None if the chart could not be loaded."""
+    """This is None if the chart could not be loaded."""
     values: LoadedValues = field(default_factory=LoadedValues)
     outputs: tuple[Output, ...] = ()
     failure: RenderFailure | None = None
     warnings: tuple[str, ...] = ()
-    """What Helm logged on standard error."""
+    """Helm logged these warnings on standard error."""
     notes: tuple[str, ...] = ()
-    """What the user should know about how the render was made. The report shows them."""
+    """These notes tell the user how the render was made. The report shows them."""
     notes_text: str | None = None
-    """What the chart's NOTES.txt rendered; None if it has none, or the render failed."""
+    """This is the rendered NOTES.txt, or None if the chart has none or the render failed."""
     lookups: tuple[Lookup, ...] = ()
 
     def failed_with(self, message: str) -> bool:

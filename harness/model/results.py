@@ -19,22 +19,22 @@ class CaseResult:
     findings: tuple[Finding, ...] = ()
     objects: int = 0
     unchecked: tuple[str, ...] = ()
-    """`apiVersion kind` of each object that was not checked in full against a schema."""
+    """This lists the `apiVersion kind` of each object that was not fully checked against a schema."""
     without_schema: tuple[str, ...] = ()
-    """Those of them for which the user can supply a CRD."""
+    """These are the unchecked kinds for which the user can supply a CRD."""
     expected: tuple[Finding, ...] = ()
-    """Found, as the case's `expect` demands."""
+    """These findings were demanded by the case's `expect`."""
     silenced: int = 0
     used_silencers: frozenset[object] = frozenset()
     idle_annotations: tuple[Finding, ...] = ()
-    """Ignore annotations that silenced nothing here; stale if that is so in every case."""
+    """These ignore annotations silenced nothing here. They are stale if that holds in every case."""
     coverage: Coverage | None = None
     notes: tuple[str, ...] = ()
-    """What went unchecked or was done another way. The report shows each note once."""
+    """These notes say what went unchecked or was done another way. The report shows each once."""
     skipped: str | None = None
-    """Why the case turned out not to apply."""
+    """If the case turned out not to apply, this says why."""
     suite: str = ""
-    """For a test of a helm-unittest suite, the suite's file. The test's name is then the `variant`."""
+    """For a helm-unittest test, this is the suite's file, and `variant` is the test's name."""
 
     @classmethod
     def of(cls, case: Case, notes: tuple[str, ...] = ()) -> "CaseResult":
@@ -55,15 +55,15 @@ class SkippedCase(NamedTuple):
 class Report:
     cases: tuple[CaseResult, ...]
     findings: tuple[Finding, ...]
-    """Each fault once, with the cases that show it; errors first."""
+    """This lists each fault once, with the cases that show it, errors first."""
     skipped: tuple[SkippedCase, ...] = ()
     fail_on: Severity = Severity.ERROR
     notes: tuple[str, ...] = ()
     coverage: Coverage | None = None
     min_coverage: float | None = None
-    """The percentage of branches below which the run fails."""
+    """The run fails if less than this percentage of the branches is reached."""
     tests: tuple[CaseResult, ...] | None = None
-    """The tests of helm-unittest suites, skipped ones too. None if the run leaves suites out."""
+    """These are the helm-unittest tests, skipped ones too, or None if the run has no suites."""
 
     @property
     def failed(self) -> bool:

@@ -12,25 +12,25 @@ SET_FLAGS = ("--set-json", "--set", "--set-string", "--set-file", "--set-literal
 
 
 class Override(NamedTuple):
-    """One entry of `set:`. A map is merged into what is there, and the empty path means the top level."""
+    """Holds one entry of `set:`. A map is merged into what is there; an empty path is the top level."""
 
     path: FieldPath
     value: Any
     places: tuple[tuple[FieldPath, str, int], ...] = ()
-    """The path of each scalar in it, with the file and line that wrote it."""
+    """This gives the path of each scalar in the value, with the file and line that wrote it."""
 
 
 class InlineValues(NamedTuple):
-    """Values that stand inside another file, such as a HelmRelease."""
+    """Holds values that are written inside another file, such as a HelmRelease."""
 
     file: str
     text: str
-    """The lines of the file that spell them, at their own line numbers; empty if those aren't known."""
+    """These are the file's lines that hold the values, at their own numbers, or empty if unknown."""
     data: Json
 
 
 class SetArgument(NamedTuple):
-    """One of SET_FLAGS with its argument, as the user typed it."""
+    """Holds one of SET_FLAGS with its argument, as the user typed it."""
 
     flag: str
     text: str
@@ -38,13 +38,13 @@ class SetArgument(NamedTuple):
 
 @dataclass(frozen=True)
 class Values:
-    """Where a case's values come from. The files apply first, then the overrides, then the arguments."""
+    """Lists the sources of a case's values. Files apply first, then overrides, then arguments."""
 
     files: tuple[Path | InlineValues, ...] = ()
     overrides: tuple[Override, ...] = ()
     arguments: tuple[SetArgument, ...] = ()
     skips_schema: bool = False
-    """Whether Helm is told not to hold them to the chart's values.schema.json."""
+    """If this is true, Helm does not validate the values against values.schema.json."""
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -64,14 +64,14 @@ class Values:
 
 @dataclass(frozen=True)
 class LoadedValues:
-    """A case's values with their files read, ready to be passed to Helm."""
+    """Holds a case's values with their files read, ready to be passed to Helm."""
 
     merged: Json = field(default_factory=dict)
-    """All that the user passed, without the chart's defaults."""
+    """These are all the values that the user passed, without the chart's defaults."""
     texts: Mapping[str, str] = field(default_factory=dict)
-    """The text of each values file, by the path that reports print."""
+    """This maps the path of each values file, as reports print it, to its text."""
     assigned: tuple[FieldPath, ...] = ()
-    """The keys that an override or an argument sets, and that therefore don't come from a file."""
+    """These keys are set by an override or an argument, and not by a file."""
     helm_flags: tuple[str, ...] = ()
     helm_files: Mapping[str, bytes] = field(default_factory=dict)
-    """The files that `helm_flags` name, to be written to Helm's working folder."""
+    """`helm_flags` name these files, which must be written to Helm's working folder."""

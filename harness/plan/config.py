@@ -31,7 +31,7 @@ class Ignore(NamedTuple):
 
 @dataclass(frozen=True)
 class Config:
-    """The settings for a whole run. Charts and clusters are read from `document` as they are planned."""
+    """Holds the settings for a whole run. The planner reads charts and clusters from `document`."""
 
     folder: Path
     file: Path | None = None
@@ -48,9 +48,9 @@ class Config:
     repositories: Mapping[str, str] = field(default_factory=dict)
     mirror: Path | None = None
     sources: tuple[str, ...] = SOURCES
-    """Where further cases come from. With no harness.yaml, all are on; a file has to ask for them."""
+    """These sources add further cases. All are on without a harness.yaml, and opt-in with one."""
     skip_refused_defaults: bool = True
-    """On where there is no harness.yaml; a file has to ask for it."""
+    """This skips default values that a chart refuses. It is opt-in if there is a harness.yaml."""
 
 
 def find_config(start: Path) -> Path | None:

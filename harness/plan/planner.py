@@ -33,16 +33,16 @@ class Plan:
     config: Config
     selection: Selection
     charts: tuple[Chart, ...] = ()
-    """Every chart of the repository, selected or not, libraries too."""
+    """This lists every chart of the repository, selected or not, libraries too."""
     clusters: Mapping[str, Cluster] = field(default_factory=dict)
     cases: tuple[Case, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     primary_cases: Mapping[Path, Case] = field(default_factory=dict)
-    """For each chart, the case that stands for it: `helm lint` runs with it, and it supplies the CRDs."""
+    """Each chart has one primary case, which is linted and supplies the chart's CRDs."""
     declared: Mapping[str, Case] = field(default_factory=dict)
-    """By id, the cases that have snapshots, selected or not: the config's, or with none, the command's."""
+    """This maps ids to the cases that have snapshots, whether or not they are selected."""
     notes: tuple[str, ...] = ()
-    """What the plan leaves out, for the report."""
+    """These notes tell the report what the plan leaves out."""
 
     @cached_property
     def shared_values(self) -> SharedValues:

@@ -11,12 +11,12 @@ from harness.plan.settings import CaseSettings
 class Selection:
     paths: tuple[Path, ...] = ()
     references: tuple[tuple[str, ChartReference], ...] = ()
-    """The remote charts that the command line names, each with the text that names it."""
+    """The command line names these remote charts. Each comes with the text that names it."""
     mirror: Path | None = None
     working_folder: Path = field(default_factory=Path.cwd)
-    """Where to look when no path is given."""
+    """Charts are looked for here when no path is given."""
     config: Path | None = None
-    """By default, the nearest harness.yaml above the first path or the working folder."""
+    """The default is the nearest harness.yaml above the first path or the working folder."""
     kube_versions: tuple[KubeVersion, ...] = ()
     values: Values = field(default_factory=Values)
     api_versions: tuple[str, ...] = ()
@@ -26,7 +26,7 @@ class Selection:
     case_patterns: tuple[str, ...] = ()
     changed_since: str | None = None
     shard: tuple[int, int] | None = None
-    """(I, N), counting from 1."""
+    """The pair (I, N) selects part I of N, counting from 1."""
     snapshots: Path | None = None
     baseline: Path | None = None
     packs: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ class Selection:
 
     @property
     def settings(self) -> CaseSettings:
-        """The settings that the flags add to every case."""
+        """Return the settings that the flags add to every case."""
         return CaseSettings(
             values=self.values,
             cluster=self.cluster,

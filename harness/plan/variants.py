@@ -28,7 +28,7 @@ class Variant(NamedTuple):
     axes: tuple[tuple[str, str], ...]
     settings: CaseSettings
     versions: Sequence[KubeVersion]
-    """Empty for the newest that the chart allows."""
+    """If this is empty, the newest version that the chart allows is used."""
 
 
 class ChartVariants:

@@ -149,7 +149,7 @@ class Explainer(PolicyEvaluator):
         )
 
     def _describe(self, step: _TraceStep, cautious: bool) -> str:
-        """Once a secret has been read, any value may be made from it, unless it is a field's very own."""
+        """Describe a step's value. With `cautious`, hide any computed value, as it may hold a secret."""
         name, origin = _source_text(step.node), step.origin
         if origin and origin.manifest and origin.exact:
             owner = "" if origin.manifest is self._subject.manifest else f"{origin.manifest.ref} "

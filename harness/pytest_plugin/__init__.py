@@ -1,4 +1,4 @@
-"""The pytest plugin: a thin front end on the engine.
+"""Implements the pytest plugin, as a thin front end on the engine.
 
 Every pytest run on the machine imports this file, so the rest is imported only once it is needed.
 """

@@ -1,4 +1,4 @@
-"""pytest's `--harness-*` options, each like the flag of `helm-harness check` with that name."""
+"""Defines pytest's `--harness-*` options, each like the flag of `helm-harness check` with that name."""
 
 from argparse import ArgumentTypeError
 

@@ -1,4 +1,4 @@
-"""Carries what each test found to the controlling process, on its report. Workers share no folder."""
+"""Sends each test's result to pytest's main process on its report, since xdist workers share no folder."""
 
 from collections.abc import Generator, Sequence
 from pathlib import Path

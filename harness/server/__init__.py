@@ -1,1 +1,1 @@
-"""A real kube-apiserver on loopback, asked for its verdicts."""
+"""Runs a real kube-apiserver on loopback, and asks it whether it accepts objects."""

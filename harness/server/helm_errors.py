@@ -33,7 +33,7 @@ _FIELD = re.compile(r'is invalid: \[?([^\s:]+):|(?:\): |errors: |": )\.((?:"[^"]
 class HelmFault(NamedTuple):
     message: str
     manifest: Manifest | None
-    """None unless the message fits just one of the release's objects."""
+    """This is None unless the message fits exactly one of the release's objects."""
     path: FieldPath | None
 
 

@@ -1,4 +1,4 @@
-"""Asks a running server for its verdict on one object, and leaves nothing behind that another could meet."""
+"""Asks a running API server whether it accepts one object, and leaves nothing stored behind."""
 
 import json
 import secrets
@@ -39,7 +39,7 @@ _NEVER_STORED_KINDS = ("Namespace", "ServiceCIDR")
 
 
 class Judge:
-    """Gets verdicts from one server, which any number of judges in any threads and processes can share.
+    """Submits objects to one API server, which any number of threads and processes can share.
 
     With `apply`, an object is sent as Helm 4 sends it, by server-side apply. Otherwise it is created and
     patched as Helm 3 does.

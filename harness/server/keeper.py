@@ -1,4 +1,4 @@
-"""Runs programs in a folder until its parent lets go, then ends them and removes the folder.
+"""Runs programs in a folder until its parent says stop or exits, then ends them and removes the folder.
 
 This is a script, and imports nothing from the package. Each line of its standard input is a command as a
 JSON list, and an empty line lets go. So does the end of the parent, even by SIGKILL, with no handler there.

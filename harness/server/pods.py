@@ -37,7 +37,7 @@ class PodFault(NamedTuple):
 
     owner: ObjectRef
     path: FieldPath
-    """Leads to the field at fault, or to the pod's spec."""
+    """This path leads to the field at fault, or to the pod's spec."""
     message: str
 
 

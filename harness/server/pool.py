@@ -16,7 +16,7 @@ class ServerPool:
     """Starts a server when it is first needed. A pickled copy uses those that were running then."""
 
     def __init__(self, offline: bool = False, running: _Running | None = None) -> None:
-        """`running` is keyed by the minor version, and whether the server is for rehearsals."""
+        """Set up a pool. `running` is keyed by the minor version and whether it is for rehearsals."""
         self._offline = offline
         self._running = dict(running or {})
         self._judges: dict[int, Judge] = {}

@@ -27,10 +27,10 @@ _MADE_BY_CONTROLLERS = [
 
 
 class Server:
-    """A real API server. It ends on `stop()`, and when this process ends in any way."""
+    """Runs a real API server. It ends on `stop()`, and when this process ends in any way."""
 
     def __init__(self, minor: int, *, rehearsing: bool = False, offline: bool = False) -> None:
-        """A server for `rehearsing` is a whole control plane, with default admission and the controllers."""
+        """Start the server. With `rehearsing`, it has default admission and the controllers too."""
         builds.require_build(minor, rehearsing=rehearsing)
         etcd, apiserver = builds.installed_programs(minor, offline)
         for attempt in range(1, _ATTEMPTS + 1):

@@ -18,7 +18,7 @@ from harness.server.objects import (
 )
 
 ApiKind = tuple[str, str]
-"""An `apiVersion` and a `kind`."""
+"""This pairs an `apiVersion` with a `kind`."""
 
 
 def create_namespace(client: Client, name: str) -> None:

@@ -51,13 +51,13 @@ class StepResult(NamedTuple):
     """Says how one `helm install` or `helm upgrade` went."""
 
     failure: str | None = None
-    """Helm's message, if it failed."""
+    """If Helm failed, this is its message."""
     stuck_hook: PodFault | None = None
-    """The hook that Helm failed for, if that one could never start."""
+    """If Helm failed because a hook could never start, this describes that hook."""
     refused_pods: tuple[PodFault, ...] = ()
-    """The workloads that get no pods although Helm succeeded."""
+    """These workloads get no pods although Helm succeeded."""
     undecided: str | None = None
-    """Why the failure says nothing about a real cluster, if it doesn't."""
+    """If the failure says nothing about a real cluster, this says why."""
 
 
 class _Start(NamedTuple):
@@ -157,7 +157,7 @@ def rehearsal(
     release_name: str = "r",
     assumed_kinds: Iterable[ApiKind] = (),
 ) -> Iterator[Rehearsal]:
-    """Have the control plane alone, holding only the declared cluster, the namespace and `assumed_kinds`.
+    """Lock the control plane, reset it to the declared cluster, and yield a Rehearsal on it.
 
     Rehearsals in any threads and processes take turns.
     """
@@ -174,7 +174,7 @@ def rehearsal(
 
 
 def _reset(client: Client, etcd: Etcd, cluster: Cluster, namespace: str) -> list[str]:
-    """Leave the control plane with the declared cluster alone, which is created once and then restored."""
+    """Reset the control plane to the declared cluster, which is created once and then restored."""
     starts = Store(client.address.folder / "starts")
     bare = starts.fetch("bare", lambda: _Start(etcd.backup(), _served(client), []))
     declared = [each.text or each.body for each in (*cluster.crds, *cluster.objects)]

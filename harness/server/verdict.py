@@ -30,10 +30,10 @@ _LONGEST_MESSAGE = 500
 
 class Cause(NamedTuple):
     field: str
-    """As the server spells it; empty if it names none."""
+    """This is the field as the server spells it, or empty if it names none."""
     message: str
     reason: str = ""
-    """The server's, such as `FieldValueRequired`, or one of the three constants here."""
+    """This is the server's reason, such as `FieldValueRequired`, or a constant of this module."""
 
     @property
     def depends_on_cluster(self) -> bool:
@@ -44,7 +44,7 @@ class Cause(NamedTuple):
 class Verdict(NamedTuple):
     causes: tuple[Cause, ...] = ()
     stored: Json | None = None
-    """The accepted object, with the server's defaults."""
+    """This is the accepted object, with the server's defaults."""
     warnings: tuple[str, ...] = ()
 
     @property

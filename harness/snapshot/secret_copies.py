@@ -33,7 +33,7 @@ class Spelling(NamedTuple):
 
 
 class SecretCopies:
-    """Knows the texts that give some secret values away. The names of `bodies` are no secret."""
+    """Finds and replaces every spelling of some secret values, but for the names of `bodies`."""
 
     def __init__(self, secrets: Iterable[tuple[str, str]], bodies: Iterable[Json] = ()) -> None:
         entries = sorted(set(secrets))

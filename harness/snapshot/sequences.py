@@ -12,7 +12,7 @@ _MAX_COMPARISONS = 250_000
 _RUN_LENGTHS = (8, 1)
 
 _Match = tuple[int, int]
-"""The index of the same line on each side."""
+"""A match gives the index of the same line on each side."""
 
 
 class Stretch(NamedTuple):

@@ -1,1 +1,1 @@
-"""The machine: files, the cache folder, child processes and installed programs."""
+"""Wraps the operating system: files, the cache folder, child processes and installed programs."""

@@ -54,5 +54,5 @@ def _is_ignored(top: Path, path: Path) -> bool:
 
 
 def _real(path: Path) -> Path:
-    """Unlike Path.resolve, this does not raise on a loop of links."""
+    """Return the real path. Unlike Path.resolve, this does not raise on a loop of links."""
     return Path(os.path.realpath(path))

@@ -1,1 +1,1 @@
-"""Go templates: their syntax, the values that they use, source maps and coverage."""
+"""Works with Go templates: their syntax, the values that they use, source maps and coverage."""

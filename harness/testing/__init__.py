@@ -1,4 +1,4 @@
-"""The public Python API, for hand-written tests and rules. Everything else in `harness` is private."""
+"""Provides the public API for hand-written tests and rules. Everything else in `harness` is private."""
 
 from harness.testing.harness import Harness
 from harness.testing.objects import Container, Object, Problem

@@ -45,7 +45,7 @@ def _failing_the_test(function: Callable[P, T]) -> Callable[P, T]:
 
 
 class Settings(TypedDict, total=False):
-    """The keyword arguments of `render` and `assert_render_fails`."""
+    """Lists the keyword arguments of `render` and `assert_render_fails`."""
 
     values: Mapping[str, Any]
     set: Mapping[str, Any]
@@ -128,7 +128,7 @@ class Harness:
 
 
 class _Checker:
-    """Finds what a test asks about a release, only when it asks."""
+    """Computes a release's findings and snapshot differences when a test asks for them."""
 
     def __init__(self, session: Session, suppressions: Suppressions, snapshots: SingleSnapshots) -> None:
         self._session, self._suppressions, self._snapshots = session, suppressions, snapshots

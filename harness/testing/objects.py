@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Problem:
-    """What a Python rule yields. `problem()` of an object or container makes one that knows its place."""
+    """A Python rule yields this. `problem()` of an object or container makes one with its location."""
 
     message: str
     object: "Object | None" = None
@@ -37,14 +37,14 @@ def only(candidates: Iterable[T], wanted: Callable[[T], bool], described: str, p
 
 
 class _Fields(Mapping[str, Any]):
-    """A read-only mapping of the YAML's own fields."""
+    """Exposes the YAML's own fields as a read-only mapping."""
 
     def __init__(self, body: dict[str, Any]) -> None:
         self._shared = body
 
     @cached_property
     def body(self) -> dict[str, Any]:
-        """A copy, so that changing it affects no other test or rule."""
+        """Return a copy of the data, so that changing it affects no other test or rule."""
         return deepcopy(self._shared)
 
     def __getitem__(self, key: str) -> Any:
@@ -67,7 +67,7 @@ class Container(_Fields):
 
     @property
     def flags(self) -> dict[str, str]:
-        """Each flag's last value by its name without dashes; empty for a switch. Reads `sh -c` too."""
+        """Return each flag's last value by its name without dashes, "" for a switch. Reads `sh -c`."""
         return {flag.name: flag.value or "" for flag in flags.command_line(self._container).flags}
 
     def flag_items(self, name: str) -> list[str]:
@@ -80,7 +80,7 @@ class Container(_Fields):
 
     @property
     def env(self) -> dict[str, str | None]:
-        """The variables, with `$(VAR)` expanded. A value that is known only at run time is None."""
+        """Return the variables with `$(VAR)` expanded. A value known only at run time is None."""
         return flags.environment(self._container)
 
     def problem(self, message: str, *path: str | int) -> Problem:
@@ -104,7 +104,7 @@ class Object(_Fields):
 
     @property
     def containers(self) -> list[Container]:
-        """Ordinary containers, then init containers; none unless this is a Pod or a workload."""
+        """Return the containers and then the init containers of a Pod or a workload."""
         pod = pods.pod_of(self._manifest)
         return [Container(self, container) for container in pod.containers] if pod else []
 

@@ -20,11 +20,11 @@ __tracebackhide__ = True
 class Finding:
     rule: str
     severity: str
-    """`error` or `warning`."""
+    """The severity is `error` or `warning`."""
     message: str
     hint: str | None
     object: str | None
-    """`Kind/name`."""
+    """The object is written as `Kind/name`."""
     path: str | None
     file: str | None
     line: int | None
@@ -54,7 +54,7 @@ class Release:
 
     @cached_property
     def values(self) -> dict[str, Any]:
-        """The chart's values.yaml, with the case's values on top."""
+        """Return the chart's values.yaml, with the case's values on top."""
         source = self._release.source
         return deepcopy(merged(source.values if source else {}, self._release.values))
 
@@ -72,7 +72,7 @@ class Release:
 
     @property
     def findings(self) -> list[Finding]:
-        """What the rules and policies find, after the config's `severity`, `ignore` and baseline."""
+        """Return the findings that remain after the config's `severity`, `ignore` and baseline."""
         return [
             Finding(
                 found.rule,

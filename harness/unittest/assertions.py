@@ -27,7 +27,7 @@ Rendered = Mapping[str, Sequence[Document]]
 
 
 class Mismatch(NamedTuple):
-    """One way in which an assertion fails."""
+    """Describes one way in which an assertion fails."""
 
     message: str
     document: Document | None = None

@@ -21,10 +21,10 @@ class CannotCompare(Exception):
 class Comparison(NamedTuple):
     holds: bool
     claim: str
-    """What the positive assertion demands, to follow "to": `equal`, `be of type int`."""
+    """These words follow "to" in a message about the assertion: `equal`, `be of type int`."""
     actual: Any
     expected: Any = NOTHING
-    """The value that completes the claim."""
+    """This value completes the claim."""
     is_diffable: bool = False
 
 

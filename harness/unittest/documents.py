@@ -11,13 +11,13 @@ from harness.gocompat.yaml import YamlError
 YAML_SUFFIXES = (".yaml", ".yml", ".tpl")
 TEXT_SUFFIX = ".txt"
 RAW = "raw"
-"""The one key of the document that a text file gives."""
+"""The document for a text file has only this key."""
 
 
 class Document(NamedTuple):
     template: str
     number: int
-    """Its `documentIndex`."""
+    """This is the document's `documentIndex`."""
     body: dict[Any, Any]
     """It is shared between tests: never change it."""
     text: str

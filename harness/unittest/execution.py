@@ -29,9 +29,9 @@ _MOST_MISMATCHES = 5
 class UnitTestResult(NamedTuple):
     result: CaseResult
     snapshots: dict[int, str] | None = None
-    """Those that it took. None if it was skipped or failed, and so may take others next time."""
+    """The test took these snapshots. None means that it was skipped or failed, so they are unknown."""
     is_transient: bool = False
-    """Another try may go better."""
+    """If this is true, another run may give another result, so this one is not cached."""
 
 
 def result_of(suite: Suite, test: UnitTest, *found: Finding) -> CaseResult:
@@ -61,7 +61,7 @@ class SuiteExecution:
     def __init__(
         self, session: Session, options: SuiteOptions, suite: Suite, source: ChartSource, stored: Snapshots
     ) -> None:
-        """`source` is the suite's chart, made `renderable`, and `stored` holds the suite's snapshots."""
+        """Set up a run. `source` must be `renderable`, and `stored` holds the suite's snapshots."""
         self._session, self._options, self._suite = session, options, suite
         self._source, self._stored = source, stored
 

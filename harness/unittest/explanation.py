@@ -75,7 +75,7 @@ class Explainer:
 
     @cached_property
     def release(self) -> Release:
-        """The test's objects as Helm would read them."""
+        """Return the test's objects as Helm would read them."""
         inputs = self._test.inputs
         version = KubeVersion(NEWEST_MINOR)
         with suppress(ValueError):

@@ -16,11 +16,11 @@ class UnknownKey(NamedTuple):
     path: FieldPath
     line: int
     known: list[str]
-    """The keys that the format has in that place."""
+    """The suite format allows these keys in that place."""
 
 
 class Fields:
-    """One map of a suite. A field that is null counts as absent."""
+    """Reads the fields of one map of a suite. A field that is null counts as absent."""
 
     def __init__(self, parsed: Parsed, file: str, data: Any, path: FieldPath = ()) -> None:
         self._parsed, self._path = parsed, path

@@ -15,12 +15,12 @@ _OTHER_VERDICTS = (SCHEMA_ERROR, "invalid release name", "parse error", "type mi
 
 class RenderError(NamedTuple):
     text: str
-    """In the words of Helm 3, which is what suites quote."""
+    """This is the error in the words of Helm 3, which is what suites quote."""
     template: str | None = None
-    """The template that failed. None if none ran, as when the values break their schema."""
+    """This template failed. It is None if none ran, as when the values break their schema."""
     line: int | None = None
     cause: str = ""
-    """The text after the place."""
+    """This is the part of the message that follows the file and line."""
     is_verdict: bool = True
     """False if Helm could not load the chart or do its work, which no test can expect."""
 

@@ -21,18 +21,18 @@ class SnapshotMode(Enum):
 @dataclass(frozen=True)
 class SuiteOptions:
     files: tuple[str, ...] = ("tests/*_test.yaml",)
-    """Globs from each chart's folder."""
+    """These globs select suite files, relative to each chart's folder."""
     values_files: tuple[Path, ...] = ()
     with_subchart: bool = True
     chart_tests_path: str | None = None
-    """The folder, in each chart, of a chart that renders suites."""
+    """This folder in each chart holds a chart that renders suites."""
     strict: bool = False
     skip_schema_validation: bool = False
     validate: bool = False
     snapshots: SnapshotMode = SnapshotMode.COMPARE
     fail_fast: bool = False
     debug_folder: Path | None = None
-    """Where to save what the templates render."""
+    """If this is set, the rendered templates are saved here."""
 
 
 def runs_suites(plan: Plan) -> bool:

@@ -25,16 +25,16 @@ from harness.unittest.templates import full_name
 from harness.unittest.values import as_json, read_values_file, scoped, set_value
 
 FORMAT_VERSION = "1.1.0"
-"""The version of helm-unittest whose format this reads, for `skip.minimumVersion`."""
+"""This is the helm-unittest version whose format we read, for `skip.minimumVersion`."""
 
 
 @dataclass(frozen=True)
 class SuiteFile:
-    """A file of suites, and the chart or subchart that it tests."""
+    """Identifies a file of suites, and the chart or subchart that it tests."""
 
     chart: Chart
     scope: tuple[str, ...]
-    """The names of the subcharts on the way from `chart` to the one that it tests."""
+    """These subchart names lead from `chart` to the subchart that the file tests."""
     path: Path
     text: str
     is_templated: bool = False
@@ -47,7 +47,7 @@ class SuiteReader:
     """Reads the suites of one chart, in the order in which helm-unittest runs them."""
 
     def __init__(self, values_files: tuple[Path, ...] = (), *, strict: bool = False) -> None:
-        """`values_files` come after each suite's own. With `strict`, an unknown key is an error."""
+        """Set up a reader. `values_files` follow a suite's own, and `strict` refuses unknown keys."""
         self._values_files, self._strict = values_files, strict
         self._read_values = cache(read_values_file)
         self._ids: Counter[str] = Counter()

@@ -10,7 +10,7 @@ from harness.model import HarnessError
 # Post-renderers for helm-unittest keep this comment, which says whose documents follow.
 _HEADER = "---\n#### file: "
 MERGED_FILE = "manifest.yaml"
-"""The name of the output of a post-renderer that drops the comments."""
+"""The output gets this name if a post-renderer drops the comments that name the templates."""
 
 
 def post_render(command: Sequence[str], outputs: dict[str, str]) -> dict[str, str]:

@@ -13,7 +13,7 @@ from harness.system.files import first_link, label, read_text, write_atomically
 from harness.unittest.comparisons import is_equal
 
 Snapshots = dict[str, dict[int, str]]
-"""By the name of the test, and then by number, from 1, in the order in which the test takes them."""
+"""Snapshots are keyed by the test's name, and then by their number in the test, from 1."""
 
 
 def read_snapshots(path: Path) -> Snapshots:

@@ -8,7 +8,7 @@ from harness.model import Chart, Finding, Json
 
 
 class Selector(NamedTuple):
-    """A `documentSelector`."""
+    """Holds a suite's `documentSelector`."""
 
     path: str
     value: Any
@@ -17,19 +17,19 @@ class Selector(NamedTuple):
 
 
 class Provider(NamedTuple):
-    """A `kubernetesProvider`: what `lookup` finds."""
+    """Holds a suite's `kubernetesProvider`, which says what `lookup` finds."""
 
     namespaced: dict[str, bool]
-    """Whether each kind of its scheme, written `apiVersion/Kind`, has namespaces."""
+    """This says whether each kind of the scheme, written `apiVersion/Kind`, is namespaced."""
     objects: list[Json]
 
 
 @dataclass(frozen=True)
 class RenderInputs:
-    """What the templates of one test see."""
+    """Holds everything that the templates see in one test."""
 
     values: Json = field(default_factory=dict)
-    """What the test passes, without the chart's defaults."""
+    """The test passes these values, which exclude the chart's defaults."""
     release_name: str | None = None
     namespace: str = "NAMESPACE"
     revision: int = 0
@@ -37,10 +37,10 @@ class RenderInputs:
     kube_version: tuple[str, str] = ("1", "20")
     api_versions: tuple[str, ...] = ()
     chart: dict[str, str] = field(default_factory=dict)
-    """The fields of `.Chart` that the test replaces."""
+    """The test replaces these fields of `.Chart`."""
     provider: Provider | None = None
     renders_suites: bool = False
-    """The chart is one whose templates are suites, and has a release of its own."""
+    """This is true for a chart whose templates are suites, which has a release of its own."""
 
     @property
     def release(self) -> Json:
@@ -58,14 +58,14 @@ class RenderInputs:
 @dataclass(frozen=True)
 class SuiteAssertion:
     name: str
-    """As the suite spells it, such as `notEqual`."""
+    """This is the assertion's name as the suite spells it, such as `notEqual`."""
     kind: str
-    """The name of its positive form, such as `equal`."""
+    """This is the name of its positive form, such as `equal`."""
     negated: bool
     arguments: Json
     line: int
     templates: tuple[str, ...] | None
-    """By Helm's names for them. None stands for all that the suite renders."""
+    """These are Helm's names for the templates. None stands for all that the suite renders."""
     document_index: int | None
     selector: Selector | None
 
@@ -73,17 +73,17 @@ class SuiteAssertion:
 @dataclass(frozen=True)
 class UnitTest:
     id: str
-    """Unique in a run: `web/tests/service_test.yaml: has a port`."""
+    """The id is unique in a run: `web/tests/service_test.yaml: has a port`."""
     name: str
     line: int
     inputs: RenderInputs = field(default_factory=RenderInputs)
     assertions: tuple[SuiteAssertion, ...] = ()
     """Empty only for the test that stands for a file that gave no suite."""
     findings: tuple[Finding, ...] = ()
-    """What is wrong with how it is written."""
+    """These findings are about how the test is written."""
     post_renderer: tuple[str, ...] = ()
     skips_empty_templates: bool = False
-    """Its own `documentSelector` says so, and then an assertion that selects nothing is skipped."""
+    """If its `documentSelector` sets this, an assertion that selects nothing is skipped."""
     skipped: str | None = None
     names_version: bool = False
     """It or its suite names a Kubernetes version."""
@@ -96,15 +96,15 @@ class UnitTest:
 @dataclass(frozen=True)
 class Suite:
     chart: Chart = field(repr=False)
-    """The chart that is rendered. A subchart's suite runs through its parent."""
+    """This chart is rendered. A subchart's suite runs through its parent."""
     name: str
     file: str
     tests: tuple[UnitTest, ...]
     snapshot_file: Path | None = None
     templates: tuple[str, ...] = ()
-    """Patterns for Helm's names of the templates to render."""
+    """These patterns select the templates to render, by Helm's names for them."""
     excluded: tuple[str, ...] = ()
     include_crds: bool = False
     values_files: tuple[Path, ...] = ()
     is_templated: bool = False
-    """It was rendered from `file`, so its lines are not that file's."""
+    """This is true if the suite was rendered from `file`, so that its lines are not that file's."""

@@ -10,9 +10,9 @@ from harness.chart.tree import ChartNode
 
 class TemplateFile(NamedTuple):
     name: str
-    """As Helm names it: `web/charts/db/templates/service.yaml`."""
+    """This is Helm's name for the template: `web/charts/db/templates/service.yaml`."""
     chart: str
-    """The start of that name which stands for its chart: `web/charts/db`."""
+    """This start of that name stands for the template's chart: `web/charts/db`."""
     content: bytes
 
     @property
@@ -46,6 +46,6 @@ def selected_templates(
 
 
 def _regex(patterns: Iterable[str]) -> re.Pattern[str]:
-    """As in helm-unittest, a pattern need only match the start of a name, and `*` also matches `/`."""
+    """Compile a pattern. As in helm-unittest, it matches a name's start, and `*` also matches `/`."""
     parts = (r"[\w./-]*".join(map(re.escape, re.split(r"\*+", pattern))) for pattern in patterns)
     return re.compile("|".join(parts) or "(?!)")

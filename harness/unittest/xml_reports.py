@@ -14,7 +14,7 @@ from harness.unittest.suite import Suite
 class _Test(NamedTuple):
     name: str
     status: str
-    """`passed`, `failure`, `error` or `skipped`."""
+    """The status is `passed`, `failure`, `error` or `skipped`."""
     text: str
 
 

@@ -1,1 +1,1 @@
-"""A file per command, with `add_arguments(parser)` and `run(arguments) -> int`."""
+"""Holds one module for each command, with `add_arguments(parser)` and `run(arguments) -> int`."""

@@ -1,4 +1,4 @@
-"""Builds one probe by meeting condition after condition, without undoing an earlier one."""
+"""Builds one probe (a set of values to render) by satisfying conditions one after another."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""Renders and checks probes, each once, within the budget."""
+"""Renders and checks each generated set of values (a probe) once, within the budget."""
 
 import time
 from collections.abc import Callable, Sequence

@@ -1,1 +1,1 @@
-"""`init`: a first harness.yaml and workflow, from what a repository holds."""
+"""Implements `init`, which writes a first harness.yaml and CI workflow for a repository."""

@@ -25,7 +25,7 @@ _VALIDATING = ("yaml/", "schema/", "api/")
 
 
 def bare_capabilities(renderer: Renderer, render: Render, said: Sequence[Finding]) -> Iterator[Finding]:
-    """Yield the errors that only the bare render has. `said` holds the findings of the case's own."""
+    """Yield the errors that only a render with no cluster has. `said` holds the case's own findings."""
     case, _, release = render
     # Flux and Argo CD tell Helm what their cluster serves.
     if not release.source or case.deployer.tool is not Tool.HELM or not _may_differ(renderer, case, release):

@@ -1,4 +1,4 @@
-"""Reports the values of a case that have no effect, where that is likely to be news to whoever set them."""
+"""Reports the values that a case sets to no effect, unless the user is likely to know that."""
 
 import re
 from collections import defaultdict

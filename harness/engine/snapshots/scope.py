@@ -40,7 +40,7 @@ def _root(config: Config) -> Path:
 
 
 class SnapshotScope:
-    """The cases that a run knows of, and the part of the snapshot folder that it may judge."""
+    """Decides which stored snapshots a run may call unused, from the cases that it knows of."""
 
     def __init__(self, plan: Plan) -> None:
         config, selection = plan.config, plan.selection

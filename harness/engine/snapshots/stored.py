@@ -17,7 +17,7 @@ from harness.system.store import digest
 
 
 class ChartSnapshot:
-    """One reading of a chart's files, so that the digest and the comparison agree."""
+    """Holds a chart's snapshot files, read once so that the digest and the comparison agree."""
 
     def __init__(self, folder: Path, chart: str) -> None:
         with open_store(folder) as store:

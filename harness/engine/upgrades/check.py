@@ -36,7 +36,7 @@ _IDENTITIES: tuple[Identity, ...] = (
 class CheckedUpgrade(NamedTuple):
     render: Render
     findings: list[Finding]
-    """What neither the install nor an earlier upgrade has."""
+    """These are the findings that neither the install nor an earlier upgrade has."""
 
 
 def check_with_upgrades(
@@ -72,7 +72,7 @@ class _UpgradeChecker:
     def __init__(
         self, renderer: UpgradeRenderer, rules: RuleSet, find: Find, known: Sequence[Finding]
     ) -> None:
-        """`find` runs checks on a release, and `known` holds the findings of the install."""
+        """Set up a checker. `find` runs checks on a release, and `known` holds the install's findings."""
         self._renderer, self._rules, self._find = renderer, rules, find
         self._known = list(known)
 
@@ -142,7 +142,7 @@ class _UpgradeChecker:
         return [finding for finding in found if finding.rule not in (SERVER_CREATE.id, SERVER_SCHEMA.id)]
 
     def _worded(self, finding: Finding, upgrade: Render) -> Finding:
-        """Say that the finding is about an upgrade. What makes Helm fail there goes under `upgrade/`."""
+        """Reword a finding to say that it is about an upgrade, and move Helm's failures to `upgrade/`."""
         failure = upgrade.rendered.failure
         if finding.rule.startswith("upgrade/") or finding.is_crash:
             return finding

@@ -25,7 +25,7 @@ _MUTABLE = (
 
 
 class UpgradeRenderer:
-    """Gives the upgrades of one case. One that reuses the install has the same `rendered`."""
+    """Renders the upgrades of one case. An upgrade that reuses the install shares its `rendered`."""
 
     def __init__(self, render: RenderFunction, install: Render) -> None:
         assert install.rendered.source
@@ -72,7 +72,7 @@ class UpgradeRenderer:
         return upgrade.rendered is self.install.rendered
 
     def can_tell(self, previous: Sequence[Manifest]) -> bool:
-        """Tell whether the templates may see that they upgrade these objects."""
+        """Tell whether the templates may render differently when they upgrade these objects."""
         shipped = filter(in_crds_folder, self.install.release.manifests)
         questions = self.usage.api_questions
         return self.install.case.sees_cluster and (
@@ -100,7 +100,7 @@ def _served(manifests: Iterable[Manifest]) -> set[Resource]:
 
 
 def _is_frozen(manifest: Manifest) -> bool:
-    """Tell whether any change would matter, such as a checksum's, in which no version can be seen."""
+    """Tell whether any change to the object would make an upgrade fail, such as a new checksum."""
     return not manifest.hooks and (manifest.kind in ("Job", "Pod") or manifest.body.get("immutable") is True)
 
 

@@ -11,7 +11,7 @@ _NOTHING = Schema({})
 
 
 class TooManyDefaults(Exception):
-    """Defaults within lists within defaults can multiply without end."""
+    """Filling in the defaults passed the limit, as nested lists of defaults can."""
 
 
 def unknown_fields(

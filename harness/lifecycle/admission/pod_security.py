@@ -49,7 +49,7 @@ _USER_NAMESPACES_RELAX_SINCE = 35
 class Level(NamedTuple):
     name: str
     minor: int
-    """The version of the standard."""
+    """This is the minor version of the Pod Security Standard."""
     namespace: str
 
 

@@ -8,13 +8,13 @@ from harness.model import FieldPath, Manifest
 
 class Refusal(NamedTuple):
     plugin: str
-    """The API server's name for the plugin, such as `LimitRanger`."""
+    """This is the API server's name for the plugin, such as `LimitRanger`."""
     path: FieldPath
     message: str
     missing: Identity | None = None
-    """The object whose absence is the cause. A real cluster may have one that nobody declared."""
+    """The absence of this object is the cause. A real cluster may have one that nobody declared."""
     quota: Manifest | None = None
-    """The quota that refuses. It does so only once its controller has seen it."""
+    """This quota refuses the object, but only once its controller has seen the quota."""
 
 
 def lacks(plugin: str, path: FieldPath, missing: Identity) -> Refusal:

@@ -21,7 +21,7 @@ _FIELD = re.compile(r"(?:index )?\.?([\w.-]+)(?:\[(\d+)\]| (\d+))?")
 class _Parameters(NamedTuple):
     values: Json
     files: tuple[Path, ...] = ()
-    """The files that they were read from."""
+    """The parameters were read from these files."""
 
 
 def expand(files: RepositoryFiles, body: Json) -> tuple[list[tuple[Json, tuple[Path, ...]]], list[str]]:

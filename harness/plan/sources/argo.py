@@ -55,7 +55,7 @@ class _Source:
     def __init__(
         self, files: RepositoryFiles, application: RepositoryObject, at: FieldPath, prefix: FieldPath
     ) -> None:
-        """`at` leads to the source in the Application, and `prefix` to the Application in its file."""
+        """Set up a reader. `at` leads to the source, and `prefix` to the Application in its file."""
         self._files, self._application, self._written_at = files, application, (*prefix, *at)
         self._source = dig_map(application.body, *at)
         self._helm = dig_map(self._source, "helm")

@@ -23,15 +23,15 @@ _OTHER_FILES = (
 
 @dataclass
 class KustomizationTree:
-    """The files that a kustomization reads, at any depth."""
+    """Collects the files that a kustomization reads, at any depth."""
 
     inputs: dict[Path, None] = field(default_factory=dict)
     resources: list[Path] = field(default_factory=list)
-    """The inputs that hold objects."""
+    """These input files hold objects."""
     changes_objects: bool = False
     has_plugins: bool = False
     missing: list[str] = field(default_factory=list)
-    """Says which names are remote, absent or outside the repository."""
+    """These messages say which inputs are remote, absent or outside the repository."""
 
     def add(self, files: RepositoryFiles, path: Path) -> None:
         """Add a file of objects, or a folder with its kustomization."""

@@ -25,20 +25,20 @@ _ALIAS = re.compile(r"(?<=[\s\[{,])\*([\w-]+)")
 
 @dataclass(frozen=True, eq=False)
 class RepositoryObject:
-    """An object as it is deployed, which kustomize may have changed, and the file that it came from."""
+    """Holds an object as it is deployed, after any kustomization, with the file that it came from."""
 
     body: Json
     path: Path
     written: Manifest | None = None
-    """The object as that file spells it. None if a generator or a template made it."""
+    """This is the object as that file spells it, or None if a generator or a template made it."""
     home: Path | None = None
-    """The kustomization that deploys it, where the same file may be deployed by several."""
+    """This kustomization deploys the object. Several may deploy the same file."""
     inputs: tuple[Path, ...] = ()
-    """Every file that decides the body."""
+    """The object's body depends on these files."""
     owner: Json = field(default_factory=dict)
-    """The spec of the Flux Kustomization that applies it."""
+    """This is the spec of the Flux Kustomization that applies the object."""
     unbuilt: str | None = None
-    """Names what kustomize should have applied to it, if it could not run."""
+    """If kustomize could not run, this names what it should have applied to the object."""
 
     @property
     def name(self) -> str:
@@ -79,7 +79,7 @@ def _block(manifest: Manifest, path: FieldPath) -> str:
 
 
 class RepositoryFiles(NamedTuple):
-    """The YAML files outside any chart, and the charts."""
+    """Holds a repository's charts, and the YAML files that lie outside them."""
 
     root: Path
     texts: dict[Path, str]

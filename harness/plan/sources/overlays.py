@@ -17,7 +17,7 @@ _PASSED_ON = "patches", "images", "namePrefix", "nameSuffix"
 
 
 class Overlays:
-    """Each object comes out once for every kustomization that deploys it, and otherwise as it is written."""
+    """Lists each object once for every kustomization that deploys it, or else as it is written."""
 
     def __init__(self, files: RepositoryFiles, kustomize: Kustomize) -> None:
         self.objects: list[RepositoryObject] = []

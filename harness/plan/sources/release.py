@@ -11,11 +11,11 @@ from harness.plan.settings import CaseSettings
 
 
 class PlanningTools(NamedTuple):
-    """The programs that planning may need. Each is found only when it is first used."""
+    """Gives access to the programs that planning may need, each found when it is first used."""
 
     render: Callable[[RenderRequest], RenderResult]
     with_metadata: Callable[[Chart], Chart]
-    """Downloads a chart, and returns it with its real Chart.yaml."""
+    """This function downloads a chart, and returns it with its real Chart.yaml."""
     kustomize: Callable[[], Kustomize]
 
 
@@ -27,10 +27,10 @@ class Unresolved(Exception):
 class DeclaredRelease:
     name: str
     home: Path
-    """The file that it belongs to. With the name, it tells the release apart from others, across commits."""
+    """The release belongs to this file. With the name, it identifies the release across commits."""
     variant: str
-    """What its cases are called: `flux`, `argo`, or the environment that generated it."""
+    """Its cases get this name: `flux`, `argo`, or the environment that generated it."""
     chart: ChartReference | Path | None = None
-    """A chart to download, or the folder of one in the repository. None if it is skipped."""
+    """This is a chart to download or a folder in the repository, or None if it is skipped."""
     settings: CaseSettings = field(default_factory=CaseSettings)
     skipped: str | None = None

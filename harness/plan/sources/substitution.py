@@ -14,7 +14,7 @@ class Substitution:
     """Replaces variables in data. One that isn't known gets a stand-in that is valid in most places."""
 
     def __init__(self, variables: Mapping[str, str], *, complete: bool) -> None:
-        """`complete` says that no further variable can come from the cluster, so that defaults apply."""
+        """Set the variables. If `complete`, the cluster can add no others, so defaults apply."""
         self.unknown: dict[str, None] = {}
         self._variables, self._complete = variables, complete
 

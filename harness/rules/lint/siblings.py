@@ -30,13 +30,13 @@ _REACHED_PER_MISS = 3
 
 
 class _Spread(NamedTuple):
-    """The objects that a setting reaches, and those that it misses with the field where it should be."""
+    """Lists the objects that a setting reaches, and those that it misses with the field that lacks it."""
 
     reached: list[Manifest]
     missed: list[tuple[Manifest, FieldPath]]
     what: str = "objects"
     least: int = _REACHED_PER_MISS
-    """It must reach this many for each one that it misses."""
+    """The setting is reported only if it reaches this many objects for each one that it misses."""
 
 
 @check(MISSED_SIBLING)

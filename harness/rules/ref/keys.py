@@ -93,7 +93,7 @@ def missing_keys(release: Release) -> Iterator[Finding]:
 
 
 def _may_be_filled_by_job(release: Release, reference: Reference, key: str, present: Iterable[str]) -> bool:
-    """Tell whether another Job of the release may add the key, which is no slip for one that is there."""
+    """Tell whether another Job of the release may add the key, unless it looks like a typo."""
     pods = release.derived(Grants).pods_that_may(CHANGE, f"{reference.kind.lower()}s", reference.namespace)
     jobs = [pod for pod in pods if not is_long_running(pod) and pod.owner is not reference.source]
     return bool(jobs) and not any(is_variant(key, other) for other in present)

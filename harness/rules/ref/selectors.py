@@ -157,13 +157,13 @@ def _unmatched(
 
 
 def _is_near_miss(unmet: set[str], nearest: Labelled) -> bool:
-    """Tell whether each value that is asked for in vain is there under another key, or is misspelt."""
+    """Tell whether each unmatched label value is there under another key, or is misspelt."""
     there = list(map(label_text, nearest.labels.values()))
     return all(any(value == other or is_typo(value, other) for other in there) for value in unmet)
 
 
 def _is_spare(release: Release, source: Manifest, nearest: Labelled) -> bool:
-    """Tell whether it is the harmless budget or policy of a component that is switched off.
+    """Tell whether the selector belongs to a harmless budget or policy of a disabled component.
 
     That shows in the nearest workload having one of its own.
     """

@@ -1,1 +1,1 @@
-"""Helm failed, warned, or produced nothing."""
+"""Reports that Helm failed, warned, or produced nothing."""

@@ -1,4 +1,4 @@
-"""The ways in which a render fails. The engine reports these, since there is no release to check."""
+"""Defines the rules for a failed render. The engine reports them, since there is no release to check."""
 
 from harness.model import Severity, Trait
 from harness.rules.rule import Rule

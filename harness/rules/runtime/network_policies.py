@@ -45,7 +45,7 @@ class Port(NamedTuple):
 
 
 class Isolation(NamedTuple):
-    """The policies that limit one direction of a pod's traffic, and all their rules."""
+    """Holds the policies that limit one direction of a pod's traffic, and all their rules."""
 
     policies: list[Manifest]
     rules: list[Any]

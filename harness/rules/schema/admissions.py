@@ -22,7 +22,7 @@ class CustomResource(NamedTuple):
     doubt: str | None
     """This says why the cluster's CRD may not be the one that we used."""
     obstacle: str = ""
-    """This says why there is no admission."""
+    """If the object could not be validated against its CRD, this says why."""
 
     def qualified(self, finding: Finding) -> Finding:
         return softened(finding, self.doubt) if self.doubt else finding

@@ -1,1 +1,1 @@
-"""The rules that comparing with a snapshot reports. The comparison itself is in `run/snapshots.py`."""
+"""Defines the snapshot rules. The comparison itself is in `engine/snapshots/`."""

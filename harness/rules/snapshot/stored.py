@@ -1,4 +1,4 @@
-"""The output differs from its snapshot, or a snapshot is missing or unused."""
+"""Defines the rules for a snapshot that differs from the output, is missing or is unused."""
 
 from harness.model import Severity
 from harness.rules.rule import Rule

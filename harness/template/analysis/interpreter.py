@@ -33,7 +33,7 @@ _NOWHERE = Tag(0, 0, 0, 0, False, False, "")
 
 
 class TemplateLibrary(Protocol):
-    """This is what the interpreter needs of `ValuesUsage`: the other templates and the shared records."""
+    """Declares what the interpreter needs of `ValuesUsage`: other templates and the shared records."""
 
     uses: list[Use]
     branches: list[BranchSite]

@@ -18,7 +18,7 @@ class SchemaNode(NamedTuple):
     path: FieldPath
     parent: "SchemaNode | None" = None
     keyword: str = ""
-    """Its parent holds it under `properties`, `items`, `additionalProperties` or a combinator."""
+    """The parent holds this node under `properties`, `items`, `additionalProperties` or a combinator."""
     is_constraint: bool = False
     """A constraint lies within a combinator, where a schema may only restrict values."""
 
