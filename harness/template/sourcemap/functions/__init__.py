@@ -19,6 +19,8 @@ from harness.template.sourcemap.traced_values import (
     wrap,
 )
 
+_SELECTING: dict[str, Callable[..., Value]] = containers.SELECTING
+_COPYING: dict[str, Callable[..., Value]] = containers.COPYING
 _ON_VALUES = strings.ON_VALUES | containers.ON_VALUES | serialization.ON_VALUES
 _ON_DATA = scalars.ON_DATA | strings.ON_DATA
 _WRITE_ONE_LINE = ("b64enc", "b32enc", "rand", "uuid", "date", "now", "htpasswd", "toJson", "toRawJson")
@@ -39,12 +41,12 @@ def call_function(name: str, arguments: list[Value], budget: Budget) -> Value:
 
 
 def _call(name: str, arguments: list[Value], budget: Budget) -> Value:
-    if name in containers.SELECTING:
+    if name in _SELECTING:
         budget.spend(0, sum(len(value.data) for value in arguments if isinstance(value.data, str)) // 8)
-        return containers.SELECTING[name](*arguments)
-    if name in containers.COPYING:
+        return _SELECTING[name](*arguments)
+    if name in _COPYING:
         budget.spend(sum(len(value.data) for value in arguments if isinstance(value.data, dict | list)) // 8)
-        return containers.COPYING[name](*arguments)
+        return _COPYING[name](*arguments)
     if name in ("merge", "mergeOverwrite"):
         return containers.merge(name == "mergeOverwrite", budget, *arguments)
     function = _ON_VALUES.get(name) or _ON_DATA[name]

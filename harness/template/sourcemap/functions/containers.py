@@ -1,6 +1,6 @@
 """Implements the template functions on lists, maps and defaults. Each item keeps its origin."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from harness.template.sourcemap.budget import Budget
@@ -152,7 +152,7 @@ def _count(start: Value, stop: Value, step: Value) -> Value:
 
 
 # The three tables differ in what a call costs: one step, the arguments' length, or their whole size.
-SELECTING: dict[str, Callable[..., Value]] = {
+SELECTING: dict[str, Any] = {
     "not": lambda value: Value(not is_true(value)),
     "empty": lambda value: Value(not is_true(value)),
     "all": lambda *values: Value(all(map(is_true, values))),
@@ -180,7 +180,7 @@ SELECTING: dict[str, Callable[..., Value]] = {
     "last": lambda items: (_list(items) or [NIL])[-1],
 }
 
-COPYING: dict[str, Callable[..., Value]] = {
+COPYING: dict[str, Any] = {
     "pick": lambda source, *keys: _filtered(True, source, *keys),
     "omit": lambda source, *keys: _filtered(False, source, *keys),
     "rest": lambda items: _listed(_list(items)[1:]),
@@ -193,7 +193,7 @@ COPYING: dict[str, Callable[..., Value]] = {
     "compact": lambda items: _listed(filter(is_true, _list(items))),
 }
 
-ON_VALUES: dict[str, Callable[..., Value]] = {
+ON_VALUES: dict[str, Any] = {
     "deepCopy": copied,
     "keys": lambda *maps: _listed(
         Value(k, v.origin, v.site) for m in maps for k, v in sorted(_map(m).items())
