@@ -33,7 +33,7 @@ class Timestamp:
         return self.text
 
 
-class Parsed(NamedTuple):
+class LocatedDocument(NamedTuple):
     value: Any
     lines: dict[FieldPath, int]
     """This maps the path of every key and list item to its line, from 1."""
@@ -44,14 +44,14 @@ class Parsed(NamedTuple):
 def load(text: str) -> Any:
     """Return the first document of `text`, or raise YamlError."""
     with syntax_errors(text):
-        return _Builder(text).document().value
+        return _V3Builder(text).document().value
 
 
-def parse(text: str) -> Parsed:
+def parse(text: str) -> LocatedDocument:
     """Return the first document of `text` with its lines, or raise YamlError."""
     with syntax_errors(text):
         builder = _LineBuilder(text)
-        return Parsed(builder.document().value, builder.lines, builder.spellings)
+        return LocatedDocument(builder.document().value, builder.lines, builder.spellings)
 
 
 def resolve(text: str) -> Any:
@@ -75,7 +75,7 @@ def _timestamp(text: str) -> Timestamp | None:
     return Timestamp(moment.isoformat() + (match[7] or "").rstrip("0").rstrip(".") + (match[8] or "Z"))
 
 
-class _Builder(DocumentBuilder):
+class _V3Builder(DocumentBuilder):
     def build(self, kind: type, event: Any) -> Any:
         if kind is not ScalarEvent or event.tag:
             return super().build(kind, event)
@@ -110,7 +110,7 @@ class _Builder(DocumentBuilder):
         return key
 
 
-class _LineBuilder(_Builder):
+class _LineBuilder(_V3Builder):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.lines: dict[FieldPath, int] = {}

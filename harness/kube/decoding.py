@@ -11,7 +11,7 @@ from harness.kube.schemas import Type, type_for
 from harness.model import FieldPath, Key
 
 
-class Fault(Enum):
+class DecodeProblem(Enum):
     UNKNOWN_FIELD = auto()
     WRONG_TYPE = auto()
     BAD_VALUE = auto()
@@ -19,7 +19,7 @@ class Fault(Enum):
 
 
 class Undecodable(NamedTuple):
-    fault: Fault
+    fault: DecodeProblem
     path: FieldPath
     value: Any
     expected: Type
@@ -76,7 +76,7 @@ def _decode(value: Any, expected: Type, path: FieldPath, found: list[Undecodable
         for name, item in value.items():
             field = fields.get(name)
             if field is None:
-                found.append(Undecodable(Fault.UNKNOWN_FIELD, (*path, name), item, expected))
+                found.append(Undecodable(DecodeProblem.UNKNOWN_FIELD, (*path, name), item, expected))
             elif type(item) is not str or field.shape != "string":
                 _decode(item, field, (*path, name), found)
     elif expected.item and type(value) is (list if shape == "list" else dict):
@@ -90,9 +90,9 @@ def _decode(value: Any, expected: Type, path: FieldPath, found: list[Undecodable
     else:
         json_types, is_valid = _SCALARS.get(shape, ((), None))
         if type(value) not in json_types:
-            found.append(Undecodable(Fault.WRONG_TYPE, path, value, expected))
+            found.append(Undecodable(DecodeProblem.WRONG_TYPE, path, value, expected))
         elif is_valid and not is_valid(value):
-            found.append(Undecodable(Fault.BAD_VALUE, path, value, expected))
+            found.append(Undecodable(DecodeProblem.BAD_VALUE, path, value, expected))
 
 
 def _decode_union(value: Any, union: Type, path: FieldPath, found: list[Undecodable]) -> None:
@@ -105,4 +105,4 @@ def _decode_union(value: Any, union: Type, path: FieldPath, found: list[Undecoda
     else:
         return
     inner = undecodable(value, type_for(union.minor, expression), path)
-    found.extend(part for part in inner if part.fault is not Fault.UNKNOWN_FIELD)
+    found.extend(part for part in inner if part.fault is not DecodeProblem.UNKNOWN_FIELD)

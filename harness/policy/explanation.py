@@ -52,7 +52,7 @@ class _TraceStep:
             yield from part.walk()
 
 
-class Explainer(PolicyEvaluator):
+class PolicyExplainer(PolicyEvaluator):
     """Evaluates a requirement once more and records each step, so that one that holds costs nothing."""
 
     def __init__(self, release: Release, subject: Subject, item_path: FieldPath) -> None:

@@ -10,7 +10,7 @@ from harness.policy.matching import Match
 from harness.rules.rule import Check, Rule
 
 if TYPE_CHECKING:
-    from harness.policy.violations import Violation
+    from harness.policy.violations import PolicyViolation
 
 NOT_EVALUATED = Rule(
     "lint/policy-not-evaluated",
@@ -36,7 +36,7 @@ class CelRequirement:
             yield ("match", key), f"match: {key!r} does not go with the scope {self.match.scope!r}"
         yield from compile_errors(self.entry, self.match.scope)
 
-    def violations(self, release: Release) -> Iterator["Violation"]:
+    def violations(self, release: Release) -> Iterator["PolicyViolation"]:
         if selected := self.match.select(release):
             from harness.policy.violations import find_violations
 

@@ -12,7 +12,7 @@ from harness.cel.values import type_name
 from harness.kube.flags import command_line
 from harness.model import FieldPath, Finding, Json, Manifest, Release, Severity
 from harness.model.paths import dig, select, without_nulls
-from harness.policy.explanation import HIDDEN, Explainer, as_json, shortened
+from harness.policy.explanation import HIDDEN, PolicyExplainer, as_json, shortened
 from harness.policy.expressions import ExpressionError, LazyValue, PolicyEvaluator, type_of
 from harness.policy.matching import as_list, parse_path
 from harness.policy.subjects import Subject
@@ -24,7 +24,7 @@ CONDITIONS = ("when", "require", "error-if")
 PLACEHOLDER = re.compile(r"\$\$\{|\$\{((?:[^{}]++|\{[^{}]*+\})*+)\}")
 
 
-class Violation(NamedTuple):
+class PolicyViolation(NamedTuple):
     manifest: Manifest | None
     path: FieldPath | None
     message: str = ""
@@ -73,7 +73,9 @@ def _expressions(entry: Json) -> Iterator[tuple[tuple[str, ...], str]]:
         yield from (((key,), each[1]) for each in placeholders if each[1] is not None)
 
 
-def find_violations(entry: Json, scope: str, found: list[Subject], release: Release) -> Iterator[Violation]:
+def find_violations(
+    entry: Json, scope: str, found: list[Subject], release: Release
+) -> Iterator[PolicyViolation]:
     evaluator = PolicyEvaluator()
     for subject in found:
         shared = bindings(subject, scope, release)
@@ -87,14 +89,14 @@ def find_violations(entry: Json, scope: str, found: list[Subject], release: Rele
                 certain = evaluation.holds("error-if")
             except ExpressionError as error:
                 hint = "compare the value with something" if isinstance(error, _NoCondition) else ""
-                yield Violation(manifest, path, hint=hint, cause=str(error))
+                yield PolicyViolation(manifest, path, hint=hint, cause=str(error))
                 continue
-            explainer = Explainer(release, subject, inner)
+            explainer = PolicyExplainer(release, subject, inner)
             values, field = explainer.explain(entry["require"], _with_lets(entry, explainer, shared | item))
             # A message with placeholders already shows what its author chose to, and so does `at`.
             values = "" if PLACEHOLDER.search(entry.get("message") or "") else values
             field = _existing_part(manifest.body, field) if manifest and field and "at" not in entry else ()
-            yield Violation(manifest, path, message, hint, certain, values=values, field=field)
+            yield PolicyViolation(manifest, path, message, hint, certain, values=values, field=field)
 
 
 def _with_lets(entry: Json, evaluator: PolicyEvaluator, variables: Json) -> Json:

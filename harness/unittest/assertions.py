@@ -17,20 +17,20 @@ from harness.unittest.comparisons import (
     search,
     tidied,
 )
-from harness.unittest.documents import RAW, Document
+from harness.unittest.documents import RAW, RenderedDocument
 from harness.unittest.helm_errors import RenderError
-from harness.unittest.paths import BadPath, Match, find
+from harness.unittest.paths import BadPath, PathMatch, find
 from harness.unittest.snapshots import is_same, snapshot_of, value_of
-from harness.unittest.suite import Selector, SuiteAssertion
+from harness.unittest.suite import DocumentSelector, SuiteAssertion
 
-Rendered = Mapping[str, Sequence[Document]]
+Rendered = Mapping[str, Sequence[RenderedDocument]]
 
 
 class Mismatch(NamedTuple):
     """Describes one way in which an assertion fails."""
 
     message: str
-    document: Document | None = None
+    document: RenderedDocument | None = None
     path: FieldPath = ()
     comparison: Comparison | None = None
 
@@ -75,8 +75,8 @@ def select_documents(assertion: SuiteAssertion, rendered: Rendered) -> Rendered:
     return {name: [rendered[name][index]] for name in names}
 
 
-def _by_selector(selector: Selector, rendered: Rendered) -> Rendered:
-    def fits(document: Document) -> bool:
+def _by_selector(selector: DocumentSelector, rendered: Rendered) -> Rendered:
+    def fits(document: RenderedDocument) -> bool:
         found = _values_at(document, selector.path)
         return any(selector.value is None or is_equal(selector.value, match.value) for match in found)
 
@@ -127,7 +127,11 @@ def check_error(assertion: SuiteAssertion, error: RenderError) -> list[Mismatch]
 
 
 def _check_template(
-    assertion: SuiteAssertion, name: str, documents: Sequence[Document], total: int, snapshots: SnapshotTaker
+    assertion: SuiteAssertion,
+    name: str,
+    documents: Sequence[RenderedDocument],
+    total: int,
+    snapshots: SnapshotTaker,
 ) -> Iterator[Mismatch]:
     kind, arguments = assertion.kind, assertion.arguments
     if kind == "hasDocuments":
@@ -149,7 +153,7 @@ def _check_template(
 
 
 def _check_document(
-    assertion: SuiteAssertion, document: Document, snapshots: SnapshotTaker
+    assertion: SuiteAssertion, document: RenderedDocument, snapshots: SnapshotTaker
 ) -> Iterator[Mismatch]:
     kind, arguments = assertion.kind, assertion.arguments
     compare = (
@@ -185,11 +189,11 @@ def _check_document(
                 yield Mismatch(f"can't test {subject}: {error}", document, path)
 
 
-def _values_at(document: Document, path: str) -> list[Match]:
-    return [Match(at, as_selected(value)) for at, value in find(document.body, path)]
+def _values_at(document: RenderedDocument, path: str) -> list[PathMatch]:
+    return [PathMatch(at, as_selected(value)) for at, value in find(document.body, path)]
 
 
-def _nearest(document: Document, path: str) -> FieldPath:
+def _nearest(document: RenderedDocument, path: str) -> FieldPath:
     """Return the place of the longest start of the path that selects something."""
     for end in range(len(path) - 1, 0, -1):
         try:
@@ -204,7 +208,7 @@ def _judge(
     assertion: SuiteAssertion,
     comparison: Comparison,
     subject: str,
-    document: Document | None = None,
+    document: RenderedDocument | None = None,
     path: FieldPath = (),
 ) -> Iterator[Mismatch]:
     if comparison.holds == assertion.negated:
@@ -213,7 +217,7 @@ def _judge(
 
 
 def _contains_document(
-    assertion: SuiteAssertion, name: str, documents: Sequence[Document]
+    assertion: SuiteAssertion, name: str, documents: Sequence[RenderedDocument]
 ) -> Iterator[Mismatch]:
     given = assertion.arguments
 
@@ -231,7 +235,7 @@ def _contains_document(
     yield from _judge(assertion, Comparison(holds, "be", actual, wanted), subject)
 
 
-def _same_lengths(assertion: SuiteAssertion, document: Document) -> Iterator[Mismatch]:
+def _same_lengths(assertion: SuiteAssertion, document: RenderedDocument) -> Iterator[Mismatch]:
     paths, count = list(map(str, assertion.arguments["paths"] or ())), assertion.arguments["count"]
     if assertion.arguments["path"] or not paths:
         raise CannotCompare("it needs either `path` and `count`, or `paths`")

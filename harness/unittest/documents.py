@@ -14,7 +14,7 @@ RAW = "raw"
 """The document for a text file has only this key."""
 
 
-class Document(NamedTuple):
+class RenderedDocument(NamedTuple):
     template: str
     number: int
     """This is the document's `documentIndex`."""
@@ -35,11 +35,11 @@ def split_documents(text: str) -> Iterator[tuple[int, str]]:
 
 
 @lru_cache(maxsize=64)
-def documents_of(template: str, text: str) -> list[Document]:
+def documents_of(template: str, text: str) -> list[RenderedDocument]:
     """Return the documents of one template's output, without the empty ones. Raises YamlError."""
     if template.endswith(TEXT_SUFFIX):
-        return [Document(template, 0, {RAW: text}, text)]
-    found: list[Document] = []
+        return [RenderedDocument(template, 0, {RAW: text}, text)]
+    found: list[RenderedDocument] = []
     for line, part in split_documents(text):
         try:
             body = yaml_v3.load(part)
@@ -48,5 +48,5 @@ def documents_of(template: str, text: str) -> list[Document]:
         if not isinstance(body, dict | None):
             raise YamlError("a document must be a map", line)
         if body:
-            found.append(Document(template, len(found), body, part))
+            found.append(RenderedDocument(template, len(found), body, part))
     return found

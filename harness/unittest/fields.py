@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from harness.gocompat.scalars import resolve
-from harness.gocompat.yaml_v3 import Parsed
+from harness.gocompat.yaml_v3 import LocatedDocument
 from harness.gocompat.yaml_v3_writer import scalar_text
 from harness.model import FieldPath, HarnessError
 from harness.plan.yaml_document import YamlDocument
@@ -22,7 +22,7 @@ class UnknownKey(NamedTuple):
 class Fields:
     """Reads the fields of one map of a suite. A field that is null counts as absent."""
 
-    def __init__(self, parsed: Parsed, file: str, data: Any, path: FieldPath = ()) -> None:
+    def __init__(self, parsed: LocatedDocument, file: str, data: Any, path: FieldPath = ()) -> None:
         self._parsed, self._path = parsed, path
         self._document = YamlDocument(parsed.value, file, parsed.lines)
         if not isinstance(data, dict | None):

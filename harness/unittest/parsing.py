@@ -20,7 +20,7 @@ from harness.system.files import absolute, label
 from harness.unittest.assertion_types import ARGUMENTS, NAMES
 from harness.unittest.documents import split_documents
 from harness.unittest.fields import Fields, UnknownKey
-from harness.unittest.suite import Provider, RenderInputs, Selector, Suite, SuiteAssertion, UnitTest
+from harness.unittest.suite import DocumentSelector, Provider, RenderInputs, Suite, SuiteAssertion, UnitTest
 from harness.unittest.templates import full_name
 from harness.unittest.values import as_json, read_values_file, scoped, set_value
 
@@ -155,7 +155,7 @@ class SuiteReader:
             )
 
 
-def _parse(text: str, line: int, file: str) -> yaml_v3.Parsed:
+def _parse(text: str, line: int, file: str) -> yaml_v3.LocatedDocument:
     padded = "\n" * (line - 1) + text
     try:
         try:
@@ -238,14 +238,14 @@ def _command(post_renderer: Fields) -> tuple[str, ...]:
     return command if command[0] else ()
 
 
-def _selector(owner: Fields) -> Selector | None:
+def _selector(owner: Fields) -> DocumentSelector | None:
     fields = owner.section("documentSelector")
     if not fields.text("path"):
         if fields.data and "asserts" not in owner.data:
             raise fields.error("`documentSelector` needs a `path`")
         return None  # That of a test is ignored, and its keys are reported.
     flags = (bool(fields.get(key, bool)) for key in ("matchMany", "skipEmptyTemplates"))
-    return Selector(fields.text("path"), fields.get("value"), *flags)
+    return DocumentSelector(fields.text("path"), fields.get("value"), *flags)
 
 
 def _assertion(
@@ -253,7 +253,7 @@ def _assertion(
     file: SuiteFile,
     templates: tuple[str, ...] | None,
     index: int | None,
-    selector: Selector | None,
+    selector: DocumentSelector | None,
 ) -> SuiteAssertion:
     """Return an assertion. The other arguments are its test's, whose `documentIndex` wins over its own."""
     template, own_index = fields.text("template"), fields.get("documentIndex", int)

@@ -15,14 +15,14 @@ class BadPath(ValueError):
     """The text is no YAML path."""
 
 
-class Match(NamedTuple):
+class PathMatch(NamedTuple):
     path: FieldPath
     value: Any
 
 
-Step = Callable[[Match, Match], Iterable[Match]]
+Step = Callable[[PathMatch, PathMatch], Iterable[PathMatch]]
 """A step or an operand leads from a value, and from the document's root, to other values."""
-Condition = Callable[[Match, Match], bool]
+Condition = Callable[[PathMatch, PathMatch], bool]
 
 _MAX_NESTING = 50
 _NAME = r"[^.\[) &|=!><~]+"
@@ -32,9 +32,9 @@ _NUMBER = r"-?(?:[0-9]{1,18}\.?[0-9]*|\.[0-9]+)(?:[eE]-?[0-9]+)?"
 _ORDERINGS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 
 
-def find(document: Any, path: str) -> list[Match]:
+def find(document: Any, path: str) -> list[PathMatch]:
     """Return what the path selects; the empty path selects the document. Raises BadPath."""
-    root = Match((), document)
+    root = PathMatch((), document)
     return list(compile_path(path)(root, root))
 
 
@@ -99,10 +99,10 @@ class _Parser:
     def _members(self, escaped: list[str]) -> Step:
         names = [re.sub(r"\\(.?)", r"\1", name) for name in escaped]
 
-        def members(at: Match, _: Match) -> Iterator[Match]:
+        def members(at: PathMatch, _: PathMatch) -> Iterator[PathMatch]:
             for name in names if isinstance(at.value, dict) else ():
                 keys = [name] if name in at.value else [key for key in at.value if scalar_text(key) == name]
-                yield from (Match((*at.path, name), at.value[key]) for key in keys)
+                yield from (PathMatch((*at.path, name), at.value[key]) for key in keys)
 
         return (lambda at, root: _as_keys(members(at, root))) if self._take("~$") else members
 
@@ -121,7 +121,7 @@ class _Parser:
         if not self._take(r"\]"):
             self._refuse("`]`")
         return lambda at, _: (
-            Match((*at.path, index), at.value[index])
+            PathMatch((*at.path, index), at.value[index])
             for part in (slices if isinstance(at.value, list) else ())
             for index in range(len(at.value))[part]
         )
@@ -182,7 +182,7 @@ class _Parser:
             value = float(literal[1])
         else:
             self._refuse("`@`, `$`, a number or a quoted string")
-        return (lambda *_: [Match((), value)]), False
+        return (lambda *_: [PathMatch((), value)]), False
 
     def _regex(self) -> Any:
         literal = self._take(r"/((?:[^/\\]|\\.)*)/") or self._refuse("a /regular expression/")
@@ -193,7 +193,7 @@ class _Parser:
 
 
 def _chain(steps: list[Step]) -> Step:
-    def follow(at: Match, root: Match) -> list[Match]:
+    def follow(at: PathMatch, root: PathMatch) -> list[PathMatch]:
         found = [at]
         for step in steps:
             found = [below for each in found for below in step(each, root)]
@@ -202,21 +202,21 @@ def _chain(steps: list[Step]) -> Step:
     return follow
 
 
-def _children(at: Match, _: Match) -> list[Match]:
+def _children(at: PathMatch, _: PathMatch) -> list[PathMatch]:
     if isinstance(at.value, dict):
-        return [Match((*at.path, scalar_text(key)), at.value[key]) for key in sorted_keys(at.value)]
+        return [PathMatch((*at.path, scalar_text(key)), at.value[key]) for key in sorted_keys(at.value)]
     items = at.value if isinstance(at.value, list) else ()
-    return [Match((*at.path, index), item) for index, item in enumerate(items)]
+    return [PathMatch((*at.path, index), item) for index, item in enumerate(items)]
 
 
-def _descendants(at: Match, root: Match) -> Iterator[Match]:
+def _descendants(at: PathMatch, root: PathMatch) -> Iterator[PathMatch]:
     for child in _children(at, root):
         yield from _descendants(child, root)
     yield at
 
 
-def _as_keys(members: Iterable[Match]) -> Iterator[Match]:
-    return (Match(member.path, member.path[-1]) for member in members)
+def _as_keys(members: Iterable[PathMatch]) -> Iterator[PathMatch]:
+    return (PathMatch(member.path, member.path[-1]) for member in members)
 
 
 def _all_and_some(results: Iterable[bool]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from harness.model import Chart, Finding, Json
 
 
-class Selector(NamedTuple):
+class DocumentSelector(NamedTuple):
     """Holds a suite's `documentSelector`."""
 
     path: str
@@ -67,7 +67,7 @@ class SuiteAssertion:
     templates: tuple[str, ...] | None
     """These are Helm's names for the templates. None stands for all that the suite renders."""
     document_index: int | None
-    selector: Selector | None
+    selector: DocumentSelector | None
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,16 @@ from harness.template.syntax.pipelines import (
     Variable,
     parse_pipeline,
 )
-from harness.template.syntax.tree import Action, Call, Comment, Jump, TemplateSyntaxError, Text, parse, walk
+from harness.template.syntax.tree import (
+    Action,
+    Comment,
+    Jump,
+    TemplateCall,
+    TemplateSyntaxError,
+    Text,
+    parse,
+    walk,
+)
 
 
 def test_trim_markers_shorten_text_and_keep_its_position():
@@ -55,7 +64,9 @@ def test_named_templates_calls_and_jumps():
         ("define", "a", ""),
         ("block", "b", ".x"),
     ]
-    jump, call, action = (node for node in walk(template.body) if isinstance(node, Jump | Call | Action))
+    jump, call, action = (
+        node for node in walk(template.body) if isinstance(node, Jump | TemplateCall | Action)
+    )
     assert (jump.keyword, call.name, call.code, action.code) == ("break", "a", "$", "ending")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from harness.gocompat.durations import parse_duration
 from harness.gocompat.yaml import line_of
 from harness.kube.components import DURATION, config_type, config_versions
-from harness.kube.decoding import Fault, Undecodable, undecodable
+from harness.kube.decoding import DecodeProblem, Undecodable, undecodable
 from harness.kube.embedded import EmbeddedFile, embedded_files
 from harness.kube.schemas import Type
 from harness.model import FieldPath, Finding, Json, Key, Release, Severity, format_path
@@ -113,7 +113,7 @@ class _Config:
         self, at: FieldPath, root: Type, value: Any, part: Undecodable, version: str
     ) -> Iterator[Finding]:
         path = (*at, *part.path)
-        if part.fault is Fault.UNKNOWN_FIELD:
+        if part.fault is DecodeProblem.UNKNOWN_FIELD:
             lenient = version in self.component.lenient_versions
             later = [minor for minor in part.expected.minors_with(str(path[-1])) if minor > root.minor]
             advice = f"; it came with 1.{later[0]}" if later else suggestion(root, value, part.path)
@@ -125,7 +125,9 @@ class _Config:
             cause, hint = type_mismatch(
                 "a duration" if duration else EXPECTED[part.expected.shape], part.value
             )
-            cause = cause if part.fault is Fault.WRONG_TYPE else "the value is malformed or out of range"
+            cause = (
+                cause if part.fault is DecodeProblem.WRONG_TYPE else "the value is malformed or out of range"
+            )
             yield self.finding(
                 BAD_VALUE, path, f"{self.named(path)}: {cause}", _DURATION_HINT if duration else hint
             )

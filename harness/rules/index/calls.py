@@ -23,7 +23,7 @@ _SOURCES = {"ConfigMap": "configMap", "Secret": "secret"}
 _CLUSTER_SUFFIX = re.compile(r"\.svc(?:\.cluster\.local)?\.?$")
 
 
-class Call(NamedTuple):
+class ServiceCall(NamedTuple):
     container: Container
     path: FieldPath
     host: str
@@ -40,7 +40,7 @@ class _Text(NamedTuple):
     secret: bool = False
 
 
-def calls_of(release: Release, pod: Pod, *, in_files: bool = False) -> list[Call]:
+def calls_of(release: Release, pod: Pod, *, in_files: bool = False) -> list[ServiceCall]:
     """Return the cluster's host names in a pod's commands and variables and, if asked, its mounted files."""
     namespace = release.namespace_of(pod.owner)
     calls = []
@@ -51,7 +51,7 @@ def calls_of(release: Release, pod: Pod, *, in_files: bool = False) -> list[Call
             for host, port in _hosts(text):
                 service = _service(release, namespace, host)
                 if service or (_CLUSTER_SUFFIX.search(host) and not text.secret):
-                    calls.append(Call(container, text.path, host, port, service))
+                    calls.append(ServiceCall(container, text.path, host, port, service))
     return calls
 
 

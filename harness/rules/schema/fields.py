@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from harness.kube.decoding import Fault, Undecodable, undecodable
+from harness.kube.decoding import DecodeProblem, Undecodable, undecodable
 from harness.kube.schemas import Type, root_type, type_for
 from harness.model import FieldPath, Finding, Manifest, Release, Severity, Trait
 from harness.model.paths import dig
@@ -105,7 +105,7 @@ def decoding_findings(manifest: Manifest, expected: Type, at: FieldPath) -> Iter
     """Yield the findings on the part of an object that lies at a path and has a built-in type."""
     value = dig(manifest.body, *at)
     for part in undecodable(value, expected, at):
-        if part.fault is Fault.UNKNOWN_FIELD:
+        if part.fault is DecodeProblem.UNKNOWN_FIELD:
             yield _unknown_field(manifest, part, suggestion(expected, value, part.path[len(at) :], at))
         else:
             yield _bad_value(manifest, part)
@@ -113,7 +113,7 @@ def decoding_findings(manifest: Manifest, expected: Type, at: FieldPath) -> Iter
 
 def _bad_value(manifest: Manifest, part: Undecodable) -> Finding:
     shape = part.expected.shape
-    if part.fault is Fault.WRONG_TYPE:
+    if part.fault is DecodeProblem.WRONG_TYPE:
         message, hint = type_mismatch(EXPECTED[shape], part.value)
         return WRONG_TYPE.finding(manifest, part.path, message, hint=hint)
     if shape == "bytes":

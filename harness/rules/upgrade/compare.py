@@ -14,7 +14,7 @@ from harness.model import FieldPath, Json, Key, Manifest
 from harness.model.paths import dig
 
 
-class Refusal(NamedTuple):
+class RefusedChange(NamedTuple):
     path: FieldPath
     why: str = ""
     """This completes "X changes from A to B, but ..."; by default, the field is immutable."""

@@ -6,17 +6,17 @@ from itertools import islice
 from harness.model.cluster import FAR_FUTURE
 from harness.model.paths import dig_map
 from harness.rules.upgrade import jobs, pods, services, volumes
-from harness.rules.upgrade.compare import Refusal, Update
+from harness.rules.upgrade.compare import RefusedChange, Update
 
-UpdateCheck = Callable[[Update], Iterator[Refusal]]
+UpdateCheck = Callable[[Update], Iterator[RefusedChange]]
 
 
 def frozen(*fields: str, until: int = FAR_FUTURE) -> UpdateCheck:
     """Refuse a change to fields that are immutable up to and including Kubernetes 1.`until`."""
 
-    def run(update: Update) -> Iterator[Refusal]:
+    def run(update: Update) -> Iterator[RefusedChange]:
         for field in fields if update.minor <= until else ():
-            yield from map(Refusal, islice(update.differences(*field.split(".")), 1))
+            yield from map(RefusedChange, islice(update.differences(*field.split(".")), 1))
 
     return run
 
@@ -24,25 +24,25 @@ def frozen(*fields: str, until: int = FAR_FUTURE) -> UpdateCheck:
 def frozen_set(field: str) -> UpdateCheck:
     """Refuse a change to an immutable list whose order doesn't count."""
 
-    def run(update: Update) -> Iterator[Refusal]:
+    def run(update: Update) -> Iterator[RefusedChange]:
         path = tuple(field.split("."))
         old, new = update.sides(*path)
         if set(old or ()) != set(new or ()):
-            yield Refusal(path)
+            yield RefusedChange(path)
 
     return run
 
 
-def _immutable_data(update: Update) -> Iterator[Refusal]:
+def _immutable_data(update: Update) -> Iterator[RefusedChange]:
     """Refuse a change to a ConfigMap or Secret that says `immutable: true`."""
     if not update.old.get("immutable"):
         return
     if not update.new.get("immutable"):
-        yield Refusal(("immutable",), "once true it must stay true")
+        yield RefusedChange(("immutable",), "once true it must stay true")
     for field in "data", "binaryData":
         for _, key in islice(update.differences(field), 1):
             written = "stringData" if key in dig_map(update.written, "stringData") else field
-            yield Refusal((written, key), "the previous release set `immutable: true`")
+            yield RefusedChange((written, key), "the previous release set `immutable: true`")
 
 
 _SELECTOR = frozen("spec.selector")

@@ -13,7 +13,7 @@ from harness.rules.install.verdicts import for_each_helm
 from harness.rules.registry import builtin_checks
 from harness.rules.rule import Rule, check
 from harness.rules.schema.admissions import custom_resources
-from harness.rules.upgrade.compare import Refusal, Update, updates
+from harness.rules.upgrade.compare import RefusedChange, Update, updates
 from harness.rules.upgrade.frozen import CHECKS
 
 IMMUTABLE = Rule(
@@ -67,7 +67,7 @@ def could_be_installed(release: Release, old: Manifest) -> bool:
     return not any(f.severity is Severity.ERROR and f.rule != "api/not-served" for f in found)
 
 
-def _finding(new: Manifest, update: Update, refusal: Refusal) -> Finding:
+def _finding(new: Manifest, update: Update, refusal: RefusedChange) -> Finding:
     kind, unless = new.kind, refusal.unless
     if kind == "Job" and (seconds := dig(update.old, "spec", "ttlSecondsAfterFinished")) is not None:
         unless = f"the Job is gone by then, {seconds} s after it finished"
@@ -80,7 +80,7 @@ def _finding(new: Manifest, update: Update, refusal: Refusal) -> Finding:
     return IMMUTABLE.finding(new, refusal.path, message, hint=_HINTS.get(kind), severity=severity)
 
 
-def _what_happens(update: Update, refusal: Refusal) -> str:
+def _what_happens(update: Update, refusal: RefusedChange) -> str:
     old, new = update.sides(*refusal.path)
     shown = [None if _PRIVATE_STEPS.intersection(refusal.path) else _shown(side) for side in (old, new)]
     if old is None and new is not None:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from harness.model import FieldPath
 from harness.model.paths import dig, dig_map
-from harness.rules.upgrade.compare import Refusal, Update, differences
+from harness.rules.upgrade.compare import RefusedChange, Update, differences
 
 _TEMPLATE = "spec", "template"
 _POD = *_TEMPLATE, "spec"
@@ -23,26 +23,26 @@ _ELASTIC_SINCE = 27
 _RESOURCES_SINCE = 36
 
 
-def selector(update: Update) -> Iterator[Refusal]:
+def selector(update: Update) -> Iterator[RefusedChange]:
     if any(update.sides("spec", "manualSelector")):
-        yield from map(Refusal, islice(update.differences("spec", "selector"), 1))
+        yield from map(RefusedChange, islice(update.differences("spec", "selector"), 1))
 
 
-def completions(update: Update) -> Iterator[Refusal]:
+def completions(update: Update) -> Iterator[RefusedChange]:
     old, new = update.sides("spec", "completions")
     spec = update.new["spec"]
     if old == new:
         return
     if spec.get("completionMode") != "Indexed" or update.minor < _ELASTIC_SINCE:
-        yield Refusal(("spec", "completions"))
+        yield RefusedChange(("spec", "completions"))
     elif new != spec.get("parallelism"):
-        yield Refusal(("spec", "completions"), "it can change only to the same value as `parallelism`")
+        yield RefusedChange(("spec", "completions"), "it can change only to the same value as `parallelism`")
 
 
-def template(update: Update) -> Iterator[Refusal]:
+def template(update: Update) -> Iterator[RefusedChange]:
     changed = (path for path in update.differences(*_TEMPLATE) if not _may_change(update, path))
     for path in islice(changed, 1):
-        yield Refusal(path, "a Job's pod template is immutable")
+        yield RefusedChange(path, "a Job's pod template is immutable")
 
 
 def _may_change(update: Update, path: FieldPath) -> bool:

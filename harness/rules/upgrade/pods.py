@@ -5,7 +5,7 @@ from itertools import islice
 
 from harness.model import FieldPath, Key
 from harness.model.paths import dig, dig_list, dig_map
-from harness.rules.upgrade.compare import Refusal, Update
+from harness.rules.upgrade.compare import RefusedChange, Update
 
 _CHECKED_APART = ("activeDeadlineSeconds", "tolerations", "schedulingGates")
 _WHILE_GATED = ("nodeSelector", "affinity")
@@ -19,10 +19,10 @@ _TERMS = (
 )
 
 
-def spec(update: Update) -> Iterator[Refusal]:
+def spec(update: Update) -> Iterator[RefusedChange]:
     changed = (path for path in update.differences("spec") if not _may_change(update, path[1:]))
     for path in islice(changed, 1):
-        yield Refusal(path, "a Pod can change little but its images")
+        yield RefusedChange(path, "a Pod can change little but its images")
 
 
 def _may_change(update: Update, path: FieldPath) -> bool:
@@ -38,32 +38,32 @@ def _is_gated(update: Update) -> bool:
     return bool(dig(update.old, "spec", "schedulingGates"))
 
 
-def deadline(update: Update) -> Iterator[Refusal]:
+def deadline(update: Update) -> Iterator[RefusedChange]:
     path = "spec", "activeDeadlineSeconds"
     old, new = update.sides(*path)
     if old is not None and (new is None or new > old):
-        yield Refusal(path, "once set it can only shrink")
+        yield RefusedChange(path, "once set it can only shrink")
 
 
-def tolerations(update: Update) -> Iterator[Refusal]:
+def tolerations(update: Update) -> Iterator[RefusedChange]:
     path = "spec", "tolerations"
     old, new = ([{**item, "tolerationSeconds": 0} for item in side or ()] for side in update.sides(*path))
     if any(item not in new for item in old):
-        yield Refusal(path, "a Pod's tolerations can only be added to")
+        yield RefusedChange(path, "a Pod's tolerations can only be added to")
 
 
-def scheduling(update: Update) -> Iterator[Refusal]:
+def scheduling(update: Update) -> Iterator[RefusedChange]:
     """Refuse a change to a Pod's choice of nodes, unless it narrows it while the Pod has scheduling gates."""
     old_gates, new_gates = (side or [] for side in update.sides("spec", "schedulingGates"))
     if any(gate not in old_gates for gate in new_gates):
-        yield Refusal(("spec", "schedulingGates"), "scheduling gates can only be removed")
+        yield RefusedChange(("spec", "schedulingGates"), "scheduling gates can only be removed")
     if not _is_gated(update):
         return
     for path in update.differences("spec", "nodeSelector"):
         if dig(update.old, *path) is not None:
-            yield Refusal(path, "a gated Pod's node selector can only be added to")
+            yield RefusedChange(path, "a gated Pod's node selector can only be added to")
     for field in "podAffinity", "podAntiAffinity":
-        yield from map(Refusal, islice(update.differences("spec", "affinity", field), 1))
+        yield from map(RefusedChange, islice(update.differences("spec", "affinity", field), 1))
     old, new = dig_list(update.old, *_TERMS), dig_list(update.new, *_TERMS)
     narrowed = len(old) == len(new) and all(
         dig_list(after, field)[: len(before[field])] == before[field]
@@ -71,11 +71,11 @@ def scheduling(update: Update) -> Iterator[Refusal]:
         for field in before
     )
     if old and not narrowed:
-        yield Refusal(_TERMS, "a gated Pod's node affinity can only be narrowed")
+        yield RefusedChange(_TERMS, "a gated Pod's node affinity can only be narrowed")
 
 
-def annotations(update: Update) -> Iterator[Refusal]:
+def annotations(update: Update) -> Iterator[RefusedChange]:
     old, new = (dig_map(side, "metadata", "annotations") for side in (update.old, update.new))
     for key in new | old:
         if key.startswith(_FROZEN_ANNOTATIONS) and old.get(key) != new.get(key):
-            yield Refusal(("metadata", "annotations", Key(key)))
+            yield RefusedChange(("metadata", "annotations", Key(key)))

@@ -24,7 +24,7 @@ from harness.template.analysis.symbols import (
     when,
 )
 from harness.template.syntax.pipelines import Command, Field, Function, Literal, Operand, Pipeline, Variable
-from harness.template.syntax.tree import Action, Call, Control, Define, Node, Tag, Text
+from harness.template.syntax.tree import Action, Control, Define, Node, Tag, TemplateCall, Text
 
 MAX_ALTERNATIVES = 32
 MAX_OUTPUT_PIECES = 12
@@ -141,7 +141,7 @@ class TemplateInterpreter:
                     self._write(value)
             elif isinstance(node, Control):
                 self._control(node)
-            elif isinstance(node, Call) or (isinstance(node, Define) and node.keyword == "block"):
+            elif isinstance(node, TemplateCall) or (isinstance(node, Define) and node.keyword == "block"):
                 self.tag = node
                 self._write(self.include(node.name, self._pipeline(node.pipeline)))
 

@@ -18,12 +18,12 @@ from harness.template.instrument.branches import can_skip
 from harness.template.syntax.pipelines import TOKEN, unquote
 from harness.template.syntax.tree import (
     Action,
-    Call,
     Control,
     Define,
     Node,
     Tag,
     Template,
+    TemplateCall,
     Text,
     prints_nothing,
 )
@@ -127,10 +127,10 @@ class _Rewriter:
                 self.control(node)
             elif isinstance(node, Define):
                 self.define(node)
-            elif isinstance(node, Call) and node.name in self.named:
+            elif isinstance(node, TemplateCall) and node.name in self.named:
                 self.replace(node, self.call(node))
 
-    def call(self, node: Call | Define) -> str:
+    def call(self, node: TemplateCall | Define) -> str:
         return _twin_call(node.name, f"({self.redirected(node.code)})" if node.code else "nil")
 
     def control(self, control: Control) -> None:

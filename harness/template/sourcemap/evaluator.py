@@ -24,7 +24,18 @@ from harness.template.sourcemap.traced_values import (
     spend_on_walk,
 )
 from harness.template.syntax.pipelines import Command, Field, Function, Literal, Operand, Pipeline, Variable
-from harness.template.syntax.tree import Action, Arm, Call, Control, Define, Jump, Node, Tag, Text, walk
+from harness.template.syntax.tree import (
+    Action,
+    Arm,
+    Control,
+    Define,
+    Jump,
+    Node,
+    Tag,
+    TemplateCall,
+    Text,
+    walk,
+)
 
 _HASHES = ("sha1sum", "sha256sum", "sha512sum", "adler32sum")
 
@@ -45,7 +56,7 @@ class TemplateRunner(Protocol):
     def only_arm(self, arms: Sequence[Arm], site: SourceSite | None) -> Arm | None: ...
 
 
-class Evaluator:
+class TemplateEvaluator:
     def __init__(self, runner: TemplateRunner, source: TemplateSource, context: Value) -> None:
         self.runner = runner
         self.source = source
@@ -72,7 +83,7 @@ class Evaluator:
                     return jump
             elif isinstance(node, Jump):
                 return node.keyword
-            elif isinstance(node, Call) or (isinstance(node, Define) and node.keyword == "block"):
+            elif isinstance(node, TemplateCall) or (isinstance(node, Define) and node.keyword == "block"):
                 self.tag = node
                 context = self.evaluate(node.pipeline, dot) if node.code else NIL
                 self.print(self.runner.call("include", [Value(node.name), context], self.site()))

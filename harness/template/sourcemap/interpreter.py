@@ -12,7 +12,7 @@ from harness.model import ChartSource
 from harness.model.coverage import BranchId
 from harness.template.sourcemap.budget import Budget, BudgetExceeded
 from harness.template.sourcemap.builtin_objects import ChartContext, file_text
-from harness.template.sourcemap.evaluator import Evaluator
+from harness.template.sourcemap.evaluator import TemplateEvaluator
 from harness.template.sourcemap.traced_values import (
     ANY_TEXT,
     NO_VALUE,
@@ -146,7 +146,7 @@ class Interpreter:
 
     def _run(self, body: _Body, context: Value, caller: SourceSite | None) -> list[Piece]:
         chart, name, nodes = body
-        evaluator = Evaluator(self, _FileSource(chart, name, caller), context)
+        evaluator = TemplateEvaluator(self, _FileSource(chart, name, caller), context)
         evaluator.run(nodes, context)
         return evaluator.output
 
@@ -175,7 +175,7 @@ class Interpreter:
             return text
         self.budget.spend(len(text.pieces or ()) + 4 * text.data.count("{{"), len(text.data))
         source = _TplSource(PieceIndex(pieces_of(text)), site)
-        evaluator = Evaluator(self, source, context)
+        evaluator = TemplateEvaluator(self, source, context)
         # Helm reports no branches for this text.
         reached, self._reached = self._reached, None
         try:

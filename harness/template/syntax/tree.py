@@ -74,7 +74,7 @@ class Jump(Tag):
 
 
 @dataclass(slots=True, eq=False)
-class Call(Tag):
+class TemplateCall(Tag):
     """Stands for `{{ template "name" pipeline }}`. An `include` is a function in a pipeline instead."""
 
     name: str
@@ -108,7 +108,7 @@ class Control:
     arms: list[Arm]
 
 
-Node: TypeAlias = Text | Action | Comment | Jump | Call | Control | Define
+Node: TypeAlias = Text | Action | Comment | Jump | TemplateCall | Control | Define
 
 
 @dataclass(slots=True, eq=False)
@@ -133,7 +133,7 @@ def walk(nodes: Sequence[Node]) -> Iterator[Node | Arm]:
 @memoize(4 * 2**20, size=len)
 def parse(text: str) -> Template:
     """Parse a template's tags, or raise TemplateSyntaxError. Pipelines are parsed when asked for."""
-    builder = _Builder(Template(text, [], []))
+    builder = _TreeBuilder(Template(text, [], []))
     position, line, trim = 0, 1, False
     while True:
         start = text.find("{{", position)
@@ -163,7 +163,7 @@ _TagPosition: TypeAlias = tuple[int, int, int, int, bool, bool]
 _UNCLOSED = Tag(0, 0, 0, 0, False, False, "")
 
 
-class _Builder:
+class _TreeBuilder:
     def __init__(self, template: Template) -> None:
         self.template = template
         self.body = template.body
@@ -200,7 +200,7 @@ class _Builder:
             raise TemplateSyntaxError(f"{keyword} needs a name in quotes", place[2])
         name, code = unquote(quoted[0]), code[quoted.end() :].strip()
         if keyword == "template":
-            self.body.append(Call(*place, code, name))
+            self.body.append(TemplateCall(*place, code, name))
             return
         define = Define(*place, code, keyword, [], _UNCLOSED, name)
         self.body.append(define)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.gocompat.yaml import load
-from harness.kube.decoding import Fault, undecodable
+from harness.kube.decoding import DecodeProblem, undecodable
 from harness.kube.schemas import type_for
 from harness.model import format_path
 from harness.model.paths import merged
@@ -151,8 +151,8 @@ def nearly(draw, expected):
 @given(nearly(type_for(34, "core.v1.PodSpec")))
 def test_finds_the_faults_that_jsonschema_finds(value):
     ours = {
-        part.path[:-1] if part.fault is Fault.UNKNOWN_FIELD else part.path
+        part.path[:-1] if part.fault is DecodeProblem.UNKNOWN_FIELD else part.path
         for part in undecodable(value, type_for(34, "core.v1.PodSpec"))
-        if part.fault is not Fault.BAD_VALUE
+        if part.fault is not DecodeProblem.BAD_VALUE
     }
     assert ours == {tuple(error.absolute_path) for error in reference_validator().iter_errors(value)}

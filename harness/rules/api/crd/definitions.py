@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.kube.crds import is_crd
-from harness.kube.decoding import Fault, undecodable
+from harness.kube.decoding import DecodeProblem, undecodable
 from harness.kube.schemas import root_type
 from harness.model import Finding, Manifest, Severity
 from harness.rules.api.crd.defaults import default_faults
@@ -43,7 +43,7 @@ def crd_definitions(manifest: Manifest, minor: int) -> Iterator[Finding]:
     if root is None or not (found := list(_findings(manifest, minor))):
         return
     # The server doesn't validate what it can't decode, and we would only echo the schema rules.
-    if all(part.fault is Fault.UNKNOWN_FIELD for part in undecodable(manifest.body, root)):
+    if all(part.fault is DecodeProblem.UNKNOWN_FIELD for part in undecodable(manifest.body, root)):
         yield from found
 
 
