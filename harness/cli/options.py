@@ -50,6 +50,11 @@ def add_check_arguments(parser: argparse.ArgumentParser, *, rehearsing: bool = F
     add("--baseline", type=Path, metavar="FILE", help="fail only on findings that are not in this file")
 
 
+def add_snapshots_argument(parser: argparse.ArgumentParser) -> None:
+    summary = "snapshot folder (default: the one that harness.yaml names)"
+    parser.add_argument("--snapshots", type=Path, metavar="DIR", help=summary)
+
+
 def add_coverage_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("template coverage").add_argument
     add("--coverage", action="store_true", help="report the template branches and lines that the cases reach")

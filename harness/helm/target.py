@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from harness.kube.catalog import Resource, served
+from harness.kube.catalog import Resource, named_resource, served
 from harness.kube.crds import crd_resources, is_crd
 from harness.model import Cluster, Json, Manifest
 from harness.model.render import Lookup
@@ -42,7 +42,7 @@ class TargetCluster:
         yield from self.chart_crds
         declared = (*self.cluster.crds, *self.cluster.objects)
         for name in (*self.cluster.api_versions, *(f"{m.api_version}/{m.kind}" for m in declared)):
-            yield _undescribed(name)
+            yield named_resource(name)
 
     @property
     def objects(self) -> tuple[Manifest, ...]:
@@ -67,15 +67,6 @@ class TargetCluster:
         from harness.kube.stored import as_read_back
 
         return Manifest(as_read_back(manifest, self.cluster.minor)) if manifest in self.stored else manifest
-
-
-def _undescribed(name: str) -> Resource:
-    """Return a resource that is known only as `group/version` or `group/version/Kind`."""
-    api_version, _, kind = name.rpartition("/")
-    if not kind[:1].isupper():
-        api_version, kind = name, ""
-    group, _, version = api_version.rpartition("/")
-    return Resource(group, version, kind, f"{kind.lower()}s", kind.lower(), namespaced=True)
 
 
 def _as_stored(manifest: Manifest, resource: Resource, namespace: str | None) -> Json:

@@ -84,3 +84,14 @@ def resource_for(minor: int, api_version: str, kind: str) -> Resource | None:
 def builtin_groups() -> frozenset[str]:
     """Return the groups that any version has had; the core group is the empty string."""
     return frozenset(entry.resource.group for entry in history())
+
+
+def named_resource(name: str, namespaced: bool = True) -> Resource:
+    """Return a resource that is known only as `group/version` or `group/version/Kind`."""
+    api_version, _, kind = name.rpartition("/") if name.rpartition("/")[2][:1].isupper() else (name, "", "")
+    group, _, version = api_version.rpartition("/")
+    return Resource(group, version, kind, f"{kind.lower()}s", kind.lower(), namespaced)
+
+
+def is_builtin_api(api: str) -> bool:
+    return api.partition("/")[0] in {*builtin_groups(), "v1"}

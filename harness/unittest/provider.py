@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from harness.helm.target import TargetCluster
-from harness.kube.catalog import Resource
+from harness.kube.catalog import Resource, named_resource
 from harness.model import Cluster, Json, KubeVersion, Manifest
 from harness.model.cluster import NEWEST_MINOR
 from harness.unittest.suite import Provider
@@ -14,14 +14,8 @@ def provided_cluster(provider: Provider, api_versions: tuple[str, ...]) -> Targe
     """Return a cluster that lists only these API versions, and has only the provider's objects."""
     objects = tuple(map(Manifest, provider.objects))
     cluster = Cluster(KubeVersion(NEWEST_MINOR), api_versions=api_versions, objects=objects)
-    kinds = (_resource(*entry) for entry in provider.namespaced.items())
+    kinds = (named_resource(*entry) for entry in provider.namespaced.items())
     return _ProvidedCluster(cluster, "", tuple(kinds), list_metadata=("continue", "resourceVersion"))
-
-
-def _resource(name: str, namespaced: bool = True) -> Resource:
-    api_version, _, kind = name.rpartition("/") if name.rpartition("/")[2][:1].isupper() else (name, "", "")
-    group, _, version = api_version.rpartition("/")
-    return Resource(group, version, kind, f"{kind.lower()}s", kind.lower(), namespaced)
 
 
 class _Resources(dict[str, dict[str, Resource]]):
@@ -44,7 +38,7 @@ class _ProvidedCluster(TargetCluster):
         return _Resources(super().resources, self.chart_crds)
 
     def _resources(self) -> Iterator[Resource]:
-        return map(_resource, self.cluster.api_versions)
+        return map(named_resource, self.cluster.api_versions)
 
     def find(self, resource: Resource, namespace: str | None) -> Iterator[Json]:
         for each in self.objects:

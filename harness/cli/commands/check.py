@@ -1,6 +1,5 @@
 import argparse
 import sys
-from pathlib import Path
 from typing import NoReturn
 
 from harness.cli.errors import complain
@@ -9,6 +8,7 @@ from harness.cli.options import (
     add_coverage_arguments,
     add_post_renderer_argument,
     add_run_arguments,
+    add_snapshots_argument,
     session_from,
 )
 from harness.cli.output import add_output_arguments, destinations, emit, progress_bar
@@ -24,14 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_coverage_arguments(parser)
     add_output_arguments(parser)
     add_run_arguments(parser)
-    add = parser.add_argument
-    add(
-        "--snapshots",
-        type=Path,
-        metavar="DIR",
-        help="snapshot folder (default: the one that harness.yaml names)",
-    )
-    add("--watch", action="store_true", help="check again whenever a file is saved")
+    add_snapshots_argument(parser)
+    parser.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
 
 
 def run(arguments: argparse.Namespace) -> int:

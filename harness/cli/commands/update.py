@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from harness.cli.options import add_run_arguments, session_from
+from harness.cli.options import add_run_arguments, add_snapshots_argument, session_from
 from harness.cli.output import progress_bar, show
 from harness.cli.selection import add_selection_arguments
 from harness.commands.update import UpdateSummary, update, update_baseline
@@ -15,13 +15,8 @@ _CONFIGURED = object()
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_selection_arguments(parser)
     add_run_arguments(parser)
+    add_snapshots_argument(parser)
     add = parser.add_argument
-    add(
-        "--snapshots",
-        type=Path,
-        metavar="DIR",
-        help="snapshot folder (default: the one that harness.yaml names)",
-    )
     add(
         "--baseline",
         type=Path,

@@ -9,7 +9,7 @@ from harness.commands.explore.options import OptionIndex
 from harness.commands.explore.samples import SampleValues
 from harness.commands.explore.settings import API, KUBE_MINOR, Setting, Trust
 from harness.gocompat.semver import satisfies
-from harness.kube.catalog import builtin_groups, served
+from harness.kube.catalog import is_builtin_api, served
 from harness.model import Cluster
 from harness.template.analysis.conditions import EACH, Fact, ValuePath
 from harness.template.analysis.evaluation import SAMPLE_OF_KIND, is_true_of, value_at
@@ -44,7 +44,7 @@ class ConditionSolver:
 
     def changes(self, fact: Fact, wanted: bool) -> Iterator[Setting]:
         """Yield settings that may give the wanted answer, the likeliest first."""
-        if fact.operator == "api" and wanted and not _is_built_in(fact.operand):
+        if fact.operator == "api" and wanted and not is_builtin_api(fact.operand):
             yield Setting.of((*API, fact.operand), True, Trust.SWITCH)
         elif fact.operator in ("api", "version"):
             fitting = [minor for minor in self.minors if self._on(fact, minor) is wanted]
@@ -102,10 +102,6 @@ def _fallback_values(fact: Fact, default: Any) -> list[Any]:
     if fact.operator == "equals":
         return ["other"]
     return [type(default)(), None] if isinstance(default, str | list) else [None]
-
-
-def _is_built_in(api: str) -> bool:
-    return api.split("/")[0] in {*builtin_groups(), "v1"}
 
 
 @cache

@@ -8,7 +8,7 @@ from harness.engine.failures import render_findings
 from harness.engine.renders import Render
 from harness.helm.refusals import REFUSAL
 from harness.helm.renderer import Renderer
-from harness.kube.catalog import builtin_groups, history
+from harness.kube.catalog import history, is_builtin_api
 from harness.kube.manifests import parse_manifests
 from harness.model import Case, ChartSource, Finding, Release, Severity
 from harness.model.deployer import Tool
@@ -64,7 +64,9 @@ def _may_differ(renderer: Renderer, case: Case, release: Release) -> bool:
         return False
     cluster = cache(lambda: renderer.target(case))
     real = Reachability.of(release.source, release.values).serving(lambda api: cluster().has(api))
-    bare = real.serving(lambda api: api in _compiled_into_helm() if _is_builtin(api) else cluster().has(api))
+    bare = real.serving(
+        lambda api: api in _compiled_into_helm() if is_builtin_api(api) else cluster().has(api)
+    )
     return any(real.runs(site) != bare.runs(site) for site in sites)
 
 
@@ -74,13 +76,8 @@ def _asking_sites(source: ChartSource) -> list[TagSite]:
     return [
         site
         for site, _ in analyse(source).branches
-        if any(fact.operator == "api" and _is_builtin(fact.operand) for fact, _ in facts(site.local_guard))
+        if any(fact.operator == "api" and is_builtin_api(fact.operand) for fact, _ in facts(site.local_guard))
     ]
-
-
-def _is_builtin(api: str) -> bool:
-    group = api.partition("/")[0]
-    return group == "v1" or group in builtin_groups()
 
 
 @cache
