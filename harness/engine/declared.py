@@ -1,4 +1,4 @@
-"""Fits the run of a declared release to the person who deploys the chart, and did not write it."""
+"""Adapts the findings of a Flux or Argo CD release for a user who deploys the chart and didn't write it."""
 
 from dataclasses import replace
 from pathlib import Path

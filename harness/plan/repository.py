@@ -22,13 +22,13 @@ class RepositoryChart(NamedTuple):
     id: str
     at: FieldPath
     tested: bool
-    """False for a library or skipped chart, which can still be another's dependency."""
+    """This is false for a library or a skipped chart, which can still be another's dependency."""
     configured: bool
-    """False for a chart that only the command line named."""
+    """This is false for a chart that only the command line named."""
     releases: tuple[tuple[str, CaseSettings], ...] = ()
-    """The name and settings of each release that Flux or Argo CD makes of it."""
+    """This gives the name and settings of each release that Flux or Argo CD makes of the chart."""
     only_releases: bool = False
-    """Whether it is in the run for its releases alone."""
+    """If this is true, only the chart's releases are checked, and not its own cases."""
     is_deployed_by_tool: bool = False
     """Whether its declared releases, if any, are all that anybody deploys of it."""
 

@@ -1,4 +1,4 @@
-"""Tells a fault of the chart from a finding that a generated value caused."""
+"""Decides whether a finding is the chart's fault, or was caused by a value that we generated."""
 
 import json
 import re
@@ -106,7 +106,7 @@ def _is_contradiction(finding: Finding, needed: Probe) -> bool:
 
 
 def _is_refused_verbatim(finding: Finding, setting: Setting) -> bool:
-    """Return whether a choice or an address that is fine in itself does not suit the rest of its object."""
+    """Return whether a valid generated value was refused only for conflicting with another field."""
     texts = setting.value if isinstance(setting.value, list) else [setting.value]
     if finding.rule == INVALID_NAME.id and isinstance(setting.value, str) and setting.trust < Trust.LEGAL:
         return setting.value != setting.value.lower() and setting.value in str(_found(finding))

@@ -54,7 +54,7 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
 
 
 def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
-    """Yield the marks of a finding's cause, such as its line. Findings that share one are one fault."""
+    """Yield keys that identify a finding's cause, such as its line. Findings that share one are merged."""
     yield (finding.rule, finding.file, finding.line) if finding.line else fault_key(finding)
     if finding.rule.startswith("api/") and (text := _LONG_TEXT.search(finding.message)):
         yield finding.rule, finding.message[text.start() :]

@@ -1,4 +1,4 @@
-"""Decides what to render next. Goals that do not conflict share one probe."""
+"""Decides which values to render next. Goals that do not conflict share one render."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
