@@ -1,10 +1,9 @@
-"""Defines `--format` and `--output`, writes each report where they say, and shows progress."""
+"""Defines `--format` and `--output`, and writes each report where they say."""
 
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -87,21 +86,3 @@ def show(text: str) -> None:
     wanted = os.environ.get("FORCE_COLOR") or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
     sys.stdout.write(text if wanted and not os.environ.get("NO_COLOR") else without_colour(text))
     sys.stdout.flush()
-
-
-@contextmanager
-def progress_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Show the bar, and yield a function that advances it."""
-    if not sys.stderr.isatty():
-        yield lambda _: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
-
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    # No refresh thread: workers are forked while the bar is up.
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task(title, total=total)
-        yield lambda steps: bar.update(task, advance=steps, refresh=True)

@@ -6,8 +6,7 @@ from copy import deepcopy
 from functools import partial
 from typing import Any
 
-from harness.model import FieldPath, Json, Manifest
-from harness.model.chart import NOTES_FILE
+from harness.model import FieldPath, Json
 from harness.model.paths import dig, dig_text, without_nulls
 from harness.model.patterns import matches
 from harness.plan.config import Mask
@@ -122,13 +121,3 @@ def _masked_at(value: Any, steps: list[str], field: str, mark: str) -> Any:
             for index, item in enumerate(value)
         ]
     return value
-
-
-def notes_object(text: str) -> Manifest:
-    """Wrap the text of NOTES.txt as an object, so that it can be masked and compared. It is never stored."""
-    kind, name = NOTES_FILE.split("/")
-    return Manifest({"kind": kind, "metadata": {"name": name}, "text": text})
-
-
-def is_notes(manifest: Manifest) -> bool:
-    return str(manifest.ref) == NOTES_FILE

@@ -11,7 +11,8 @@ from harness.cli.options import (
     add_snapshots_argument,
     session_from,
 )
-from harness.cli.output import add_output_arguments, destinations, emit, progress_bar
+from harness.cli.output import add_output_arguments, destinations, emit
+from harness.cli.progress import progress_bar
 from harness.cli.selection import add_selection_arguments, selection_from
 from harness.commands.check import check
 from harness.model import HarnessError

@@ -2,7 +2,8 @@ import argparse
 
 import harness.report.diff.formats
 from harness.cli.options import add_check_arguments, add_run_arguments, options_from
-from harness.cli.output import add_output_arguments, destinations, emit, progress_bar
+from harness.cli.output import add_output_arguments, destinations, emit
+from harness.cli.progress import progress_bar
 from harness.cli.selection import add_selection_arguments, selection_from
 from harness.commands.diff.run import review
 from harness.engine.session import plan_for

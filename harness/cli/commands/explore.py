@@ -8,7 +8,8 @@ from harness.cli.options import (
     positive,
     session_from,
 )
-from harness.cli.output import add_output_arguments, destinations, emit, progress_bar
+from harness.cli.output import add_output_arguments, destinations, emit
+from harness.cli.progress import progress_bar
 from harness.cli.selection import add_selection_arguments, parsed_by
 
 _INTERRUPTED = 130

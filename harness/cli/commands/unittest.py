@@ -11,7 +11,8 @@ from harness.cli.options import (
     add_run_arguments,
     options_from,
 )
-from harness.cli.output import add_output_arguments, destinations, emit, progress_bar
+from harness.cli.output import add_output_arguments, destinations, emit
+from harness.cli.progress import progress_bar
 from harness.cli.selection import parsed_by
 from harness.commands.unittest import plan_suites, unittest
 from harness.engine.session import open_session

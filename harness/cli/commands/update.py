@@ -2,7 +2,8 @@ import argparse
 from pathlib import Path
 
 from harness.cli.options import add_run_arguments, add_snapshots_argument, session_from
-from harness.cli.output import progress_bar, show
+from harness.cli.output import show
+from harness.cli.progress import progress_bar
 from harness.cli.selection import add_selection_arguments
 from harness.commands.update import UpdateSummary, update, update_baseline
 from harness.report.terminal import paint, printable

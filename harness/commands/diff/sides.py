@@ -14,7 +14,7 @@ from harness.engine.suppressions import Suppressions
 from harness.model import Case, Finding, Json, Manifest
 from harness.model.render import StagedChart
 from harness.model.results import CaseResult
-from harness.snapshot.masks import notes_object
+from harness.snapshot.notes import notes_object
 from harness.snapshot.redaction import without_credentials
 from harness.snapshot.serializer import canonical_json
 

@@ -16,7 +16,8 @@ from harness.snapshot.deterministic import (
     mentions_varying_function,
     with_portable_defaults,
 )
-from harness.snapshot.masks import FROM_CRDS, is_notes, mask_objects, notes_object
+from harness.snapshot.masks import FROM_CRDS, mask_objects
+from harness.snapshot.notes import is_notes, notes_object
 from harness.snapshot.objects import pair_by
 
 _for_any_helm = lru_cache(maxsize=2)(with_portable_defaults)
