@@ -60,7 +60,7 @@ _CHARTS_KEPT = 4
 _COPIES_KEPT = 8
 
 
-class _Prepared(NamedTuple):
+class _PreparedChart(NamedTuple):
     """Holds a chart that is ready for Helm, with what can be learned from its files alone."""
 
     source: ChartSource
@@ -185,7 +185,7 @@ class Renderer:
 
     def _prepare(
         self, source: ChartSource, original: ChartSource, version: str | None, age: int
-    ) -> _Prepared:
+    ) -> _PreparedChart:
         copy, skipped = without_downloads(source) if self.helm.offline else (source, [])
         notes = tuple(
             f"{file} refers to {url}, which --offline forbids to fetch: that part went unchecked"
@@ -197,9 +197,11 @@ class Renderer:
         copy = with_later_clock(copy, age) if age else copy
         content = copy.digest if copy is original else content_digest(copy)
         usage = capability_usage(copy) if self._share else None
-        return _Prepared(with_notes_reporter(copy), digest(content, "prepared", age), usage, notes)
+        return _PreparedChart(with_notes_reporter(copy), digest(content, "prepared", age), usage, notes)
 
-    def _render_bare(self, chart: _Prepared, request: RenderRequest, values: LoadedValues) -> TemplateRun:
+    def _render_bare(
+        self, chart: _PreparedChart, request: RenderRequest, values: LoadedValues
+    ) -> TemplateRun:
         def template() -> TemplateRun:
             return self._template(staged(chart.source, self._scratch / chart.digest), request, values, None)
 
@@ -207,7 +209,7 @@ class Renderer:
         return self._fetch(key, request, template)
 
     def _render_shared(
-        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, fresh: bool
+        self, chart: _PreparedChart, request: RenderRequest, values: LoadedValues, fresh: bool
     ) -> TemplateRun | None:
         """Render a copy with hard-coded capabilities. Return None if the chart needed any others."""
         usage = chart.usage
@@ -232,7 +234,7 @@ class Renderer:
         return done._replace(outputs=outputs)
 
     def _render_repeatably(
-        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, peers: Peers
+        self, chart: _PreparedChart, request: RenderRequest, values: LoadedValues, peers: Peers
     ) -> TemplateRun:
         """Render against the endpoint, but keep its list of APIs out of the output."""
         done = self._render_served(chart, request, values, edit=refusing_api_list)
@@ -242,7 +244,7 @@ class Renderer:
         return alone or self._render_served(chart, request, values, edit=without_api_list)
 
     def _render_alone(
-        self, chart: _Prepared, request: RenderRequest, values: LoadedValues, peers: Peers
+        self, chart: _PreparedChart, request: RenderRequest, values: LoadedValues, peers: Peers
     ) -> TemplateRun | None:
         """Render the unchanged templates with no cluster. Return None if they need one."""
         usage, revision = capability_usage(chart.source), Revision.of(request)
@@ -272,7 +274,7 @@ class Renderer:
 
     def _render_served(
         self,
-        chart: _Prepared,
+        chart: _PreparedChart,
         request: RenderRequest,
         values: LoadedValues,
         fresh: bool = False,

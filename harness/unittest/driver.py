@@ -21,10 +21,10 @@ from harness.model import ChartSource, Json
 from harness.unittest.helm_errors import RenderError
 from harness.unittest.schemas import rejected_tests
 from harness.unittest.suite import RenderInputs
-from harness.unittest.templates import SelectedTemplate
+from harness.unittest.templates import TemplateFile
 
 Outputs = dict[str, str]
-"""This maps Helm's name for each template to its output."""
+"""The text of each template, by Helm's name for it."""
 
 _DEFINES = Path(__file__).with_suffix(".tpl").read_text().replace("MARK", MARK)
 _DRIVER_FILE = f"templates/A{MARK}.yaml"
@@ -36,7 +36,7 @@ _FAIL = re.compile(r"(\{\{-?\s*)(?:fail\b([^|]*?)|([^=]*?\|\s*)fail)(\s*-?\}\})"
 
 
 def single_test_chart(
-    tree: ChartNode, templates: Sequence[SelectedTemplate], inputs: RenderInputs, values: Json
+    tree: ChartNode, templates: Sequence[TemplateFile], inputs: RenderInputs, values: Json
 ) -> ChartSource:
     """Return a chart that renders one test, and fails with the words that the original would.
 
@@ -56,10 +56,7 @@ def single_test_chart(
 
 
 def batch_chart(
-    tree: ChartNode,
-    templates: Sequence[SelectedTemplate],
-    tests: Sequence[RenderInputs],
-    values: Sequence[Json],
+    tree: ChartNode, templates: Sequence[TemplateFile], tests: Sequence[RenderInputs], values: Sequence[Json]
 ) -> ChartSource:
     """Return a chart without schemas that renders many tests, each with its `.Values`."""
     source = _stripped(tree.source, "templates/", SCHEMA_FILE)
@@ -71,9 +68,7 @@ def without_schemas(source: ChartSource) -> ChartSource:
     return _stripped(source, SCHEMA_FILE)
 
 
-def read_outputs(
-    stdout: str, templates: Sequence[SelectedTemplate], count: int
-) -> list[Outputs | RenderError]:
+def read_outputs(stdout: str, templates: Sequence[TemplateFile], count: int) -> list[Outputs | RenderError]:
     """Return, for each test, its outputs or the first `fail` that it reached."""
     outputs: list[Outputs] = [{} for _ in range(count)]
     failures: dict[int, RenderError] = {}
@@ -99,7 +94,7 @@ def with_original_names(message: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _without_fail(template: SelectedTemplate) -> SelectedTemplate:
+def _without_fail(template: TemplateFile) -> TemplateFile:
     """Return the template with each action that only calls `fail` changed to note the message."""
 
     def rewrite(action: re.Match[str], _file: str) -> str:
@@ -121,13 +116,13 @@ def _stripped(source: ChartSource, *prefixes: str) -> ChartSource:
     )
 
 
-def _stored_name(template: SelectedTemplate) -> str:
+def _stored_name(template: TemplateFile) -> str:
     """Return the template's file in the copy. The files keep their order, which decides between `define`s."""
     folder, base = posixpath.split(template.name)
     return f"templates/{MARK}/{folder}/_{MARK}{base}"
 
 
-def _reference(source: ChartSource, template: SelectedTemplate) -> str:
+def _reference(source: ChartSource, template: TemplateFile) -> str:
     return _quoted(f"{source.name}/{_stored_name(template)}")
 
 
@@ -136,7 +131,7 @@ def _quoted(text: str) -> str:
 
 
 def _with_driver(
-    tree: ChartNode, source: ChartSource, templates: Sequence[SelectedTemplate], drivers: Mapping[str, str]
+    tree: ChartNode, source: ChartSource, templates: Sequence[TemplateFile], drivers: Mapping[str, str]
 ) -> ChartSource:
     # The tests' `.Capabilities` is a map, which can't print itself as a version.
     files = {_stored_name(each): _PRINTED_VERSION.sub(rb"\1.Version", each.content) for each in templates}
@@ -148,7 +143,7 @@ def _with_driver(
     return with_files(source, files | {name: text.encode(errors="replace") for name, text in added.items()})
 
 
-def _test_define(tree: ChartNode, templates: Sequence[SelectedTemplate]) -> str:
+def _test_define(tree: ChartNode, templates: Sequence[TemplateFile]) -> str:
     """Return the named template that runs one test and prints its outputs, up to its first `fail`."""
     lines = [
         f'{{{{ define "{MARK}.test" }}}}{_start(tree)}{{{{ $notes := $contexts.capabilities }}}}',
@@ -175,7 +170,7 @@ def _start(tree: ChartNode) -> str:
     )
 
 
-def _enter(template: SelectedTemplate) -> str:
+def _enter(template: TemplateFile) -> str:
     folder, name = _quoted(f"{template.chart}/templates"), _quoted(template.name)
     return (
         f"{{{{ $context = get $contexts {_quoted(template.chart)} }}}}"

@@ -53,7 +53,7 @@ _QUOTED_LENGTH = 12
 class Request(NamedTuple):
     inputs: RenderInputs
     expected: Sequence[SuiteAssertion] = ()
-    """These assertions of the test expect the render to fail."""
+    """The test's assertions that the render fails."""
 
 
 class _Failed(Exception):
@@ -160,7 +160,7 @@ class SuiteRenderer:
         return driver.read_outputs(stdout, templates, 1)[0]
 
     def _can_share(self, request: Request) -> bool:
-        """Guess whether a test can share a Helm run. Any failure but a `fail` would abort that run."""
+        """Guess whether the test leaves a shared run alive. Of all failures, only a `fail` does."""
         name = request.inputs.release_name
         if request.inputs.provider or (name and not _RELEASE_NAME.fullmatch(name)):
             return False

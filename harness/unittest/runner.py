@@ -35,13 +35,13 @@ from harness.unittest.suite import Suite
 _log = logging.getLogger(__name__)
 
 
-class _PreparedSuite(NamedTuple):
+class _Prepared(NamedTuple):
     source: ChartSource
     notes: tuple[str, ...]
 
 
 class _Inputs(NamedTuple):
-    chart: _PreparedSuite
+    chart: _Prepared
     snapshots: Snapshots
     key: str
 
@@ -170,7 +170,7 @@ class SuiteRunner:
             digest(product_digest(), settings, chart.source.digest, chart.notes, written, stored),
         )
 
-    def _prepare(self, chart: Chart, needs_all_files: bool) -> _PreparedSuite:
+    def _prepare(self, chart: Chart, needs_all_files: bool) -> _Prepared:
         original, notes = chart_source(self._session, chart)
         source = renderable(original if needs_all_files else without_unread_files(original))
         if self._options.skip_schema_validation:
@@ -182,4 +182,4 @@ class SuiteRunner:
                 for file, url in skipped
             ]
         content = digest(chart.label, content_digest(source), [each.values for each in source.family()])
-        return _PreparedSuite(replace(source, digest=content), tuple(notes))
+        return _Prepared(replace(source, digest=content), tuple(notes))

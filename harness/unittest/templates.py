@@ -8,7 +8,7 @@ from typing import NamedTuple
 from harness.chart.tree import ChartNode
 
 
-class SelectedTemplate(NamedTuple):
+class TemplateFile(NamedTuple):
     name: str
     """This is Helm's name for the template: `web/charts/db/templates/service.yaml`."""
     chart: str
@@ -28,14 +28,14 @@ def full_name(chart: str, written: str) -> str:
 
 def selected_templates(
     tree: ChartNode, wanted: Sequence[str], excluded: Sequence[str], always: str = ""
-) -> list[SelectedTemplate]:
+) -> list[TemplateFile]:
     """Return the templates that the patterns select, `always` and all partials, as Helm orders them."""
     include, exclude = _regex(wanted), _regex(excluded)
     found = []
     for node in tree.walk():
         is_library = str(node.source.metadata.get("type")).lower() == "library"
         for name in node.source.templates:
-            file = SelectedTemplate(f"{node.path}/{name}", node.path, node.source.files[name])
+            file = TemplateFile(f"{node.path}/{name}", node.path, node.source.files[name])
             if (
                 file.is_partial
                 or file.name == always

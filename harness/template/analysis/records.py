@@ -33,7 +33,7 @@ class UseKind(Enum):
     OTHER = auto()
 
 
-class TemplateFile(NamedTuple):
+class AnalysedFile(NamedTuple):
     chart: ChartSource
     name: str
 
@@ -46,7 +46,7 @@ class TemplateFile(NamedTuple):
 class Invocation:
     """An invocation is one symbolic run of a file, or of a named template with one argument."""
 
-    file: TemplateFile
+    file: AnalysedFile
     start: int
     """This is the offset of its `define` in the file, or FILE_OFFSET for a whole file."""
     entry: Condition = False

@@ -23,7 +23,7 @@ from harness.template.analysis.conditions import (
     describe,
 )
 from harness.template.analysis.interpreter import TemplateInterpreter
-from harness.template.analysis.records import BranchSite, Demand, Invocation, TagSite, TemplateFile, Use
+from harness.template.analysis.records import AnalysedFile, BranchSite, Demand, Invocation, TagSite, Use
 from harness.template.analysis.schema import ValuesSchema
 from harness.template.analysis.symbols import ANYTHING, Collection, Context, Derived, Symbolic, ValueRef, just
 from harness.template.syntax.tree import Node, Tag, TemplateSyntaxError, parse
@@ -45,7 +45,7 @@ class ScopedChart(NamedTuple):
 
 
 class _TemplateBody(NamedTuple):
-    file: TemplateFile
+    file: AnalysedFile
     start: int
     nodes: Sequence[Node]
     scope: ValuePath
@@ -175,7 +175,7 @@ class ValuesUsage:
         name = ("text", text)
         if name not in self._named:
             with suppress(TemplateSyntaxError):
-                file = TemplateFile(self.members[0].chart, "values.yaml")
+                file = AnalysedFile(self.members[0].chart, "values.yaml")
                 self._named[name] = _TemplateBody(file, FILE_OFFSET, parse(text).body, ())
         return name
 
@@ -188,7 +188,7 @@ class ValuesUsage:
                 except TemplateSyntaxError as error:
                     self.gave_up = f"{chart.label_of(name)} could not be parsed ({error})"
                     continue
-                file, key = TemplateFile(chart, name), "/".join((*scope, name))
+                file, key = AnalysedFile(chart, name), "/".join((*scope, name))
                 self._named[key] = _TemplateBody(file, FILE_OFFSET, template.body, scope)
                 for define in template.defines:
                     self._named[define.name] = _TemplateBody(file, define.start, define.body, scope)

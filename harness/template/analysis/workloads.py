@@ -11,7 +11,7 @@ from harness.model import ChartSource
 from harness.model.coverage import FILE_OFFSET
 from harness.system.memoize import memoize
 from harness.template.analysis.conditions import EACH, Fact, ValuePath, facts
-from harness.template.analysis.records import Invocation, TagSite, TemplateFile, Use, UseKind
+from harness.template.analysis.records import AnalysedFile, Invocation, TagSite, Use, UseKind
 from harness.template.analysis.usage import analyse
 
 _KIND = re.compile(r"^kind: *[\"']?(Deployment|StatefulSet|DaemonSet|Rollout|CronJob|Job)\b", re.MULTILINE)
@@ -20,7 +20,7 @@ _LEAST_SHARE_IN_COMMON = 0.6
 
 
 class WorkloadTemplate(NamedTuple):
-    file: TemplateFile
+    file: AnalysedFile
     kind: str
     uses: list[Use]
     pod_reads: dict[ValuePath, list[Use]]
