@@ -24,7 +24,7 @@ from harness.unittest.suite import RenderInputs
 from harness.unittest.templates import TemplateFile
 
 Outputs = dict[str, str]
-"""The text of each template, by Helm's name for it."""
+"""This maps Helm's name for each template to its output."""
 
 _DEFINES = Path(__file__).with_suffix(".tpl").read_text().replace("MARK", MARK)
 _DRIVER_FILE = f"templates/A{MARK}.yaml"
