@@ -1,1 +1,1 @@
-"""`diff --base`: renders the matrix at the merge base and in the working tree, and compares the two."""
+"""`diff`: renders the cases on an old side, a merge base or another version, and on the new one."""

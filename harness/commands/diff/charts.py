@@ -3,17 +3,20 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from harness.commands.diff.effects import (
     ObjectVersion,
     fixed_findings,
+    is_unfetched,
     new_findings,
     object_effects,
+    of_old_side,
     topic_of,
+    topic_of_verdict,
+    uncompared,
 )
-from harness.commands.diff.sides import Side
-from harness.model import Case, Change, Json, Manifest, ObjectRef, Severity
+from harness.commands.diff.sides import CasePair, Side
+from harness.model import Case, Change, Finding, Json, Manifest, ObjectRef, Severity
 from harness.model.chart import NOTES_FILE
 from harness.model.results import CaseResult
 from harness.report.diff.collector import DiffCollector
@@ -22,21 +25,16 @@ from harness.snapshot.masks import secret_masker
 from harness.snapshot.objects import ObjectChange, object_change, pair_objects
 
 
-class CasePair(NamedTuple):
-    """A case of the working tree that the change can affect."""
-
-    case: Case
-    side: Side
-    was: Case | None
-    base: Side
-    """Empty for a new case."""
-
-
 class ChartComparison:
     def __init__(
-        self, cases: Sequence[Case], compared: Mapping[str, CasePair], collector: DiffCollector
+        self,
+        cases: Sequence[Case],
+        compared: Mapping[str, CasePair],
+        collector: DiffCollector,
+        is_named: bool,
     ) -> None:
-        """Take all of the chart's selected cases, and the pairs of those that the change affects."""
+        """Take the chart's selected cases, and the pairs of those that can differ. --from sets `is_named`."""
+        self._is_named = is_named
         self._compared = [compared[case.id] for case in cases if case.id in compared]
         self._collector = collector
         collector.know_cases([CaseResult.of(case) for case in cases])
@@ -60,17 +58,24 @@ class ChartComparison:
     def _compare(self, each: CasePair) -> CaseStatus:
         case, side, was, base = each
         known = base.findings if was else [found for other in self._compared for found in other.base.findings]
-        # A crash or a failed render leaves the case unreviewed, even if the base has it too.
-        unreviewed = [found for found in side.findings if found.is_crash]
-        if was and side.real is None and base.real is None:
-            unreviewed = [found for found in side.findings if found.severity is Severity.ERROR]
-        for finding in unreviewed:
+        unreviewed = [found for found in side.findings if _leaves_unreviewed(found, each)]
+        old_faults = uncompared(was, base, is_named=self._is_named) if was else []
+        said = {found.message for found in unreviewed}
+        for finding in (*unreviewed, *(of_old_side(old) for old in old_faults if old.message not in said)):
             self._collector.finding(case, Topic.UNREVIEWED, finding)
+        for finding in side.verdict:
+            self._collector.finding(case, topic_of_verdict(finding), finding)
+        for topic, text in side.news:
+            self._collector.effect(case, topic, None, text)
         reviewed = [found for found in side.findings if found not in unreviewed]
+        if old_faults:  # Nothing tells which findings are new, so only the errors are worth showing.
+            reviewed = [found for found in reviewed if found.severity is Severity.ERROR]
         for finding in new_findings(reviewed, known, has_base=base.real is not None):
             self._collector.finding(case, topic_of(finding), finding)
+        if old_faults:
+            return "failed"
         if side.real is None:
-            expected = case.fails_with is not None or not side.findings
+            expected = case.fails_with is not None or not (side.findings or side.verdict)
             return (
                 "failed" if not expected else "added" if not was else "changed" if base.real else "unchanged"
             )
@@ -140,3 +145,10 @@ class ChartComparison:
                 change = change._replace(changes=(Change("", before, after),))
             self._changes[key] = change
         return self._changes[key]
+
+
+def _leaves_unreviewed(finding: Finding, pair: CasePair) -> bool:
+    """Tell whether a finding keeps the case from being compared, which counts even if the base has it too."""
+    if pair.was and pair.side.real is None and pair.base.real is None:
+        return finding.severity is Severity.ERROR
+    return finding.is_crash or is_unfetched(finding)

@@ -5,11 +5,15 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from harness.chart.dependencies import LOCAL, declared_dependencies
+from harness.commands.diff.sides import Side
 from harness.engine.counterparts import Identity, without_counterparts
 from harness.kube.pods import pod_of
-from harness.model import Finding, Manifest, Severity, Trait
+from harness.model import Case, Finding, Manifest, Severity, Trait
 from harness.model.paths import dig, dig_text, without_indices, without_nulls
 from harness.report.diff.model import Topic
+from harness.rules.bump import REMOVED_VALUE, VERSION_NOT_RAISED
+from harness.rules.render.failures import MISSING_DEPENDENCY
 from harness.snapshot.deterministic import PINNED_VERSION
 from harness.snapshot.permissions import new_permissions
 
@@ -30,6 +34,34 @@ def topic_of(finding: Finding) -> Topic:
     if finding.rule.startswith("upgrade/"):
         return Topic.REFUSED if finding.severity is Severity.ERROR else Topic.RISK
     return Topic.NEW
+
+
+def topic_of_verdict(finding: Finding) -> Topic:
+    return Topic.NEW if finding.rule in (REMOVED_VALUE.id, VERSION_NOT_RAISED.id) else Topic.VALUES
+
+
+def is_unfetched(finding: Finding) -> bool:
+    return finding.rule == MISSING_DEPENDENCY.id
+
+
+def uncompared(was: Case, base: Side, *, is_named: bool) -> list[Finding]:
+    """Return why the old side has nothing to compare, unless the change may have mended that.
+
+    A download that failed is an error. Another failure of a chart that --from names is a warning.
+    """
+    if base.real is not None:
+        return []
+    repositories = (dependency.repository for dependency in declared_dependencies(was.chart.metadata))
+    downloads = was.chart.origin or any(each and not each.startswith(LOCAL) for each in repositories)
+    if unfetched := [found for found in base.findings if is_unfetched(found) and (downloads or is_named)]:
+        return unfetched
+    errors = (found for found in base.findings if is_named and found.severity is Severity.ERROR)
+    return [replace(found, severity=Severity.WARNING) for found in errors]
+
+
+def of_old_side(finding: Finding) -> Finding:
+    verb = "" if finding.message.startswith("needs ") else "fails: "
+    return replace(finding, message=f"the old side {verb}{finding.message}")
 
 
 def findings_not_in(findings: Sequence[Finding], known: Sequence[Finding]) -> list[Finding]:

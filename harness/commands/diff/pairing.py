@@ -1,7 +1,8 @@
 """Tells which chart and which case of the base became which in the working tree."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TypeVar
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from harness.chart.files import read_chart_files
 from harness.chart.values import load_values
@@ -17,25 +18,31 @@ T = TypeVar("T", Chart, Case)
 _RENAME_LIKENESS = 0.5
 
 
-class Pairing:
-    def __init__(self, base: Base, old: Plan | None, new: Plan) -> None:
-        before, after = by_chart(old.cases if old else ()), by_chart(new.cases)
-        charts = _pair_charts(base, [chart for chart in before if not base.is_unselected(chart)], list(after))
-        self.charts = {chart.path: was for chart, was in charts.items()}
-        """For the path of each chart of the working tree, the chart that it was."""
-        self.cases = {
-            case.id: old_case
-            for chart, was in charts.items()
-            for case, old_case in _pair_cases(before[was], after[chart]).items()
-        }
-        kept = set(self.cases.values())
-        self.removed = [
-            case
-            for chart, cases in before.items()
-            if chart in charts.values() or base.is_selected(chart)
-            for case in cases
-            if case not in kept
-        ]
+class Pairing(NamedTuple):
+    charts: dict[Path, Chart]
+    """For the path of each chart of the new side, the chart that it was."""
+    cases: dict[str, Case]
+    """For the id of each case of the new side, the case that it was."""
+    removed: list[Case]
+
+
+def pair_plans(base: Base, old: Plan | None, new: Plan) -> Pairing:
+    before, after = by_chart(old.cases if old else ()), by_chart(new.cases)
+    charts = _pair_charts(base, [chart for chart in before if not base.is_unselected(chart)], list(after))
+    cases = {
+        case.id: old_case
+        for chart, was in charts.items()
+        for case, old_case in _pair_cases(before[was], after[chart]).items()
+    }
+    kept = {*cases.values(), *charts.values()}
+    removed = [
+        case
+        for chart, old_cases in before.items()
+        if chart in kept or base.is_selected(chart)
+        for case in old_cases
+        if case not in kept
+    ]
+    return Pairing({chart.path: was for chart, was in charts.items()}, cases, removed)
 
 
 def by_chart(cases: Iterable[Case]) -> dict[Chart, list[Case]]:

@@ -1,99 +1,116 @@
-"""Plans both sides, renders the cases that the change can affect, and makes the review."""
+"""Renders both sides of the cases that a change can affect, and makes the review."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from harness.commands.diff.base import Base, borrow_dependencies, unfiltered
-from harness.commands.diff.charts import CasePair, ChartComparison
-from harness.commands.diff.pairing import Pairing, by_chart
-from harness.commands.diff.sides import CHECK_STEPS, Side, run_side
+from harness.commands.diff.base import unfiltered
+from harness.commands.diff.bumps.run import with_verdicts
+from harness.commands.diff.charts import ChartComparison
+from harness.commands.diff.comparison import Comparison
+from harness.commands.diff.pairing import by_chart
+from harness.commands.diff.sides import CHECK_STEPS, CasePair, Side, run_side
 from harness.engine.batch import Progress
 from harness.engine.options import Options
-from harness.engine.session import Session, open_session, plan_for
+from harness.engine.session import Session, open_session
 from harness.engine.steps import Step
-from harness.model import Case, Chart, HarnessError
-from harness.plan.changes import affected
+from harness.model import Case, Chart
 from harness.plan.planner import Plan
 from harness.report.diff.collector import DiffCollector
 from harness.report.diff.model import CaseState, CaseStatus, ChartState, DiffReport
-from harness.system.git import changed_files
 
 
-def review(plan: Plan, options: Options, ref: str, progress: Progress = lambda _: None) -> DiffReport:
-    """Compare the working tree with its merge base. `progress` is told of two steps for each case."""
+def review(
+    plan: Plan,
+    options: Options,
+    compare: Callable[[Session], Comparison],
+    progress: Progress = lambda _: None,
+) -> DiffReport:
+    """Compare the plan with the old side that `compare` finds. `progress` is told of two steps a case."""
     with open_session(plan, options) as head:
-        base = Base(plan, ref, head.scratch)
-        notes: tuple[str, ...] = ()
-        try:
-            old = base.plan(options)
-        except HarnessError as error:
-            old = None
-            notes = (
-                f"The base can't be read, so every chart counts as new and no upgrade is checked: {error}",
-            )
-        # Pairing goes by all cases, so that one that was filtered out does not look removed.
-        filtered = plan.selection != unfiltered(plan.selection)
-        pairing = Pairing(base, old, plan_for(unfiltered(plan.selection), options) if filtered else plan)
-        edited = changed_files(base.top, base.commit)
-        hit = {case.id for case in affected(plan.cases, edited, plan.config, plan.charts, pairing.cases)}
-        cases = [case for case in plan.cases if case.id in hit or case.id not in pairing.cases]
-        progress(2 * (len(plan.cases) - len(cases)))
+        comparison = compare(head)
+        progress(2 * (len(plan.cases) - len(comparison.cases)))
+        head.plan = _without_other_releases(plan, comparison.cases)
+        compared = _run_both_sides(head, comparison, progress)
+    notes = (
+        *comparison.notes,
+        *dict.fromkeys(note for each in compared.values() for note in each.side.notes),
+        *(f"{case.id} is skipped: {case.reason}." for case in plan.skipped),
+    )
+    is_whole = plan.selection == unfiltered(plan.selection)
+    collector = DiffCollector(comparison.arguments)
+    charts = list(_chart_states(plan, comparison, compared, collector, with_removed=is_whole))
+    if is_whole:
+        charts = [_with_unseen_edits(chart, comparison.edited) for chart in charts]
+    return DiffReport(
+        comparison.name, comparison.commit, tuple(charts), collector.highlights(), collector.groups(), notes
+    )
 
-        before = _run_base(head, old, pairing, cases, progress) if old else {}
-        steps = CHECK_STEPS | Step.REHEARSE if options.rehearse else CHECK_STEPS
+
+def _run_both_sides(head: Session, comparison: Comparison, progress: Progress) -> dict[str, CasePair]:
+    cases, was = comparison.cases, comparison.pairing.cases
+    old_tasks = _old_tasks(comparison)
+    with _old_session(head, comparison.old or head.plan, [case for case, _ in old_tasks.values()]) as base:
+        before = dict(zip(old_tasks, run_side(base, list(old_tasks.values()), progress), strict=True))
+        steps = CHECK_STEPS | Step.REHEARSE if head.options.rehearse else CHECK_STEPS
         sides = ((case, before.get(case.id, Side())) for case in cases)
         tasks = [
             (replace(case, previous=side.real, previous_chart=side.chart), steps) for case, side in sides
         ]
-        was = pairing.cases
-        compared = {
-            case.id: CasePair(case, side, was.get(case.id), before[case.id] if case.id in was else Side())
+        pairs = [
+            CasePair(case, side, was.get(case.id), before[case.id] if case.id in was else Side())
             for case, side in zip(cases, run_side(head, tasks, progress), strict=True)
-        }
-        notes += tuple(dict.fromkeys(note for each in compared.values() for note in each.side.notes))
-        notes += tuple(f"{case.id} is skipped: {case.reason}." for case in plan.skipped)
-    collector = DiffCollector(ref)
-    charts = list(_chart_states(plan, pairing, compared, collector, with_removed=not filtered))
-    if not filtered:
-        charts = [_with_unseen_edits(chart, edited) for chart in charts]
-    return DiffReport(ref, base.commit, tuple(charts), collector.highlights(), collector.groups(), notes)
+        ]
+        return {pair.case.id: pair for pair in with_verdicts(base, head, comparison, pairs)}
 
 
-def _run_base(
-    head: Session, plan: Plan, pairing: Pairing, cases: Sequence[Case], progress: Progress
-) -> dict[str, Side]:
-    """Run what each case was in the base. The result is keyed by the ids of the working tree."""
+def _old_tasks(comparison: Comparison) -> dict[str, tuple[Case, Step]]:
+    """Return what each case was on the old side, by its id on the new one."""
     tasks = {}
-    for case in cases:
-        if chart := pairing.charts.get(case.chart.path):
-            borrow_dependencies(chart, case.chart)
-            was = pairing.cases.get(case.id)
+    for case in comparison.cases:
+        if chart := comparison.pairing.charts.get(case.chart.path):
+            was = comparison.pairing.cases.get(case.id)
             # Someone may run the old chart with a new case's values, and will upgrade from there.
             tasks[case.id] = (
                 (was, CHECK_STEPS) if was else (replace(case, chart=chart, alternatives=()), Step.NONE)
             )
-    if not tasks:
-        return {}
+    return tasks
+
+
+@contextmanager
+def _old_session(head: Session, plan: Plan, cases: Sequence[Case]) -> Iterator[Session]:
     # Both sides use one Helm, and hide the same fields.
     config = replace(plan.config, masks=head.plan.config.masks)
-    with open_session(replace(plan, config=config), head.options) as session:
-        session.helm, session.store = head.helm, head.store
-        # A rehearsal of the working tree installs the charts that this side writes out.
+    with open_session(replace(_without_other_releases(plan, cases), config=config), head.options) as session:
+        if cases:
+            session.helm, session.store = head.helm, head.store
+        # A rehearsal of the new side installs the charts that this side writes out.
         session.scratch, session.servers = head.scratch, head.servers
-        return dict(zip(tasks, run_side(session, list(tasks.values()), progress), strict=True))
+        yield session
+
+
+def _without_other_releases(plan: Plan, cases: Sequence[Case]) -> Plan:
+    """Return a plan that fetches and renders no deployed chart just for its CRDs."""
+    compared = {case.chart.path for case in cases}
+    deployed = {case.chart.path for case in plan.cases if case.chart.origin or case.declaration}
+    kept = {
+        path: case for path, case in plan.primary_cases.items() if path in compared or path not in deployed
+    }
+    return replace(plan, primary_cases=kept)
 
 
 def _chart_states(
     plan: Plan,
-    pairing: Pairing,
-    compared: dict[str, CasePair],
+    comparison: Comparison,
+    compared: Mapping[str, CasePair],
     collector: DiffCollector,
     *,
     with_removed: bool,
 ) -> Iterator[ChartState]:
+    pairing = comparison.pairing
     for chart, cases in by_chart(plan.cases).items():
-        states = dict(ChartComparison(cases, compared, collector).states())
+        states = dict(ChartComparison(cases, compared, collector, comparison.is_named).states())
         listed = [states.get(case.id) or _state(case, "unchanged") for case in cases]
         was = pairing.charts.get(chart.path)
         listed += [
@@ -101,7 +118,7 @@ def _chart_states(
             for case in pairing.removed
             if with_removed and was and case.chart.path == was.path
         ]
-        renamed_from = was.label if was and was.label != chart.label else None
+        renamed_from = was.label if was and was.label != chart.label and not comparison.is_named else None
         yield ChartState(
             chart.label, tuple(listed), _version(was) if was else None, _version(chart), renamed_from
         )

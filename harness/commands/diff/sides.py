@@ -14,6 +14,7 @@ from harness.engine.suppressions import Suppressions
 from harness.model import Case, Finding, Json, Manifest
 from harness.model.render import StagedChart
 from harness.model.results import CaseResult
+from harness.report.diff.model import Topic
 from harness.snapshot.notes import notes_object
 from harness.snapshot.redaction import without_credentials
 from harness.snapshot.serializer import canonical_json
@@ -34,6 +35,26 @@ class Side(NamedTuple):
     """Set only for a rehearsal."""
     extras: tuple[str, ...] = ()
     """The notes and the objects that only an upgrade renders, masked, as JSON."""
+    digest: str | None = None
+    """Of the chart's files with its dependencies; None if they can't be had."""
+    verdict: tuple[Finding, ...] = ()
+    """What the chart's new version does to the case's values."""
+    news: tuple[tuple[Topic, str], ...] = ()
+
+
+class CasePair(NamedTuple):
+    """A case of the new side that the change can affect."""
+
+    case: Case
+    side: Side
+    was: Case | None
+    base: Side
+    """Empty for a new case."""
+
+
+def suppressions_of(session: Session) -> Suppressions:
+    baseline = session.plan.config.baseline
+    return Suppressions(session.plan, session.rules, use_baseline=bool(baseline and baseline.exists()))
 
 
 def run_side(session: Session, tasks: Sequence[tuple[Case, Step]], progress: Progress) -> Iterator[Side]:
@@ -42,10 +63,7 @@ def run_side(session: Session, tasks: Sequence[tuple[Case, Step]], progress: Pro
         return
     session.cases_to_run = [case for case, _ in tasks]
     session.prepare(case.cluster.minor for case, _ in tasks)
-    baseline = session.plan.config.baseline
-    suppressions = Suppressions(
-        session.plan, session.rules, use_baseline=bool(baseline and baseline.exists())
-    )
+    suppressions = suppressions_of(session)
     # Cases mostly render the same objects, and one copy of each is enough.
     shared: dict[object, Manifest] = {}
     with session.workers() as workers:
@@ -61,10 +79,11 @@ def run_side(session: Session, tasks: Sequence[tuple[Case, Step]], progress: Pro
 def _run(session: Session, task: tuple[Case, Step]) -> tuple[CaseResult, Side]:
     case, steps = task
     run = session.runner.run_case(case, steps)
+    digest = run.rendered.source.digest if run.rendered.source else None
     if run.rendered.failure:
-        return run.result, Side()
+        return run.result, Side(digest=digest)
     chart = session.renderer.stage(run.rendered) if session.options.rehearse else None
-    side = Side(real=run.release.manifests, chart=chart)
+    side = Side(real=run.release.manifests, chart=chart, digest=digest)
     if not steps:
         return run.result, side
     objects, notes = _masked_install(session, run)

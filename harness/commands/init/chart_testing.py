@@ -10,7 +10,8 @@ _LIST = {"type": ["array", "string", "null"], "items": {"type": "string"}}
 _KEYS = ("chart-dirs", "charts", "excluded-charts", "chart-repos")
 _SCHEMA = {
     "type": "object",
-    "properties": dict.fromkeys(_KEYS, _LIST) | {"target-branch": {"type": "string"}},
+    "properties": dict.fromkeys(_KEYS, _LIST)
+    | {"target-branch": {"type": "string"}, "check-version-increment": {"type": "boolean"}},
 }
 _PLACES = ("ct.y*ml", ".ct.y*ml", ".ct/ct.y*ml", ".github/**/ct.y*ml", ".github/**/ct[-_]*.y*ml", "*/ct.y*ml")
 
@@ -21,6 +22,8 @@ class ChartTesting(NamedTuple):
     excluded: list[str]
     repositories: dict[str, str]
     branch: str | None
+    checks_version: bool
+    """Whether a changed chart must have a higher version, as is chart-testing's default."""
 
 
 def find_chart_testing(root: Path) -> ChartTesting | None:
@@ -43,4 +46,5 @@ def find_chart_testing(root: Path) -> ChartTesting | None:
         items("excluded-charts"),
         {name: url for name, _, url in (entry.partition("=") for entry in items("chart-repos")) if url},
         data.get("target-branch"),
+        data.get("check-version-increment", True),
     )

@@ -50,13 +50,20 @@ class EffectProbe:
     """Changes many keys in one render, and halves a group only if the output changes."""
 
     def __init__(
-        self, renderer: Renderer, request: RenderRequest, rendered: RenderResult, limit: int = MAX_RENDERS
+        self,
+        renderer: Renderer,
+        request: RenderRequest,
+        rendered: RenderResult,
+        limit: int = MAX_RENDERS,
+        *,
+        with_notes: bool = True,
     ) -> None:
         """`rendered` is the request's successful result, and `limit` the most renders to make."""
         assert rendered.source
         self._renderer, self._request, self._rendered = renderer, request, rendered
         self._source = rendered.source
         self._renders_left = limit
+        self._with_notes = with_notes
 
     def confirm(self, suspects: Collection[Suspect]) -> list[Suspect]:
         """Return the suspects that prove to have no effect."""
@@ -73,6 +80,10 @@ class EffectProbe:
         A key has none if the output is the same without it, and with other values in its place.
         """
         return self._try({key: [_REMOVED, *self._other_values(key)] for key in keys})
+
+    def judge_removal(self, keys: Iterable[FieldPath]) -> dict[FieldPath, bool]:
+        """Tell for each key or map whether the output is another without it."""
+        return self._try({key: [_REMOVED] for key in keys})
 
     def _try(self, trials: dict[FieldPath, list[Any]]) -> dict[FieldPath, bool]:
         """Tell for each key whether any of its stand-in values changes the output."""
@@ -130,7 +141,9 @@ class EffectProbe:
     def _baseline(self) -> object:
         # --set makes integers, where the file that a probe passes makes floats.
         is_comparable = _repeatable(self._source) is self._source and not self._request.values.arguments
-        if (output := _output_of(self._rendered) if is_comparable else self._output(self._given)) is None:
+        if (
+            output := self._output_of(self._rendered) if is_comparable else self._output(self._given)
+        ) is None:
             raise _Undecided
         return output
 
@@ -138,15 +151,23 @@ class EffectProbe:
         if self._renders_left <= 0:
             raise _Undecided
         self._renders_left -= 1
-        request = replace(self._request, values=Values(overrides=(Override((), values),)))
+        request = replace(
+            self._request,
+            values=Values(overrides=(Override((), values),), skips_schema=self._request.values.skips_schema),
+        )
         rendered = self._renderer.render(request, _repeatable(self._source))
         if rendered.failure and rendered.failure.kind is not FailureKind.HELM:
             raise _Undecided
-        return _output_of(rendered)
+        return self._output_of(rendered)
+
+    def _output_of(self, rendered: RenderResult) -> object:
+        notes = rendered.notes_text if self._with_notes else None
+        return None if rendered.failure else (sorted(rendered.outputs), notes)
 
 
-def _output_of(rendered: RenderResult) -> object:
-    return None if rendered.failure else (sorted(rendered.outputs), rendered.notes_text)
+def without_keys(values: Json, keys: Iterable[FieldPath]) -> Json:
+    """Return a copy of the values without these keys."""
+    return _edited(values, dict.fromkeys(keys, _REMOVED))
 
 
 def _edited(values: Json, edits: Mapping[FieldPath, Any]) -> Json:

@@ -1,6 +1,5 @@
 """Collects the changes and findings of all cases, and lists each once with everywhere that it occurs."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -24,8 +23,9 @@ _ObjectChanges = tuple[_ObjectInCase, Sequence[Change]]
 
 
 class DiffCollector:
-    def __init__(self, base: str) -> None:
-        self._base = shlex.quote(base)
+    def __init__(self, old_side: str) -> None:
+        """`old_side` is the flag that names it, with its argument."""
+        self._old_side = old_side
         self._cases: dict[str, CaseResult] = {}
         self._findings: dict[Topic, dict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
         self._effects: dict[tuple[Topic, str], list[_ObjectInCase]] = defaultdict(list)
@@ -36,11 +36,11 @@ class DiffCollector:
 
     def finding(self, case: Case, topic: Topic, finding: Finding) -> None:
         # `check` alone can't show a finding that takes the base to see.
-        command = finding.reproduce and finding.reproduce.replace("check", f"diff --base {self._base}", 1)
+        command = finding.reproduce and finding.reproduce.replace("check", f"diff {self._old_side}", 1)
         command = None if topic is Topic.FIXED else command
         self._findings[topic][case.id].append(replace(finding, chart=case.chart.label, reproduce=command))
 
-    def effect(self, case: Case, topic: Topic, ref: ObjectRef, text: str) -> None:
+    def effect(self, case: Case, topic: Topic, ref: ObjectRef | None, text: str) -> None:
         self._effects[topic, text].append(_ObjectInCase(case.chart.label, ref, case.id))
 
     def change(self, case: Case, change: ObjectChange, compared_with: str | None) -> None:

@@ -18,12 +18,15 @@ _NAMED = 3
 class Topic(Enum):
     """A topic is a heading for highlights. They are listed with the most important first."""
 
+    VALUES = "broken-values", "Values that the new version ignores or refuses", "bad"
     REFUSED = "refused-upgrade", "Refused upgrades", "bad"
     DATA = "data-at-risk", "Data at risk", "bad"
     UNREVIEWED = "not-compared", "Cases that could not be compared", "bad"
     RISK = "upgrade-risk", "Other upgrade risks", "warn"
     PERMISSIONS = "permissions", "Widened permissions", "warn"
     NEW = "new-finding", "New findings", "warn"
+    DEFAULTS = "changed-default", "Defaults that changed", "info"
+    ANNOUNCED = "announced-change", "Changes that the chart announces", "info"
     FIXED = "fixed-finding", "Fixed findings", "good"
     RESTART = "restart", "Pods that restart", "info"
     IMAGE = "image", "Image changes", "info"
@@ -50,8 +53,13 @@ class Highlight(NamedTuple):
 
     @property
     def tone(self) -> Tone:
-        failing = self.topic is Topic.NEW and self.finding and self.finding.severity is Severity.ERROR
-        return "bad" if failing else self.topic.tone
+        if self.finding and self.topic in (Topic.NEW, Topic.VALUES):
+            return "bad" if self.is_error else "warn"
+        return self.topic.tone
+
+    @property
+    def is_error(self) -> bool:
+        return self.finding is not None and self.finding.severity is Severity.ERROR
 
 
 class ChangeGroup(NamedTuple):
@@ -120,8 +128,8 @@ class ChartState(NamedTuple):
 @dataclass(frozen=True)
 class DiffReport:
     base: str
-    commit: str
-    """This is the commit of the merge base."""
+    commit: str | None
+    """This is the commit of the merge base, or None if `base` names a chart."""
     charts: tuple[ChartState, ...]
     highlights: tuple[Highlight, ...]
     groups: tuple[ChangeGroup, ...]
@@ -141,6 +149,8 @@ class DiffReport:
 
     @property
     def base_label(self) -> str:
+        if self.commit is None:
+            return self.base
         short = self.commit[:10]
         return short if self.commit.startswith(self.base) else f"{self.base} at {short}"
 
@@ -150,7 +160,16 @@ class DiffReport:
         failed = states.count("failed")
         affected = len(states) - states.count("unchanged") - failed
         cases = count(len(states), "case")
-        sentences = ["An upgrade would be refused"] if self.highlights_of(Topic.REFUSED) else []
+        errors = Counter(highlight.topic for highlight in self.highlights if highlight.is_error)
+        sentences = []
+        if errors[Topic.VALUES]:
+            sentences.append(f"The new version breaks {errors[Topic.VALUES]} of your settings")
+        if self.highlights_of(Topic.REFUSED):
+            sentences.append("An upgrade would be refused")
+        if self.highlights_of(Topic.DATA):
+            sentences.append("Data is at risk")
+        if errors[Topic.NEW]:
+            sentences.append(f"The change brings {count(errors[Topic.NEW], 'new error')}")
         if failed:
             sentences.append(f"{failed} of {cases} can't be rendered")
         if affected:

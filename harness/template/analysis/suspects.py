@@ -5,7 +5,7 @@ A doubt counts as an effect, so a wrong guess here loses a finding or costs a re
 
 import re
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -68,6 +68,10 @@ class SuspectFinder:
         """Return the keys that differ from their defaults and seem to change nothing."""
         keys = () if self._index.usage.gave_up else filter(self._changes_default, set_keys(self._given))
         return list(filter(None, map(self._suspect, keys)))
+
+    def suspects_among(self, keys: Iterable[FieldPath]) -> dict[FieldPath, Suspect]:
+        """Return those of the keys that seem to change nothing, even if they repeat their defaults."""
+        return {suspect.key: suspect for suspect in map(self._suspect, keys) if suspect}
 
     def _changes_default(self, key: FieldPath) -> bool:
         whole, defaults = outside_lists(key), self._index.defaults

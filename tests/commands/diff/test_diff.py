@@ -57,6 +57,7 @@ def test_what_matters_comes_first_and_the_checkout_is_left_alone(repo):
     assert fields(report).count(("spec.selector.matchLabels.tier", None, "a")) == 1
     status, text = repo.run("diff", "--base=main", "--kube-version=1.34")
     assert (status, text.splitlines()[0]) == (1, "Refused upgrades")
+    assert "An upgrade would be refused. Data is at risk. The change brings 1 new error. " in text
 
 
 def test_the_merge_base_is_used_and_a_version_bump_is_no_change(repo):

@@ -237,3 +237,17 @@ def test_a_mirror_of_archives_or_folders_stands_in_for_any_repository(tmp_path, 
     app = chart(tmp_path / "app", ("db", "1.x", "https://charts.example.com"))
     write_files(app, {"harness.yaml": "mirror: ../mirror"})
     assert render(app, "--offline")[0] == ["app-1.0.0", "db-1.0.0"]
+
+
+def test_two_remote_versions_are_compared_and_one_that_is_missing_is_a_finding(tmp_path, serve):
+    def diff(old, new):
+        return json_report("diff", *reference_to(server), f"--version={new}", f"--from={old}", cwd=tmp_path)
+
+    with serve() as server:
+        whole, no_old, no_new = diff("1.x", "2.0.0"), diff("0.9.0", "2.0.0"), diff("1.x", "9.0.0")
+    assert [(each["versionBefore"], each["versionAfter"]) for each in whole["charts"]] == [("1.1.0", "2.0.0")]
+    assert whole["findings"] == []
+    for report, start in (no_old, "the old side needs db 0.9.0, but"), (no_new, "needs db 9.0.0, but"):
+        [finding] = report["findings"]
+        assert (finding["rule"], finding["severity"]) == ("render/missing-dependency", "error")
+        assert finding["message"].startswith(start) and report["changes"] == []

@@ -29,7 +29,7 @@ def write(report: model.DiffReport) -> str:
 
     grids = [Grid(one.chart, [*map(cell, one.cases)], one.notes) for one in report.charts if one.touched]
     quiet = len(report.charts) - len(grids)
-    subtitle = f"The working tree, compared with {report.base_label}."
+    subtitle = f"Compared with {report.base_label}."
     subtitle += f" {quiet} of {len(report.charts)} charts render as before." if quiet else ""
     subtitle = " ".join([subtitle, *report.notes])
     sections.append(PageSection("Changes", "info", [*map(_change, report.groups)]))

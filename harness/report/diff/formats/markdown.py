@@ -42,9 +42,9 @@ def _highlight(highlight: Highlight) -> str:
     places = _some(describe_places(highlight.places))
     if highlight.finding:
         return finding_markdown(highlight.finding, "; ".join(places), brief=highlight.topic is Topic.FIXED)
-    subject = code(describe_objects(highlight.places))
-    text = (code if highlight.topic is Topic.IMAGE else prose)(highlight.text)
-    return f"- {subject}: {text}<br>{prose('; '.join(places))}\n"
+    subject = describe_objects(highlight.places)
+    text = (code if highlight.topic in (Topic.IMAGE, Topic.DEFAULTS) else prose)(highlight.text)
+    return f"- {f'{code(subject)}: ' if subject else ''}{text}<br>{prose('; '.join(places))}\n"
 
 
 def _group(group: ChangeGroup, lines: list[str], shown: bool) -> str:

@@ -1,6 +1,7 @@
 """Writes the diff for a terminal."""
 
 from collections.abc import Iterator
+from itertools import chain, groupby
 
 from harness.report.diff.model import (
     ChangeGroup,
@@ -17,12 +18,14 @@ from harness.snapshot.changes import change_lines
 _TONES = {"bad": "red", "warn": "yellow", "good": "green", "info": "cyan"}
 _SIGNS = {"+": "green", "-": "removed", "@": "cyan"}
 _MOST_CRD_LINES = 60
+_LISTED = (Topic.DEFAULTS, Topic.ANNOUNCED)
 
 
 def write(report: DiffReport) -> str:
-    blocks = [[paint(note, "yellow") for note in report.notes]]
+    blocks: list[list[str]] = []
     for topic in report.topics:
-        lines = [line for highlight in report.highlights_of(topic) for line in _highlight(highlight)]
+        highlights = report.highlights_of(topic)
+        lines = list(_listing(highlights) if topic in _LISTED else chain(*map(_highlight, highlights)))
         blocks.append([paint(topic.title, _TONES[topic.tone]), *(f"  {line}" for line in lines)])
     blocks += [list(_group(group)) for group in report.groups]
     blocks.append(
@@ -32,8 +35,16 @@ def write(report: DiffReport) -> str:
             if chart.touched
         ]
     )
+    blocks.append([paint(note, "yellow") for note in report.notes])
     blocks.append([f"{report.headline}. " + paint(f"Compared with {report.base_label}.", "dim")])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _listing(highlights: list[Highlight]) -> Iterator[str]:
+    """Yield one line for each highlight, and name the cases once for each run of them."""
+    for places, some in groupby(highlights, lambda highlight: highlight.places):
+        yield from (printable(highlight.text) for highlight in some)
+        yield from (f"  {paint(place, 'dim')}" for place in describe_places(places))
 
 
 def _highlight(highlight: Highlight) -> Iterator[str]:
