@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.charts import OBJECTS_A_COPY, write_chart, write_repository, write_suites
+from benchmarks.releases import write_bump
 from harness.chart.discovery import ci_values_files, find_charts, is_library
 from harness.helm.program import find_helm
 
@@ -148,11 +149,26 @@ def unittest_rows(charts: Path, work: Path) -> Iterator[Row]:
     yield against("unittest, nothing changed", seconds(lambda: ours(chart, *command)), 1, 1)
 
 
+def bump_rows(_: Path, work: Path) -> Iterator[Row]:
+    def measure(releases: int) -> tuple[float, int]:
+        root = write_bump(work / f"releases{releases}", releases)
+        start = time.perf_counter()
+        memory = ours(
+            root, "diff", "--base=HEAD", "--mirror=../mirror", "--offline", "--no-cache", *ONE_VERSION
+        )
+        return time.perf_counter() - start, memory
+
+    (small, small_memory), (large, large_memory) = measure(50), measure(500)
+    detail = f"{large:.1f} s, {large_memory} MB against {small:.1f} s, {small_memory} MB among 50"
+    yield Row("one bump among 500 releases", large / small, 11, detail)
+
+
 GROUPS = {
     "floor": floor_rows,
     "start": start_rows,
     "validate": validate_rows,
     "growth": growth_rows,
+    "bump": bump_rows,
     "unittest": unittest_rows,
 }
 
