@@ -44,7 +44,7 @@ class Stored(NamedTuple):
 
     @property
     def may_expire(self) -> bool:
-        """Whether it is a Job that Kubernetes deletes some time after it ends."""
+        """Tell whether it is a Job that Kubernetes deletes some time after it ends."""
         return dig(self.manifest.body, "spec", "ttlSecondsAfterFinished") is not None
 
 

@@ -30,7 +30,7 @@ class RepositoryChart(NamedTuple):
     only_releases: bool = False
     """If this is true, only the chart's releases are checked, and not its own cases."""
     is_deployed_by_tool: bool = False
-    """Whether its declared releases, if any, are all that anybody deploys of it."""
+    """This is true if the chart is deployed only through its declared releases, if it has any."""
 
 
 def repository_charts(config: Config, paths: Sequence[Path]) -> list[RepositoryChart]:

@@ -36,7 +36,7 @@ class ItemResult(NamedTuple):
     result: CaseResult
     recorded: RecordedCase | None
     snapshots: dict[int, str] | None = None
-    """Those that the test of a suite took."""
+    """A helm-unittest test took these snapshots."""
 
 
 class PytestRun:

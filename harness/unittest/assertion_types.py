@@ -48,4 +48,4 @@ NAMES = {
     "isEmpty": ("isNullOrEmpty", False),
     "isNotNull": ("exists", False),
 }
-"""For each name that a suite may use, its key in ARGUMENTS and whether it negates that."""
+"""This maps each assertion name to its key in ARGUMENTS, and whether it negates that."""

@@ -22,7 +22,7 @@ class RenderError(NamedTuple):
     cause: str = ""
     """This is the part of the message that follows the file and line."""
     is_verdict: bool = True
-    """False if Helm could not load the chart or do its work, which no test can expect."""
+    """This is false if Helm could not load the chart or do its work, which no test can expect."""
 
     @classmethod
     def parse(cls, message: str) -> "RenderError":

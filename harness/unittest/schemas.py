@@ -25,7 +25,7 @@ SMALLEST_TO_NARROW = 20_000
 
 class Validation(NamedTuple):
     files: dict[str, bytes]
-    """What replaces the top chart's schema, if anything does."""
+    """These files, if any, replace the top chart's schema."""
     values: Json
 
 

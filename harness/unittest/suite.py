@@ -78,7 +78,7 @@ class UnitTest:
     line: int
     inputs: RenderInputs = field(default_factory=RenderInputs)
     assertions: tuple[SuiteAssertion, ...] = ()
-    """Empty only for the test that stands for a file that gave no suite."""
+    """This is empty only for the placeholder test of a file that gave no suite."""
     findings: tuple[Finding, ...] = ()
     """These findings are about how the test is written."""
     post_renderer: tuple[str, ...] = ()
