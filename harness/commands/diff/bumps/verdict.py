@@ -31,7 +31,7 @@ from harness.model.results import CaseResult
 from harness.report.diff.model import Topic
 from harness.report.wording import listed, location
 from harness.rules.bump import LOST_VALUE
-from harness.rules.lint.renders import INEFFECTIVE_VALUE
+from harness.rules.lint.run import INEFFECTIVE_VALUE
 from harness.rules.lint.values import UNKNOWN_VALUE, UNUSED_VALUE
 from harness.snapshot.redaction import redactor
 
