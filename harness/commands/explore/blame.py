@@ -88,6 +88,8 @@ def _is_contradiction(finding: Finding, needed: Probe) -> bool:
     is_removed = any("enable" in s.path[-1].lower() or _opts_out(s) for s in off)
     if is_reference and is_removed and any(setting.value is True for setting in others):
         return True
+    if is_removed and is_warning and finding.rule == "ref/selector":
+        return True
     if is_reference and is_warning and any(map(_opts_out, off)):
         return True
     if finding.rule == REQUIRED.id and len(off) > 1:

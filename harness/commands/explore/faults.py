@@ -37,11 +37,11 @@ def fault_key(finding: Finding) -> Hashable:
     """Return what stays the same when one fault is reached through other values."""
     if has_shared_key(finding):
         return finding.rule, SHARED_KEY
-    if finding.object is None:
+    if finding.object is None and finding.rule.startswith(("render/", "lint/")):
         return finding.rule, finding.file, finding.line, re.sub(r"\d+", "", finding.message)
     path = tuple(step for step in finding.path or () if isinstance(step, str))
     wording = _VARIABLE_PARTS.sub("", finding.message)[:30]
-    return finding.rule, finding.file, finding.object.kind, path, wording
+    return finding.rule, finding.file, finding.object.kind if finding.object else finding.line, path, wording
 
 
 @dataclass

@@ -20,6 +20,7 @@ from harness.plan.selection import Selection
 from harness.rules.api.versions import NOT_SERVED
 from harness.rules.lint.run import INEFFECTIVE_VALUE
 from harness.rules.rbac.resources import REMOVED
+from harness.rules.render.failures import EMPTY
 
 _MAX_NAMED = 12
 _LONG_TEXT = re.compile(r'"[^" ]{24,}"')
@@ -31,6 +32,8 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
     faults = search.faults.found()
     if search.obstacle and search.obstacle.blocker and not faults:
         faults = [FoundFault(search.obstacle.blocker, frozenset())]
+    if any(outcome.objects for outcome in exploration.runner.outcomes.values()):
+        faults = [fault for fault in faults if fault.finding.rule != EMPTY.id]
     by_probe: dict[Probe, list[FoundFault]] = {}
     for fault in sorted(faults, key=lambda f: (not f.shrunk, f.finding.severity, len(f.probe))):
         by_probe.setdefault(fault.probe, []).append(fault)
@@ -58,6 +61,8 @@ def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
     yield (finding.rule, finding.file, finding.line) if finding.line else fault_key(finding)
     if finding.rule.startswith("api/") and (text := _LONG_TEXT.search(finding.message)):
         yield finding.rule, finding.message[text.start() :]
+    if finding.object and (finding.severity is Severity.WARNING or not needed):
+        yield finding.rule, finding.message
     if not needed:
         return
     if any(setting.value == LONGEST_RELEASE_NAME for setting in needed):
@@ -68,8 +73,6 @@ def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
         yield finding.file, finding.line, frozenset(setting.path for setting in needed)
     yield finding.rule, finding.object or finding.file, needed
     yield finding.rule, finding.file, needed
-    if finding.severity is Severity.WARNING and finding.object:
-        yield finding.rule, finding.message
     # A switch for a kind that is gone brings its objects and the roles that grant it.
     if finding.rule in (NOT_SERVED.id, REMOVED.id):
         yield NOT_SERVED.id, needed

@@ -82,6 +82,10 @@ class OmissionFinder:
             untyped = (s.path for s in needed if value_at(defaults, s.path) is None and s.trust < Trust.LEGAL)
             if any(path in read and not known[path].examples for path in untyped):
                 return True
+            # An example may be nested otherwise than its items are read, unless the template lost its `$`.
+            inner = [path for path in read if not {"Values", "Release", "Chart"} & {*path}]
+            if any(path[: len(s.path) + 1] == (*s.path, EACH) for s in needed for path in inner):
+                return True
         return Trait.NIL_POINTER in finding.traits and any(
             s.path[0] in tops if tops else s.path[0] != OUTSIDE for s in begun
         )

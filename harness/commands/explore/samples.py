@@ -92,6 +92,10 @@ class SampleValues:
         if UseKind.DUMPED in option.kinds and (not default or isinstance(default, dict | list)):
             # An empty map often stands for a list too; the field knows better.
             by_field = _filling(landings, path, type(default) if option.examples or default else None)
+            is_listed = isinstance(default, list) or typical(path[-1], path, lambda v: isinstance(v, list))
+            if by_field and isinstance(by_field[0].value, list) and not is_listed:
+                # Only the indentation says that it is a list, and a map that continues an item looks alike.
+                by_field = [replace(setting, trust=Trust.DOUBTFUL) for setting in by_field]
             if by_field:
                 return by_field + [_guess(setting) for setting in by_key[:1] if _alike(setting, by_field[0])]
         if by_key or default:

@@ -233,6 +233,14 @@ NO_FAULTS = {
             "{{ if .Values.daemonset.enabled }}\n" + pod().replace("Deployment", "DaemonSet") + "{{ end }}",
         ],
     ),
+    "a map that continues a list item": (
+        "more: {}",
+        [pod("image: example.com/web:1.0\n{{- with .Values.more }}{{ toYaml . | nindent 8 }}{{ end }}")],
+    ),
+    "an example that is nested too shallowly": (
+        "apps: {}\n#  project: mine",
+        ["{{ range .Values.apps }}\n" + config("a: {{ quote .project }}") + "{{ end }}"],
+    ),
     "a stale example that is copied": (
         "from: {}\n#  A:\n#    secretRef: {name: '{{ .Release.Name }}'}",
         [
