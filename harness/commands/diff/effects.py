@@ -22,7 +22,7 @@ _ROLLED_OUT = ("Deployment", "StatefulSet", "DaemonSet")
 
 
 class ObjectVersion(NamedTuple):
-    """An object on one side."""
+    """Holds an object as it is on one side of the diff."""
 
     masked: Manifest
     real: Manifest
@@ -74,7 +74,7 @@ def findings_not_in(findings: Sequence[Finding], known: Sequence[Finding]) -> li
 
 
 def new_findings(findings: Sequence[Finding], known: Sequence[Finding], *, has_base: bool) -> list[Finding]:
-    """Return what the change brings. A fault of this very upgrade is new, whatever the base has."""
+    """Return the findings that the change introduces. Upgrade findings always count as new."""
     later = [found for found in findings if _is_of_later_upgrades(found)]
     new = findings_not_in(
         [found for found in findings if found not in later],

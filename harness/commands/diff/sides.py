@@ -23,18 +23,18 @@ CHECK_STEPS = Step.RULES | Step.UPGRADE | Step.LINT | Step.LOCATE
 
 
 class Side(NamedTuple):
-    """What one case gives on one side."""
+    """Holds the output and the findings of one case on one side of the diff."""
 
     findings: tuple[Finding, ...] = ()
     real: tuple[Manifest, ...] | None = None
-    """None if the case does not render."""
+    """This is None if the case does not render."""
     masked: tuple[str, ...] = ()
-    """The same objects as a snapshot holds them, as JSON."""
+    """These are the masked objects, as JSON, in the form that a snapshot stores."""
     notes: tuple[str, ...] = ()
     chart: StagedChart | None = None
-    """Set only for a rehearsal."""
+    """The staged chart is set only for a rehearsal."""
     extras: tuple[str, ...] = ()
-    """The notes and the objects that only an upgrade renders, masked, as JSON."""
+    """These are NOTES.txt and the objects that only an upgrade renders, masked, as JSON."""
     digest: str | None = None
     """Of the chart's files with its dependencies; None if they can't be had."""
     verdict: tuple[Finding, ...] = ()

@@ -28,7 +28,7 @@ class IneffectiveValue(NamedTuple):
 
 
 class _Undecided(Exception):
-    """No render is left, or Helm was stopped."""
+    """The limit on renders is reached, or Helm was stopped."""
 
 
 def values_without_effect(
@@ -58,7 +58,7 @@ class EffectProbe:
         *,
         with_notes: bool = True,
     ) -> None:
-        """`rendered` is the request's successful result, and `limit` the most renders to make."""
+        """Set up a probe. `rendered` is the request's successful result, and `limit` caps the renders."""
         assert rendered.source
         self._renderer, self._request, self._rendered = renderer, request, rendered
         self._source = rendered.source
