@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from harness.helm.renderer import Renderer
 from harness.model import FieldPath, Json, RenderRequest, RenderResult, Values
@@ -12,7 +12,7 @@ from harness.model.paths import dig
 from harness.model.render import FailureKind
 from harness.model.values import Override
 from harness.snapshot.deterministic import make_repeatable
-from harness.template.analysis.suspects import Suspect, SuspectFinder
+from harness.template.analysis.suspects import Suspect
 from harness.template.analysis.use_index import use_index
 
 MAX_RENDERS = 12
@@ -22,28 +22,8 @@ _REMOVED = object()
 _repeatable = lru_cache(maxsize=2)(make_repeatable)
 
 
-class IneffectiveValue(NamedTuple):
-    key: FieldPath
-    reason: str | None
-
-
 class _Undecided(Exception):
     """The limit on renders is reached, or Helm was stopped."""
-
-
-def values_without_effect(
-    renderer: Renderer, request: RenderRequest, rendered: RenderResult
-) -> list[IneffectiveValue]:
-    """Return the keys that a request sets to no effect, leaving out those that repeat a default.
-
-    `rendered` is the request's own result. Helm runs only if some key seems to have no effect.
-    """
-    if rendered.failure or not rendered.source or not rendered.values.merged:
-        return []
-    found = SuspectFinder(rendered.source, rendered).suspects()
-    suspects = [suspect for suspect in found if not suspect.is_only_tested]
-    confirmed = EffectProbe(renderer, request, rendered).confirm(suspects)
-    return [IneffectiveValue(suspect.key, suspect.reason) for suspect in confirmed]
 
 
 class EffectProbe:

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from harness.engine.effects.probe import EffectProbe, values_without_effect
+from harness.engine.effects.probe import EffectProbe
 from harness.model import Values
 from harness.model.values import Override
 from harness.template.analysis.suspects import SuspectFinder
@@ -36,7 +36,12 @@ def render(chart, given):
 
 
 def dead(chart, given):
-    return {".".join(map(str, key)): reason for key, reason in values_without_effect(*render(chart, given))}
+    renderer, request, rendered = render(chart, given)
+    suspects = [
+        each for each in SuspectFinder(rendered.source, rendered).suspects() if not each.is_only_tested
+    ]
+    confirmed = EffectProbe(renderer, request, rendered).confirm(suspects)
+    return {".".join(map(str, suspect.key)): suspect.reason for suspect in confirmed}
 
 
 def helm_runs(caplog):
