@@ -18,7 +18,7 @@ from harness.plan.planner import Plan
 from harness.system.git import changed_files
 
 
-class Comparison(NamedTuple):
+class DiffPlan(NamedTuple):
     name: str
     """What the user called the old side."""
     old: Plan | None
@@ -41,7 +41,7 @@ class Comparison(NamedTuple):
         return f"{'--from' if self.is_named else '--base'} {shlex.quote(self.name)}"
 
 
-def with_merge_base(head: Session, ref: str) -> Comparison:
+def with_merge_base(head: Session, ref: str) -> DiffPlan:
     plan, options = head.plan, head.options
     base = Base(plan, ref, head.scratch)
     notes: tuple[str, ...] = ()
@@ -59,10 +59,10 @@ def with_merge_base(head: Session, ref: str) -> Comparison:
     for chart in by_chart(cases):
         if was := pairing.charts.get(chart.path):
             borrow_dependencies(was, chart)
-    return Comparison(ref, old, pairing, cases, base.commit, base.top, edited, notes)
+    return DiffPlan(ref, old, pairing, cases, base.commit, base.top, edited, notes)
 
 
-def with_other_version(head: Session, name: str) -> Comparison:
+def with_other_version(head: Session, name: str) -> DiffPlan:
     """Give each case of the plan's one chart to the old version as well."""
     plan = head.plan
     charts = list(by_chart(plan.cases))
@@ -76,7 +76,7 @@ def with_other_version(head: Session, name: str) -> Comparison:
     primaries[old.path] = replace(primary, chart=old, alternatives=())
     old_plan = replace(plan, cases=tuple(cases.values()), primary_cases=primaries)
     pairing = Pairing({chart.path: old}, cases, [])
-    return Comparison(without_password(name), old_plan, pairing, plan.cases)
+    return DiffPlan(without_password(name), old_plan, pairing, plan.cases)
 
 
 def _old_chart(name: str, chart: Chart) -> Chart:

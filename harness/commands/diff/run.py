@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.commands.diff.base import unfiltered
 from harness.commands.diff.bumps.run import with_verdicts
 from harness.commands.diff.charts import ChartComparison
-from harness.commands.diff.comparison import Comparison
+from harness.commands.diff.comparison import DiffPlan
 from harness.commands.diff.pairing import by_chart
 from harness.commands.diff.sides import CHECK_STEPS, CasePair, Side, run_side
 from harness.engine.batch import Progress
@@ -24,7 +24,7 @@ from harness.report.diff.model import CaseState, CaseStatus, ChartState, DiffRep
 def review(
     plan: Plan,
     options: Options,
-    compare: Callable[[Session], Comparison],
+    compare: Callable[[Session], DiffPlan],
     progress: Progress = lambda _: None,
 ) -> DiffReport:
     """Compare the plan with the old side that `compare` finds. `progress` is told of two steps a case."""
@@ -48,7 +48,7 @@ def review(
     )
 
 
-def _run_both_sides(head: Session, comparison: Comparison, progress: Progress) -> dict[str, CasePair]:
+def _run_both_sides(head: Session, comparison: DiffPlan, progress: Progress) -> dict[str, CasePair]:
     cases, was = comparison.cases, comparison.pairing.cases
     old_tasks = _old_tasks(comparison)
     with _old_session(head, comparison.old or head.plan, [case for case, _ in old_tasks.values()]) as base:
@@ -65,7 +65,7 @@ def _run_both_sides(head: Session, comparison: Comparison, progress: Progress) -
         return {pair.case.id: pair for pair in with_verdicts(base, head, comparison, pairs)}
 
 
-def _old_tasks(comparison: Comparison) -> dict[str, tuple[Case, Step]]:
+def _old_tasks(comparison: DiffPlan) -> dict[str, tuple[Case, Step]]:
     """Return what each case was on the old side, by its id on the new one."""
     tasks = {}
     for case in comparison.cases:
@@ -102,7 +102,7 @@ def _without_other_releases(plan: Plan, cases: Sequence[Case]) -> Plan:
 
 def _chart_states(
     plan: Plan,
-    comparison: Comparison,
+    comparison: DiffPlan,
     compared: Mapping[str, CasePair],
     collector: DiffCollector,
     *,

@@ -18,7 +18,7 @@ _MAX_TRIES = 6
 _TEMPLATE_NAME = re.compile(r'[\w./-]*/templates/[\w./-]+|(?:executing|include|template) "[^"]*"')
 
 
-class Refusal(NamedTuple):
+class RefusedValues(NamedTuple):
     keys: list[FieldPath]
     """Keys of one name, such as the `expose` of each port."""
     failure: Finding
@@ -26,12 +26,12 @@ class Refusal(NamedTuple):
     """The part of Helm's message that is about these keys."""
 
 
-def refusals(new: Version) -> tuple[list[Refusal], Version]:
+def refusals(new: Version) -> tuple[list[RefusedValues], Version]:
     """Return the refusals, and the version without the refused keys, which may still fail.
 
     A template stops at its first refusal, so leaving that key out may show the next.
     """
-    found: list[Refusal] = []
+    found: list[RefusedValues] = []
     while len(found) < _MAX_REFUSALS and (step := next(_explanations(new), None)):
         refusal, new = step
         found.append(refusal)
@@ -48,7 +48,7 @@ def _faults(lines: list[str]) -> list[str]:
     return [line.strip(" -") for line in lines if line.lstrip().startswith("-")]
 
 
-def _explanations(version: Version) -> Iterator[tuple[Refusal, Version]]:
+def _explanations(version: Version) -> Iterator[tuple[RefusedValues, Version]]:
     """Yield each group of keys that Helm's message names, and without which that message goes away."""
     failure = version.rendered.failure
     if failure is None or failure.kind is not FailureKind.HELM:
@@ -64,7 +64,7 @@ def _explanations(version: Version) -> Iterator[tuple[Refusal, Version]]:
         if gone and not is_masked and not (demanded and not is_schema):
             [finding] = render_findings(version.rendered)
             message = (is_schema and "; ".join(_faults(gone))) or finding.message
-            yield Refusal(keys, finding, message), rest
+            yield RefusedValues(keys, finding, message), rest
 
 
 def _lines_only_in(text: str, other: str) -> list[str]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from harness.commands.diff.bumps.verdict import Bump, Verdict, judge_bump
+from harness.commands.diff.bumps.verdict import Bump, BumpVerdict, judge_bump
 from harness.commands.diff.bumps.versioning import must_raise_version
-from harness.commands.diff.comparison import Comparison
+from harness.commands.diff.comparison import DiffPlan
 from harness.commands.diff.sides import CasePair, suppressions_of
 from harness.engine.session import Session
 from harness.engine.workers import Workers
@@ -16,7 +16,7 @@ from harness.rules.lint.run import UNMET_EXPECTATION
 
 
 def with_verdicts(
-    base: Session, head: Session, comparison: Comparison, pairs: Sequence[CasePair]
+    base: Session, head: Session, comparison: DiffPlan, pairs: Sequence[CasePair]
 ) -> list[CasePair]:
     notes: list[str] = []
 
@@ -37,7 +37,7 @@ def with_verdicts(
         verdicts = dict(zip(bumps, workers.map(judge_bump, bumps.values()), strict=True))
     suppressions = suppressions_of(head)
 
-    def with_verdict(pair: CasePair, verdict: Verdict) -> CasePair:
+    def with_verdict(pair: CasePair, verdict: BumpVerdict) -> CasePair:
         result = suppressions.apply(replace(CaseResult.of(pair.case), findings=verdict.findings), pair.case)
         side = pair.side._replace(
             findings=tuple(found for found in pair.side.findings if not verdict.repeats(found)),

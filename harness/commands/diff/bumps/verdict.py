@@ -9,7 +9,7 @@ from harness.chart.discovery import ci_values_files
 from harness.chart.tree import chart_tree
 from harness.commands.diff.bumps.lost import LostValue, lost_values
 from harness.commands.diff.bumps.news import announced_changes, changed_defaults
-from harness.commands.diff.bumps.refusals import Refusal, refusals, shares_fault
+from harness.commands.diff.bumps.refusals import RefusedValues, refusals, shares_fault
 from harness.commands.diff.bumps.renames import Renames
 from harness.commands.diff.bumps.versioning import removed_values, version_not_raised
 from harness.commands.diff.bumps.versions import (
@@ -50,7 +50,7 @@ class Bump(NamedTuple):
     must_raise_version: bool
 
 
-class Verdict(NamedTuple):
+class BumpVerdict(NamedTuple):
     findings: tuple[Finding, ...] = ()
     keys: frozenset[str] = frozenset()
     """The lost keys, and the maps above them, as the lint rules spell them."""
@@ -66,7 +66,7 @@ class Verdict(NamedTuple):
         return finding.rule == self.explained
 
 
-def judge_bump(sessions: tuple[Session, Session], bump: Bump) -> Verdict:
+def judge_bump(sessions: tuple[Session, Session], bump: Bump) -> BumpVerdict:
     """Return the verdict, redacted. `sessions` are those of the old side and of the new one."""
     head = sessions[1]
     judge = _Judge(*sessions, bump)
@@ -101,12 +101,12 @@ class _Judge:
         changed = (each for each in self._dependencies if each.old.source.version != each.new.source.version)
         return [self._top] if is_taken else list(changed)
 
-    def verdict(self) -> Verdict:
+    def verdict(self) -> BumpVerdict:
         old, new = self.old, self.new
         findings = list(self._for_author())
         # Nobody's values are at stake in a case that nobody deploys, or that is meant to fail.
         if old.rendered.failure or self._bump.case.undeployed or self._bump.case.fails_with:
-            return Verdict(tuple(findings))
+            return BumpVerdict(tuple(findings))
         refused, accepted = refusals(new) if self._bumped else ([], new)
         lost, undecided = ([], []) if accepted.rendered.failure else lost_values(old, accepted)
         # A refused key may have been the switch of one that is still read.
@@ -116,7 +116,7 @@ class _Judge:
         findings += (self._lost(each, renames) for each in lost)
         keys = (key for each in lost for member in each.members for key in prefixes(member))
         unsure = listed(sorted(map(format_path, undecided)))
-        return Verdict(
+        return BumpVerdict(
             tuple(findings),
             frozenset(".".join(map(str, key)) for key in keys),
             refused[0].failure.rule if refused and not shares_fault(new, accepted) else None,
@@ -142,7 +142,7 @@ class _Judge:
         under = (each for each in self._dependencies if is_under(key, each.new.scope))
         return next(under, self._bumped[0] if len(self._bumped) == 1 else self._top)
 
-    def _refused(self, refusal: Refusal, renames: Renames) -> Finding:
+    def _refused(self, refusal: RefusedValues, renames: Renames) -> Finding:
         key, failure = refusal.keys[0], refusal.failure
         chart = self._chart_of(key)
         file, line = self.new.place_of(key, chart)
