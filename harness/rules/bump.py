@@ -7,7 +7,7 @@ LOST_VALUE = Rule(
     "bump/lost-value",
     Severity.ERROR,
     "A key that you set had an effect with the chart's old version, and has none with the new one. It is a "
-    "warning if the key only repeated a default, or if you already set the key that replaces it.",
+    "warning if the key only repeated a default, if you already set its successor, or if it needs an API.",
     "move the setting to the key that replaces it, or remove it; the chart's upgrade notes may say which",
     "# version 6 reads configs.cm instead\nserver:\n  config: {url: https://cd.example.com}",
 )

@@ -73,6 +73,11 @@ class SuspectFinder:
         """Return those of the keys that seem to change nothing, even if they repeat their defaults."""
         return {suspect.key: suspect for suspect in map(self._suspect, keys) if suspect}
 
+    def may_depend_on_cluster(self, key: FieldPath) -> bool:
+        """Tell whether a key may be read on another cluster, or in an upgrade."""
+        sites = (self._index.arm_at(use.site) or use.site for use in self._own_uses(key))
+        return any(self._now.runs(site) is None and _caller_asks_cluster(site.frame) for site in sites)
+
     def _changes_default(self, key: FieldPath) -> bool:
         whole, defaults = outside_lists(key), self._index.defaults
         if key in self._index.switches or dig(self._given, *whole) == dig(defaults, *whole):

@@ -91,6 +91,12 @@ def test_a_key_that_now_needs_a_switch_is_lost(bump):
     assert finding["severity"] == "error" and "it is now used only when logs" in finding["message"]
 
 
+def test_a_key_that_now_waits_for_an_api_is_only_a_warning(bump):
+    guard = 'if and .Values.ingress.enabled (.Capabilities.APIVersions.Has "example.com/v1")'
+    report = bump(changed(("if .Values.ingress.enabled", guard)), "ingress: {enabled: true, host: shop}\n")
+    assert set(found(report)) == {("warning", "bump/lost-value", "mine.yaml", 1)}
+
+
 def test_a_map_is_lost_as_one_even_if_the_notes_mention_it(bump):
     notes = "{{ if .Values.config }}REMOVED option config - Use server.settings{{ end }}"
     new = changed(("config: {}", "server: {settings: {}}"), (".Values.config", ".Values.server.settings"))

@@ -23,10 +23,13 @@ class LostValue(NamedTuple):
     key: FieldPath
     """One key, or a map of which nothing has an effect."""
     members: tuple[FieldPath, ...]
+    is_read: bool
+    """A template of the new version still reads it, under some condition."""
     reason: str | None
-    """Why it has no effect, if the new version still reads it."""
     repeated_default: bool
     """The old version rendered the same without it."""
+    depends_on_cluster: bool
+    """A cluster with other APIs or objects than the case declares may give it an effect."""
 
 
 def lost_values(old: Version, new: Version) -> tuple[list[LostValue], list[FieldPath]]:
@@ -41,9 +44,15 @@ def lost_values(old: Version, new: Version) -> tuple[list[LostValue], list[Field
     was_needed = old.probe().judge_removal(groups)
     pinned = [key for group, keys in groups.items() if was_needed.get(group) is False for key in keys]
     was_read = old.probe().judge(key for key in pinned if _repeats_default(old, key))
+    finder = SuspectFinder(new.source, new.rendered)
     lost = [
         LostValue(
-            group, tuple(keys), reasons[keys[0]] if is_read(new, keys[0]) else None, not was_needed[group]
+            group,
+            tuple(keys),
+            is_read=any(is_read(new, key) for key in keys),
+            reason=reasons[keys[0]],
+            repeated_default=not was_needed[group],
+            depends_on_cluster=any(map(finder.may_depend_on_cluster, keys)),
         )
         for group, keys in groups.items()
         if was_needed.get(group) or any(map(was_read.get, keys))

@@ -110,7 +110,7 @@ class _Judge:
         refused, accepted = refusals(new) if self._bumped else ([], new)
         lost, undecided = ([], []) if accepted.rendered.failure else lost_values(old, accepted)
         # A refused key may have been the switch of one that is still read.
-        lost = [each for each in lost if not refused or not each.reason]
+        lost = [each for each in lost if not refused or not each.is_read]
         renames = Renames(old, new)
         findings += (self._refused(each, renames) for each in refused)
         findings += (self._lost(each, renames) for each in lost)
@@ -164,20 +164,25 @@ class _Judge:
 
     def _lost(self, lost: LostValue, renames: Renames) -> Finding:
         chart = self._chart_of(lost.key)
-        successor = None if lost.reason else renames.successor(lost.key, lost.members, chart)
+        successor = None if lost.is_read else renames.successor(lost.key, lost.members, chart)
         is_migrated = successor is not None and all(
             dig(self.new.values, *successor, *member[len(lost.key) :]) is not None for member in lost.members
         )
         versions = chart.old.source.version, chart.new.source.version
         when = f"in {chart}, but had one in {versions[0]}" if len(set(versions)) > 1 else "after this change"
         message = f"{format_path(lost.key)} has no effect {when}"
-        message += f": it is now {lost.reason}" if lost.reason and lost.reason.startswith("used") else ""
+        message += (
+            f": it is now {lost.reason}" if lost.is_read and (lost.reason or "").startswith("used") else ""
+        )
         if successor:
             name = format_path(successor)
             message += f"; you already set {name}" if is_migrated else f"; did it become {name}?"
         message += " (it repeated the old default)" if lost.repeated_default else ""
+        message += " (a cluster with other APIs or objects may differ)" if lost.depends_on_cluster else ""
         file, line = self.new.place_of(lost.key, chart)
-        severity = Severity.WARNING if is_migrated or lost.repeated_default else None
+        severity = (
+            Severity.WARNING if is_migrated or lost.repeated_default or lost.depends_on_cluster else None
+        )
         finding = LOST_VALUE.finding(None, None, message, severity=severity, file=file, line=line)
         below = [member[len(lost.key) :] for member in lost.members if member != lost.key]
         return replace(finding, details=f"it holds {_names(below)}" if below else None)
