@@ -58,7 +58,14 @@ def for_deployer(case: Case, declaration: Declaration, release: Release, result:
     notes += [f"{name} is not known, so a stand-in takes its place." for name in declaration.stand_ins]
     notes += [_FOLDED_NOTE] * bool(folded) + [_FROM_OTHERS_NOTE] * bool(from_others)
     silenced = result.silenced + folded + from_others
-    return replace(result, findings=tuple(findings), silenced=silenced, notes=(*result.notes, *notes))
+    # Many releases may share a chart, and a note about it is then said once.
+    about_chart = (_with_chart_name(note, case) for note in result.notes)
+    return replace(result, findings=tuple(findings), silenced=silenced, notes=(*about_chart, *notes))
+
+
+def _with_chart_name(text: str, case: Case) -> str:
+    """Name the files of a remote chart by its own name and version, and not by the release."""
+    return text.replace(f"{case.chart.label}/", f"{case.chart.origin or case.chart.label}/")
 
 
 def _softened(finding: Finding, declaration: Declaration) -> Finding:
@@ -118,9 +125,7 @@ def _moved(finding: Finding, case: Case, declaration: Declaration, is_users: boo
     )
     if file is None:
         return finding
-    inside = finding.file and finding.file.replace(
-        case.chart.label, str(case.chart.origin or case.chart.label)
-    )
+    inside = finding.file and _with_chart_name(finding.file, case)
     template = inside and f"in the chart: {inside}" + (f":{finding.line}" if finding.line else "")
     details = "\n".join(filter(None, [finding.details, template])) or None
     return replace(finding, file=file, line=line, source_line=None, details=details)

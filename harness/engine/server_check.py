@@ -9,7 +9,7 @@ from harness.rules.api.server import SERVER_CREATE, SERVER_SCHEMA, SERVER_UPDATE
 from harness.rules.rule import Rule
 from harness.rules.schema.admissions import ONLY_WHEN_NEW
 from harness.rules.schema.custom import UNCHECKED
-from harness.rules.schema.fields import ONLY_HELM_4
+from harness.rules.schema.fields import DROPPED
 from harness.server.fields import field_path
 from harness.server.judge import Judge
 from harness.server.pool import ServerPool
@@ -99,9 +99,7 @@ def _finding(rule: Rule, manifest: Manifest, cause: Cause) -> Finding:
 def _not_yet_said(refusals: list[Finding], said: list[Finding]) -> list[Finding]:
     errors = [f for f in said if f.severity is Severity.ERROR and f.rule.startswith(_REFUSALS)]
     # An old object that today's CRD refuses can't be stored here, so the server was asked about a new one.
-    excused = [
-        finding for finding in said if ONLY_WHEN_NEW in finding.message or ONLY_HELM_4 in finding.message
-    ]
+    excused = [finding for finding in said if ONLY_WHEN_NEW in finding.message or DROPPED in finding.message]
     # An error that the server places elsewhere could be any of its causes.
     if any(not any(_overlap(error, refusal) for refusal in refusals) for error in errors):
         return []

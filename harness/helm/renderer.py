@@ -187,9 +187,11 @@ class Renderer:
         self, source: ChartSource, original: ChartSource, version: str | None, age: int
     ) -> _PreparedChart:
         copy, skipped = without_downloads(source) if self.helm.offline else (source, [])
+        urls = {file: [url for other, url in skipped if other == file] for file, _ in skipped}
         notes = tuple(
-            f"{file} refers to {url}, which --offline forbids to fetch: that part went unchecked"
-            for file, url in skipped
+            f"{file} refers to {first}{f' and {len(more)} more' if more else ''}, "
+            "which --offline forbids to fetch: that part went unchecked"
+            for file, (first, *more) in urls.items()
         )
         if source.metadata.get("deprecated") is True:
             notes += (f"{source.label} is deprecated, according to its Chart.yaml",)

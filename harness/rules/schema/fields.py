@@ -7,6 +7,7 @@ from typing import Any
 from harness.kube.decoding import DecodeProblem, Undecodable, undecodable
 from harness.kube.schemas import Type, root_type, type_for
 from harness.model import FieldPath, Finding, Manifest, Release, Severity, Trait
+from harness.model.deployer import Deployer, Tool
 from harness.model.paths import dig
 from harness.rules.rule import Rule, check, object_check
 from harness.rules.schema.misplaced import suggestion
@@ -54,7 +55,7 @@ EXPECTED = {
 _STRICT_CUSTOM_METADATA_SINCE = 25
 # From it on, Helm 3 leaves validation to the server, and doesn't ask it to be strict.
 _SERVER_VALIDATES_SINCE = 25
-ONLY_HELM_4 = "with Helm 3 the server drops it; Helm 4 fails"
+DROPPED = "the server drops it"
 _FOUND = {
     dict: "a map",
     list: "a list",
@@ -73,11 +74,14 @@ _FORMAT_HINTS = {
 
 
 def as_helm_sends(finding: Finding, release: Release) -> Finding:
-    """Return an unknown field's error as a warning if the release's Helm lets the server drop the field."""
-    is_lenient = release.helm_major == 3 and release.cluster.minor >= _SERVER_VALIDATES_SINCE
+    """Return an unknown field's error as a warning if the deploying tool lets the server drop it."""
+    deployer = release.case.deployer if release.case else Deployer()
+    is_argo = deployer.tool is Tool.ARGO and not deployer.server_side
+    is_lenient = (release.helm_major == 3 or is_argo) and release.cluster.minor >= _SERVER_VALIDATES_SINCE
     if not is_lenient or finding.rule != UNKNOWN_FIELD.id or finding.severity is not Severity.ERROR:
         return finding
-    return replace(finding, severity=Severity.WARNING, message=f"{finding.message} ({ONLY_HELM_4})")
+    remark = f"with Argo CD {DROPPED}" if is_argo else f"with Helm 3 {DROPPED}; Helm 4 fails"
+    return replace(finding, severity=Severity.WARNING, message=f"{finding.message} ({remark})")
 
 
 @check(UNKNOWN_FIELD, WRONG_TYPE, BAD_FORMAT)

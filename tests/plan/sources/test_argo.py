@@ -198,3 +198,16 @@ def test_a_generated_release_that_lacks_a_value_is_skipped_and_other_failures_ar
     assert summary(deploying.report("check", "app", "--case=prod/web", *FLAGS)) == [
         ("render/template-error", "app/templates/a.yaml", 1)
     ]
+
+
+@pytest.mark.parametrize(("options", "severity"), [("[]", "warning"), ("[ServerSideApply=true]", "error")])
+def test_an_unknown_field_fails_only_server_side_apply(deploying, options, severity):
+    deploying.chart(
+        "app", {"templates/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, dat: {}}"}
+    )
+    deploying.write(
+        "web.yaml",
+        APPLICATION.replace("chart: app", "path: app") + f"  syncPolicy: {{syncOptions: {options}}}",
+    )
+    [finding] = deploying.report("check", "--case=argo/web", *FLAGS)["findings"]
+    assert (finding["rule"], finding["severity"]) == ("schema/unknown-field", severity)
