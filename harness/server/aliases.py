@@ -45,7 +45,7 @@ def aliased_crd(crd: Json, prefix: str) -> Json:
 
 
 def serving_only(crd: Json, version: str, prefix: str) -> Json | None:
-    """Return the aliased CRD with one version, so that nothing is converted, or None if it isn't served."""
+    """Return the CRD in its own API group with only this version, or None if that isn't served."""
     alias = aliased_crd(crd, prefix)
     spec = alias["spec"]
     versions = dig_list(spec, "versions") or [{"name": spec.get("version"), "served": True}]

@@ -56,7 +56,7 @@ class UpgradeRenderer:
         return self.for_real(reused) if differs or self.can_tell(release.manifests) else reused
 
     def again(self) -> Render:
-        """Return a later render of the same chart, which differs only where the output is unstable."""
+        """Return the install upgraded to itself. Helm renders it only if the output can vary."""
         reused = self._reused(self.install.release.manifests)
         return self.for_real(reused) if self.usage.varies else reused
 
