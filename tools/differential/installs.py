@@ -24,6 +24,8 @@ from tools.differential.charts import Generated, generate
 
 _NAMESPACE = "apps"
 _FAILS_HELM = ("render/", "yaml/", "schema/", "api/", "install/", "upgrade/")
+# These say that a pod can't start, which stops Helm only if the pod is a hook's.
+_STOPS_PODS = ("ref/key", "ref/namespace")
 _HELM_FAILS = re.compile(r"(on an upgrade: )?`helm \w+` fails:")
 _CHARTS_A_RUN = 50
 
@@ -65,7 +67,12 @@ def trials(address: Address, helm: Helm, charts: Sequence[Generated]) -> Iterato
         found += _offline(address, helm, folder / "pairs", pairs, "diff")
         for chart in charts:
             result, installed = real[chart.name]
-            errors = [finding for finding in found if finding["chart"] == chart.name]
+            errors = [
+                finding
+                for finding in found
+                if finding["chart"] == chart.name
+                and (_says_helm_fails(finding) or (result.stuck_hook and finding["rule"] in _STOPS_PODS))
+            ]
             of_upgrade = [finding for finding in errors if finding["rule"].startswith("upgrade/")]
             if not installed:
                 errors = [finding for finding in errors if finding not in of_upgrade]
@@ -113,7 +120,7 @@ def _offline(address: Address, helm: Helm, folder: Path, charts: list[Generated]
     if done.returncode not in (0, 1):
         sys.exit(f"`{command}` crashed on one of {charts[0].name} to {charts[-1].name}: {done.stderr}")
     findings = json.loads(done.stdout)["findings"]
-    return [each for each in findings if each["severity"] == "error" and _says_helm_fails(each)]
+    return [each for each in findings if each["severity"] == "error"]
 
 
 def _says_helm_fails(finding: Json) -> bool:
