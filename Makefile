@@ -26,6 +26,7 @@ bench: install
 
 docs: install
 	$(BIN)/helm-harness rules --format markdown > docs/rules.md
+	$(BIN)/python tools/module_index.py
 
 # pip compiles what it installs, but not an editable package, whose every start may then do it again.
 install: $(INSTALLED)

@@ -13,6 +13,7 @@ import pytest
 
 from harness.plan.yaml_document import parse_document, published_schema
 from tests.support import cli, write_files
+from tools.module_index import PAGE, with_index
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -69,6 +70,11 @@ def test_links_lead_to_files(page):
 def test_the_rule_reference_is_current():
     generated = cli("rules", "--format=markdown", cwd=ROOT).stdout
     assert (ROOT / "docs/rules.md").read_text("utf-8") == generated, "run `make docs`"
+
+
+def test_the_list_of_modules_is_current():
+    page = PAGE.read_text("utf-8")
+    assert page == with_index(page), "run `make docs`"
 
 
 def test_a_rule_and_a_format_each_take_one_file_and_its_test(tmp_path):
