@@ -22,7 +22,8 @@ def idle_probes(
     for probe, outcome in outcomes.items():
         for setting in () if outcome.blocker else probe & planner.samples:
             keys = set(set_keys(setting.value, setting.path))
-            if keys <= outcome.idle and setting.trust >= Trust.TYPICAL:
+            # A switch that is turned on may only be one of several that lead to the same branch.
+            if keys <= outcome.idle and setting.trust >= Trust.TYPICAL and setting.value is not True:
                 idle.setdefault(setting.path, setting)
             elif not keys <= outcome.suspected:
                 effective.add(setting.path)

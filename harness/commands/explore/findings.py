@@ -9,6 +9,7 @@ from harness.commands.explore.blame import has_shared_key
 from harness.commands.explore.effects import idle_probes
 from harness.commands.explore.exploration import Exploration
 from harness.commands.explore.faults import FoundFault, fault_key
+from harness.commands.explore.runner import try_case
 from harness.commands.explore.saving import as_yaml
 from harness.commands.explore.settings import LONGEST_RELEASE_NAME, SHARED_KEY, Probe, Trust
 from harness.engine.options import reproduce_command
@@ -46,6 +47,8 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
             causes |= dict.fromkeys(marks, cause)
             by_cause.setdefault(cause, []).append((finding, probe))
     for probe, use in idle_probes(exploration.planner, exploration.runner.outcomes):
+        if not try_case(session, exploration.case_for(probe)).idle:
+            continue  # Here it only waits for another value.
         for finding in _reported(session, exploration, probe, Step.RULES | Step.EFFECTS, _is_ineffective):
             # The value is in no file, so the tag that fails to use it is the place to look.
             placed = replace(finding, file=use.frame.file.label, line=use.tag.line)

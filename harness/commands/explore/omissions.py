@@ -9,6 +9,7 @@ from harness.commands.explore.settings import OUTSIDE, SHARED_KEY, Probe, Settin
 from harness.commands.explore.solver import ConditionSolver
 from harness.model import Finding, Json, Severity, Trait
 from harness.model.paths import dig_map, leaves
+from harness.model.spelling import closest
 from harness.rules.api.ids import CONFLICT, FORBIDDEN, REQUIRED
 from harness.template.analysis.conditions import EACH, Fact, ValuePath
 from harness.template.analysis.evaluation import value_at
@@ -22,6 +23,7 @@ class OmissionFinder:
         self._solver = solver
         self.plainer = solver.samples.plainer
         texts = (chart.text("values.yaml") for chart, _, _ in usage.members)
+        self._keys = {key for path, _ in leaves(usage.defaults) for key in path}
         self._commented = {key for text in texts for key in re.findall(r"# *(?:- )?([\w-]{1,99}):", text)}
 
     def blanks(self, finding: Finding, uses: list[Use], base: Probe, needed: Probe) -> list[Fact]:
@@ -112,9 +114,10 @@ class OmissionFinder:
     def _is_blank(self, path: ValuePath, values: Json) -> bool:
         if not path or self._solver.options.is_switch(path):
             return False
-        # A key that its map lacks, even as a comment, may be the template's own typing mistake.
+        # A key that its map lacks is the template's own mistake if values.yaml has it elsewhere, or nearly.
         declared = EACH in path or path[-1] in dig_map(values, *path[:-1])
-        documented = declared or path[-1] in self._commented
+        is_own_input = path[-1] not in self._keys and not closest(path[-1], dig_map(values, *path[:-1]))
+        documented = declared or path[-1] in self._commented or is_own_input
         return documented and value_at(values, path) in (None, "", [])
 
 

@@ -241,6 +241,15 @@ NO_FAULTS = {
         "apps: {}\n#  project: mine",
         ["{{ range .Values.apps }}\n" + config("a: {{ quote .project }}") + "{{ end }}"],
     ),
+    "an input that values.yaml does not list": (
+        "external: false",
+        [
+            config("a: b"),
+            "{{ if .Values.external }}\n"
+            + service("type: ExternalName\nexternalName: {{ .Values.host }}")
+            + "{{ end }}",
+        ],
+    ),
     "a stale example that is copied": (
         "from: {}\n#  A:\n#    secretRef: {name: '{{ .Release.Name }}'}",
         [
