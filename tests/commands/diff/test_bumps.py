@@ -126,6 +126,13 @@ def test_each_refused_key_is_an_error_at_its_line_beside_the_lost_ones(bump):
     assert report["findings"][2]["message"].startswith("app 2.0.0 refuses ingress.class: ")
 
 
+def test_of_keys_with_one_name_only_the_refused_one_is_blamed(bump):
+    loop = "{{ range .Values.config }}{{ $_ := .expose.default }}{{ end }}"
+    values = "config:\n  a:\n    expose: {default: true}\n  b:\n    expose: true\n"
+    [finding] = bump(OLD | {"templates/loop.yaml": loop}, values)["findings"]
+    assert finding["message"].startswith("app 2.0.0 refuses config.b.expose: ") and finding["line"] == 5
+
+
 def test_a_failure_that_no_key_explains_stays_an_error(bump):
     new = changed(
         ("{{ .Values.tag }}", '{{ required "set the license, whatever the level" .Values.license }}')

@@ -54,17 +54,30 @@ def _explanations(version: Version) -> Iterator[tuple[RefusedValues, Version]]:
     if failure is None or failure.kind is not FailureKind.HELM:
         return
     is_schema = failure.message.startswith(SCHEMA_ERROR)
-    for keys in _named_keys(version, failure.message)[:_MAX_TRIES]:
-        rest = version.with_values(without_keys(version.values, keys))
+    for named in _named_keys(version, failure.message)[:_MAX_TRIES]:
+        rest = _without(version, named)
         after = rest.rendered.failure.message if rest.rendered.failure else ""
         gone, came = _lines_only_in(failure.message, after), _lines_only_in(after, failure.message)
         # A key that is demanded once it is left out was not the cause.
         demanded = any(re.search(r"missing prop|is required|nil pointer", line) for line in came)
         is_masked = after.startswith(SCHEMA_ERROR) and not is_schema
         if gone and not is_masked and not (demanded and not is_schema):
+            keys = _needed(version, named, rest)
             [finding] = render_findings(version.rendered)
             message = (is_schema and "; ".join(_faults(gone))) or finding.message
-            yield RefusedValues(keys, finding, message), rest
+            yield RefusedValues(keys, finding, message), _without(version, keys)
+
+
+def _without(version: Version, keys: list[FieldPath]) -> Version:
+    return version.with_values(without_keys(version.values, keys))
+
+
+def _needed(version: Version, keys: list[FieldPath], rest: Version) -> list[FieldPath]:
+    """Return those of the namesakes that change the outcome when they alone are put back."""
+    if not 1 < len(keys) <= _MAX_REFUSALS:
+        return keys
+    alone = {key: _without(version, [other for other in keys if other != key]) for key in keys}
+    return [key for key in keys if alone[key].rendered.failure != rest.rendered.failure] or keys
 
 
 def _lines_only_in(text: str, other: str) -> list[str]:
