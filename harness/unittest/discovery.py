@@ -15,10 +15,11 @@ from harness.model import Chart, ChartSource, Finding, HarnessError, Json
 from harness.model.paths import merged
 from harness.rules.unittest import INVALID_SUITE
 from harness.system.files import absolute, label, read_text
+from harness.unittest.chart_copy import renderable
 from harness.unittest.helm_errors import RenderError
 from harness.unittest.options import SuiteOptions
 from harness.unittest.parsing import SuiteFile, SuiteReader
-from harness.unittest.renderer import SuiteRenderer, renderable
+from harness.unittest.renderer import SuiteRenderer
 from harness.unittest.suite import RenderInputs, Suite, UnitTest
 from harness.unittest.values import read_values_file
 

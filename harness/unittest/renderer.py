@@ -8,26 +8,23 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from harness.chart.dependencies import declared_dependencies
 from harness.chart.tree import enabled_tree, with_imports
-from harness.gocompat.semver import satisfies
 from harness.helm.actions import actions, with_files
 from harness.helm.program import Helm
 from harness.helm.staging import staged
 from harness.helm.stderr import error_message
 from harness.helm.template import cluster_access, scratch_folder
 from harness.helm.values_schema import FailedDownload, raise_failed_download
-from harness.model import ChartSource, Json, KubeVersion
-from harness.model.cluster import NEWEST_MINOR
+from harness.model import ChartSource, Json
 from harness.model.paths import merged
 from harness.system.memoize import memoize
 from harness.system.processes import ProcessStopped
 from harness.unittest import driver
 from harness.unittest.assertions import check_error
+from harness.unittest.chart_copy import KUBE_VERSION
 from harness.unittest.driver import Outputs
 from harness.unittest.helm_errors import RenderError
 from harness.unittest.schemas import batch_validation, narrowed, single_validation
@@ -36,15 +33,6 @@ from harness.unittest.templates import selected_templates
 from harness.unittest.values import switches, template_values
 
 _RELEASE_NAME = re.compile(r"(?=.{,53}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
-_KUBE_VERSION = KubeVersion(NEWEST_MINOR).full
-_ESSENTIAL_FILES = (
-    "Chart.yaml",
-    "requirements.yaml",
-    "values.yaml",
-    "values.schema.json",
-    "templates/",
-    "charts/",
-)
 _LARGEST_BATCH = 100
 _MOST_EARLY_STOPS = 4
 _QUOTED_LENGTH = 12
@@ -59,55 +47,6 @@ class Request(NamedTuple):
 class _Failed(Exception):
     def __init__(self, error: RenderError) -> None:
         self.error = error
-
-
-def renderable(source: ChartSource) -> ChartSource:
-    """Return the chart without what `helm template` refuses and helm-unittest ignores.
-
-    That is a library's type, a `kubeVersion`, and a dependency that is not there. The copy also lacks the
-    files of default values, since each test brings its values merged.
-    """
-    changes = {"type": "application"} if source.metadata.get("type") == "library" else {}
-    if not _allows_newest_version(source):
-        changes["kubeVersion"] = ""
-    if changes:
-        source = with_files(source, {"Chart.yaml": json.dumps(source.metadata | changes).encode()})
-    return _completed(source)
-
-
-def _allows_newest_version(source: ChartSource) -> bool:
-    try:
-        return satisfies(_KUBE_VERSION, str(source.metadata.get("kubeVersion") or "*"))
-    except ValueError:
-        return False
-
-
-def _completed(source: ChartSource) -> ChartSource:
-    subcharts = list(map(_completed, source.subcharts))
-    for dependency in declared_dependencies(source.metadata):
-        if all(subchart.name != dependency.name for subchart in subcharts):
-            metadata = {"apiVersion": "v2", "name": dependency.name, "version": dependency.example_version}
-            files = {"Chart.yaml": json.dumps(metadata).encode()}
-            subcharts.append(ChartSource(dependency.name, source.label, metadata, {}, files, entry="empty"))
-    # A values.yaml that gave no values may be broken, which Helm must see.
-    files = {name: data for name, data in source.files.items() if name != "values.yaml" or not source.values}
-    return replace(source, files=files, subcharts=tuple(subcharts), unavailable=())
-
-
-def mentions_files(text: bytes) -> bool:
-    return b".Files" in text or b'"Files"' in text
-
-
-def without_unread_files(source: ChartSource) -> ChartSource:
-    """Return the chart with only the files that can change a render, unless something mentions `.Files`."""
-
-    def essential(chart: ChartSource) -> ChartSource:
-        files = {name: data for name, data in chart.files.items() if name.startswith(_ESSENTIAL_FILES)}
-        return replace(chart, files=files, subcharts=tuple(map(essential, chart.subcharts)))
-
-    slim = essential(source)
-    texts = (data for chart in slim.family() for data in chart.files.values())
-    return source if any(map(mentions_files, texts)) else slim
 
 
 class SuiteRenderer:
@@ -232,7 +171,7 @@ def _run(helm: Helm, chart: ChartSource, values: Json, tests: Sequence[RenderInp
 
         target = provided_cluster(tests[0].provider, tests[0].api_versions)
     else:
-        arguments += [f"--kube-version={_KUBE_VERSION}", *(f"--api-versions={api}" for api in apis)]
+        arguments += [f"--kube-version={KUBE_VERSION}", *(f"--api-versions={api}" for api in apis)]
     try:
         with scratch_folder() as folder, cluster_access(helm, target, folder) as (flags, env):
             (folder / "values.json").write_bytes(_for_yaml(values))

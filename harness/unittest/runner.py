@@ -24,11 +24,11 @@ from harness.rules.unittest import IGNORED_KEY, INVALID_SUITE
 from harness.system.files import label
 from harness.system.memoize import memoize
 from harness.system.store import digest
+from harness.unittest.chart_copy import mentions_files, renderable, without_unread_files
 from harness.unittest.discovery import chart_source
 from harness.unittest.driver import without_schemas
 from harness.unittest.execution import SuiteExecution, UnitTestResult, result_of
 from harness.unittest.options import SnapshotMode, SuiteOptions
-from harness.unittest.renderer import mentions_files, renderable, without_unread_files
 from harness.unittest.snapshots import Snapshots, read_snapshots, write_snapshots
 from harness.unittest.suite import Suite
 

@@ -8,8 +8,9 @@ import pytest
 from harness.chart.loader import load_source
 from harness.chart.tree import enabled_tree, with_imports
 from harness.helm.program import find_helm
+from harness.unittest.chart_copy import renderable
 from harness.unittest.helm_errors import RenderError
-from harness.unittest.renderer import Request, SuiteRenderer, renderable
+from harness.unittest.renderer import Request, SuiteRenderer
 from harness.unittest.suite import Provider, RenderInputs
 from harness.unittest.values import template_values
 from tests.support import write_chart
