@@ -7,6 +7,7 @@ key that is written twice is an error.
 import re
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from yaml.events import MappingEndEvent, ScalarEvent
@@ -54,6 +55,7 @@ def parse(text: str) -> LocatedDocument:
         return LocatedDocument(builder.document().value, builder.lines, builder.spellings)
 
 
+@lru_cache(maxsize=4096)
 def resolve(text: str) -> Any:
     """Return the value of an unquoted scalar."""
     value = resolve_for_json(text)

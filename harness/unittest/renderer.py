@@ -8,7 +8,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from harness.chart.tree import enabled_tree, with_imports
@@ -107,11 +106,7 @@ class SuiteRenderer:
             each.arguments["errorMessage"] or each.arguments["errorPattern"] for each in request.expected
         )
         pieces = (text[at : at + _QUOTED_LENGTH] for text in texts for at in range(0, len(text) // 2 + 1, 4))
-        return not request.expected or any(piece and piece in self._fail_calls for piece in pieces)
-
-    @cached_property
-    def _fail_calls(self) -> str:
-        return "\n".join(actions(self._source, re.compile(r"\bfail\b")))
+        return not request.expected or any(piece and piece in _fail_calls(self._source) for piece in pieces)
 
     def _render_together(self, tests: list[RenderInputs]) -> Iterator[tuple[str, Outputs | RenderError]]:
         """Yield the results of the tests that get through a shared run. All enable the same subcharts."""
@@ -142,6 +137,11 @@ class SuiteRenderer:
 
     def _valid_defaults(self) -> Json:
         return _valid_defaults(self._helm, self._source)
+
+
+@memoize(4)
+def _fail_calls(source: ChartSource) -> str:
+    return "\n".join(actions(source, re.compile(r"\bfail\b")))
 
 
 @memoize(4)
