@@ -61,6 +61,8 @@ def run(
                 cleanup.callback(_end, process)
         except OSError as error:
             raise HarnessError(f"cannot run {command[0]}: {error.strerror}") from None
+        except ValueError as error:  # An argument has a NUL, or a character that the locale lacks.
+            raise HarnessError(f"cannot pass an argument to {command[0]}: {error}") from None
         deadline = time.monotonic() + limits.seconds
 
         def excess() -> str | None:

@@ -3,11 +3,19 @@ import sys
 
 import pytest
 
+from harness.model import HarnessError
 from harness.system.processes import Limits, ProcessStopped, run, signals_deferred
 
 
 def test_output_and_status_come_back():
     assert run([sys.executable, "-c", "print('a; b $HOME'); exit(3)"])[:2] == (3, "a; b $HOME\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="arguments are not encoded on Windows")
+@pytest.mark.parametrize(("argument", "cause"), [("a\0b", "null byte"), ("a\ud800", "can't encode")])
+def test_an_argument_that_cannot_be_passed_gets_a_message(argument, cause):
+    with pytest.raises(HarnessError, match=f"cannot pass an argument to .*{cause}"):
+        run([sys.executable, "-c", "", argument])
 
 
 def test_endless_output_is_stopped():
