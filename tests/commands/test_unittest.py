@@ -56,7 +56,7 @@ def test_results_are_cached_until_an_input_changes(repository, caplog):
 def test_a_failure_shows_a_diff_and_both_lines(repository):
     repository.edit("web/templates/deployment.yaml", "matchLabels: {app: web}", "matchLabels: {app: www}")
     status, text = repository.run("unittest", "web", "-o", "out/r.xml", "-t", "JUnit")
-    assert status == 1
+    assert status == 1 and "error unittest/assertion-failed:" in text
     assert f"at {FILE}:10  Deployment/web spec.selector.matchLabels.app\n" in text
     assert "    @@ matchLabels.app\n    - web\n    + www\n" in text
     assert "written by web/templates/deployment.yaml:9: matchLabels: {app: www}\n" in text

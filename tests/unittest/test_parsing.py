@@ -70,6 +70,7 @@ def test_keys_without_effect_are_reported(strict, severity):
         (2, severity, "`sett` has no effect here; did you mean 'set'?"),
         (6, "warning", "`documentIndex` has no effect here"),
     ]
+    assert {each.rule for each in suite.tests[0].findings} == {"unittest/ignored-key"}
 
 
 def test_the_set_of_a_skipped_test_is_no_unknown_key():
