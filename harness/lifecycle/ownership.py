@@ -25,7 +25,11 @@ def ownership_metadata(release_name: str | None, namespace: str) -> Json:
 
 
 def ownership_fault(manifest: Manifest, stored: Stored, release: Release) -> Iterator[Fault]:
-    existing, wanted = stored.manifest, ownership_metadata(release.name, release.namespace)
+    existing = stored.manifest
+    name, namespace = (existing.annotations.get(key) for key in (_RELEASE_NAME, _RELEASE_NAMESPACE))
+    # Manifests that were rendered elsewhere may be of whichever release the object names.
+    owner = (release.name, release.namespace) if release.name else (name, namespace or release.namespace)
+    wanted = ownership_metadata(*owner)
     is_ours = (
         wanted["labels"].items() <= existing.labels.items()
         and wanted["annotations"].items() <= existing.annotations.items()
@@ -33,8 +37,7 @@ def ownership_fault(manifest: Manifest, stored: Stored, release: Release) -> Ite
     if is_ours or stored.origin not in _MAKERS:
         return
     maker, unless = _MAKERS[stored.origin], ""
-    name, namespace = (existing.annotations.get(key) for key in (_RELEASE_NAME, _RELEASE_NAMESPACE))
-    if name and (name != release.name or namespace not in (None, release.namespace)):
+    if name and (name, namespace or release.namespace) != owner:
         maker = f"it belongs to the release {name!r}" + (f" in {namespace!r}" if namespace else "")
     elif stored.origin is Origin.DECLARED:
         # An object is often declared only so that `lookup` finds it.

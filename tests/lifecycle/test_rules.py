@@ -67,6 +67,24 @@ def test_a_hook_that_deletes_the_releases_namespace():
     assert verdicts(release_of([s.hook(s.make("Namespace", "other"))])) == []
 
 
+OWNED = """labels: {app.kubernetes.io/managed-by: Helm},
+annotations: {meta.helm.sh/release-name: any, meta.helm.sh/release-namespace: where}"""
+
+
+@pytest.mark.parametrize(
+    ("old", "expected"),
+    [
+        (s.hook(s.make("ConfigMap", "a")), ["upgrade/not-owned"]),
+        (s.hook(s.make("ConfigMap", "a"), policy="hook-succeeded"), []),
+        (s.hook(s.make("ConfigMap", "a", meta=OWNED)), []),
+        (s.make("ConfigMap", "a"), []),
+    ],
+)
+def test_a_former_hook_in_bare_manifests_must_be_adopted(old, expected):
+    new = [s.make("ConfigMap", "a"), s.make("Namespace", "ns")]
+    assert verdicts(release_of(new, [old], helm=None, name=None, source=None)) == expected
+
+
 def test_the_other_helm_is_named():
     (warning,) = found(release_of([s.web("imagePullSecrets: [{name: a}, {name: a}]")], helm=3))
     assert warning.message.startswith("only with Helm 4, `helm install` fails: server-side apply refuses")

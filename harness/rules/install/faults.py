@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.lifecycle import Fault, FaultKind, Outcome
+from harness.lifecycle import Fault, FaultKind, Outcome, outcome_of
 from harness.model import Finding, Release
 from harness.rules.install.ids import BY_FAULT, rules_of
 from harness.rules.install.missing import is_hook_order, missing_objects
@@ -14,6 +14,12 @@ from harness.rules.rule import check
 def helm_steps(release: Release) -> Iterator[Finding]:
     if release.helm_major:
         yield from for_each_helm(release, _findings)
+    elif release.previous and not release.case:
+        # Bare manifests may go to kubectl, so only a former hook shows that Helm will have to adopt an object.
+        hooks = {each.ref for each in release.previous.manifests if each.hooks}
+        not_owned = BY_FAULT[FaultKind.NOT_OWNED]["upgrade"].id
+        found = _findings(release, outcome_of(release)) if hooks else ()
+        yield from (each for each in found if each.rule == not_owned and each.object in hooks)
 
 
 def _findings(release: Release, outcome: Outcome) -> Iterator[Finding]:
