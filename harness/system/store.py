@@ -1,11 +1,13 @@
 """Caches values on disk, under the digest of everything that they were computed from."""
 
 import hashlib
+import io
 import os
 import pickle
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,8 +32,19 @@ def digest(*parts: object) -> str:
     return total.hexdigest()
 
 
+class _DataUnpickler(pickle.Unpickler):
+    """Loads plain data and our own records, but names no function: CI may restore another job's cache."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name) if module.startswith("harness.") else None
+        is_ours = isinstance(found, type) and found.__module__ == module
+        if found and is_ours and (is_dataclass(found) or issubclass(found, tuple | str)):
+            return found
+        raise pickle.UnpicklingError(f"{module}.{name} is not data")
+
+
 class Store:
-    """Keeps pickled values in a folder. An entry that is damaged or can't be written is only a miss."""
+    """Keeps data in a folder. An entry that is damaged, is not data, or can't be written is only a miss."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -49,7 +62,10 @@ class Store:
         if age > _FRESH_SECONDS:
             with suppress(OSError):
                 path.touch()
-        return pickle.loads(payload)
+        try:
+            return _DataUnpickler(io.BytesIO(payload)).load()
+        except pickle.UnpicklingError:
+            return None
 
     def put(self, key: str, value: object) -> None:
         payload = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)

@@ -11,10 +11,12 @@ import harness
 from harness.commands.check import check
 from harness.engine.options import Options
 from harness.engine.session import open_session
+from harness.model import Finding, Severity
+from harness.model.paths import Key
 from harness.plan.planner import make_plan
 from harness.plan.selection import Selection
 from harness.report.formats.json import write
-from harness.system.store import Store
+from harness.system.store import Store, digest
 from tests.charts import settings_chart
 from tests.support import cli, json_report, write_files
 
@@ -160,6 +162,24 @@ def test_the_cache_keeps_the_newest_entries_within_its_limit(tmp_path, monkeypat
     assert store.get("d") is not None
     store.trim()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "d"]
+
+
+def test_the_cache_loads_data_and_calls_nothing(tmp_path):
+    class Call:
+        def __init__(self, *call):
+            self.call = call
+
+        def __reduce__(self):
+            return self.call
+
+    store, made = Store(tmp_path), tmp_path / "made"
+    finding = Finding("a/b", Severity.ERROR, "wrong", path=(Key("a"), 1), values={"a": [1.5, b"", None]})
+    store.put("data", (finding, frozenset("a")))
+    assert store.get("data") == (finding, frozenset("a"))
+    for call in Call(os.mkdir, (str(made),)), Call(digest, ("a",)), Call(Store, ("a",)):
+        store.put("call", [call])
+        assert store.get("call") is None
+    assert not made.exists()
 
 
 def test_help_imports_no_library():

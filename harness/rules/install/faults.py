@@ -15,7 +15,7 @@ def helm_steps(release: Release) -> Iterator[Finding]:
     if release.helm_major:
         yield from for_each_helm(release, _findings)
     elif release.previous and not release.case:
-        # Bare manifests may go to kubectl, so only a former hook shows that Helm will have to adopt an object.
+        # Bare manifests may go to kubectl, so only a former hook shows that Helm must adopt an object.
         hooks = {each.ref for each in release.previous.manifests if each.hooks}
         not_owned = BY_FAULT[FaultKind.NOT_OWNED]["upgrade"].id
         found = _findings(release, outcome_of(release)) if hooks else ()
