@@ -27,7 +27,7 @@ inputs:
     description: Needs `pull-requests` write access to comment. Without it, the report is in the job summary only.
     default: ${{ github.token }}
   cache:
-    description: Whether to keep Helm and rendered output between runs. Turn it off if the values hold real secrets.
+    description: Whether to keep downloaded charts and rendered output between runs. Turn it off if the values hold real secrets.
     default: "true"
   working-directory:
     description: Where to run.
@@ -50,7 +50,10 @@ runs:
     - if: inputs.cache == 'true'
       uses: actions/cache@v4
       with:
-        path: ${{ runner.temp }}/helm-harness-cache
+        # Data only: a restored program would run with this job's token.
+        path: |
+          ${{ runner.temp }}/helm-harness-cache/results
+          ${{ runner.temp }}/helm-harness-cache/dependencies
         key: helm-harness-${{ runner.os }}-${{ runner.arch }}-${{ inputs.comment-key }}-${{ github.sha }}
         restore-keys: helm-harness-${{ runner.os }}-${{ runner.arch }}-
 
@@ -59,7 +62,6 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
-        PIP_CACHE_DIR: ${{ runner.temp }}/helm-harness-cache/pip
       run: |
         venv="$RUNNER_TEMP/helm-harness-venv"
         "$PYTHON" -P -m venv "$venv"
@@ -74,7 +76,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         PYTHON: ${{ steps.install.outputs.python }}
-        HELM_HARNESS_CACHE: ${{ runner.temp }}/helm-harness-cache/tool
+        HELM_HARNESS_CACHE: ${{ runner.temp }}/helm-harness-cache
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_CHECK_ARGS: ${{ inputs.check-args }}
         INPUT_BASE: ${{ inputs.base }}

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
@@ -21,8 +21,11 @@ from harness.unittest.options import SuiteOptions
 _WORKFLOW = ".github/workflows/helm-harness.yml"
 
 
-def initialise(folder: Path) -> Iterator[str]:
-    """Write harness.yaml and a workflow, and yield the lines that tell the user what was done."""
+def initialise(folder: Path, source: str | None = None, ask: Callable[[], str] = str) -> Iterator[str]:
+    """Write harness.yaml and a workflow, and yield the lines that tell the user what was done.
+
+    The workflow installs `source`, or else what is running, or else what `ask` returns.
+    """
     folder = absolute(folder)
     charts = [chart for chart in find_charts(folder) if not is_library(chart)]
     declaring = scan(folder).declaring()
@@ -36,7 +39,8 @@ def initialise(folder: Path) -> Iterator[str]:
         else []
     )
     root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
-    source = _install_source()
+    needs_workflow = not (root / _WORKFLOW).exists()
+    source = source or _install_source() or (ask() if needs_workflow else "")
     facts: dict[str, object] = {
         "folders": named or sorted({path.parts[0] if path.parts else "." for path in paths}) or ["."],
         "testing": testing,
@@ -59,8 +63,8 @@ def initialise(folder: Path) -> Iterator[str]:
     )
     for path, template in ((config, "harness.yaml.j2"), (root / _WORKFLOW, "workflow.yml.j2")):
         yield _create(path, root, _fill(template, facts))
-    if not source:
-        yield "For the workflow, set the repository variable HELM_HARNESS_SOURCE to what pip should install."
+    if needs_workflow and not source:
+        yield "The workflow can't run yet: under its SOURCE, write where pip finds helm-harness."
     yield "Next: run `helm-harness check`, or `pytest`."
 
 
@@ -97,10 +101,12 @@ def _create(path: Path, root: Path, text: str) -> str:
 
 
 def _install_source() -> str | None:
-    """Return pip's name for the running commit, if it came from a repository that CI can reach too."""
+    """Return pip's name for the running commit or wheel, if it came from where CI can reach it too."""
     try:
         origin = json.loads(distribution("helm-harness").read_text("direct_url.json") or "{}")
     except PackageNotFoundError:
         return None
     url, commit = origin.get("url", ""), origin.get("vcs_info", {}).get("commit_id")
-    return f"git+{url}@{commit}" if commit and url.startswith("https://") and "@" not in url else None
+    if not url.startswith("https://") or "@" in url or "?" in url:  # Either may hold a secret.
+        return None
+    return f"git+{url}@{commit}" if commit else str(url)

@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from harness.commands.init.files import initialise
 from tests.support import write_chart
@@ -23,6 +24,20 @@ def test_nothing_is_written_through_a_link(tmp_path, monkeypatch, link, target):
         assert f"Kept {blocked} as it is." in said
     else:
         assert f"Did not write {blocked}: {link} is a symbolic link." in said
+
+
+@pytest.mark.parametrize(
+    ("given", "answer"), [("git+https://example.com/a@1 #2", "unused"), (None, "./a.whl"), (None, "")]
+)
+def test_the_workflow_names_its_source_and_needs_no_variable(tmp_path, monkeypatch, given, answer):
+    monkeypatch.setattr("harness.commands.init.files._install_source", lambda: None)
+    write_chart(tmp_path / "web", {})
+    said = list(initialise(tmp_path, given, lambda: answer))
+    text = (tmp_path / WORKFLOW).read_text()
+    [install] = [each for each in yaml.safe_load(text)["jobs"]["charts"]["steps"] if "env" in each]
+    assert install["env"] == {"SOURCE": given or answer} and "vars." not in text
+    assert any("can't run yet" in line for line in said) == (not answer)
+    assert not any("can't run yet" in line for line in initialise(tmp_path, None, pytest.fail))
 
 
 def test_the_repository_itself_may_lie_behind_a_link(tmp_path):
