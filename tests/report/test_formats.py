@@ -6,7 +6,7 @@ import pytest
 
 from harness.model import Finding, KubeVersion, ObjectRef, Severity, ValueOrigin
 from harness.model.results import CaseResult, Report, SkippedCase
-from harness.report.formats import github, junit, sarif, text
+from harness.report.formats import github, gitlab, junit, sarif, text
 from harness.report.formats import json as json_format
 from harness.report.grouping import describe_cases, merge_findings
 from harness.report.terminal import without_colour
@@ -121,6 +121,16 @@ def test_github_annotations_are_one_line_each(tmp_path, monkeypatch):
     command, _ = github.write(report(case(34, "on", finding(HOSTILE)))).splitlines()
     assert command.startswith("::error file=charts/web/a%2C b.yaml,line=7,title=api/x::a\\x1b[2J\\r%0A")
     assert "%250A" in command
+
+
+def test_gitlab_tells_findings_apart_and_knows_one_that_moved(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, second = json.loads(gitlab.write(report(case(34, "on", finding(), finding(line=9)))))
+    [moved] = json.loads(gitlab.write(report(case(34, "on", finding(line=8)))))
+    assert moved["fingerprint"] == first["fingerprint"] != second["fingerprint"]
+    assert (first["check_name"], first["severity"]) == ("api/x", "major")
+    assert first["location"] == {"path": "web/a, b.yaml", "lines": {"begin": 7}}
+    assert first["description"].startswith("too big\n")
 
 
 def test_sarif_places_results_and_escapes_its_markup(tmp_path, monkeypatch):
