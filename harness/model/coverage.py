@@ -1,7 +1,7 @@
 """Defines coverage: which branches and lines of a chart's templates the cases reached."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 FILE_OFFSET = -1
@@ -57,6 +57,8 @@ class Coverage:
     reached: frozenset[BranchId] = frozenset()
     charts: Mapping[str, str] = field(default_factory=dict)
     """This maps each file to the chart that it belongs to."""
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """This maps each file to its text, since a packaged or remote chart has none on disk."""
 
     def __or__(self, other: "Coverage") -> "Coverage":
         return Coverage.merged((self, other))
@@ -65,22 +67,24 @@ class Coverage:
     def merged(cls, parts: Iterable["Coverage"]) -> "Coverage":
         files: dict[str, tuple[Branch, ...]] = {}
         charts: dict[str, str] = {}
+        texts: dict[str, str] = {}
         reached: set[BranchId] = set()
         for part in parts:
             files |= part.files
+            texts |= part.texts
             reached |= part.reached
             # A subchart that is also checked by itself is listed under its own name, which is the longer.
             charts |= {file: max(chart, charts.get(file, ""), key=len) for file, chart in part.charts.items()}
-        return cls(files, frozenset(reached), charts)
+        return cls(files, frozenset(reached), charts, texts)
 
     def by_chart(self) -> dict[str, "Coverage"]:
         grouped: dict[str, dict[str, tuple[Branch, ...]]] = {}
         for file in sorted(self.files):
             grouped.setdefault(self.charts[file], {})[file] = self.files[file]
-        return {chart: Coverage(grouped[chart], self.reached, self.charts) for chart in sorted(grouped)}
+        return {chart: replace(self, files=grouped[chart]) for chart in sorted(grouped)}
 
     def of_file(self, file: str) -> "Coverage":
-        return Coverage({file: self.files[file]}, self.reached, self.charts)
+        return replace(self, files={file: self.files[file]})
 
     def choices(self) -> Iterator[Branch]:
         return (branch for file in sorted(self.files) for branch in self.files[file] if branch.is_choice)

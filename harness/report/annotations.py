@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.model import Finding
-from harness.report.wording import location, subject
+from harness.report.wording import describe_origin, location, subject
 from harness.system.files import absolute
 
 
@@ -35,8 +35,7 @@ def annotation_lines(finding: Finding) -> list[str]:
     moved = finding.file and _stand_in_file(absolute(Path(finding.file)))
     lines = [finding.message, "  ".join(filter(None, [location(finding) if moved else "", subject(finding)]))]
     if origin := finding.value_origin:
-        written = ":".join(str(part) for part in (origin.file, origin.line) if part)
-        lines.append(f"Value: {origin.key} ({written})" if written else f"Value: {origin.key}")
+        lines.append(f"Value: {describe_origin(origin)}")
     return list(filter(None, [*lines, finding.details, finding.hint and f"Fix: {finding.hint}"]))
 
 

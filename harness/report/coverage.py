@@ -30,9 +30,12 @@ def headline(coverage: Coverage) -> str:
 def describe(branch: Branch) -> str:
     """Say which branch never ran, and which values would make it run."""
     code = _cut(branch.code, _MAX_CODE)
-    outcome = "never ran" if branch.id.taken else "was never false"
     needs = ", ".join(_cut(guard, _MAX_GUARD) for guard in branch.guards)
-    return f"`{f'{branch.keyword} {code}'.strip()}` {outcome}" + (needs and f"; needs {needs}")
+    return f"`{f'{branch.keyword} {code}'.strip()}` {outcome(branch)}" + (needs and f"; needs {needs}")
+
+
+def outcome(branch: Branch) -> str:
+    return "never ran" if branch.id.taken else "was never false"
 
 
 def _cut(text: str, width: int) -> str:

@@ -6,7 +6,7 @@ from textwrap import indent
 from harness.model import Finding, Json, Severity, format_path
 from harness.report.markup import code, code_block, collapsible, prose
 from harness.report.terminal import paint, printable, without_colour
-from harness.report.wording import location, subject
+from harness.report.wording import describe_origin, location, subject
 
 _DIFF_STYLES = {"+": "green", "-": "removed"}
 _MAX_SOURCE_WIDTH = 200
@@ -27,8 +27,7 @@ def finding_lines(finding: Finding, where: str = "") -> Iterator[str]:
         style = _DIFF_STYLES.get(line.lstrip()[:1])
         yield f"    {paint(line, style) if style else printable(line)}"
     if origin := finding.value_origin:
-        written = ":".join(str(part) for part in (origin.file, origin.line) if part)
-        yield _labelled("value", f"{origin.key} ({written})" if written else origin.key)
+        yield _labelled("value", describe_origin(origin))
     for name, text in (("seen", where), ("fix", finding.hint), ("again", finding.reproduce)):
         if text:
             yield _labelled(name, text)

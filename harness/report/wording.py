@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from harness.model import Finding, format_path
+from harness.model.finding import ValueOrigin
 from harness.model.results import Report
 
 Tone = Literal["bad", "warn", "good", "info", "quiet"]
@@ -22,6 +23,12 @@ def location(finding: Finding) -> str:
     """Return the finding's `file:line`, as far as it is known."""
     place = finding.file or finding.chart or ""
     return f"{place}:{finding.line}" if finding.file and finding.line else place
+
+
+def describe_origin(origin: ValueOrigin) -> str:
+    """Return a value's key and where it was set, such as `image.tag (values.yaml:3)`."""
+    written = ":".join(str(part) for part in (origin.file, origin.line) if part)
+    return f"{origin.key} ({written})" if written else origin.key
 
 
 def subject(finding: Finding) -> str:

@@ -42,8 +42,14 @@ class Browser:
         return message
 
     def open(self, path):
+        self._load("Page.navigate", url=path.as_uri())
+
+    def reload(self):
+        self._load("Page.reload")
+
+    def _load(self, method, **parameters):
         self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        self.call(method, **parameters)
         while not self.seen("Page.loadEventFired"):
             self._receive()
 

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import tarfile
 from xml.etree import ElementTree
@@ -31,7 +32,7 @@ def check(tmp_path, helm4):
     values = {"values.yaml": "{tls: false, mode: single, peers: ''}", "ci/tls-values.yaml": "tls: true"}
     write_chart(tmp_path / "web", {"templates/a.yaml": TEMPLATE, **values})
     env = {"HELM": str(helm4)}
-    return lambda *flags: cli("check", "web", "--no-cache", *flags, cwd=tmp_path, env=env)
+    return lambda *flags: cli("check", "--no-cache", "web", *flags, cwd=tmp_path, env=env)
 
 
 def test_the_cases_are_merged_in_every_format(check, tmp_path):
@@ -63,6 +64,23 @@ def test_the_cases_are_merged_in_every_format(check, tmp_path):
         "10": "0% (0/2)",
         "13": "100% (1/1)",
     }
+
+
+def test_the_page_ranks_the_charts_and_marks_what_was_missed_in_the_text(check, tmp_path):
+    write_chart(tmp_path / "api", {"templates/a.yaml": "{{ range list 1 }}{{ end }}"})
+    page = check("api", "--coverage", "--format=html").stdout
+    assert re.findall(r'<span class="tag">([\d.]+%)', page) == ["50%", "100%"]
+    assert re.findall(r'data-line="(\d+)"><mark>(.*)</mark>', page) == [
+        ("9", "  mode: ha"),
+        ("10", "  {{- with .Values.peers }}"),
+        ("11", "  peers: {{ . }}"),
+    ]
+    notes = re.findall(r'<div class="missed">(.*?)</div>', page, re.DOTALL)
+    assert [" ".join(re.sub("</?code>", "", note).split()) for note in notes] == [
+        "This if never ran; needs mode = &#34;&lt;ha&gt;&#34;",
+        "This with never ran; needs peers",
+    ]
+    assert "<ha>" not in page
 
 
 def test_the_threshold_fails_the_run(check):

@@ -28,16 +28,45 @@ class Grid(NamedTuple):
     notes: Sequence[str] = ()
 
 
+class Place(NamedTuple):
+    chart: str
+    text: str
+    cases: Sequence[str] = ()
+
+
+class MissedBranch(NamedTuple):
+    outcome: str
+    needs: Sequence[str]
+
+
+class TemplateLine(NamedTuple):
+    number: int
+    text: str
+    never_ran: bool
+    missed: Sequence[MissedBranch]
+    """These missed branches start on this line."""
+
+
+class TemplateFile(NamedTuple):
+    name: str
+    summary: str
+    excerpts: Sequence[Sequence[TemplateLine]]
+
+
+class ChartCoverage(NamedTuple):
+    percent: float
+    files: Sequence[TemplateFile]
+
+
 class Card(NamedTuple):
     tone: Tone
-    cases: Sequence[str]
-    where: Sequence[str]
+    places: Sequence[Place]
     subject: str = ""
     tag: str = ""
     text: str = ""
     finding: Finding | None = None
     changes: Sequence[Change] = ()
-    lines: Sequence[str] = ()
+    coverage: ChartCoverage | None = None
 
 
 class PageSection(NamedTuple):

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -13,13 +14,14 @@ from markupsafe import Markup
 from harness.model import Change, format_path
 from harness.report.page.content import Grid, Page
 from harness.report.terminal import printable_lines
-from harness.report.wording import location
+from harness.report.wording import count, describe_origin, location
 from harness.snapshot.changes import change_blocks
 from harness.snapshot.sequences import common_ends
 
 _WORD = re.compile(r"\w+|.")
 # Longer changes start folded.
 _SHORT_LINES = 60
+_TONES = ("bad", "warn", "info", "good", "quiet")
 
 Line = tuple[str, str, str]
 """A line is split into the text before the part that changed, that part, and the text after it."""
@@ -36,21 +38,37 @@ def render(page: Page) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable_lines(value) if type(value) is str else value,
     )
+    page = page._replace(grids=_worst_first(page))
     cells = [cell for grid in page.grids for cell in grid.cells]
-    numbers = {cell.case: str(number) for number, cell in enumerate(cells)}
+    styles = Counter(cell.style for cell in cells)
     return environment.from_string(template).render(
         page=page,
         style=Markup(style),
         script=Markup(script),
         policy=f"default-src 'none'; style-src '{_hash(style)}'; script-src '{_hash(script)}'",
-        legend=dict.fromkeys(cell.style for cell in cells),
-        numbers=numbers,
+        legend=sorted(styles.items(), key=lambda pair: _TONES.index(pair[0].tone)),
+        case_numbers={cell.case: str(number) for number, cell in enumerate(cells)},
+        chart_numbers={grid.title: str(number) for number, grid in enumerate(page.grids)},
         is_short=_is_short,
         table=_table,
         rows=_rows,
         format_path=format_path,
         location=location,
+        describe_origin=describe_origin,
+        count=count,
     )
+
+
+def _worst_first(page: Page) -> list[Grid]:
+    """Order the charts by their failed cases and errors, then by their warnings, then by their changes."""
+    cards = (card for section in page.sections for card in section.items if not card.changes)
+    findings = Counter((place.chart, card.tone) for card in cards for place in card.places)
+
+    def rank(grid: Grid) -> list[tuple[int, int]]:
+        cells = Counter(cell.style.tone for cell in grid.cells)
+        return [(-cells[tone], -findings[grid.title, tone]) for tone in ("bad", "warn", "info")]
+
+    return sorted(page.grids, key=rank)
 
 
 def _hash(text: str) -> str:

@@ -1,6 +1,7 @@
 """Measures the branch coverage of one case."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from harness.helm.renderer import Renderer
@@ -28,9 +29,7 @@ def measure(
 
 def coverage_of(source: ChartSource, reached: Iterable[BranchId]) -> Coverage:
     whole = _branches(source)
-    return Coverage(
-        whole.files, frozenset(name for name in reached if name.file in whole.files), whole.charts
-    )
+    return replace(whole, reached=frozenset(name for name in reached if name.file in whole.files))
 
 
 @memoize(4, key=lambda source: (source.label, source.digest or source))
@@ -38,7 +37,7 @@ def _branches(source: ChartSource) -> Coverage:
     """Return the branches of a chart and its unpacked subcharts. Packaged dependencies don't count."""
     inside = (chart for chart in source.family() if chart.label.startswith(source.label_of("charts/")))
     own = [source, *(chart for chart in inside if Path(chart.label).is_dir())]
-    counted = {chart.label_of(name) for chart in own for name in chart.templates}
+    counted = {chart.label_of(name): chart.files[name] for chart in own for name in chart.templates}
     usage = analyse(source)
     files: dict[str, list[Branch]] = {}
     for name, branch in instrument(source).branches.items():
@@ -49,4 +48,5 @@ def _branches(source: ChartSource) -> Coverage:
         file: tuple(sorted(found, key=lambda b: (b.id.offset, not b.id.taken)))
         for file, found in files.items()
     }
-    return Coverage(listed, frozenset(), dict.fromkeys(files, source.label))
+    texts = {file: counted[file].decode("utf-8-sig", "replace") for file in files}
+    return Coverage(listed, frozenset(), dict.fromkeys(files, source.label), texts)

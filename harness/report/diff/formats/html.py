@@ -1,7 +1,7 @@
 """Writes the diff as one self-contained HTML page."""
 
 from harness.report.diff import model
-from harness.report.page.content import Card, Cell, CellStyle, Grid, Page, PageSection
+from harness.report.page.content import Card, Cell, CellStyle, Grid, Page, PageSection, Place
 from harness.report.page.render import render
 from harness.report.wording import Tone
 
@@ -12,7 +12,14 @@ _STYLES = {
     "removed": CellStyle("-", "warn", "removed"),
     "failed": CellStyle("✕", "bad", "does not render"),
 }
-_AT_FAULT = CellStyle("!", "bad", "needs attention")
+# A case with several faults gets the first of these marks.
+_FAULTS = {
+    model.Topic.REFUSED: CellStyle("⊘", "bad", "upgrade refused"),
+    model.Topic.DATA: CellStyle("▲", "bad", "data at risk"),
+    model.Topic.VALUES: CellStyle("≠", "bad", "values broken"),
+    model.Topic.NEW: CellStyle("!", "bad", "new error"),
+    model.Topic.UNREVIEWED: CellStyle("?", "bad", "not compared"),
+}
 _TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "changed": "info", "renamed": "warn"}
 
 
@@ -21,10 +28,17 @@ def write(report: model.DiffReport) -> str:
         PageSection(topic.title, topic.tone, [*map(_note, report.highlights_of(topic))])
         for topic in report.topics
     ]
-    at_fault = {case for each in report.highlights if each.tone == "bad" for case in _cases(each.places)}
+    at_fault = {
+        case: style
+        for topic, style in reversed(_FAULTS.items())
+        for highlight in report.highlights_of(topic)
+        if highlight.tone == "bad"
+        for place in highlight.places
+        for case in place.cases
+    }
 
     def cell(case: model.CaseState) -> Cell:
-        style = _AT_FAULT if case.id in at_fault and case.state != "failed" else _STYLES[case.state]
+        style = _STYLES[case.state] if case.state == "failed" else at_fault.get(case.id, _STYLES[case.state])
         return Cell(case.id, case.variant, case.kube_version, style)
 
     grids = [Grid(one.chart, [*map(cell, one.cases)], one.notes) for one in report.charts if one.touched]
@@ -40,15 +54,15 @@ def write(report: model.DiffReport) -> str:
 def _note(highlight: model.Highlight) -> Card:
     _, text, places, finding = highlight
     subject, tag = model.describe_objects(places), finding.rule if finding else ""
-    return Card(highlight.tone, _cases(places), model.describe_places(places), subject, tag, text, finding)
+    return Card(highlight.tone, _places(places), subject, tag, text, finding)
 
 
 def _change(group: model.ChangeGroup) -> Card:
     status, changes, places, other = group
     text = f"new here, so compared with {other}" if other else ""
-    where = model.describe_places(places)
-    return Card(_TONES[status], _cases(places), where, group.subject, status, text, changes=changes)
+    return Card(_TONES[status], _places(places), group.subject, status, text, changes=changes)
 
 
-def _cases(places: tuple[model.Occurrence, ...]) -> list[str]:
-    return [case for place in places for case in place.cases]
+def _places(places: tuple[model.Occurrence, ...]) -> list[Place]:
+    texts = model.describe_places(places)
+    return [Place(place.chart, text, place.cases) for place, text in zip(places, texts, strict=True)]
