@@ -34,7 +34,7 @@ def declared_releases(
     # A run on some charts needs no overlay unless a file names one of them.
     names = [path.name for path in paths] if paths and all(map(is_chart, paths)) else [""]
     releases: list[DeclaredRelease] = []
-    notes: list[str] = []
+    notes = [*files.notes]
     if any(name in files.texts[path] for path in files.declaring() for name in names):
         overlays = Overlays(files, tools.kustomize())
         notes += overlays.notes

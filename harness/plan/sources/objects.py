@@ -84,6 +84,8 @@ class RepositoryFiles(NamedTuple):
     root: Path
     texts: dict[Path, str]
     charts: list[Path]
+    notes: list[str]
+    """These notes name the files that can't be read as text, which have no entry in `texts`."""
 
     def declaring(self) -> list[Path]:
         """Return the files that mention an API group of Flux or Argo CD."""
@@ -106,7 +108,7 @@ class RepositoryFiles(NamedTuple):
 
 def scan(root: Path) -> RepositoryFiles:
     """Read the repository's YAML files. Hidden folders are left out, and links to folders not followed."""
-    found = RepositoryFiles(root, {}, [])
+    found = RepositoryFiles(root, {}, [], [])
     for name, subfolders, files in os.walk(root):
         folder = Path(name)
         subfolders[:] = sorted(each for each in subfolders if each[0] != "." and each not in NEVER_SEARCHED)
@@ -116,6 +118,8 @@ def scan(root: Path) -> RepositoryFiles:
             continue
         for file in sorted(files):
             if file.endswith(YAML_SUFFIXES) or file in KUSTOMIZATION_NAMES:
-                with suppress(HarnessError):  # A file that can't be read as text declares nothing.
+                try:
                     found.texts[folder / file] = read_text(folder / file) if (folder / file).is_file() else ""
+                except HarnessError as error:
+                    found.notes.append(f"Not searched for releases: {error}.")
     return found

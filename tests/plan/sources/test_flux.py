@@ -197,6 +197,14 @@ def test_post_renderers_are_applied_before_the_checks(flux):
     assert summary(flux.report("check", *FLAGS)) == [("render/failed", "web.yaml", 9)]
 
 
+def test_a_file_that_is_not_text_is_named(flux):
+    flux.write("good.yaml", HELM_RELEASE)
+    assert not any("Not searched" in note for note in flux.report("check")["notes"])
+    (flux.folder / "old.yaml").write_bytes(f"# caf\xe9\n{HELM_RELEASE}".encode("latin-1"))
+    note = "Not searched for releases: old.yaml:1: this is not UTF-8 or UTF-16 text: save it as UTF-8."
+    assert note in flux.report("check")["notes"]
+
+
 def test_a_broken_file_is_a_finding_and_a_template_is_skipped(flux):
     flux.write("broken.yaml", HELM_RELEASE + "  values:\n    a: b: c\n")
     flux.write("template.yaml", HELM_RELEASE + "{% if x %}\n")
