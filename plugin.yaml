@@ -1,6 +1,6 @@
 # Only fields that every Helm 3 and Helm 4 reads: up to 3.17, one that it doesn't know disables all plugins.
 name: harness
-version: 0.1.0
+version: 0.2.0
 usage: check charts as a real cluster would
 description: Render charts over a matrix of values and clusters, and check them as a real cluster would.
 # Helm splits a command at spaces, also at those in $HELM_PLUGIN_DIR, so Python looks the folder up itself.

@@ -1,3 +1,3 @@
 """helm-harness: check Helm charts as a real cluster would."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

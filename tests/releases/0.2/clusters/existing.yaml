@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: place, namespace: kube-public}
+data: {region: north}

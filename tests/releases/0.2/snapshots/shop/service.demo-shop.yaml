@@ -1,0 +1,21 @@
+helm-harness-snapshot: 1  # written by `helm-harness update`
+---
+cases:
+  ci/quiet: all
+  defaults: all
+  monitored-debug=off: all
+  monitored-debug=on: all
+  plain-debug=off: all
+  staging: all
+  wrong-port: all
+object:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    name: demo-shop
+  spec:
+    ports:
+      - port: 80
+        targetPort: metrics
+    selector:
+      app: shop
