@@ -88,11 +88,11 @@ def test_ctrl_c_ends_the_server(tmp_path):
 
 
 @pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL])
-def test_the_control_plane_and_helm_end_in_the_middle_of_a_rehearsal(tmp_path, helm4, end):
-    # With no operator to remove the finalizer, the upgrade waits for this hook's deletion.
+def test_the_control_plane_and_helm_end_in_the_middle_of_a_rehearsal(tmp_path, helm3, end):
+    # With no operator to remove the finalizer, Helm 3's upgrade waits for this hook's deletion.
     held = "{name: a, finalizers: [example.com/a], annotations: {helm.sh/hook: 'pre-install,pre-upgrade'}}"
     write_chart(tmp_path / "web", {"templates/a.yaml": CONFIG_MAP.replace("{name: a}", held)})
-    run = Run(tmp_path, "-m", "harness", "check", "web", "--rehearse", "--kube-version=1.34", HELM=str(helm4))
+    run = Run(tmp_path, "-m", "harness", "check", "web", "--rehearse", "--kube-version=1.34", HELM=str(helm3))
 
     def upgrading():
         commands = running().items()

@@ -70,7 +70,7 @@ def test_the_public_names_are_a_promise(helm_harness, web):
     assert public(helm_harness) == "assert_render_fails render"
     assert public(release) == (
         "assert_matches_snapshot assert_no_findings axes case chart cluster containers features find find_all "
-        "findings kube_version name namespace objects"
+        "findings kube_version name namespace notes objects revision"
     )
     assert public(release.objects[0]) == (
         "annotations api_version body config container containers file kind labels name namespace problem text"

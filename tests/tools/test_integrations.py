@@ -47,7 +47,8 @@ def test_the_plugin_renders_with_the_helm_that_runs_it(tmp_path, run, version, m
         tmp_path / "my chart",
         {"templates/a.yaml": FAULTY, "Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}"},
     )
-    done = run(helm, "harness", "check", chart, "--kube-version", "1.30", "-n", "shop", "--format=json")
+    flags = "--kube-version", "1.30", "-n", "shop", "--format=json", "--fail-on=warning"
+    done = run(helm, "harness", "check", chart, *flags)
     (finding,) = json.loads(done.stdout)["findings"]
     assert done.returncode == 1
     assert finding["object"]["namespace"] == "shop"
