@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.charts import OBJECTS_A_COPY, write_chart, write_repository, write_suites
+from benchmarks.charts import OBJECTS_A_COPY, write_chart, write_repository, write_suites, write_umbrella
 from benchmarks.releases import write_bump
 from harness.chart.discovery import ci_values_files, find_charts, is_library
 from harness.helm.program import find_helm
@@ -79,12 +79,16 @@ def against(what: str, time_taken: float, floor: float, target: float) -> Row:
     return Row(what, time_taken / floor, target, f"{time_taken:.3f} s against {floor:.3f} s")
 
 
-def floor_rows(charts: Path, _: Path) -> Iterator[Row]:
+def floor_rows(charts: Path, work: Path) -> Iterator[Row]:
+    def cold(versions: list[str]) -> None:
+        # Not --no-cache, which also stops the versions from sharing renders.
+        shutil.rmtree(work / "cache/results", ignore_errors=True)
+        ours(charts, "check", "--kube-version", ",".join(versions))
+
     floor = seconds(helm_alone(charts, VERSIONS[-1:]))
-    yield against("cold", seconds(lambda: ours(charts, "check", *ONE_VERSION, "--no-cache")), floor, 1.5)
-    ours(charts, "check", *ONE_VERSION)
+    yield against("cold", seconds(lambda: cold(VERSIONS[-1:])), floor, 1.5)
     yield against("nothing changed", seconds(lambda: ours(charts, "check", *ONE_VERSION)), floor, 0.1)
-    five = seconds(lambda: ours(charts, "check", "--kube-version", ",".join(VERSIONS), "--no-cache"), 1)
+    five = seconds(lambda: cold(VERSIONS), 1)
     yield against("cold, five versions", five, seconds(helm_alone(charts, VERSIONS), 1), 1.0)
 
 
@@ -106,26 +110,36 @@ def validate_rows(_: Path, work: Path) -> Iterator[Row]:
     yield Row("validate's rate", own / theirs, 10, f"{own:.0f} objects/s against {theirs:.0f}", True)
 
 
-def growth_rows(_: Path, work: Path) -> Iterator[Row]:
+def growth(what: str, make: Callable[[int], Path], *command: str) -> Row:
+    """Compare a command's time on `make(10)`, an input of ten times the size, with that on `make(1)`."""
+
     def measure(folder: Path) -> tuple[float, int]:
         start = time.perf_counter()
-        memory = ours(folder, "check", *ONE_VERSION, "--no-cache")
+        memory = ours(folder, *command, *ONE_VERSION, "--no-cache")
         return time.perf_counter() - start, memory
 
-    makers: dict[str, Callable[[int], Path]] = {
-        "300 charts against 30": lambda n: write_repository(work / f"many{n}", 30 * n),
-        "a 50 MB render against 5 MB": lambda n: write_chart(
-            work / f"big{n}", copies=5 * n * COPIES_A_MEGABYTE, panels=PANELS
-        ),
-    }
-    for what, make in makers.items():
-        (small, small_memory), (large, large_memory) = measure(make(1)), measure(make(10))
-        yield Row(
-            what,
-            large / small,
-            11,
-            f"{large:.1f} s, {large_memory} MB against {small:.1f} s, {small_memory} MB",
-        )
+    (small, small_memory), (large, large_memory) = measure(make(1)), measure(make(10))
+    return Row(
+        what, large / small, 11, f"{large:.1f} s, {large_memory} MB against {small:.1f} s, {small_memory} MB"
+    )
+
+
+def growth_rows(_: Path, work: Path) -> Iterator[Row]:
+    def big(n: int) -> Path:
+        return write_chart(work / f"big{n}", copies=5 * n * COPIES_A_MEGABYTE, panels=PANELS)
+
+    yield growth("300 charts against 30", lambda n: write_repository(work / f"many{n}", 30 * n), "check")
+    yield growth("a 50 MB render against 5 MB", big, "check")
+
+
+def umbrella_rows(_: Path, work: Path) -> Iterator[Row]:
+    yield growth("200 subcharts against 20", lambda n: write_umbrella(work / f"umbrella{n}", 20 * n), "check")
+
+
+def rehearse_rows(_: Path, work: Path) -> Iterator[Row]:
+    yield growth(
+        "40 rehearsals against 4", lambda n: write_repository(work / f"few{n}", n), "check", "--rehearse"
+    )
 
 
 def unittest_rows(charts: Path, work: Path) -> Iterator[Row]:
@@ -150,17 +164,8 @@ def unittest_rows(charts: Path, work: Path) -> Iterator[Row]:
 
 
 def bump_rows(_: Path, work: Path) -> Iterator[Row]:
-    def measure(releases: int) -> tuple[float, int]:
-        root = write_bump(work / f"releases{releases}", releases)
-        start = time.perf_counter()
-        memory = ours(
-            root, "diff", "--base=HEAD", "--mirror=../mirror", "--offline", "--no-cache", *ONE_VERSION
-        )
-        return time.perf_counter() - start, memory
-
-    (small, small_memory), (large, large_memory) = measure(50), measure(500)
-    detail = f"{large:.1f} s, {large_memory} MB against {small:.1f} s, {small_memory} MB among 50"
-    yield Row("one bump among 500 releases", large / small, 11, detail)
+    command = "diff", "--base=HEAD", "--mirror=../mirror", "--offline"
+    yield growth("a bump among 500 against 50", lambda n: write_bump(work / f"releases{n}", 50 * n), *command)
 
 
 GROUPS = {
@@ -168,6 +173,8 @@ GROUPS = {
     "start": start_rows,
     "validate": validate_rows,
     "growth": growth_rows,
+    "umbrella": umbrella_rows,
+    "rehearse": rehearse_rows,
     "bump": bump_rows,
     "unittest": unittest_rows,
 }

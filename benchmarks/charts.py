@@ -120,6 +120,13 @@ def write_repository(folder: Path, charts: int) -> Path:
     return folder
 
 
+def write_umbrella(folder: Path, subcharts: int) -> Path:
+    write_repository(folder / "charts", subcharts)
+    listed = "".join(f"  - {{name: app{index}, version: 1.0.0}}\n" for index in range(subcharts))
+    (folder / "Chart.yaml").write_text(f"apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies:\n{listed}")
+    return folder
+
+
 def write_suites(chart: Path, suites: int = 20, tests: int = 30) -> Path:
     """Add helm-unittest suites in which each test has its own values."""
     (chart / "tests").mkdir()
