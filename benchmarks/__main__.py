@@ -19,6 +19,7 @@ from benchmarks.charts import OBJECTS_A_COPY, write_chart, write_repository, wri
 from benchmarks.releases import write_bump
 from harness.chart.discovery import ci_values_files, find_charts, is_library
 from harness.helm.program import find_helm
+from harness.server.builds import installed_programs
 
 BIN = Path(sys.executable).parent
 VERSIONS = ["1.30", "1.31", "1.32", "1.33", "1.34"]
@@ -137,6 +138,7 @@ def umbrella_rows(_: Path, work: Path) -> Iterator[Row]:
 
 
 def rehearse_rows(_: Path, work: Path) -> Iterator[Row]:
+    installed_programs(34, offline=False)  # So that the download is not timed.
     yield growth(
         "40 rehearsals against 4", lambda n: write_repository(work / f"few{n}", n), "check", "--rehearse"
     )
