@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from harness.chart.dependencies import Dependency, declared_dependencies, missing_dependency
 from harness.model import ChartSource, Json
 from harness.model.paths import dig, dig_map, merged
+from harness.system.memoize import memoize
 
 Keys = tuple[str, ...]
 
@@ -49,6 +50,7 @@ class ChartNode:
         return self.source, inside
 
 
+@memoize(4)  # It is asked for once for each template.
 def chart_tree(source: ChartSource) -> ChartNode:
     """Return the chart with all of its subcharts under their aliases, whether they are enabled or not."""
     return _resolved(_as_loaded(source, source.name), None)
