@@ -8,6 +8,7 @@ import base64
 import http.client
 import json
 import socket
+import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -41,7 +42,10 @@ class Etcd(http.client.HTTPConnection):
     def connect(self) -> None:
         self.sock = socket.socket(socket.AF_UNIX)
         self.sock.settimeout(REQUEST_SECONDS)
-        self.sock.connect(str(self._path))
+        # A socket's path may have only about 100 bytes, which a long TMPDIR exceeds.
+        with tempfile.TemporaryDirectory(dir="/tmp") as short:
+            (link := Path(short, "etcd")).symlink_to(self._path)
+            self.sock.connect(str(link))
 
     def backup(self) -> Backup:
         self.wait_until_quiet()

@@ -24,7 +24,7 @@ class Run:
 
     def __init__(self, folder, *arguments, **environment):
         builds.installed_programs(34, offline=False)
-        self.temporary = folder / "tmp"
+        self.temporary = folder / ("longer-than-a-socket-path-" * 4)
         self.temporary.mkdir()
         self.process = subprocess.Popen(
             [sys.executable, *arguments],
