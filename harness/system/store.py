@@ -33,12 +33,12 @@ def digest(*parts: object) -> str:
 
 
 class _DataUnpickler(pickle.Unpickler):
-    """Loads plain data and our own records, but names no function: CI may restore another job's cache."""
+    """Loads only plain data and our own records and errors, since CI may restore another job's cache."""
 
     def find_class(self, module: str, name: str) -> Any:
         found = super().find_class(module, name) if module.startswith("harness.") else None
         is_ours = isinstance(found, type) and found.__module__ == module
-        if found and is_ours and (is_dataclass(found) or issubclass(found, tuple | str)):
+        if found and is_ours and (is_dataclass(found) or issubclass(found, tuple | str | Exception)):
             return found
         raise pickle.UnpicklingError(f"{module}.{name} is not data")
 
