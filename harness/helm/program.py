@@ -39,6 +39,9 @@ _LOCAL_WORK = {
     "GOGC": "off",
     "GOMEMLIMIT": "512MiB",
     "GOMAXPROCS": "1",
+    # Helm spends a third of its start on loading kubectl's help texts, which it never shows. French has few.
+    "LC_ALL": "",
+    "LC_MESSAGES": "fr_FR.UTF-8",
 }
 # Nothing can listen on port 0. Go never uses a proxy for loopback, where our discovery endpoint is.
 _NO_NETWORK = {

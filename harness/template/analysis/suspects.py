@@ -22,6 +22,7 @@ _SHALLOW = (UseKind.TESTED, UseKind.RANGED)
 _BASE64 = re.compile(
     r""":\s+["']?((?:[A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2}(?:==|[A-Za-z0-9+/][A-Za-z0-9+/=]))["']?$""", re.M
 )
+_SECRET = re.compile(r"""kind"?: *["']?Secret\b""")
 _DEFAULT = re.compile(r"\b(default|coalesce)\b")
 _DEFAULT_TRUE = re.compile(r"\bdefault\s+\"?true\b")
 _HANDS_ON = re.compile(r"\b(include|lookup|semverCompare|Capabilities|Release)\b")
@@ -201,7 +202,7 @@ class SuspectFinder:
     @cached_property
     def _output(self) -> str:
         texts = [output.text for output in self._rendered.outputs if "/templates/" in output.name]
-        encoded = (blob for text in texts if "Secret" in text for blob in _BASE64.findall(text))
+        encoded = (blob for text in texts if _SECRET.search(text) for blob in _BASE64.findall(text))
         decoded = [b64decode(blob).decode(errors="replace") for blob in encoded]
         return "\n".join([*texts, *decoded, self._rendered.notes_text or ""]).lower()
 
