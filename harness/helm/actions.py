@@ -34,6 +34,8 @@ def rewrite_actions(
 
     def rewritten(name: str) -> bytes:
         text, file = source.files[name].decode(errors="surrogateescape"), source.label_of(name)
+        if not words.search(text):
+            return source.files[name]
         text = _ACTION.sub(lambda each: rewrite(each, file) if words.search(each[1] or "") else each[0], text)
         return text.encode(errors="surrogateescape")
 

@@ -96,6 +96,7 @@ class Renderer:
         self._kustomize = Kustomize(store, offline=helm.offline)
         self.source = memoize(_CHARTS_KEPT)(self._load)
         self._prepared = memoize(_COPIES_KEPT)(self._prepare)
+        self._answered: dict[str, Path] = {}
         self._failed_in_this_run = Store(scratch / "stopped")
 
     def _load(self, chart: Chart) -> ChartSource:
@@ -221,9 +222,11 @@ class Renderer:
         revision = Revision.of(request) if usage.reads_revision else Revision()
 
         def template() -> TemplateRun:
-            copy = with_answers(chart.source, usage, answers, revision)
-            folder = staged(copy, self._scratch / digest(chart.digest, answers, revision))
-            return self._template(folder, request, values, None)
+            name = digest(chart.digest, answers, revision)
+            if name not in self._answered:
+                copy = with_answers(chart.source, usage, answers, revision)
+                self._answered[name] = staged(copy, self._scratch / name)
+            return self._template(self._answered[name], request, values, None)
 
         key = digest(self._salt, "shared", chart.digest, _inputs(request, values), answers, revision)
         reason = f"holds for each cluster that answers {answers}" if answers else "holds for every cluster"

@@ -46,9 +46,9 @@ def _bad_keys(manifest: Manifest, minor: int) -> list[BadKey]:
     return list(_walk(manifest.body.get("metadata"), type_for(minor, "meta.v1.ObjectMeta"), ("metadata",)))
 
 
-_remembered = memoize(
-    4 * 2**20, key=lambda m, minor: (m.text, m.prefix, minor), size=lambda m, _: len(m.text)
-)(_bad_keys)
+_remembered = memoize(4 * 2**20, key=lambda m, minor: (m.content, minor), size=lambda m, _: len(m.text))(
+    _bad_keys
+)
 
 
 @cache

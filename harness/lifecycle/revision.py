@@ -85,12 +85,14 @@ def _hook(document: Manifest, manifest: Manifest) -> Hook:
 def folder_of(manifest: Manifest, source: ChartSource | None = None) -> str | None:
     """Return `templates` or `crds`, by the object's file or else by the comment of `helm template`."""
     file = (manifest.file or "").removeprefix(source.label_of("") if source else "")
+    if folder := _folder_in(file):
+        return folder
     comment = _SOURCE_COMMENT.search(manifest.text[:1000])
-    for path in file, comment[1] if comment else "":
-        for folder in "templates", "crds":
-            if folder in path.split("/")[:-1]:
-                return folder
-    return None
+    return _folder_in(comment[1]) if comment else None
+
+
+def _folder_in(path: str) -> str | None:
+    return "templates" if "/templates/" in f"/{path}" else "crds" if "/crds/" in f"/{path}" else None
 
 
 def in_crds_folder(manifest: Manifest) -> bool:

@@ -8,10 +8,12 @@ import base64
 import json
 import zlib
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
 from harness.lifecycle.revision import folder_of
 from harness.model import ChartSource, Release
+from harness.system.memoize import memoize
 
 LIMIT = 2**20
 _BASE64 = 4 / 3
@@ -23,17 +25,17 @@ def secret_size(release: Release, at_least: float) -> int | None:
     source = release.source
     if source is None:
         return None
-    rendered = _rendered(release)
-    # Compression makes nothing larger, and the quickest level is a cheap upper bound for the best.
-    raw = sum(map(len, (*rendered.values(), *source.files.values())))
-    if raw * _BASE64 < at_least:
+    # Two cheap upper bounds come first: no compression, and the quickest, of each document alone.
+    texts = [text for _, text in _documents(release)]
+    rest = len(_json([release.values, [manifest.file for manifest in release.manifests]]))
+    raw = sum(len(text.encode(errors="replace")) for text in texts) + sum(map(len, source.files.values()))
+    if (rest + raw) * _BASE64 < at_least:
         return None
-    text = b"".join(rendered.values())
-    for level in zlib.Z_BEST_SPEED, zlib.Z_BEST_COMPRESSION:
-        size = _chart_size(source, level) + _rendered_size(text, level)
-        if size < at_least:
-            return None
-    return size
+    if rest * _BASE64 + _chart_size(source, zlib.Z_BEST_SPEED) + sum(map(_quick_size, texts)) < at_least:
+        return None
+    level = zlib.Z_BEST_COMPRESSION
+    size = _chart_size(source, level) + _rendered_size(b"".join(_rendered(release).values()), level)
+    return size if size >= at_least else None
 
 
 def largest_parts(release: Release, count: int) -> list[tuple[str, int]]:
@@ -53,6 +55,11 @@ def _packed(text: bytes, level: int) -> int:
 _rendered_size = lru_cache(maxsize=2)(_packed)
 
 
+@memoize(8 * 2**20, size=len)
+def _quick_size(document: str) -> int:
+    return _packed(_json(document), zlib.Z_BEST_SPEED)
+
+
 @lru_cache(maxsize=4)
 def _chart_size(source: ChartSource, level: int) -> int:
     return _packed(b"".join(_chart_parts(source).values()), level)
@@ -69,12 +76,18 @@ def _chart_parts(source: ChartSource) -> dict[str, bytes]:
     return parts | {source.label_of("values.yaml"): _json([source.metadata, defaults])}
 
 
-def _rendered(release: Release) -> dict[str, bytes]:
-    texts = defaultdict(list)
+def _documents(release: Release) -> Iterator[tuple[str, str]]:
+    """Yield the file and text of each document that the templates wrote."""
     for manifest in release.manifests:
         is_first_in_document = not any(step for step in manifest.prefix if isinstance(step, int))
         if is_first_in_document and folder_of(manifest, release.source) != "crds":
-            texts[manifest.file or ""].append(f"---\n# Source: {manifest.file}\n{manifest.text}")
+            yield manifest.file or "", manifest.text
+
+
+def _rendered(release: Release) -> dict[str, bytes]:
+    texts = defaultdict(list)
+    for file, text in _documents(release):
+        texts[file].append(f"---\n# Source: {file}\n{text}")
     return {file: _json("".join(parts)) for file, parts in texts.items()} | {
         "the case's values": _json(release.values)
     }

@@ -36,15 +36,18 @@ def install_of(release: Release, helm_major: int | None = None) -> Outcome:
 
 
 def _upgrade(release: Release, previous: Release, major: int) -> Outcome:
-    before = Command(release, "install", major, ObjectStore(release))
-    installed = _sort(release, previous.manifests)
-    before.install(installed)
-    outcome = Command(release, "upgrade", major, before.store).upgrade(installed, release.derived(_sorted))
+    if previous.source:  # The chart is upgraded to itself, and the rules have seen its install.
+        installed, before = previous.derived(_sorted), install_of(previous, major)
+    else:
+        installed = _sort(release, previous.manifests)
+        before = Command(release, "install", major, ObjectStore(release)).install(installed)
+    command = Command(release, "upgrade", major, before.store.copy_for(release))
+    outcome = command.upgrade(installed, release.derived(_sorted))
     # What already stops the previous release's install is no fault of the upgrade.
-    known = set(map(_cause, before.outcome.faults))
+    known = set(map(_cause, before.faults))
     faults = [fault for fault in outcome.faults if _cause(fault) not in known]
     # Nor is there one previous form of an object that it had twice, and differently.
-    identity = before.store.identity
+    identity = outcome.store.identity
     last = {identity(each): each for each in installed.objects}
     twice = {identity(each) for each in installed.objects if last[identity(each)].body != each.body}
     writes = [each for each in outcome.writes if identity(each.new) not in twice]

@@ -1,6 +1,7 @@
 """Holds the objects that a cluster is known to have at one moment."""
 
 from collections import defaultdict
+from copy import copy
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -56,6 +57,7 @@ class ObjectStore:
         self._release = release
         self._objects: dict[tuple[str, str], dict[Identity, Stored]] = defaultdict(dict)
         self._crds: dict[GroupKind, Manifest] = {}
+        self._identities = release.derived(_identities)
         self.put(stub(Identity.built_in("Namespace", "", release.namespace)), Origin.USER)
         for crd in release.cluster.crds:
             self.put(crd, Origin.ASSUMED)
@@ -66,9 +68,21 @@ class ObjectStore:
                 self.put(stub(home), Origin.ASSUMED)
             self.put(manifest, Origin.DECLARED)
 
+    def copy_for(self, release: Release) -> "ObjectStore":
+        """Return a store with the same objects, for the next revision."""
+        store = copy(self)
+        store._release, store._crds = release, dict(self._crds)
+        store._objects = defaultdict(dict, {place: dict(found) for place, found in self._objects.items()})
+        return store
+
     def identity(self, manifest: Manifest) -> Identity:
+        if known := self._identities.get(manifest):
+            return known
         namespace = self._release.namespace_of(manifest) if self.is_namespaced(manifest) is not False else ""
-        return Identity(manifest.group, manifest.kind, namespace, manifest.name)
+        identity = Identity(manifest.group, manifest.kind, namespace, manifest.name)
+        if entry_for(self.minor, manifest.api_version, manifest.kind):  # A CRD's scope may change.
+            self._identities[manifest] = identity
+        return identity
 
     def is_namespaced(self, manifest: Manifest) -> bool | None:
         """Return whether the object's kind has namespaces, or None if the kind is unknown."""
@@ -120,6 +134,10 @@ class ObjectStore:
             self._crds.pop(defined, None)
             for place, found in self._objects.items():
                 self._objects[place] = {key: each for key, each in found.items() if key[:2] != defined}
+
+
+def _identities(release: Release) -> dict[Manifest, Identity]:
+    return {}
 
 
 def stub(identity: Identity) -> Manifest:

@@ -52,11 +52,11 @@ class Manifest:
     def name(self) -> str:
         return dig_text(self.body, "metadata", "name")
 
-    @property
+    @cached_property
     def group(self) -> str:
         return self.api_version.rpartition("/")[0]
 
-    @property
+    @cached_property
     def namespace(self) -> str | None:
         """Return the namespace as written. `Release.namespace_of` gives the effective one."""
         return dig_text(self.body, "metadata", "namespace") or None
@@ -69,7 +69,7 @@ class Manifest:
     def annotations(self) -> Json:
         return dig_map(self.body, "metadata", "annotations")
 
-    @property
+    @cached_property
     def hooks(self) -> tuple[str, ...]:
         """Return the Helm hook events that create the object, or nothing for an ordinary object."""
         events = dig_text(self.annotations, "helm.sh/hook").split(",")
@@ -78,6 +78,11 @@ class Manifest:
     @property
     def ref(self) -> ObjectRef:
         return ObjectRef(self.api_version, self.kind, self.namespace, self.name)
+
+    @property
+    def content(self) -> object:
+        """Return a cache key that is the same for objects that were read from the same text."""
+        return (self.text, self.prefix) if self.text else self
 
     def __repr__(self) -> str:
         return f"<Manifest {self.ref}>"

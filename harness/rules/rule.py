@@ -74,7 +74,7 @@ def object_check(*rules: Rule) -> Callable[[ObjectFunction], Check]:
     """
 
     def declare(function: ObjectFunction) -> Check:
-        @memoize(4 * 2**20, key=lambda m, minor: (m.text, m.prefix, minor), size=lambda m, _: len(m.text))
+        @memoize(4 * 2**20, key=lambda m, minor: (m.content, minor), size=lambda m, _: len(m.text))
         def collect(manifest: Manifest, minor: int) -> list[Finding]:
             return [replace(finding, manifest=None) for finding in function(manifest, minor)]
 

@@ -9,9 +9,10 @@ from harness.helm.upgrade_usage import UpgradeUsage, upgrade_usage
 from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
 from harness.lifecycle.revision import in_crds_folder
-from harness.model import Manifest, Release
+from harness.model import Manifest
 from harness.model.paths import leaves
 from harness.snapshot.restore import has_marks
+from harness.system.memoize import memoize
 
 _LAST_NUMBER = re.compile(r"\d+(?=[-+]|$)")
 _MUTABLE = (
@@ -50,8 +51,8 @@ class UpgradeRenderer:
         reused = self._reused(release.manifests, next_version(version))
         usage = self.usage
         differs = usage.is_random or usage.reads_clock or usage.hides_version
-        differs = (
-            differs or any(map(_is_frozen, release.manifests)) or _shows_in_fixed_field(release, version)
+        differs = differs or any(
+            _is_frozen(manifest) or _shows_in_fixed_field(manifest, version) for manifest in release.manifests
         )
         return self.for_real(reused) if differs or self.can_tell(release.manifests) else reused
 
@@ -65,7 +66,12 @@ class UpgradeRenderer:
         rendered = self._render(upgrade.case)
         release = parse_release(upgrade.case, rendered)
         install = self.install.release
-        release = replace(release, repository_crds=install.repository_crds, helm_major=install.helm_major)
+        release = replace(
+            release,
+            previous=upgrade.release.previous,
+            repository_crds=install.repository_crds,
+            helm_major=install.helm_major,
+        )
         return Render(upgrade.case, rendered, release)
 
     def is_reused(self, upgrade: Render) -> bool:
@@ -86,8 +92,9 @@ class UpgradeRenderer:
 
     def _reused(self, previous: tuple[Manifest, ...], version: str | None = None) -> Render:
         case = replace(self.install.case, previous=previous, revision=2, chart_version=version)
-        release = replace(self.install.release, case=case, previous=earlier_release(case, previous))
-        return Render(case, self.install.rendered, release)
+        install = self.install.release
+        earlier = install if previous is install.manifests else earlier_release(case, previous)
+        return Render(case, self.install.rendered, replace(install, case=case, previous=earlier))
 
 
 def next_version(version: str) -> str:
@@ -104,14 +111,15 @@ def _is_frozen(manifest: Manifest) -> bool:
     return not manifest.hooks and (manifest.kind in ("Job", "Pod") or manifest.body.get("immutable") is True)
 
 
-def _shows_in_fixed_field(release: Release, version: str) -> bool:
+@memoize(4 * 2**20, key=lambda m, version: (m.content, version), size=lambda m, _: len(m.text))
+def _shows_in_fixed_field(manifest: Manifest, version: str) -> bool:
     """Tell whether the version stands in a name, or in a field that may be immutable."""
     spelling = re.compile(rf"(?<!\d){'[-._]?'.join(map(re.escape, re.split('[-._+]', version)))}(?!\d)")
-    for manifest in release.manifests:
-        if is_crd(manifest) or not spelling.search(manifest.text):
-            continue
-        for path, value in leaves(manifest.body):
-            is_mutable = any(path[: len(field)] == field for field in _MUTABLE)
-            if not is_mutable and isinstance(value, str) and spelling.search(value):
-                return True
-    return False
+    if is_crd(manifest) or not spelling.search(manifest.text):
+        return False
+    return any(
+        isinstance(value, str)
+        and spelling.search(value)
+        and not any(path[: len(field)] == field for field in _MUTABLE)
+        for path, value in leaves(manifest.body)
+    )

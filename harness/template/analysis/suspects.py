@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from harness.chart.set_values import assign
 from harness.model import ChartSource, FieldPath, RenderResult
 from harness.model.paths import dig
+from harness.system.memoize import memoize
 from harness.template.analysis.conditions import dotted
 from harness.template.analysis.reachability import Option, Reachability, smallest
 from harness.template.analysis.records import Invocation, TagSite, Use, UseKind
@@ -202,9 +203,14 @@ class SuspectFinder:
     @cached_property
     def _output(self) -> str:
         texts = [output.text for output in self._rendered.outputs if "/templates/" in output.name]
-        encoded = (blob for text in texts if _SECRET.search(text) for blob in _BASE64.findall(text))
-        decoded = [b64decode(blob).decode(errors="replace") for blob in encoded]
-        return "\n".join([*texts, *decoded, self._rendered.notes_text or ""]).lower()
+        return "\n".join([*map(_searchable, texts), (self._rendered.notes_text or "").lower()])
+
+
+@memoize(4 * 2**20, size=len)
+def _searchable(output: str) -> str:
+    """Return a template's output in lower case, with what its Secrets encode."""
+    encoded = _BASE64.findall(output) if _SECRET.search(output) else ()
+    return "\n".join([output, *(b64decode(blob).decode(errors="replace") for blob in encoded)]).lower()
 
 
 def _caller_asks_cluster(frame: Invocation) -> bool:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from harness.kube.crds import is_crd
 from harness.kube.decoding import DecodeProblem, undecodable
 from harness.kube.schemas import root_type
-from harness.model import Finding, Manifest, Severity
+from harness.model import FieldPath, Finding, Manifest, Severity
 from harness.rules.api.crd.defaults import default_faults
-from harness.rules.api.crd.expressions import expression_faults
-from harness.rules.api.crd.keywords import keyword_faults
-from harness.rules.api.crd.nodes import schemas_of
+from harness.rules.api.crd.expressions import VALIDATIONS, expression_faults
+from harness.rules.api.crd.keywords import LIST_KEYS_NEEDED_SINCE, keyword_faults
+from harness.rules.api.crd.nodes import SchemaTree, schemas_of
 from harness.rules.api.crd.spec import spec_faults
 from harness.rules.api.crd.structure import structure_faults
 from harness.rules.rule import Rule, object_check
+from harness.system.memoize import memoize
 
 SPEC = Rule(
     "api/crd",
@@ -50,9 +51,20 @@ def crd_definitions(manifest: Manifest, minor: int) -> Iterator[Finding]:
 def _findings(manifest: Manifest, minor: int) -> Iterator[Finding]:
     for path, message in spec_faults(manifest, minor):
         yield SPEC.finding(manifest, path, message)
-    for tree in schemas_of(manifest, minor):
-        faults = [*keyword_faults(tree), *structure_faults(tree)]
+    for shape, faults in _shapes(manifest, min(minor, LIST_KEYS_NEEDED_SINCE)):
+        tree = shape._replace(minor=minor)
         for path, message in faults or default_faults(tree):
             yield SCHEMA.finding(manifest, path, message)
         for path, message in () if faults else expression_faults(tree):
             yield EXPRESSION.finding(manifest, path, message)
+
+
+@memoize(8 * 2**20, key=lambda crd, minor: (crd.content, minor), size=lambda crd, _: len(crd.text) + 1)
+def _shapes(crd: Manifest, minor: int) -> list[tuple[SchemaTree, list[tuple[FieldPath, str]]]]:
+    """Return each schema with the faults in its shape, and only those nodes that versions judge apart."""
+    shapes = []
+    for tree in schemas_of(crd, minor):
+        root, *others = tree.nodes
+        nodes = [root, *(node for node in others if "default" in node.raw or VALIDATIONS in node.raw)]
+        shapes.append((tree._replace(nodes=nodes), [*keyword_faults(tree), *structure_faults(tree)]))
+    return shapes

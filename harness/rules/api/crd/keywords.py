@@ -22,7 +22,7 @@ _NOT_AT_ROOT_WITH_STATUS = (
     MAP_TYPE,
     EMBEDDED,
 )
-_LIST_KEYS_NEEDED_SINCE = 18
+LIST_KEYS_NEEDED_SINCE = 18
 
 
 def keyword_faults(tree: SchemaTree) -> CrdFaults:
@@ -100,7 +100,7 @@ _CHECKS: dict[str, Callable[[Any, Json], str | None]] = {
 
 def _keyed_list(raw: Json, minor: int) -> CrdFaults:
     items = dig_map(raw, "items")
-    if items.get("nullable") and minor >= _LIST_KEYS_NEEDED_SINCE:
+    if items.get("nullable") and minor >= LIST_KEYS_NEEDED_SINCE:
         yield ("items", "nullable"), f"the items of a {raw[LIST_TYPE]} list can't be nullable"
     if raw[LIST_TYPE] == "set":
         if items.get("type") == "object" and items.get(MAP_TYPE) != "atomic":
@@ -122,7 +122,7 @@ def _map_keys(keys: list[str], items: Json, minor: int) -> CrdFaults:
             yield (MAP_KEYS,), f"the key {key!r} is not a property of the items"
         elif dig_text(field, "type") in ("array", "object"):
             yield (*path, "type"), f"the list's key {key!r} must be a scalar"
-        elif minor >= _LIST_KEYS_NEEDED_SINCE:
+        elif minor >= LIST_KEYS_NEEDED_SINCE:
             if key not in dig_list(items, "required") and field.get("default") is None:
                 yield (*path, "default"), f"the list's key {key!r} must be required or have a default"
             if field.get("nullable"):
