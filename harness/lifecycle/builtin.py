@@ -54,3 +54,8 @@ def is_built_in(group: str, kind: str, namespace: str, name: str) -> bool:
     return group == GROUPS.get(kind, "") and any(
         name in NAMES.get((kind, place), ()) for place in (namespace, EVERY_NAMESPACE)
     )
+
+
+def is_in_every_namespace(kind: str, name: str) -> bool:
+    """Tell whether a controller keeps an object of this name in each namespace."""
+    return name in NAMES.get((kind, EVERY_NAMESPACE), ())

@@ -5,6 +5,7 @@ from itertools import groupby
 from harness.kube.crds import crd_resources, crds_by_kind, is_crd
 from harness.lifecycle.admission import refusals
 from harness.lifecycle.argo import sync_options
+from harness.lifecycle.builtin import is_in_every_namespace
 from harness.lifecycle.crd_files import empty_crd_files
 from harness.lifecycle.outcome import Fault, FaultKind, Outcome, Write
 from harness.lifecycle.ownership import ownership_fault
@@ -18,6 +19,7 @@ from harness.model.paths import dig, without_nulls
 
 _NAME = "metadata", "name"
 _GENERATE_NAME = "metadata", "generateName"
+_QUICKER = "Helm is quicker than Kubernetes"
 
 
 def deployer_of(release: Release) -> Deployer:
@@ -172,8 +174,10 @@ class Command:
         if BEFORE_CREATION in hook.policies:
             self._delete_hook(manifest)
         stored = self.store.get(self.store.identity(manifest)) if manifest.name else None
-        # Kubernetes makes its own objects again, but no sooner than Helm.
         if stored and stored.origin is Origin.KUBERNETES and BEFORE_CREATION in hook.policies:
+            if not self.applies and is_in_every_namespace(manifest.kind, manifest.name):
+                # Its controller makes it again as soon as Helm has deleted it.
+                self._already_exists(manifest, stored, _QUICKER)
             stored = None
         if stored and not self.applies:
             self._already_exists(manifest, stored)
@@ -234,7 +238,7 @@ class Command:
             Origin.KUBERNETES: "Kubernetes makes it",
         }.get(stored.origin, "the cluster has it")
         if stored.origin is Origin.KUBERNETES and not manifest.hooks:
-            unless = "Helm is quicker than Kubernetes"
+            unless = _QUICKER
         elif stored.origin in (Origin.DECLARED, Origin.ASSUMED):
             unless = "it is absent until the release is installed"
         elif stored.may_expire and self.outcome.command == "upgrade":

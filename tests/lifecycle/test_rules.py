@@ -67,6 +67,14 @@ def test_a_hook_that_deletes_the_releases_namespace():
     assert verdicts(release_of([s.hook(s.make("Namespace", "other"))])) == []
 
 
+def test_a_hook_that_replaces_the_default_account_races_its_controller():
+    account, role = s.hook(s.make("ServiceAccount", "default")), s.hook(s.make("ClusterRole", "view"))
+    (warning,) = found(release_of([account], helm=3))
+    assert (warning.rule, warning.severity) == ("install/already-exists", "warning")
+    assert "fails unless Helm is quicker than Kubernetes" in warning.message
+    assert verdicts(release_of([role], helm=3)) == []
+
+
 OWNED = """labels: {app.kubernetes.io/managed-by: Helm},
 annotations: {meta.helm.sh/release-name: any, meta.helm.sh/release-namespace: where}"""
 

@@ -96,7 +96,17 @@ def _rehearse(
     lacks_secret = result.stuck_hook and result.stuck_hook.message.startswith("Secret 'sec' does not exist")
     if lacks_secret and not any('"stringData"' in text and '"name": "sec"' in text for text in texts):
         result = result._replace(undecided="the user's cluster may have a Secret that the chart lacks")
+    if 'serviceaccounts "default" already exists' in (result.failure or "") and any(
+        map(_replaces_default, texts)
+    ):
+        result = result._replace(undecided="a hook raced with the controller of the account `default`")
     return result, not installed.failure
+
+
+def _replaces_default(text: str) -> bool:
+    """Tell whether a template is a hook that deletes the account `default` and creates it again."""
+    deletes = "before-hook-creation" in text or "hook-delete-policy" not in text
+    return deletes and all(part in text for part in ('"ServiceAccount"', '"name": "default"', "helm.sh/hook"))
 
 
 def _offline(address: Address, helm: Helm, folder: Path, charts: list[Generated], command: str) -> list[Json]:
