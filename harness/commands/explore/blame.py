@@ -23,7 +23,7 @@ from harness.rules.api.ids import (
 from harness.rules.api.versions import NOT_SERVED
 from harness.rules.flag.repeats import CONFLICT as FLAG_CONFLICT
 from harness.rules.lint.duplicate_keys import DUPLICATE_KEY
-from harness.rules.schema.fields import UNKNOWN_FIELD
+from harness.rules.schema.fields import BAD_FORMAT, UNKNOWN_FIELD
 from harness.template.analysis.conditions import EACH
 
 _SHORTEST_WORD = 4
@@ -67,6 +67,10 @@ def is_caused_by_generated_input(finding: Finding, needed: Probe) -> bool:
     if finding.rule.startswith("runtime/") and finding.severity is Severity.WARNING and chosen:
         return True
     if finding.rule.startswith("config/") and any(setting.trust is Trust.GUESSED for setting in chosen):
+        return True
+    # A made-up name, by which the chart picks its own files, finds none.
+    names = [s for s in chosen if isinstance(s.value, str) and _GENERATED.fullmatch(s.value)]
+    if finding.rule == "ref/mounted-file" and any(not _is_quoted(s, finding.message) for s in names):
         return True
     if finding.rule.startswith("api/") and any(_conflicts(finding, setting) for setting in chosen):
         return True
@@ -112,9 +116,11 @@ def _is_refused_verbatim(finding: Finding, setting: Setting) -> bool:
     texts = setting.value if isinstance(setting.value, list) else [setting.value]
     if finding.rule == INVALID_NAME.id and isinstance(setting.value, str) and setting.trust < Trust.LEGAL:
         return setting.value != setting.value.lower() and setting.value in str(_found(finding))
-    if finding.rule == DUPLICATE.id:
+    if finding.rule == DUPLICATE.id or finding.rule.startswith("ref/"):
         return EACH in setting.path and _found(finding) in texts
-    return finding.rule in (UNSUPPORTED_VALUE.id, INVALID_ADDRESS.id) and _found(finding) in texts
+    return (
+        finding.rule in (UNSUPPORTED_VALUE.id, INVALID_ADDRESS.id, BAD_FORMAT.id) and _found(finding) in texts
+    )
 
 
 def _found(finding: Finding) -> Any:

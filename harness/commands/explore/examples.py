@@ -8,11 +8,14 @@ from typing import Any
 
 from harness.gocompat.yaml import YamlError, lines_by_path, load
 from harness.model import Json
-from harness.model.paths import dig
+from harness.model.paths import dig, leaves
 from harness.template.analysis.conditions import ValuePath
 
 _MARK = re.compile(r"^( *)#+ ?")
 _YAML = re.compile(r""" *(- +\S|["']?[\w./-]+["']?:( |$))""")
+_OPENS_BLOCK = re.compile(r"[:-] +([|>][-+\d]*|[\[{][^\]}]*|[\"'][^\"']*) *$")
+# Tools that write a values.schema.json read the lines between two of these marks.
+_SCHEMA_BLOCK = re.compile(r"# *@schema *$.*?# *@schema *$", re.MULTILINE | re.DOTALL)
 _PROSE = re.compile(r" *(?i:refs?|see|notes?|e\.?g\.?|examples?|default|todo|docs?|warning|info|usage):")
 # `# key: What the key is for` documents an option; it is no example.
 _SENTENCE = re.compile(r"[\w.-]+: [A-Za-z]+( [\w(`'][^ ]*){3}")
@@ -41,7 +44,8 @@ def commented_examples(
             before = next((_names(keys[n]) for n, _ in reversed(numbered) if n in keys), before)
             continue
         above, below = (_names(keys.get(n, ())) for n in (numbered[0][0] - 1, numbered[-1][0] + 1))
-        for index, example in enumerate(_snippets([line for _, line in numbered])):
+        comment = _SCHEMA_BLOCK.sub("#", "\n".join(line for _, line in numbered))
+        for index, example in enumerate(_snippets(comment.split("\n"))):
             parents = [before[:end] for end in reversed(range(len(before)))]
             parents = [below[:-1], *parents] if below else parents
             owners = [path for path in (above if index == 0 else (), below) if path]
@@ -57,7 +61,7 @@ def _placed(
 ) -> Iterator[tuple[ValuePath, Any]]:
     """Yield the options that a snippet names, or else the empty key beside it, each with its value."""
     empty = [path for path in owners if dig(values, *path) in (None, {}, [])]
-    if _is_prose(example, is_read):
+    if _is_prose(example, is_read) or _is_outline(example):
         return
     if isinstance(example, dict):
         for parent in [*empty, *parents[:2]]:
@@ -70,6 +74,11 @@ def _placed(
         if dig(values, *path) is None or isinstance(dig(values, *path), type(example)):
             yield path, example
             return
+
+
+def _is_outline(example: Any) -> bool:
+    """Return whether a snippet's list items name their fields, and leave the values to the reader."""
+    return any(leaf is None and not _of_names(path) for path, leaf in leaves(example))
 
 
 def _is_prose(example: Any, is_read: Callable[[ValuePath], bool]) -> bool:
@@ -92,7 +101,9 @@ def _snippets(comments: list[str]) -> Iterator[Any]:
         looks_right = _YAML.match(line) and not _PROSE.match(line) and not _SENTENCE.match(line.lstrip())
         depth = _depth(line) - _depth(stretch[0]) if stretch else 0
         if stretch and (depth > 0 or (looks_right and depth == 0)):
-            stretch.append(line)
+            # Outside a block of text or brackets, other lines are remarks on the example.
+            if looks_right or any(map(_OPENS_BLOCK.search, stretch)):
+                stretch.append(line)
             continue
         if stretch and not _PLACEHOLDER.search(snippet := dedent("\n".join(stretch))):
             try:

@@ -78,12 +78,19 @@ class OmissionFinder:
         own = (use for use in uses if use.site.frame.file.label == finding.file)
         read = {use.path for use in own if use.path and use.site.tag.line == finding.line}
         tops = {path[0] for path in read}
-        if Trait.WRONG_TYPE in finding.traits and finding.rule.startswith("render/"):
-            # With no default and no example, the type of a value is a guess.
-            known = self._solver.options.known
-            untyped = (s.path for s in needed if value_at(defaults, s.path) is None and s.trust < Trust.LEGAL)
-            if any(path in read and not known[path].examples for path in untyped):
-                return True
+        if any(_replaces_scalar(setting, defaults) for setting in needed):
+            return True
+        # With no default and no example, the type of a value is a guess.
+        known = self._solver.options.known
+        untyped = {s.path for s in needed if value_at(defaults, s.path) is None and s.trust < Trust.LEGAL}
+        untyped = {path for path in untyped if path in known and not known[path].examples}
+        is_mistyped = Trait.WRONG_TYPE in finding.traits and finding.rule.startswith("render/")
+        if (is_mistyped or finding.rule.startswith("config/")) and untyped & read:
+            return True
+        # An option that values.yaml never mentions may belong to an older shape of the other values.
+        if read and "map[" in finding.message and any(map(self._is_unmentioned, untyped - read)):
+            return True
+        if is_mistyped:
             # An example may be nested otherwise than its items are read, unless the template lost its `$`.
             inner = [path for path in read if not {"Values", "Release", "Chart"} & {*path}]
             if any(path[: len(s.path) + 1] == (*s.path, EACH) for s in needed for path in inner):
@@ -111,6 +118,9 @@ class OmissionFinder:
             builder.add(blank)
         return builder.probe
 
+    def _is_unmentioned(self, path: ValuePath) -> bool:
+        return path[-1] not in dig_map(self._solver.options.defaults, *path[:-1])
+
     def _is_blank(self, path: ValuePath, values: Json) -> bool:
         if not path or self._solver.options.is_switch(path):
             return False
@@ -119,6 +129,13 @@ class OmissionFinder:
         is_own_input = path[-1] not in self._keys and not closest(path[-1], dig_map(values, *path[:-1]))
         documented = declared or path[-1] in self._commented or is_own_input
         return documented and value_at(values, path) in (None, "", [])
+
+
+def _replaces_scalar(setting: Setting, defaults: Json) -> bool:
+    """Return whether a setting puts a map where values.yaml has a text or a number."""
+    is_map = isinstance(setting.value, dict)
+    above = (value_at(defaults, setting.path[:end]) for end in range(1, len(setting.path) + is_map))
+    return any(type(default) in (str, int, float) for default in above)
 
 
 def _is_beside(path: ValuePath, needed: Probe) -> bool:

@@ -163,7 +163,8 @@ def _member(symbol: Symbol, name: str) -> Symbolic:
             return just(ValueRef(symbol.scope))
         if symbol.names == ("Subcharts",):
             return just(Context((*symbol.scope, name)))
-        return just(Context(symbol.scope, (*symbol.names, name)))
+        # No built-in lies deeper, and a recursive template would make up names without end.
+        return just(Context(symbol.scope, (*symbol.names, name))) if len(symbol.names) < 3 else ANYTHING
     if isinstance(symbol, Collection):
         keys = symbol.entries if name == EACH else (name, EACH)
         found = tuple(way for key in keys for way in symbol.entries.get(key, ()))

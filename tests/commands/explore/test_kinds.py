@@ -250,6 +250,34 @@ NO_FAULTS = {
             + "{{ end }}",
         ],
     ),
+    "a map in place of a text": (
+        "image: ''",
+        [
+            pod(
+                "image: {{ .Values.image | default `web:1.0` }}\n{{ if .Values.image }}{{ if .Values.image.tag }}{{ end }}{{ end }}"
+            )
+        ],
+    ),
+    "a duration for an option of unknown type": (
+        "",
+        [config('a.json: |\n  {"every": {{ .Values.interval | default 60 }}}')],
+    ),
+    "an unlisted option for an older shape of the values": (
+        "hosts: [{host: a.example.com}]",
+        [
+            "apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: web}\nspec:\n  rules:\n"
+            "  {{- range .Values.hosts }}\n  {{- if $.Values.path }}\n  - host: {{ . }}\n"
+            "  {{- else }}\n  - host: {{ .host }}\n  {{- end }}\n  {{- end }}"
+        ],
+    ),
+    "a unit that a helper looks for": (
+        "memory: 1Gi",
+        [
+            pod(
+                'resources: {limits: {memory: {{ .Values.memory }}}}\n{{ if eq (trimPrefix "1" .Values.memory) "Ei" }}# big{{ end }}'
+            )
+        ],
+    ),
     "a stale example that is copied": (
         "from: {}\n#  A:\n#    secretRef: {name: '{{ .Release.Name }}'}",
         [

@@ -102,13 +102,23 @@ def test_two_options_never_share_a_label():
         "thing: {}\n# For example:\n# colour: red\n",
         "# Ref: https://example.com\n# thing:\n#   colour: red\nother: 1\n",
         "thing:\n#  colour: red\n",
+        "thing: {}\n#  colour: red\n    ## What it looks like\n",
     ],
 )
 def test_commented_examples(values):
     assert samples("{{ toYaml .Values.thing }}{{ .Values.other }}", values, "thing")[0] == {"colour": "red"}
 
 
-@pytest.mark.parametrize("comment", ["other: 2", "colour: <your colour>", "Ref: https://example.com"])
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "other: 2",
+        "colour: <your colour>",
+        "Ref: https://example.com",
+        "@schema\n# type: object\n# @schema",
+        "a:\n# - b:",
+    ],
+)
 def test_comments_that_are_no_example_of_the_key_above(comment):
     _, solver = solver_of("{{ toYaml .Values.thing }}{{ .Values.other }}", f"thing: {{}}\n# {comment}\n")
     assert [setting.trust for setting in solver.samples.of(("thing",))] == [Trust.GUESSED]

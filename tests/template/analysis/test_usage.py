@@ -134,3 +134,12 @@ def test_any_pipeline_can_be_read(pipelines):
         f"{{{{ $v := {code} }}}}{{{{ with {code} }}}}{{{{ . }}}}{{{{ end }}}}" for code in pipelines
     )
     assert not analyse(source(f'{{{{ define "n" }}}}{body}{{{{ end }}}}{body}')).gave_up
+
+
+def test_templates_that_call_each_other_with_parts_of_their_argument_come_to_an_end():
+    helpers = """
+    {{ define "table" }}{{ include "rows" (dict "table" .table "name" .name) }}{{ end }}
+    {{ define "rows" }}{{ range .table }}{{ include "table" (dict "table" . "name" .a) }}
+    {{ include "table" (dict "table" .b "name" .c) }}{{ end }}{{ end }}"""
+    usage = analyse(source(helpers))
+    assert usage.gave_up is None and len(usage.frames) < 200
