@@ -28,6 +28,7 @@ from harness.template.analysis.conditions import EACH
 
 _SHORTEST_WORD = 4
 _GENERATED = re.compile(r"my\d{4}x", re.IGNORECASE)
+_BRINGS_OBJECT = re.compile(r"(custom|existing|external|own)[_.]?(secret|config|serviceaccount|claim|pvc)")
 _OBJECT_SWITCH = re.compile(r"(^|\.)(secret|configmap|serviceaccount|pvc|service)\.?enabled?$")
 
 
@@ -94,7 +95,10 @@ def _is_contradiction(finding: Finding, needed: Probe) -> bool:
         return True
     if is_removed and is_warning and finding.rule == "ref/selector":
         return True
-    if is_reference and is_warning and any(map(_opts_out, off)):
+    # An autoscaler, beside a switch that replaces the workload with one that can't be scaled.
+    if is_warning and finding.rule == "ref/scale-target" and sum(s.trust is Trust.SWITCH for s in needed) > 1:
+        return True
+    if is_reference and is_warning and any(map(_opts_out, needed)):
         return True
     if finding.rule == REQUIRED.id and len(off) > 1:
         return True
@@ -116,7 +120,7 @@ def _is_refused_verbatim(finding: Finding, setting: Setting) -> bool:
     texts = setting.value if isinstance(setting.value, list) else [setting.value]
     if finding.rule == INVALID_NAME.id and isinstance(setting.value, str) and setting.trust < Trust.LEGAL:
         return setting.value != setting.value.lower() and setting.value in str(_found(finding))
-    if finding.rule == DUPLICATE.id or finding.rule.startswith("ref/"):
+    if finding.rule == DUPLICATE.id:
         return EACH in setting.path and _found(finding) in texts
     return (
         finding.rule in (UNSUPPORTED_VALUE.id, INVALID_ADDRESS.id, BAD_FORMAT.id) and _found(finding) in texts
@@ -129,6 +133,8 @@ def _found(finding: Finding) -> Any:
 
 def _opts_out(setting: Setting) -> bool:
     """Return whether a setting says that the user brings the object, as `create: false` does."""
+    if setting.value is True:
+        return bool(_BRINGS_OBJECT.search(".".join(setting.path).lower()))
     own_switch = _OBJECT_SWITCH.search(".".join(setting.path).lower())
     return setting.value is False and (setting.path[-1].startswith("create") or bool(own_switch))
 

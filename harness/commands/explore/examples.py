@@ -16,7 +16,9 @@ _YAML = re.compile(r""" *(- +\S|["']?[\w./-]+["']?:( |$))""")
 _OPENS_BLOCK = re.compile(r"[:-] +([|>][-+\d]*|[\[{][^\]}]*|[\"'][^\"']*) *$")
 # Tools that write a values.schema.json read the lines between two of these marks.
 _SCHEMA_BLOCK = re.compile(r"# *@schema *$.*?# *@schema *$", re.MULTILINE | re.DOTALL)
-_PROSE = re.compile(r" *(?i:refs?|see|notes?|e\.?g\.?|examples?|default|todo|docs?|warning|info|usage):")
+_PROSE = re.compile(
+    r" *(?i:refs?|see|notes?|e\.?g\.?|ex\.?|examples?|default|todo|docs?|warning|info|usage):"
+)
 # `# key: What the key is for` documents an option; it is no example.
 _SENTENCE = re.compile(r"[\w.-]+: [A-Za-z]+( [\w(`'][^ ]*){3}")
 _PLACEHOLDER = re.compile(
@@ -98,7 +100,8 @@ def _snippets(comments: list[str]) -> Iterator[Any]:
     """Yield the value of each stretch of a comment that is YAML."""
     stretch: list[str] = []
     for line in [*(_MARK.sub(r"\1", comment) for comment in comments), "."]:
-        looks_right = _YAML.match(line) and not _PROSE.match(line) and not _SENTENCE.match(line.lstrip())
+        is_prose = _PROSE.match(line) or _SENTENCE.match(line.lstrip())
+        looks_right = _YAML.match(line) and not is_prose
         depth = _depth(line) - _depth(stretch[0]) if stretch else 0
         if stretch and (depth > 0 or (looks_right and depth == 0)):
             # Outside a block of text or brackets, other lines are remarks on the example.

@@ -11,11 +11,10 @@ from harness.commands.explore.blame import (
     repeats_generated_value,
 )
 from harness.commands.explore.causes import CauseRanker, first_entry, shrink
-from harness.commands.explore.omissions import OmissionFinder
+from harness.commands.explore.omissions import LACKS_FIELD, OmissionFinder
 from harness.commands.explore.runner import ProbeResult
 from harness.commands.explore.settings import SHARED_KEY, Probe, Trust, ordered, related
 from harness.model import Finding
-from harness.rules.api.ids import REQUIRED
 from harness.rules.render.failures import INVALID_YAML
 from harness.template.analysis.conditions import Fact, ValuePath
 from harness.template.analysis.records import Use, UseKind
@@ -154,7 +153,7 @@ class FaultTracker:
     def _is_sure(self, fault: FoundFault) -> bool:
         finding, own = fault.finding, fault.probe - self.base
         # Only a further render could tell whether filling in a blank mends what is missing.
-        is_missing = finding.rule == REQUIRED.id or finding.rule.startswith(("config/", "ref/", "rbac/"))
+        is_missing = finding.rule in LACKS_FIELD or finding.rule.startswith(("config/", "ref/", "rbac/"))
         if is_missing and (self.blanks(finding, own) or not fault.shrunk):
             return False
         uses = self._ranker.uses_in(finding.file)
@@ -195,7 +194,9 @@ class FaultTracker:
         omissions = self._omissions
         if omissions.is_misshapen(finding, uses, needed) or omissions.is_lone_override(finding, needed):
             return None
-        if needed and omissions.is_left_at_default(finding, uses):
+        if needed and (
+            omissions.is_left_at_default(finding, uses) or omissions.is_own_reference(finding, needed)
+        ):
             return None
         # First, since a blank is filled in only the first entry of a list.
         for setting in ordered(needed):

@@ -8,7 +8,7 @@ from harness.commands.explore.options import AS_TEXT
 from harness.commands.explore.settings import OUTSIDE, SHARED_KEY, Probe, Setting, Trust, ordered
 from harness.commands.explore.solver import ConditionSolver
 from harness.model import Finding, Json, Severity, Trait
-from harness.model.paths import dig_map, leaves
+from harness.model.paths import dig, dig_map, leaves
 from harness.model.spelling import closest
 from harness.rules.api.ids import CONFLICT, FORBIDDEN, REQUIRED
 from harness.template.analysis.conditions import EACH, Fact, ValuePath
@@ -16,6 +16,8 @@ from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.fields import fields_of
 from harness.template.analysis.records import Use, UseKind
 from harness.template.analysis.usage import ValuesUsage
+
+LACKS_FIELD = (REQUIRED.id, "schema/required")
 
 
 class OmissionFinder:
@@ -32,7 +34,7 @@ class OmissionFinder:
         counted = AS_TEXT if finding.rule.startswith("render/") else {*AS_TEXT, UseKind.RANGED}
         defaults = self._solver.options.defaults
         # Such as the `key` beside the `name` of a Secret.
-        begun = {s.path[:-1] for s in needed if s.path[1:] and value_at(defaults, s.path) == ""}
+        begun = {s.path[:-1] for s in needed if s.path[1:] and value_at(defaults, s.path) in ("", None)}
         # Such as the `existingSecret` that would take the place of a Secret which nothing creates.
         is_brought = Trait.MISSING_OBJECT in finding.traits and finding.severity is Severity.WARNING
         field = (finding.path or ())[-1:] if is_brought and needed else None
@@ -42,7 +44,7 @@ class OmissionFinder:
                 for use in uses
                 if use.kind in counted and self._is_blank(use.path, after.values)
                 if (after.holds(use.site.guard) and not before.holds(use.site.guard))
-                or (use.path[:-1] in begun and finding.rule == REQUIRED.id)
+                or (use.path[:-1] in begun and finding.rule in LACKS_FIELD)
                 or (field and fields_of(use.site)[-1:] == field and _is_beside(use.path, needed))
             )
         )
@@ -84,13 +86,15 @@ class OmissionFinder:
         known = self._solver.options.known
         untyped = {s.path for s in needed if value_at(defaults, s.path) is None and s.trust < Trust.LEGAL}
         untyped = {path for path in untyped if path in known and not known[path].examples}
-        is_mistyped = Trait.WRONG_TYPE in finding.traits and finding.rule.startswith("render/")
-        if (is_mistyped or finding.rule.startswith("config/")) and untyped & read:
+        texts = [s for s in needed if s.path in untyped and isinstance(s.value, str)]
+        if finding.rule.startswith("config/") and any(s.value in finding.message for s in texts):
             return True
         # An option that values.yaml never mentions may belong to an older shape of the other values.
-        if read and "map[" in finding.message and any(map(self._is_unmentioned, untyped - read)):
+        if "map[" in finding.message and any(self._is_unmentioned(s.path) for s in texts):
             return True
-        if is_mistyped:
+        if Trait.WRONG_TYPE in finding.traits and finding.rule.startswith("render/"):
+            if untyped & read:
+                return True
             # An example may be nested otherwise than its items are read, unless the template lost its `$`.
             inner = [path for path in read if not {"Values", "Release", "Chart"} & {*path}]
             if any(path[: len(s.path) + 1] == (*s.path, EACH) for s in needed for path in inner):
@@ -105,6 +109,19 @@ class OmissionFinder:
         return finding.rule in (CONFLICT.id, FORBIDDEN.id) and any(
             use.path[-1:] == field and use.kind in AS_TEXT and self._solver.options.is_switch(use.path)
             for use in uses
+        )
+
+    def is_own_reference(self, finding: Finding, needed: Probe) -> bool:
+        """Return whether a failing reference is spelt out by an option that only this object reads."""
+        if not (finding.rule.startswith("ref/") and finding.manifest and finding.path):
+            return False
+        found, kind = dig(finding.manifest.body, *finding.path), finding.manifest.kind.lower()
+        return any(
+            s.value == found
+            and s.trust < Trust.SWITCH
+            and (EACH in s.path or kind in "".join(s.path).lower())
+            and {use.site.frame.file.label for use in self._solver.options.written(s.path)} == {finding.file}
+            for s in needed
         )
 
     def is_lone_override(self, finding: Finding, needed: Probe) -> bool:

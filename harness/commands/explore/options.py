@@ -103,5 +103,6 @@ class OptionIndex:
         if any(isinstance(value, bool) for value in (*option.examples, *option.compared)):
             return True
         copied = any(UseKind.DUMPED in self.known[path[:end]].kinds for end in range(1, len(path)))
-        only_tested = option.kinds == {UseKind.TESTED} and not option.examples and not copied
+        is_item = (*path[:-1], EACH) in self.known and bool(self.known[*path[:-1], EACH].children)
+        only_tested = option.kinds == {UseKind.TESTED} and not (option.examples or copied or is_item)
         return path[-1].lower().startswith(_SWITCH_WORDS) or bool in self.schema_types(path) or only_tested

@@ -169,7 +169,7 @@ def _fits(value: Any, default: Any, option: ChartOption, item: ChartOption) -> b
         return False
     if not isinstance(value, list | dict):
         same_type = not default or isinstance(value, str) == isinstance(default, str)
-        if default and isinstance(default, str) and ("://" in default) != ("://" in str(value)):
+        if default and isinstance(default, str) and _form(default) != _form(str(value)):
             return False
         return same_type and not kinds & _AS_ITEMS and not option.children
     if kinds & AS_TEXT and UseKind.DUMPED not in kinds:
@@ -185,6 +185,11 @@ def _fits(value: Any, default: Any, option: ChartOption, item: ChartOption) -> b
         return isinstance(value[0], dict) and set(value[0]) <= set(item.children)
     as_text = item.kinds & AS_TEXT or (UseKind.LISTED in kinds and not item.children)
     return isinstance(value[0], str) or UseKind.DUMPED in item.kinds or not as_text
+
+
+def _form(text: str) -> tuple[bool, bool]:
+    """Tell whether a text is a URL, and whether it brings its own quotes."""
+    return "://" in text, text.startswith('"')
 
 
 def _filling(fields: list[str], path: ValuePath, shape: type | None) -> list[Setting]:

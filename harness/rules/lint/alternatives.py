@@ -49,7 +49,14 @@ def lost_settings(release: Release) -> list[LostSetting]:
         workload = rendered.get((chosen.file.label, chosen.kind))
         if workload is None or (other.file.label, other.kind) in rendered:
             continue
+        # Such as `cron` in `cron.enabled`, whose keys are meant for that kind alone.
+        switches = (
+            fact.path for fact, wanted in other.gate - chosen.gate if wanted and fact.operator == "true"
+        )
+        sections = [path[:-1] for path in switches if path[1:] and path[-1] == "enabled"]
         for key in sorted(other.pod_reads):
+            if any(key[: len(section)] == section for section in sections):
+                continue
             is_said = any((workload, key[:end]) in lost for end in range(len(key)))
             words = (*_PARTICULAR_TO_A_KIND, other.kind.lower())
             is_particular = any(word in ".".join(key).lower() for word in words)

@@ -266,7 +266,7 @@ NO_FAULTS = {
         "hosts: [{host: a.example.com}]",
         [
             "apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: web}\nspec:\n  rules:\n"
-            "  {{- range .Values.hosts }}\n  {{- if $.Values.path }}\n  - host: {{ . }}\n"
+            "  {{- range .Values.hosts }}\n  {{- if $.Values.path }}\n  - host: {{ . }} # {{ $.Values.path }}\n"
             "  {{- else }}\n  - host: {{ .host }}\n  {{- end }}\n  {{- end }}"
         ],
     ),
@@ -276,6 +276,27 @@ NO_FAULTS = {
             pod(
                 'resources: {limits: {memory: {{ .Values.memory }}}}\n{{ if eq (trimPrefix "1" .Values.memory) "Ei" }}# big{{ end }}'
             )
+        ],
+    ),
+    "a port that only its Ingress names": (
+        "ingress: {port: 80}",
+        [
+            service(),
+            "apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: web}\nspec:\n"
+            "  defaultBackend:\n    service:\n      name: web\n      port:\n        number: {{ .Values.ingress.port }}",
+        ],
+    ),
+    "a Secret that the user brings": (
+        "customSecret: false",
+        [SECRET.replace("existingSecret", "customSecret"), pod("envFrom: [{secretRef: {name: own}}]")],
+    ),
+    "an item that is only asked for by name": (
+        "maps: {}",
+        [
+            "{{ if .Values.maps.old }}# deprecated\n{{ end }}" + config("a: b"),
+            "{{ range $name, $map := .Values.maps }}\n---\n"
+            + config("a: {{ quote $map.text }}", "name: {{ $name }}")
+            + "{{ end }}",
         ],
     ),
     "a stale example that is copied": (

@@ -44,3 +44,12 @@ def test_a_setting_that_both_read_and_workloads_that_are_no_alternatives(workspa
     workspace.chart("both", chart(".Values.daemon", '{{ include "priority" . }}'))
     workspace.chart("apart", chart(".Values.agent", ""))
     assert workspace.findings(family=RULE) == []
+
+
+def test_a_setting_in_the_section_of_the_other_workloads_switch_is_meant_for_it_alone(workspace):
+    files = chart(".Values.node.enabled", "priorityClassName: {{ .Values.node.priority }}")
+    files["templates/deployment.yaml"] = files["templates/deployment.yaml"].replace("daemon", "node.enabled")
+    files["values.yaml"] += "node: {enabled: false, priority: ''}\n"
+    files["ci/daemon-values.yaml"] = "node: {priority: system-node-critical}\n"
+    workspace.chart("app", files)
+    assert workspace.findings("app", family=RULE) == []
