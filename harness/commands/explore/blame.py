@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from harness.commands.explore.settings import KUBE_MINOR, OUTSIDE, SHARED_KEY, Probe, Setting, Trust
+from harness.commands.explore.typical import GENERATED_WORD
 from harness.kube.catalog import resource_for
 from harness.kube.schemas import root_type
 from harness.model import Finding, Severity, Trait
@@ -27,7 +28,6 @@ from harness.rules.schema.fields import BAD_FORMAT, UNKNOWN_FIELD
 from harness.template.analysis.conditions import EACH
 
 _SHORTEST_WORD = 4
-_GENERATED = re.compile(r"my\d{4}x", re.IGNORECASE)
 _BRINGS_OBJECT = re.compile(r"(custom|existing|external|own)[_.]?(secret|config|serviceaccount|claim|pvc)")
 _OBJECT_SWITCH = re.compile(r"(^|\.)(secret|configmap|serviceaccount|pvc|service)\.?enabled?$")
 
@@ -67,10 +67,11 @@ def is_caused_by_generated_input(finding: Finding, needed: Probe) -> bool:
     # A warning about how a release behaves is about the user's choice of numbers and names.
     if finding.rule.startswith("runtime/") and finding.severity is Severity.WARNING and chosen:
         return True
-    if finding.rule.startswith("config/") and any(setting.trust is Trust.GUESSED for setting in chosen):
+    is_about_content = finding.rule.startswith("config/") or finding.rule.endswith("/list-key")
+    if is_about_content and any(setting.trust is Trust.GUESSED for setting in chosen):
         return True
     # A made-up name, by which the chart picks its own files, finds none.
-    names = [s for s in chosen if isinstance(s.value, str) and _GENERATED.fullmatch(s.value)]
+    names = [s for s in chosen if isinstance(s.value, str) and GENERATED_WORD.fullmatch(s.value)]
     if finding.rule == "ref/mounted-file" and any(not _is_quoted(s, finding.message) for s in names):
         return True
     if finding.rule.startswith("api/") and any(_conflicts(finding, setting) for setting in chosen):
@@ -100,6 +101,11 @@ def _is_contradiction(finding: Finding, needed: Probe) -> bool:
         return True
     if is_reference and is_warning and any(map(_opts_out, needed)):
         return True
+    # The key of an existing Secret means nothing without that Secret's name.
+    if finding.rule == "ref/key" and any(
+        _is_about_users_object(s) and s.value == _found(finding) for s in others
+    ):
+        return True
     if finding.rule == REQUIRED.id and len(off) > 1:
         return True
     # A switch that adds a suffix to the tag makes no sense for an image that is pinned by its digest.
@@ -127,6 +133,10 @@ def _is_refused_verbatim(finding: Finding, setting: Setting) -> bool:
     )
 
 
+def _is_about_users_object(setting: Setting) -> bool:
+    return bool(_BRINGS_OBJECT.search(".".join(setting.path).lower()))
+
+
 def _found(finding: Finding) -> Any:
     return dig(finding.manifest.body, *finding.path) if finding.manifest and finding.path else None
 
@@ -134,7 +144,7 @@ def _found(finding: Finding) -> Any:
 def _opts_out(setting: Setting) -> bool:
     """Return whether a setting says that the user brings the object, as `create: false` does."""
     if setting.value is True:
-        return bool(_BRINGS_OBJECT.search(".".join(setting.path).lower()))
+        return _is_about_users_object(setting)
     own_switch = _OBJECT_SWITCH.search(".".join(setting.path).lower())
     return setting.value is False and (setting.path[-1].startswith("create") or bool(own_switch))
 
@@ -190,7 +200,7 @@ def _is_about_own_item(finding: Finding, found: Any, setting: Setting) -> bool:
         "install/list-key",
     ):
         # The chart can't know a generated word, so it has written that one twice itself.
-        return found in own and (own.count(found) > 1 or not _GENERATED.search(str(found)))
+        return found in own and (own.count(found) > 1 or not GENERATED_WORD.search(str(found)))
     is_number_item = isinstance(setting.value, list) and not isinstance(found, str) and found in setting.value
     return Trait.WRONG_TYPE in finding.traits and is_number_item
 
@@ -288,4 +298,4 @@ def _is_quoted(setting: Setting, text: str) -> bool:
 def _generated_words(value: Any) -> list[str]:
     words = (word for path, leaf in leaves(value) for word in (*path, leaf))
     whole = [value] if isinstance(value, str) and len(value) >= _SHORTEST_WORD else []
-    return [word for word in words if isinstance(word, str) and _GENERATED.search(word)] + whole
+    return [word for word in words if isinstance(word, str) and GENERATED_WORD.search(word)] + whole

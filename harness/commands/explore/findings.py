@@ -12,6 +12,7 @@ from harness.commands.explore.faults import FoundFault, fault_key
 from harness.commands.explore.runner import try_case
 from harness.commands.explore.saving import as_yaml
 from harness.commands.explore.settings import LONGEST_RELEASE_NAME, SHARED_KEY, Probe, Trust
+from harness.commands.explore.typical import GENERATED_WORD
 from harness.engine.options import reproduce_command
 from harness.engine.session import Session
 from harness.engine.steps import Step
@@ -83,6 +84,7 @@ def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
     for setting in needed:
         if setting.trust is Trust.LEGAL and not finding.rule.startswith(("ref/", "rbac/")):
             yield None if "{{" in setting.text else finding.rule, setting
+            yield finding.rule, finding.file, GENERATED_WORD.sub("", setting.text)
 
 
 def _is_ineffective(finding: Finding) -> bool:

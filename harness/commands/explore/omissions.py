@@ -93,7 +93,8 @@ class OmissionFinder:
         if "map[" in finding.message and any(self._is_unmentioned(s.path) for s in texts):
             return True
         if Trait.WRONG_TYPE in finding.traits and finding.rule.startswith("render/"):
-            if untyped & read:
+            numbers = {s.path for s in needed if type(s.value) is int and value_at(defaults, s.path) == ""}
+            if (untyped | numbers) & read:
                 return True
             # An example may be nested otherwise than its items are read, unless the template lost its `$`.
             inner = [path for path in read if not {"Values", "Release", "Chart"} & {*path}]

@@ -12,6 +12,9 @@ from harness.commands.explore.settings import Setting, Trust
 from harness.gocompat.yaml import load
 from harness.template.analysis.conditions import ValuePath
 
+GENERATED_WORD = re.compile(r"my\d{4}x", re.IGNORECASE)
+"""This matches what `word_for` returns."""
+
 
 @cache
 def _table() -> list[tuple[re.Pattern[str], list[tuple[Trust, str]]]]:

@@ -47,7 +47,7 @@ def missed_siblings(release: Release) -> Iterator[Finding]:
 
     by_chart: dict[str, list[Manifest]] = defaultdict(list)
     for manifest in release.manifests:
-        if not (is_test(manifest) or is_crd(manifest) or in_crds_folder(manifest)):
+        if manifest.kind and not (is_test(manifest) or is_crd(manifest) or in_crds_folder(manifest)):
             by_chart[(manifest.file or "").rpartition("templates/")[0]].append(manifest)
     nodes = list(enabled_tree(release.source, release.values).walk())
     for node in nodes:

@@ -299,6 +299,17 @@ NO_FAULTS = {
             + "{{ end }}",
         ],
     ),
+    "a number for an empty text": ("hostport: ''", [config("a: '{{ .Values.hostport | b64enc }}'")]),
+    "the key of an existing Secret that is not named": (
+        "existingSecret: ''\nexistingSecretKey: ''",
+        [
+            SECRET.replace("own}", "own}\nstringData: {password: a}"),
+            pod(
+                "env:\n- name: A\n  valueFrom:\n    secretKeyRef:\n      name: {{ .Values.existingSecret | default `own` }}\n"
+                "      key: {{ .Values.existingSecretKey | default `password` }}"
+            ),
+        ],
+    ),
     "a stale example that is copied": (
         "from: {}\n#  A:\n#    secretRef: {name: '{{ .Release.Name }}'}",
         [
@@ -321,6 +332,13 @@ def test_the_long_release_name_is_one_finding(workspace):
     ]
     (found,) = explore(workspace, "", templates)["findings"]
     assert "also in:\n  web/templates/1.yaml:4" in found["details"]
+
+
+def test_tokens_that_one_template_leaves_unquoted_are_one_finding(workspace):
+    template = config("a: x\nb: {{ .Values.oneToken }}\nc: {{ .Values.otherToken }}")
+    report = explore(workspace, "{oneToken: a, otherToken: b}", [template])
+    (found,) = [each for each in report["findings"] if each["rule"] == "render/invalid-yaml"]
+    assert "also in:\n  web/templates/0.yaml:" in found["details"]
 
 
 @pytest.mark.parametrize("fault", ["tpye: x", "{{ .Values.absent.key }}"])
