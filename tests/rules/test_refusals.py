@@ -1,4 +1,4 @@
-"""Every rule of the families that speak for the API server has an example and a near miss, held to it."""
+"""Every rule of the families that model the API server has an example and a near miss, compared with it."""
 
 import http.client
 import ssl
