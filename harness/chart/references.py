@@ -10,6 +10,7 @@ from harness.gocompat.semver import satisfies, sort_key
 from harness.model import Chart, ChartReference, HarnessError
 from harness.system.files import label
 
+_LONGEST_NAME = 150  # With that of its file, it must be a valid file name.
 _URL = re.compile(r"(?:oci|https?)://")
 _ARCHIVE = re.compile(r"(.+?)-(v?\d+\.\d+\.\d+.*)\.(?:tgz|tar\.gz)")
 
@@ -33,13 +34,13 @@ def parse_reference(text: str, repository: str = "", version: str = "") -> Chart
         return ChartReference(name, registry, version or tag.replace("_", "+"))
     file = text.partition("?")[0].rpartition("/")[2]
     # A mirror knows charts by name and version, which `helm package` puts in the file's name.
-    named = _ARCHIVE.fullmatch(file)
+    named = _ARCHIVE.fullmatch(file) if file.endswith((".tgz", ".tar.gz")) else None
     return ChartReference(named[1] if named else file.partition(".")[0], "", named[2] if named else "", text)
 
 
 def remote_chart(origin: ChartReference, home: Path, name: str) -> Chart:
     """Return a chart that is downloaded when it is rendered. `home` is the file that asks for it."""
-    path = Path(f"{home}#" + re.sub(r"[/#]", "-", name))
+    path = Path(f"{home}#" + re.sub(r"[/#]", "-", name)[:_LONGEST_NAME])
     return Chart(path, ChartReference(label(path)), {"name": origin.name, "version": origin.version}, origin)
 
 

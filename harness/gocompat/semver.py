@@ -6,7 +6,7 @@ from typing import NamedTuple
 _PART = r"(\d+|[xX*])"
 _VERSION = rf"[vV]?{_PART}(?:\.{_PART})?(?:\.{_PART})?(?:-([0-9A-Za-z.-]+))?(?:\+[0-9A-Za-z.-]+)?"
 _TERM = re.compile(rf"[\s,]*(!=|>=|=>|<=|=<|~>|[=><~^])?\s*{_VERSION}[\s,]*")
-_RANGE = re.compile(r"(\S+)\s+-\s+(\S+)")
+_RANGE = re.compile(r"(?<!\S)(\S++)\s+-\s+(\S+)")
 _ALIASES = {"=>": ">=", "=<": "<=", "~>": "~", None: "="}
 
 

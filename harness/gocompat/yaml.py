@@ -93,6 +93,8 @@ def syntax_errors(text: str) -> Iterator[None]:
         raise YamlError(str(error.reason), line) from None
     except UnicodeError:
         raise YamlError("not valid Unicode text", 1) from None
+    except RecursionError:
+        raise YamlError("nested too deeply", 1) from None
 
 
 def _cause(error: yaml.MarkedYAMLError, text: str) -> str:

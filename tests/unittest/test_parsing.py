@@ -83,6 +83,7 @@ def test_the_set_of_a_skipped_test_is_no_unknown_key():
     [
         ("suite: a", ":1: the suite has no `tests`"),
         ("- a", ":1: a suite must be a map"),
+        pytest.param("{" * 999, ":1: not valid YAML: nested", id="keys in keys"),
         (f"tests: [{{{ASSERTS}}}]\n---\n\ntests:\n- it: a", ":5: the test has no `asserts`"),
         ("tests:\n- asserts:\n  - equals: {}", ":3: unknown assertion `equals`; did you mean 'equal'?"),
         (

@@ -94,7 +94,7 @@ def _glob(files: RepositoryFiles, pattern: str) -> list[Path]:
         found = [
             path.relative_to(files.root) for path in files.root.glob(pattern.strip("/").removeprefix("./"))
         ]
-    except (ValueError, IndexError):
+    except (ValueError, IndexError, OSError, RecursionError):
         raise Unresolved(f"its git generator's path {pattern!r} is not supported") from None
     visible = (path.as_posix() for path in found if not any(step.startswith(".") for step in path.parts))
     return [*filter(None, (files.inside(files.root, name) for name in visible))]

@@ -128,6 +128,12 @@ def test_application_sets_are_expanded(deploying, generator, name, path, host, e
 @pytest.mark.parametrize(
     ("generator", "name", "reason"),
     [
+        pytest.param(
+            "{git: {directories: [{path: %s}]}}" % ("a" * 300),
+            "a",
+            f"its git generator's path {'a' * 300!r} is not supported",
+            id="long path",
+        ),
         ("{clusters: {}}", "{{name}}", "its clusters generator needs a cluster or a service"),
         (
             "{list: {elements: [{a: b}]}}",
@@ -211,3 +217,8 @@ def test_an_unknown_field_fails_only_server_side_apply(deploying, options, sever
     )
     [finding] = deploying.report("check", "--case=argo/web", *FLAGS)["findings"]
     assert (finding["rule"], finding["severity"]) == ("schema/unknown-field", severity)
+
+
+def test_a_name_may_be_too_long_for_a_file(deploying):
+    deploying.write("web.yaml", SEVERAL % ("a" * 300, "b" * 300, "values.yaml"))
+    assert "a" * 300 in str(planned())
