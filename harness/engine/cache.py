@@ -65,6 +65,7 @@ class ResultCache:
             snapshot and snapshot.digest,
             self._clusters.get(case.cluster.name or ""),
             self._plan.is_primary(case),
+            case.id in self._plan.older,
             # A value that has an effect in a case that shares it is not reported.
             [*map(self._group_digest, self._plan.shared_values.groups(case))],
             reproduce_command(case, self._plan.selection, self._options),

@@ -150,9 +150,11 @@ class CaseRunner:
             findings = find(release, self.rules.checks)
         if Step.EFFECTS in steps and not rendered.failure and not release.unreadable:
             install = Render(case, rendered, release)
+            # A value counts as ineffective only if no cluster would read it, so one version is enough.
+            is_needed = case.id not in self.plan.older or case.expect
             findings = [
                 *findings,
-                *ineffective_values(self.renderer, install, self.plan.shared_values),
+                *(ineffective_values(self.renderer, install, self.plan.shared_values) if is_needed else ()),
                 *bare_capabilities(self.renderer, install, findings),
             ]
         if Step.REHEARSE in steps and not rendered.failure and not release.unreadable:

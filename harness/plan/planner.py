@@ -39,6 +39,8 @@ class Plan:
     skipped: tuple[Skipped, ...] = ()
     primary_cases: Mapping[Path, Case] = field(default_factory=dict)
     """Each chart has one primary case, which is linted and supplies the chart's CRDs."""
+    older: frozenset[str] = frozenset()
+    """These are the ids of the cases whose values are also checked on a newer Kubernetes version."""
     declared: Mapping[str, Case] = field(default_factory=dict)
     """This maps ids to the cases that have snapshots, whether or not they are selected."""
     notes: tuple[str, ...] = ()
@@ -112,9 +114,16 @@ def make_plan(selection: Selection, tools: PlanningTools | None = None) -> Plan:
         cases=tuple(selected),
         skipped=tuple(_shard([item for item in picked if isinstance(item, Skipped)], selection.shard)),
         primary_cases=_primary_cases(cases),
+        older=_older(_only_cases(picked)),
         declared={case.id: case for case in declared},
         notes=(*notes, *_notes(selection, inside, picked, selected)),
     )
+
+
+def _older(cases: Sequence[Case]) -> frozenset[str]:
+    ranked = sorted(cases, key=lambda case: case.cluster.minor)
+    newest = {(case.chart.label, case.variant, case.cluster.name): case.id for case in ranked}
+    return frozenset(case.id for case in cases).difference(newest.values())
 
 
 def _notes(

@@ -67,6 +67,11 @@ def test_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
 def test_the_rule_reference_is_current():
     generated = cli("rules", "--format=markdown", cwd=ROOT).stdout
     assert (ROOT / "docs/rules.md").read_text("utf-8") == generated, "run `make docs`"

@@ -276,3 +276,19 @@ def test_a_shared_setting_is_reported_only_if_no_case_uses_it(workspace):
     workspace.edit("harness.yaml", "ingress.enabled: true", "volume: v")
     [found] = workspace.findings(family=RULE)
     assert (found["file"], found["line"], len(found["cases"])) == ("harness.yaml", 6, 2)
+
+
+def test_only_the_newest_version_is_probed_unless_the_finding_is_expected(workspace):
+    template = (
+        "{{ if .Values.on }}# {{ .Values.size }}\n{{ end }}apiVersion: v1\nkind: Secret\nmetadata: {name: a}"
+    )
+    workspace.chart("app", {"values.yaml": "{'on': false, size: 1}", "templates/a.yaml": template})
+    config = "charts:\n  app:\n    cases:\n      big:\n        set: {size: 77}\n"
+    versions = "--kube-version=1.34", "--kube-version=1.30"
+    workspace.write("harness.yaml", config)
+    [found] = workspace.findings(*versions, family="lint/ineffective-value")
+    assert found["cases"] == ["app[big-1.34]"]
+    [found] = workspace.findings(*versions, "--case=*1.30*", family="lint/ineffective-value")
+    assert found["cases"] == ["app[big-1.30]"]
+    workspace.write("harness.yaml", config + "        expect: [lint/ineffective-value]\n")
+    assert workspace.findings(*versions, family="") == []
