@@ -55,19 +55,21 @@ _STAND_INS = (
     },
 )
 _CERTIFICATE_HELPER = """
-{{- define "helm-harness.certificate" }}{{ $text := toJson . | sha256sum }}
+{{- define "helm-harness.certificate" }}{{ $sum := toJson . | sha256sum }}
+{{- $text := printf "-----BEGIN CERTIFICATE-----\\n%s\\n-----END CERTIFICATE-----\\n" $sum }}
 {{- dict "Cert" $text "Key" $text | toJson }}{{ end }}
 """
 # Each result still depends on the arguments, so that a value that only feeds a certificate shows.
+_CERTIFICATES = {
+    f"gen{kind}{form}": ("list", ' | include "helm-harness.certificate" | fromJson')
+    for kind in ("CA", "SelfSignedCert", "SignedCert")
+    for form in ("", "WithKey")
+}
 _REPEATABLE = {
     **_STAND_INS[0],
     "randInt": ("add", " | int"),
     **dict.fromkeys(("htpasswd", "bcrypt", "encryptAES", "genPrivateKey"), ("list", " | toJson | sha256sum")),
-    **{
-        f"gen{kind}{form}": ("list", ' | include "helm-harness.certificate" | fromJson')
-        for kind in ("CA", "SelfSignedCert", "SignedCert")
-        for form in ("", "WithKey")
-    },
+    **_CERTIFICATES,
 }
 _NAMES_A_STAND_IN = re.compile(rf"(?<![\w.$])(?:{'|'.join(_REPEATABLE)})\b")
 _TOKEN = re.compile(rf"{QUOTED}|\s-\}}\}}|\}}\}}|[()|]|[$.]?\w+")
@@ -95,9 +97,17 @@ def make_deterministic(source: ChartSource, take: int, stand_ins: bool) -> Chart
 
 def make_repeatable(source: ChartSource) -> ChartSource:
     """Return a copy that renders the same text every time, or the chart itself if it does so already."""
+    return _replacing(source, _REPEATABLE)
 
+
+def without_certificates(source: ChartSource) -> ChartSource:
+    """Return a copy that fakes its certificates, each of whose keys takes Helm longer than a whole render."""
+    return _replacing(source, _CERTIFICATES)
+
+
+def _replacing(source: ChartSource, stand_ins: dict[str, tuple[str, str]]) -> ChartSource:
     def rewritten(chart: ChartSource) -> ChartSource:
-        files = {name: _with_stand_ins(chart.files[name], _REPEATABLE) for name in chart.templates}
+        files = {name: _with_stand_ins(chart.files[name], stand_ins) for name in chart.templates}
         return replace(
             chart, files={**chart.files, **files}, subcharts=tuple(map(rewritten, chart.subcharts))
         )

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from harness.commands.explore.settings import Probe
@@ -14,8 +15,11 @@ from harness.model import Case, FieldPath, Finding, RenderResult
 from harness.model.coverage import BranchId
 from harness.model.results import CaseResult
 from harness.rules.render import failures
+from harness.snapshot.deterministic import without_certificates
 from harness.template.analysis.suspects import SuspectFinder
 from harness.template.instrument.instrument import instrument
+
+_quick = lru_cache(maxsize=2)(without_certificates)
 
 
 class OutOfBudget(Exception):
@@ -100,7 +104,7 @@ def try_case(session: Session, case: Case) -> ProbeResult:
     reached: set[BranchId] = set()
 
     def render(request: Case) -> RenderResult:
-        rendered, branches = copy.read(session.renderer.render(request, copy.source))
+        rendered, branches = copy.read(session.renderer.render(request, _quick(copy.source)))
         reached.update(branches)
         return rendered
 

@@ -46,6 +46,16 @@ SHARED = "nodeSelector: {{ toJson .Values.a }}\naffinity: {{ toJson .Values.b }}
 ALIASES = "hostAliases: {{ toJson .Values.hostAliases }}"
 
 FAULTS = {
+    "a certificate that is not indented": (
+        "tls: false",
+        [
+            config(
+                "a: b\n{{- if .Values.tls }}\nca: |\n  {{ (genSignedCert `a` nil nil 1 (genCA `b` 1)).Cert }}\n{{- end }}"
+            )
+        ],
+        "render/invalid-yaml",
+        lambda values: values == {"tls": True},
+    ),
     "two items": (
         "ranges: []",
         [service("type: LoadBalancer\nports: [{port: 80}]\nloadBalancerSourceRanges: {{ .Values.ranges }}")],
