@@ -39,6 +39,8 @@ _UNKNOWN_HOOK = re.compile(r'skipping unknown hooks?(?::| hookTypes=) ?"?(.*?)"?
 _HOOK_EVENT = re.compile(r"(pre|post)-(install|upgrade|rollback|delete)|test(-success)?", re.IGNORECASE)
 _IGNORED_VALUE = re.compile("table|non-map|non-bool")
 # On these, our own rules follow the target version, where lint guesses.
+# Helm 2 wrote these into each new Chart.yaml, and they have no effect.
+_HELM_2_FIELD = re.compile(r'unknown field "(engine|tillerVersion)"')
 _SAID_BY_RULES = re.compile(
     "is deprecated in v|does not conform to Kubernetes naming|must contain matchLabels or matchExpressions"
     "|unable to parse YAML|document starts with an illegal indent|invalid Yaml document separator"
@@ -176,7 +178,8 @@ def _new_in_lint(
             failed and (name != "Chart.yaml" or failures.FAILED.id in errors)
         )
         is_partial = PurePosixPath(name).name.startswith("_") and text.startswith("file extension")
-        if level != "INFO" and not (
+        is_harmless = level == "INFO" or _HELM_2_FIELD.search(text)
+        if not is_harmless and not (
             about_rendering or is_partial or _SAID_BY_RULES.search(text) or file in faulty
         ):
             yield HELM_LINT.finding(None, None, text, file=file)

@@ -186,3 +186,9 @@ def test_lint_calls_nothing_an_error_that_helm_installs(renders):
         (Severity.WARNING, "file extension '.ba"),
         (Severity.WARNING, "invalid icon URL 'n"),
     ]
+
+
+@pytest.mark.parametrize(("field", "count"), [("engine", 0), ("colour", 1)])
+def test_lint_of_unknown_fields_passes_over_those_of_helm_2(workspace, field, count):
+    workspace.chart("app", {"Chart.yaml": f"apiVersion: v2\nname: app\nversion: 1.0.0\n{field}: a\n"})
+    assert len(workspace.findings("--helm-version=4", family="lint/helm")) == count

@@ -65,9 +65,15 @@ def _unexplained(suspects: list[Suspect], release: Release) -> list[Suspect]:
         if not any(suspect.key[: len(path)] == path for path in said)
         and anchored.isdisjoint(suspect.key)
         and not is_aliased(suspect.key)
+        and not _is_in_disabled_item(suspect.key, release.values)
         and not (suspect.options and _asks_for_less(suspect.key, release.values))
         and not any(_turns_off(each, suspect.key, release.values) for one in suspect.options for each in one)
     ]
+
+
+def _is_in_disabled_item(key: FieldPath, given: Json) -> bool:
+    items = (key[: depth + 1] for depth, step in enumerate(key) if isinstance(step, int))
+    return key[-1] != "enabled" and any(dig(given, *item, "enabled") is False for item in items)
 
 
 def _asks_for_less(key: FieldPath, given: Json) -> bool:

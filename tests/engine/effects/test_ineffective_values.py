@@ -292,3 +292,13 @@ def test_only_the_newest_version_is_probed_unless_the_finding_is_expected(worksp
     assert found["cases"] == ["app[big-1.30]"]
     workspace.write("harness.yaml", config + "        expect: [lint/ineffective-value]\n")
     assert workspace.findings(*versions, family="") == []
+
+
+def test_the_fields_of_a_list_item_that_is_switched_off_are_left_in_place_on_purpose(workspace):
+    template = "{{ range .Values.items }}{{ if .enabled }}\n---\napiVersion: v1\nkind: Secret\n"
+    template += "metadata: {name: {{ .name }} }{{ end }}{{ end }}"
+    given = "items: [{name: first, enabled: true}, {name: second, enabled: false}]"
+    workspace.chart(
+        "app", {"values.yaml": "items: []", "ci/a-values.yaml": given, "templates/a.yaml": template}
+    )
+    assert workspace.findings(family="lint/ineffective-value") == []
