@@ -113,14 +113,17 @@ def test_one_cause_gets_one_finding():
 
 
 def test_an_object_that_the_cluster_may_have_is_no_error():
-    def abroad(namespace, **fields):
-        return verdicts(release_of([s.make("ConfigMap", "a", meta=f"namespace: {namespace}")], **fields))
+    def abroad(home, **fields):
+        return verdicts(release_of([s.make("ConfigMap", "a", meta=f"namespace: {home}")], **fields))
 
     assert (
         abroad("extra", values={"namespace": "extra"}) == abroad("monitoring") == abroad("kube-system") == []
     )
     optional = {"templates/ns.yaml": "{{ if .Values.create }}\nkind: Namespace\n{{ end }}"}
     assert abroad("extra", files=optional) == ["install/missing-object?"]
+    readme = {"README.md": "helm install web . --namespace extra"}
+    assert abroad("extra", files=readme, namespace="default") == ["install/missing-object?"]
+    assert abroad("extra", files=readme) == abroad("extra", namespace="default") == ["install/missing-object"]
     assert abroad("extra", declared=[s.make("Secret", "a", meta="namespace: extra")]) == []
     assert verdicts(release_of([s.hook(s.job("", "envFrom: [{secretRef: {name: password}}]"))])) == []
 

@@ -70,10 +70,6 @@ def is_caused_by_generated_input(finding: Finding, needed: Probe) -> bool:
     is_about_content = finding.rule.startswith("config/") or finding.rule.endswith("/list-key")
     if is_about_content and any(setting.trust is Trust.GUESSED for setting in chosen):
         return True
-    # A made-up name, by which the chart picks its own files, finds none.
-    names = [s for s in chosen if isinstance(s.value, str) and GENERATED_WORD.fullmatch(s.value)]
-    if finding.rule == "ref/mounted-file" and any(not _is_quoted(s, finding.message) for s in names):
-        return True
     if finding.rule.startswith("api/") and any(_conflicts(finding, setting) for setting in chosen):
         return True
     if finding.rule == DUPLICATE_KEY.id and any(_repeats_a_key(finding, setting) for setting in chosen):

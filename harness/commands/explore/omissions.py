@@ -11,6 +11,7 @@ from harness.model import Finding, Json, Severity, Trait
 from harness.model.paths import dig, dig_map, leaves
 from harness.model.spelling import closest
 from harness.rules.api.ids import CONFLICT, FORBIDDEN, REQUIRED
+from harness.rules.schema.fields import WRONG_TYPE
 from harness.template.analysis.conditions import EACH, Fact, ValuePath
 from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.fields import fields_of
@@ -89,6 +90,10 @@ class OmissionFinder:
         texts = [s for s in needed if s.path in untyped and isinstance(s.value, str)]
         if finding.rule.startswith("config/") and any(s.value in finding.message for s in texts):
             return True
+        if finding.rule == WRONG_TYPE.id and any(
+            _is_guess_at(finding, s) for s in needed if s.path in known and value_at(defaults, s.path) is None
+        ):
+            return True
         # An option that values.yaml never mentions may belong to an older shape of the other values.
         if "map[" in finding.message and any(self._is_unmentioned(s.path) for s in texts):
             return True
@@ -100,8 +105,10 @@ class OmissionFinder:
             inner = [path for path in read if not {"Values", "Release", "Chart"} & {*path}]
             if any(path[: len(s.path) + 1] == (*s.path, EACH) for s in needed for path in inner):
                 return True
-        return Trait.NIL_POINTER in finding.traits and any(
-            s.path[0] in tops if tops else s.path[0] != OUTSIDE for s in begun
+        lists = (s for s in needed if isinstance(s.value, list) and s.trust < Trust.SWITCH)
+        lacks_field = any(path[: len(s.path)] == s.path for s in lists for path in read)
+        return Trait.NIL_POINTER in finding.traits and (
+            lacks_field or any(s.path[0] in tops if tops else s.path[0] != OUTSIDE for s in begun)
         )
 
     def is_left_at_default(self, finding: Finding, uses: list[Use]) -> bool:
@@ -147,6 +154,14 @@ class OmissionFinder:
         is_own_input = path[-1] not in self._keys and not closest(path[-1], dig_map(values, *path[:-1]))
         documented = declared or path[-1] in self._commented or is_own_input
         return documented and value_at(values, path) in (None, "", [])
+
+
+def _is_guess_at(finding: Finding, setting: Setting) -> bool:
+    """Return whether the faulty field holds a setting's own list, or its boolean under its own key."""
+    found = dig(finding.manifest.body, *finding.path) if finding.manifest and finding.path else None
+    if isinstance(setting.value, bool):
+        return found is setting.value and (finding.path or ())[-1:] == setting.path[-1:]
+    return isinstance(found, list) and found == setting.value
 
 
 def _replaces_scalar(setting: Setting, defaults: Json) -> bool:

@@ -39,6 +39,9 @@ class SampleValues:
         candidates = list(self._candidates(path, default))
         if all(setting.trust < Trust.SWITCH for setting in candidates):
             candidates += edge_samples(self._options, path, candidates)
+        # A list has no fields by name.
+        if set(self._known[path].children) - {EACH} and not isinstance(default, list):
+            candidates = [setting for setting in candidates if not isinstance(setting.value, list)]
         allowed = [
             setting
             for setting in dict.fromkeys(candidates)
@@ -138,7 +141,9 @@ class SampleValues:
             pair = [item.value, second(item.value)][: 2 if path.count(EACH) < _MAX_DOUBLED_LEVELS else 1]
             keyed = shape is dict or (shape is not list and UseKind.KEYED in kinds)
             value = dict(zip((f"{word}-a", f"{word}-b"), pair, strict=False)) if keyed else pair
-            return Setting.of(path, value, min(item.trust, Trust.GUESSED))
+            # The default says that it is a list, and the template takes it for a map.
+            is_unclear = shape is list and UseKind.KEYED in kinds
+            return Setting.of(path, value, min(item.trust, Trust.DOUBTFUL if is_unclear else Trust.GUESSED))
         if option.children:
             # The fields that are not asked about first are those that the chart counts on.
             needed = [key for key in option.children if UseKind.TESTED not in self._known[*path, key].kinds]

@@ -108,7 +108,13 @@ def _is_fixed_in_templates(release: Release, missing: Identity) -> bool:
         return False
     workloads = (pod.owner for pod in release.derived(Workloads).pods if is_long_running(pod) and pod.path)
     is_unchosen = missing.kind == "Namespace" and release.namespace == "default"
-    if is_unchosen and any(each.namespace == missing.name for each in workloads):
+    flag = re.compile(rf"(?:--namespace|\s-n)[ =]+{re.escape(missing.name)}(?![\w-])")
+    is_documented = (
+        release.source
+        and "README.md" in release.source.files
+        and flag.search(release.source.text("README.md"))
+    )
+    if is_unchosen and (is_documented or any(each.namespace == missing.name for each in workloads)):
         return False  # The chart may be meant for that namespace.
     charts = release.source.family() if release.source else ()
     texts = [chart.text(name) for chart in charts for name in chart.templates]

@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from harness.kube.pods import Container, Pod
-from harness.model import Finding, Manifest, Release, Severity
+from harness.model import Finding, Manifest, Release, Severity, Trait
 from harness.model.paths import dig, dig_list, dig_map, dig_text, select
 from harness.rules.index.grants import CHANGE, Grants
 from harness.rules.index.inventory import Inventory, kind_of
@@ -153,7 +154,9 @@ def _named_files(pod: Pod, container: Container, volumes: dict[str, list[str]]) 
             continue
         if not _holds(files, file[len(folder) + 1 :]) and not _holds(list(mounts), file):
             message = f"there is no file {file}: the volume at {folder} holds {listing(files)}"
-            yield MOUNTED_FILE.finding(pod.owner, path, message)
+            finding = MOUNTED_FILE.finding(pod.owner, path, message)
+            # An empty volume waits for the user's files.
+            yield finding if files else replace(finding, traits=(*finding.traits, Trait.ABOUT_INPUT))
 
 
 def _holds(files: list[str], wanted: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from harness.kube.pods import Pod
 from harness.model import FieldPath, Finding, Manifest, Release, Severity, Trait
 from harness.model.paths import dig, dig_list, dig_map, dig_text, select
+from harness.rules.causes import once_per_cause
 from harness.rules.index.inventory import Inventory
 from harness.rules.index.references import resolved
 from harness.rules.index.scaling import pod_count, replicas_of
@@ -38,6 +39,10 @@ _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
 @check(EXCLUSIVE_CLAIM)
 def exclusive_claims(release: Release) -> Iterator[Finding]:
+    return once_per_cause((finding.message, finding) for finding in _exclusive_claims(release))
+
+
+def _exclusive_claims(release: Release) -> Iterator[Finding]:
     reported = set()
     first_users: dict[Manifest, Manifest] = {}
     for reference, claim in release.derived(resolved):

@@ -320,6 +320,32 @@ NO_FAULTS = {
             ),
         ],
     ),
+    "a list where the template reads fields": (
+        "",
+        [
+            config(
+                "a: b\n{{ if .Values.volumes }}{{ if .Values.volumes.data }}c: {{ toJson .Values.volumes | quote }}{{ end }}{{ end }}"
+            )
+        ],
+    ),
+    "a list that the template takes for a map": (
+        "names: []",
+        [
+            pod(
+                "env:\n{{- range $name, $value := .Values.names }}\n- {name: {{ $name }}, value: {{ quote $value }} }\n{{- end }}"
+            )
+        ],
+    ),
+    "a volume that waits for the user's files": (
+        "own: false",
+        [
+            "{{ if .Values.own }}\n" + config("{}") + "{{ end }}",
+            pod(
+                "{{ if .Values.own }}args: [/etc/web/web.conf]\nvolumeMounts: [{name: a, mountPath: /etc/web}]{{ end }}",
+                "{{ if .Values.own }}volumes: [{name: a, configMap: {name: web}}]{{ end }}",
+            ),
+        ],
+    ),
     "a stale example that is copied": (
         "from: {}\n#  A:\n#    secretRef: {name: '{{ .Release.Name }}'}",
         [
