@@ -39,6 +39,7 @@ def scaled_object(spec=""):
         ([workload(pod=DATA, kind="StatefulSet", spec="replicas: 2"), claim()], "warning"),
         ([workload(pod=DATA, kind="DaemonSet"), claim()], "warning"),
         ([*(workload(pod=DATA, spec=RECREATE, name=name) for name in "ab"), claim()], "warning"),
+        ([*(workload(pod=DATA, spec=RECREATE, name=name) for name in "abc"), claim()], "warning"),
         ([workload(pod=DATA, spec=RECREATE), workload(pod=DATA, kind="Job", name="b"), claim()], None),
         ([workload(pod=DATA), claim("ReadWriteOncePod")], "error"),
         ([workload(pod=DATA, spec=RECREATE), claim()], None),
