@@ -38,9 +38,9 @@ _BROKEN_SCHEMA = re.compile(
 _UNKNOWN_HOOK = re.compile(r'skipping unknown hooks?(?::| hookTypes=) ?"?(.*?)"?')
 _HOOK_EVENT = re.compile(r"(pre|post)-(install|upgrade|rollback|delete)|test(-success)?", re.IGNORECASE)
 _IGNORED_VALUE = re.compile("table|non-map|non-bool")
-# On these, our own rules follow the target version, where lint guesses.
 # Helm 2 wrote these into each new Chart.yaml, and they have no effect.
 _HELM_2_FIELD = re.compile(r'unknown field "(engine|tillerVersion)"')
+# On these, our own rules follow the target version, where lint guesses.
 _SAID_BY_RULES = re.compile(
     "is deprecated in v|does not conform to Kubernetes naming|must contain matchLabels or matchExpressions"
     "|unable to parse YAML|document starts with an illegal indent|invalid Yaml document separator"

@@ -99,7 +99,7 @@ def _is_contradiction(finding: Finding, needed: Probe) -> bool:
         return True
     # The key of an existing Secret means nothing without that Secret's name.
     if finding.rule == "ref/key" and any(
-        _is_about_users_object(s) and s.value == _found(finding) for s in others
+        _is_about_users_object(s) and s.value == faulty_value(finding) for s in others
     ):
         return True
     if finding.rule == REQUIRED.id and len(off) > 1:
@@ -112,7 +112,7 @@ def _is_contradiction(finding: Finding, needed: Probe) -> bool:
         return True
     field = (finding.path or ("",))[-1]
     return finding.rule in (CONFLICT.id, FORBIDDEN.id) and any(
-        setting.trust is Trust.SWITCH and setting.path[-1] == field and setting.value == _found(finding)
+        setting.trust is Trust.SWITCH and setting.path[-1] == field and setting.value == faulty_value(finding)
         for setting in needed
     )
 
@@ -121,11 +121,12 @@ def _is_refused_verbatim(finding: Finding, setting: Setting) -> bool:
     """Return whether a valid generated value was refused only for conflicting with another field."""
     texts = setting.value if isinstance(setting.value, list) else [setting.value]
     if finding.rule == INVALID_NAME.id and isinstance(setting.value, str) and setting.trust < Trust.LEGAL:
-        return setting.value != setting.value.lower() and setting.value in str(_found(finding))
+        return setting.value != setting.value.lower() and setting.value in str(faulty_value(finding))
     if finding.rule == DUPLICATE.id:
-        return EACH in setting.path and _found(finding) in texts
+        return EACH in setting.path and faulty_value(finding) in texts
     return (
-        finding.rule in (UNSUPPORTED_VALUE.id, INVALID_ADDRESS.id, BAD_FORMAT.id) and _found(finding) in texts
+        finding.rule in (UNSUPPORTED_VALUE.id, INVALID_ADDRESS.id, BAD_FORMAT.id)
+        and faulty_value(finding) in texts
     )
 
 
@@ -133,7 +134,8 @@ def _is_about_users_object(setting: Setting) -> bool:
     return bool(_BRINGS_OBJECT.search(".".join(setting.path).lower()))
 
 
-def _found(finding: Finding) -> Any:
+def faulty_value(finding: Finding) -> Any:
+    """Return the value of the field that a finding is about, if it names one."""
     return dig(finding.manifest.body, *finding.path) if finding.manifest and finding.path else None
 
 

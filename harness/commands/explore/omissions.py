@@ -2,13 +2,13 @@
 
 import re
 
-from harness.commands.explore.blame import has_shared_key
+from harness.commands.explore.blame import faulty_value, has_shared_key
 from harness.commands.explore.builder import ProbeBuilder
 from harness.commands.explore.options import AS_TEXT
 from harness.commands.explore.settings import OUTSIDE, SHARED_KEY, Probe, Setting, Trust, ordered
 from harness.commands.explore.solver import ConditionSolver
 from harness.model import Finding, Json, Severity, Trait
-from harness.model.paths import dig, dig_map, leaves
+from harness.model.paths import dig_map, leaves
 from harness.model.spelling import closest
 from harness.rules.api.ids import CONFLICT, FORBIDDEN, REQUIRED
 from harness.rules.schema.fields import WRONG_TYPE
@@ -123,7 +123,7 @@ class OmissionFinder:
         """Return whether a failing reference is spelt out by an option that only this object reads."""
         if not (finding.rule.startswith("ref/") and finding.manifest and finding.path):
             return False
-        found, kind = dig(finding.manifest.body, *finding.path), finding.manifest.kind.lower()
+        found, kind = faulty_value(finding), finding.manifest.kind.lower()
         return any(
             s.value == found
             and s.trust < Trust.SWITCH
@@ -158,7 +158,7 @@ class OmissionFinder:
 
 def _is_guess_at(finding: Finding, setting: Setting) -> bool:
     """Return whether the faulty field holds a setting's own list, or its boolean under its own key."""
-    found = dig(finding.manifest.body, *finding.path) if finding.manifest and finding.path else None
+    found = faulty_value(finding)
     if isinstance(setting.value, bool):
         return found is setting.value and (finding.path or ())[-1:] == setting.path[-1:]
     return isinstance(found, list) and found == setting.value

@@ -106,18 +106,19 @@ def _is_fixed_in_templates(release: Release, missing: Identity) -> bool:
         or missing.name in release.derived(default_names)
     ):
         return False
-    workloads = (pod.owner for pod in release.derived(Workloads).pods if is_long_running(pod) and pod.path)
     is_unchosen = missing.kind == "Namespace" and release.namespace == "default"
-    flag = re.compile(rf"(?:--namespace|\s-n)[ =]+{re.escape(missing.name)}(?![\w-])")
-    is_documented = (
-        release.source
-        and "README.md" in release.source.files
-        and flag.search(release.source.text("README.md"))
-    )
-    if is_unchosen and (is_documented or any(each.namespace == missing.name for each in workloads)):
-        return False  # The chart may be meant for that namespace.
+    if is_unchosen and _is_meant_for(release, missing.name):
+        return False
     charts = release.source.family() if release.source else ()
     texts = [chart.text(name) for chart in charts for name in chart.templates]
     is_optional = any(re.search(rf"kind:\s*{missing.kind}\b", text) and ".Values" in text for text in texts)
     name = re.compile(rf"(?<![\w.-]){re.escape(missing.name)}(?![\w.-])")
     return not is_optional and any(name.search(text) for text in texts)
+
+
+def _is_meant_for(release: Release, namespace: str) -> bool:
+    """Tell whether the chart's workloads, or a command in its README, name the namespace."""
+    workloads = (pod.owner for pod in release.derived(Workloads).pods if is_long_running(pod) and pod.path)
+    flag = rf"(?:--namespace|\s-n)[ =]+{re.escape(namespace)}(?![\w-])"
+    readme = release.source.text("README.md") if release.source else ""
+    return any(each.namespace == namespace for each in workloads) or bool(re.search(flag, readme))
