@@ -94,7 +94,7 @@ class Renderer:
         self._build = build
         self._share = share
         self._kustomize = Kustomize(store, offline=helm.offline)
-        self.source = memoize(_CHARTS_KEPT)(self._load)
+        self.source = memoize(_CHARTS_KEPT, key=lambda chart: chart.token)(self._load)
         self._prepared = memoize(_COPIES_KEPT)(self._prepare)
         self._answered: dict[str, Path] = {}
         self._failed_in_this_run = Store(scratch / "stopped")

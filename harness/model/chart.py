@@ -1,7 +1,9 @@
 """Describes a chart: what it is called, where it lies, and what its files hold."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
+from os import urandom
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +38,8 @@ class Chart:
     """This is Chart.yaml, with the dependencies from requirements.yaml if there is one."""
     origin: ChartReference | None = None
     """A remote chart is downloaded from here. `path` is then `FILE#NAME`, for the file that names it."""
+    token: bytes = field(default_factory=partial(urandom, 16), init=False, repr=False)
+    """This stands for the object's identity, and lasts when it is pickled for a worker."""
 
     @property
     def home(self) -> Path:

@@ -1,4 +1,5 @@
 import json
+import pickle
 import urllib.error
 import urllib.request
 
@@ -154,3 +155,15 @@ def test_a_missing_helm_is_not_installed_offline(tmp_path, monkeypatch):
     monkeypatch.setenv("HELM", "/no/helm")
     with pytest.raises(HarnessError, match=r"\$HELM is '/no/helm'"):
         find_helm()
+
+
+def test_a_chart_that_was_sent_to_a_worker_is_not_read_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_chart(tmp_path / "c", {"values.yaml": "a: 1"})
+    plan, later = make_plan(Selection()), make_plan(Selection())
+    chart = plan.cases[0].chart
+    with open_session(plan, Options(cache=False)) as session:
+        source = session.renderer.source(chart)
+        (tmp_path / "c/values.yaml").write_text("a: 2")
+        assert session.renderer.source(pickle.loads(pickle.dumps(chart))) is source
+        assert session.renderer.source(later.cases[0].chart).values == {"a": 2}
