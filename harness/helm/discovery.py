@@ -1,5 +1,6 @@
 """Answers Helm's discovery and `lookup` requests as the target cluster would."""
 
+import json
 import re
 from typing import Any
 
@@ -8,18 +9,19 @@ from harness.kube.catalog import Resource
 from harness.model import Json
 from harness.model.paths import dig_text
 from harness.model.render import Lookup
+from harness.system.memoize import memoize
 
 _AGGREGATED = re.compile(r"g=apidiscovery\.k8s\.io;v=(\w+);as=APIGroupDiscoveryList")
 _PATH = re.compile(r"/(?:api/(v1)|apis/([^/]+/[^/]+))(?:/namespaces/([^/]+)(?=/))?(?:/([^/]+))?(?:/([^/]+))?")
 _JSON = "application/json"
 
 
-def answer(target: TargetCluster, path: str, accept: str) -> tuple[Json, str] | None:
+def answer(target: TargetCluster, path: str, accept: str) -> tuple[bytes, str] | None:
     """Return the response's body and content type, or None for 404."""
     if path in ("/api", "/apis") and (aggregated := _AGGREGATED.search(accept)):
         return _aggregated(target, path == "/api", aggregated[1]), f"{_JSON};{aggregated[0]}"
     body = _plain(target, path)
-    return None if body is None else (body, _JSON)
+    return None if body is None else (json.dumps(body).encode(), _JSON)
 
 
 def _plain(target: TargetCluster, path: str) -> Json | None:
@@ -74,7 +76,8 @@ def _group(name: str, api_versions: list[str]) -> Json:
     return {"name": name, "versions": versions, "preferredVersion": versions[0]}
 
 
-def _aggregated(target: TargetCluster, core: bool, revision: str) -> Json:
+@memoize(32, key=lambda target, *rest: (target.cluster.minor, target.added_resources, *rest))
+def _aggregated(target: TargetCluster, core: bool, revision: str) -> bytes:
     def version(api_version: str) -> Json:
         resources = [_resource(resource) for resource in target.resources[api_version].values()]
         return {"version": api_version.rpartition("/")[2], "freshness": "Current", "resources": resources}
@@ -84,7 +87,8 @@ def _aggregated(target: TargetCluster, core: bool, revision: str) -> Json:
         for name, api_versions in _groups(target).items()
         if core != bool(name)
     ]
-    return {"kind": "APIGroupDiscoveryList", "apiVersion": f"apidiscovery.k8s.io/{revision}", "items": items}
+    body = {"kind": "APIGroupDiscoveryList", "apiVersion": f"apidiscovery.k8s.io/{revision}", "items": items}
+    return json.dumps(body).encode()
 
 
 def _resource(resource: Resource) -> dict[str, Any]:

@@ -33,6 +33,7 @@ class _Server(socketserver.ThreadingTCPServer):
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    wbufsize = -1
     timeout = 60
     server: _Server
 
@@ -40,8 +41,7 @@ class _Handler(BaseHTTPRequestHandler):
         token, _, path = self.path.partition("?")[0].removeprefix("/").partition("/")
         target = self.server.targets.get(token)
         found = answer(target, unquote(f"/{path}"), self.headers.get("Accept", "")) if target else None
-        body, content_type = found or (_NOT_FOUND, "application/json")
-        data = json.dumps(body).encode()
+        data, content_type = found or (json.dumps(_NOT_FOUND).encode(), "application/json")
         self.send_response(200 if found else 404)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(data)))

@@ -29,20 +29,19 @@ class TargetCluster:
     def resources(self) -> dict[str, dict[str, Resource]]:
         """Return the served resources by `group/version`, then by kind."""
         found: dict[str, dict[str, Resource]] = {}
-        for resource in self._resources():
+        for resource in (*served(self.cluster.minor), *self.added_resources):
             kinds = found.setdefault(resource.api_version, {})
             if resource.kind:
                 kinds.setdefault(resource.kind, resource)
         return found
 
-    def _resources(self) -> Iterator[Resource]:
-        yield from served(self.cluster.minor)
-        for crd in filter(is_crd, self.objects):
-            yield from crd_resources(crd.body)
-        yield from self.chart_crds
+    @cached_property
+    def added_resources(self) -> tuple[Resource, ...]:
+        """Return what the cluster serves beyond the built-in resources of its version."""
         declared = (*self.cluster.crds, *self.cluster.objects)
-        for name in (*self.cluster.api_versions, *(f"{m.api_version}/{m.kind}" for m in declared)):
-            yield named_resource(name)
+        names = (*self.cluster.api_versions, *(f"{m.api_version}/{m.kind}" for m in declared))
+        defined = (resource for crd in filter(is_crd, self.objects) for resource in crd_resources(crd.body))
+        return *defined, *self.chart_crds, *map(named_resource, names)
 
     @property
     def objects(self) -> tuple[Manifest, ...]:

@@ -49,6 +49,7 @@ SECRET = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\ndata:\n  password:
 LOOKUP = '{{ $old := lookup "v1" "Secret" .Release.Namespace "db" }}'
 RANDOM = "{{ randAlphaNum 16 | b64enc }}"
 KEPT = LOOKUP + "{{ if $old }}{{ $old.data.password }}{{ else }}" + RANDOM + "{{ end }}"
+ROLLING = "r{{ if .Values.rolling }}{{ .Release.Revision }}{{ end }}"
 CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: NAME\n"
 
 
@@ -128,13 +129,29 @@ def test_check_finds_what_changes_in_an_immutable_field(workspace, template, lin
 
 
 @pytest.mark.parametrize(
+    ("first", "values"),
+    [
+        ("", "rolling: true"),
+        ('{{ $_ := set .Values "rolling" true }}', ""),
+        ('{{ $_ := mergeOverwrite $ (dict "Values" (dict "rolling" true)) }}', ""),
+    ],
+    ids=["by the values", "by set", "by merge"],
+)
+def test_an_arm_that_is_switched_on_is_rendered_as_an_upgrade(workspace, first, values):
+    write(workspace, first + deployment(ROLLING), **{"values.yaml": values})
+    assert found(workspace) == [("upgrade/immutable", "error", 10)]
+
+
+@pytest.mark.parametrize(
     "template",
     [
         deployment(),
         deployment() + '{{ $_ := lookup "v1" "Secret" "default" "elsewhere" }}',
         secret('{{ (genCA "ca" 1).Cert | b64enc }}'),
+        deployment(ROLLING),
+        deployment('{{ $_ := merge $ (dict "own" 1) }}' + ROLLING),
     ],
-    ids=["version in labels", "lookup of another object", "certificate"],
+    ids=["version in labels", "lookup of another object", "certificate", "switched off", "own key in $"],
 )
 def test_a_chart_that_cannot_tell_costs_no_render(workspace, helm_runs, template):
     write(workspace, template)

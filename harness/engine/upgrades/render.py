@@ -13,6 +13,7 @@ from harness.model import Manifest
 from harness.model.paths import leaves
 from harness.snapshot.restore import has_marks
 from harness.system.memoize import memoize
+from harness.template.analysis.skipped import skipped_tags
 
 _LAST_NUMBER = re.compile(r"\d+(?=[-+]|$)")
 _MUTABLE = (
@@ -32,7 +33,8 @@ class UpgradeRenderer:
         assert install.rendered.source
         self.install = install
         self.source = install.rendered.source
-        self.usage: UpgradeUsage = upgrade_usage(self.source, install.rendered.values.merged)
+        values = install.rendered.values.merged
+        self.usage: UpgradeUsage = upgrade_usage(self.source, values, skipped_tags(self.source, values))
         self._render = render
 
     def of(self, previous: tuple[Manifest, ...]) -> Render:
