@@ -5,6 +5,7 @@ from dataclasses import replace
 from harness.chart.values import load_values
 from harness.commands.explore.causes import CauseRanker
 from harness.commands.explore.charts import ExploredChart
+from harness.commands.explore.companions import CompanionFinder
 from harness.commands.explore.omissions import OmissionFinder
 from harness.commands.explore.options import OptionIndex
 from harness.commands.explore.planner import ProbePlanner
@@ -19,7 +20,7 @@ from harness.commands.explore.settings import (
     settings_in,
     with_value,
 )
-from harness.commands.explore.solver import STEPS_PER_RENDER, ConditionSolver
+from harness.commands.explore.solver import ConditionSolver
 from harness.engine.session import Session
 from harness.engine.suppressions import Suppressions
 from harness.model import Case, Json
@@ -39,18 +40,23 @@ class Exploration:
         samples = subject.sample_values()
         options = OptionIndex(usage, self._defaults, samples)
         self._solver = ConditionSolver(options, subject.start.cluster, subject.allowed)
-        self._solver.steps_left += STEPS_PER_RENDER * limits.renders
-        self.workers = session.workers()
+        self._workers = session.workers()
         suppressions = Suppressions(session.plan, session.rules, use_baseline=False)
-        self.runner = ProbeRunner(self.workers, suppressions, self.case_for, limits)
+        self.runner = ProbeRunner(self._workers, suppressions, self.case_for, limits)
         self.planner = ProbePlanner(usage, self._solver, subject.asked, seed)
+        ranker = CauseRanker(usage)
         self.search = Search(
             self.planner,
-            CauseRanker(usage),
+            ranker,
             OmissionFinder(usage, self._solver),
+            CompanionFinder(usage, self._solver, ranker),
             self.runner,
             [frozenset(settings_in(values, self._defaults)) for values in samples],
         )
+
+    def run(self) -> None:
+        with self._workers, self._solver.limited(self.runner.budget, self.runner.check_time):
+            self.search.run()
 
     def values_of(self, probe: Probe) -> Json:
         return overrides_of(probe, self._defaults)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from harness.commands.explore.blame import (
@@ -11,6 +12,7 @@ from harness.commands.explore.blame import (
     repeats_generated_value,
 )
 from harness.commands.explore.causes import CauseRanker, first_entry, shrink
+from harness.commands.explore.companions import CompanionFinder
 from harness.commands.explore.omissions import LACKS_FIELD, OmissionFinder
 from harness.commands.explore.runner import ProbeResult
 from harness.commands.explore.settings import SHARED_KEY, Probe, Trust, ordered, related
@@ -21,6 +23,7 @@ from harness.template.analysis.records import Use, UseKind
 
 _VARIABLE_PARTS = re.compile(r"""(["'`]).*?\1|\S*[\d/]\S*|\S+-\S+""")
 _MAX_DISMISSALS = 3
+_MAX_COMPANIONS = 3
 
 ShowsFault = Callable[[Probe], Finding | None]
 """Such a function renders some settings, and returns the finding in question if it appears."""
@@ -58,12 +61,17 @@ class _Candidate:
 
 class FaultTracker:
     def __init__(
-        self, ranker: CauseRanker, omissions: OmissionFinder, render: Callable[[Probe], ProbeResult]
+        self,
+        ranker: CauseRanker,
+        omissions: OmissionFinder,
+        companions: CompanionFinder,
+        render: Callable[[Probe], ProbeResult],
     ) -> None:
         self.base: Probe = frozenset()
         """The chart needs these settings to render at all, so they are never shrunk away."""
         self._ranker = ranker
         self._omissions = omissions
+        self._companions = companions
         self._render = render
         self._culprits: set[ValuePath] = set()
         self._candidates: dict[Hashable, _Candidate] = {}
@@ -206,6 +214,9 @@ class FaultTracker:
         if (blanks := self.blanks(finding, needed)) and cures(self._omissions.filled(needed, blanks)):
             return None
         if cures(needed | omissions.matching_settings(finding, uses, needed)):
+            return None
+        companions = self._companions.probes(finding, self.base | needed) if needed else ()
+        if any(not self._render(p).blocker and cures(p) for p in islice(companions, _MAX_COMPANIONS)):
             return None
         return FoundFault(finding, self.base | needed)
 

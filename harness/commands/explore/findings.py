@@ -9,6 +9,7 @@ from harness.commands.explore.blame import has_shared_key
 from harness.commands.explore.effects import idle_probes
 from harness.commands.explore.exploration import Exploration
 from harness.commands.explore.faults import FoundFault, fault_key
+from harness.commands.explore.omissions import LACKS_FIELD
 from harness.commands.explore.runner import try_case
 from harness.commands.explore.saving import as_yaml
 from harness.commands.explore.settings import LONGEST_RELEASE_NAME, SHARED_KEY, Probe, Trust
@@ -16,13 +17,15 @@ from harness.commands.explore.typical import GENERATED_WORD
 from harness.engine.options import reproduce_command
 from harness.engine.session import Session
 from harness.engine.steps import Step
-from harness.model import Case, Finding, Severity
+from harness.model import Case, Finding, Severity, format_path
 from harness.model.values import SetArgument, Values
 from harness.plan.selection import Selection
 from harness.rules.api.versions import NOT_SERVED
 from harness.rules.lint.run import INEFFECTIVE_VALUE
+from harness.rules.lint.siblings import MISSED_SIBLING
 from harness.rules.rbac.resources import REMOVED
-from harness.rules.render.failures import EMPTY
+from harness.rules.render.failures import EMPTY, INVALID_YAML
+from harness.rules.schema.fields import UNKNOWN_FIELD
 
 _MAX_NAMED = 12
 _LONG_TEXT = re.compile(r'"[^" ]{24,}"')
@@ -42,7 +45,8 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
     by_cause: dict[object, list[tuple[Finding, Probe]]] = {}
     causes: dict[object, object] = {}
     for probe, its_faults in by_probe.items():
-        for finding in sorted(_of_faults(session, exploration, its_faults), key=lambda f: f.severity):
+        found = _of_faults(session, exploration, its_faults)
+        for finding in sorted(found, key=lambda f: (f.severity, f.rule in LACKS_FIELD)):
             marks = list(_marks(finding, probe - search.faults.base))
             cause = next((causes[mark] for mark in marks if mark in causes), marks[0])
             causes |= dict.fromkeys(marks, cause)
@@ -77,11 +81,19 @@ def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
         yield finding.file, finding.line, frozenset(setting.path for setting in needed)
     yield finding.rule, finding.object or finding.file, needed
     yield finding.rule, finding.file, needed
+    # A misspelt field is unknown, and the right one is missing.
+    if finding.rule in (UNKNOWN_FIELD.id, *LACKS_FIELD) and finding.path:
+        yield finding.object, finding.path[:-1], needed
     # A switch for a kind that is gone brings its objects and the roles that grant it.
     if finding.rule in (NOT_SERVED.id, REMOVED.id):
         yield NOT_SERVED.id, needed
-    # An awkward value fails alike wherever the chart writes it.
     for setting in needed:
+        # A list that is indented wrongly breaks beside each of its neighbours.
+        if finding.rule == INVALID_YAML.id and isinstance(setting.value, list):
+            yield finding.rule, finding.file, setting.path
+        if finding.rule == MISSED_SIBLING.id and finding.message.startswith(f"{format_path(setting.path)} "):
+            yield finding.rule, setting.path
+        # An awkward value fails alike wherever the chart writes it.
         if setting.trust is Trust.LEGAL and not finding.rule.startswith(("ref/", "rbac/")):
             yield None if "{{" in setting.text else finding.rule, setting
             yield finding.rule, finding.file, GENERATED_WORD.sub("", setting.text)

@@ -1,6 +1,7 @@
 """Lists what is worth trying on a chart, and the constraints that the chart puts on its values."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, islice
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from harness.template.analysis.workloads import alternative_workloads
 _RELEASE_NAME = re.compile(r"[a-z][a-z0-9-]{0,51}[a-z0-9]")
 _DEFAULT_TRUE = re.compile(r'\bdefault\s+"?true\b')
 _SITES_PER_OPTION = 12
+_CALLS_PER_DEMAND = 24
 _IDENTITY_KEYS = ("nameoverride", "fullnameoverride", "namespaceoverride", "forcenamespace")
 
 
@@ -87,7 +89,12 @@ def identity_settings(chart_name: str, options: OptionIndex, samples: SampleValu
 
 def demands(usage: ValuesUsage, options: OptionIndex) -> list[Constraint]:
     """Return the constraints that come from `required`, `fail` and values.schema.json."""
-    stated = [any_of((negate(demand.site.guard), demand.needs)) for demand in usage.demands]
+    by_tag: dict[object, list[Condition]] = defaultdict(list)
+    for demand in usage.demands:
+        site = demand.site
+        by_tag[site.frame.file.label, site.tag.start].append(any_of((negate(site.guard), demand.needs)))
+    # A recursive helper has hundreds of calls. The search learns of any other from a refused render.
+    stated = [condition for calls in by_tag.values() for condition in calls[:_CALLS_PER_DEMAND]]
     stated += _one_workload(options)
     stated += [need for path in list(options.known) for need in _schema_needs(options, path)]
     return [Constraint(condition) for condition in dict.fromkeys(stated) if not isinstance(condition, bool)]

@@ -59,7 +59,8 @@ class OmissionFinder:
             old: setting
             for setting in ordered(needed)
             if setting.trust < Trust.SWITCH and type(old := value_at(defaults, setting.path)) in (str, int)
-            if old
+            # An empty default mostly stands for the value that the reference still has.
+            if (old := old or faulty_value(finding)) and type(old) is type(setting.value)
         }
         # Only what the user writes as Kubernetes reads it: elsewhere the template may read the wrong twin.
         field = (finding.path or ())[-1:] if finding.severity is Severity.WARNING else None
@@ -82,6 +83,10 @@ class OmissionFinder:
         read = {use.path for use in own if use.path and use.site.tag.line == finding.line}
         tops = {path[0] for path in read}
         if any(_replaces_scalar(setting, defaults) for setting in needed):
+            return True
+        # Helm reads the head of each document into a `SimpleHead`.
+        is_headless = finding.rule == "yaml/missing-type" or "SimpleHead" in finding.message
+        if is_headless and any(map(self._is_no_object, needed)):
             return True
         # With no default and no example, the type of a value is a guess.
         known = self._solver.options.known
@@ -142,6 +147,12 @@ class OmissionFinder:
         for blank in blanks:
             builder.add(blank)
         return builder.probe
+
+    def _is_no_object(self, setting: Setting) -> bool:
+        """Return whether a list or map is written as whole documents, and holds no object."""
+        options = self._solver.options
+        is_document = options.written(setting.path) and not options.landings(setting.path)
+        return bool(is_document) and isinstance(setting.value, list | dict) and "kind" not in setting.text
 
     def _is_unmentioned(self, path: ValuePath) -> bool:
         return path[-1] not in dig_map(self._solver.options.defaults, *path[:-1])

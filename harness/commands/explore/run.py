@@ -104,8 +104,7 @@ def _explore_chart(
         return
     exploration = Exploration(session, subject, limits, request.seed)
     try:
-        with exploration.workers:
-            exploration.search.run()
+        exploration.run()
     except KeyboardInterrupt:
         exploration.runner.stopped_by = "Ctrl-C"
         _record(session, exploration, explored)

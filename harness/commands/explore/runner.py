@@ -75,9 +75,8 @@ class ProbeRunner:
     def run(self, probes: Sequence[Probe], observe: Callable[[Probe, ProbeResult], None]) -> None:
         """Render the new probes that the budget allows, and raise OutOfBudget if any is left."""
         new = [probe for probe in dict.fromkeys(probes) if probe not in self.outcomes]
-        deadline = self._limits.deadline
-        if new and self.outcomes and deadline is not None and time.monotonic() > deadline:
-            self._stop("the time limit")
+        if new:
+            self.check_time()
         cases = {probe: self._case_for(probe) for probe in new[: self.left]}
         for probe, outcome in zip(cases, self._workers.map(try_case, cases.values()), strict=True):
             findings = self._unsuppressed(outcome, cases[probe])
@@ -87,6 +86,12 @@ class ProbeRunner:
             self._limits.advance(1)
         if len(cases) < len(new):
             self._stop("the budget")
+
+    def check_time(self) -> None:
+        """Raise OutOfBudget if the time is up, unless nothing has been rendered yet."""
+        deadline = self._limits.deadline
+        if self.outcomes and deadline is not None and time.monotonic() > deadline:
+            self._stop("the time limit")
 
     def _unsuppressed(self, outcome: ProbeResult, case: Case) -> tuple[Finding, ...]:
         """Return the findings that the user has not suppressed, so that no other is shrunk."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from harness.commands.explore.blame import is_caused_by_generated_input
 from harness.commands.explore.builder import Constraint
 from harness.commands.explore.causes import CauseRanker
+from harness.commands.explore.companions import CompanionFinder
 from harness.commands.explore.faults import FaultTracker, FoundFault
 from harness.commands.explore.goals import Goal
 from harness.commands.explore.omissions import OmissionFinder
@@ -27,11 +28,12 @@ class Search:
         planner: ProbePlanner,
         ranker: CauseRanker,
         omissions: OmissionFinder,
+        companions: CompanionFinder,
         runner: ProbeRunner,
         samples: Sequence[Probe],
     ) -> None:
         """Set up a search. `samples` are the chart's own values files, as probes."""
-        self.faults = FaultTracker(ranker, omissions, self._render)
+        self.faults = FaultTracker(ranker, omissions, companions, self._render)
         self.obstacle: ProbeResult | None = None
         """This is the first failed render, if no values were found with which the chart renders."""
         self._planner = planner

@@ -1,6 +1,7 @@
 """Answers a template's conditions for given values and cluster, and finds settings that change an answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -31,12 +32,25 @@ class ConditionSolver:
         self.samples = SampleValues(options)
         self.cluster = cluster
         self.minors = sorted(minors, reverse=True)
-        self.steps_left = BASE_STEPS
+        self._steps_left = 0
+        self._check_time: Callable[[], None] | None = None
+
+    @contextmanager
+    def limited(self, renders: int, check_time: Callable[[], None]) -> Iterator[None]:
+        """Limit the steps of a search. Reporting what it found afterwards takes few, and must not fail."""
+        self._steps_left, self._check_time = BASE_STEPS + STEPS_PER_RENDER * renders, check_time
+        try:
+            yield
+        finally:
+            self._check_time = None
 
     def answer(self, fact: Fact, values: Any) -> bool | None:
-        self.steps_left -= 1
-        if self.steps_left < 0:
-            raise OutOfSteps
+        if self._check_time:
+            self._steps_left -= 1
+            if self._steps_left < 0:
+                raise OutOfSteps
+            if not self._steps_left % STEPS_PER_RENDER:
+                self._check_time()
         if fact.operator in ("api", "version"):
             added = fact.operator == "api" and value_at(values, (*API, fact.operand))
             return bool(added) or self._on(fact, value_at(values, KUBE_MINOR) or self.cluster.minor)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from harness.model import ChartSource
 from harness.model.paths import dig, dig_map, leaves
 from harness.model.spelling import closest
 from harness.system.memoize import memoize
-from harness.template.analysis.conditions import EACH, facts
+from harness.template.analysis.conditions import EACH, Condition, facts
 from harness.template.analysis.read_keys import ReadKey, descend, read_keys
 from harness.template.analysis.records import Use, UseKind
 from harness.template.analysis.usage import analyse
@@ -211,16 +211,19 @@ def _read_together(path: Keys, reads: list[Use], uses: list[Use]) -> set[str]:
     """Return the keys beside `path` that a file reads close to it or in its stead: its newer spellings."""
     depth = len(path) - 1
     near = {read.site.tag.line + offset for read in reads for offset in range(-_NEAR_LINES, _NEAR_LINES + 1)}
-
-    def unset_at(use: Use) -> list[Keys]:
-        return [fact.path for fact, wanted in facts(use.site.local_guard) if not wanted]
-
-    paired = [other for read in reads for other in unset_at(read)]
+    paired = {other for read in reads for other in _unset_in(read.site.local_guard)}
     for use in uses:
         beside = use.path[:depth] == path[:-1]
-        if beside and (use.site.tag.line in near or any(p[: depth + 1] == path for p in unset_at(use))):
-            paired.append(use.path)
+        if beside and (use.site.tag.line in near or path in _unset_in(use.site.local_guard)):
+            paired.add(use.path)
     return {other[depth] for other in paired if other[:depth] == path[:-1] and other[depth:]}
+
+
+@lru_cache(maxsize=1 << 12)
+def _unset_in(guard: Condition) -> frozenset[Keys]:
+    """Return the paths that a condition wants to be unset, and the paths above them."""
+    unset = {fact.path for fact, wanted in facts(guard) if not wanted}
+    return frozenset(path[:end] for path in unset for end in range(1, len(path) + 1))
 
 
 def _unreached(value: Any, at: Keys, nodes: list[ReadKey]) -> Iterator[Keys]:

@@ -9,6 +9,11 @@ from textwrap import dedent
 
 import pytest
 
+from harness.commands.explore import solver
+from harness.commands.explore.options import OptionIndex
+from harness.model import ChartSource
+from harness.template.analysis.conditions import Fact
+from harness.template.analysis.usage import analyse
 from tests.support import cli, json_report, write_chart, write_files
 
 SERVICE = """
@@ -180,6 +185,16 @@ def test_a_chart_that_runs_out_of_steps_is_named(shop, helm_env, limits, ending)
     note = json.loads(done.stdout)["notes"][0]
     assert note.startswith("shop: ")
     assert ending in note
+
+
+def test_the_limit_on_steps_ends_the_search_and_not_its_report(monkeypatch):
+    monkeypatch.setattr(solver, "BASE_STEPS", 0)
+    usage = analyse(ChartSource("web", "web", {}, {}, {}))
+    each = solver.ConditionSolver(OptionIndex(usage, {}, []), None, [])
+    fact = Fact("true", ("a",))
+    with pytest.raises(solver.OutOfSteps), each.limited(0, lambda: None):
+        each.answer(fact, {"a": 1})
+    assert each.answer(fact, {"a": 1}) is True
 
 
 def test_a_failure_of_the_defaults_hides_nothing_behind_it(tmp_path, helm_env):

@@ -39,6 +39,19 @@ def explore(workspace, values, templates, *flags):
     return workspace.report("explore", "web", "--offline", "--kube-version=1.34", *flags)
 
 
+def monitored(switch):
+    port = f"{{{{- if .Values.{switch} }}}}\n- containerPort: 9090\n  name: metrics\n{{{{- end }}}}"
+    monitor = """{{ if .Values.monitor }}
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  podMetricsEndpoints: [{port: metrics}]
+{{ end }}"""
+    return [pod(f"ports:\n- containerPort: 80\n{port}"), monitor]
+
+
 COMMON = "name: NAME\nlabels:\n  a: b\n  {{- with .Values.commonLabels }}{{ toYaml . | nindent 4 }}{{ end }}"
 SECRET = "{{ if not .Values.existingSecret }}\napiVersion: v1\nkind: Secret\nmetadata: {name: own}\n{{ end }}"
 PORTS = "ports:\n  {{- toYaml .Values.service.ports | nindent 4 }}"
@@ -46,6 +59,23 @@ SHARED = "nodeSelector: {{ toJson .Values.a }}\naffinity: {{ toJson .Values.b }}
 ALIASES = "hostAliases: {{ toJson .Values.hostAliases }}"
 
 FAULTS = {
+    "a port behind a switch that values.yaml lacks": (
+        "monitor: false",
+        monitored("stats"),
+        "ref/monitor-port",
+        lambda values: values == {"monitor": True},
+    ),
+    "a misspelt field that is also required": (
+        "tls: false",
+        [
+            pod(
+                "volumeMounts: [{name: a, mountPath: /a}]",
+                "volumes:\n- name: a\n  {{- if .Values.tls }}\n  hostPath:\n    pth: /a\n  {{- end }}",
+            )
+        ],
+        "schema/unknown-field",
+        lambda values: values == {"tls": True},
+    ),
     "a certificate that is not indented": (
         "tls: false",
         [
@@ -189,6 +219,35 @@ ARGS = "args:\n- --level=info\n{{- with .Values.more }}{{ toYaml . | nindent 8 }
 TYPED = "type: {{ .Values.type }}\nports: [{port: 80}]\n"
 
 NO_FAULTS = {
+    "a port that another switch opens": ("{monitor: false, metrics: false}", monitored("metrics")),
+    "a Secret that the user's password makes": (
+        "{auth: false, password: ''}",
+        [
+            "{{ if .Values.password }}\napiVersion: v1\nkind: Secret\nmetadata: {name: own}\n{{ end }}",
+            pod("{{ if .Values.auth }}envFrom: [{secretRef: {name: own}}]{{ end }}"),
+        ],
+    ),
+    "a list of objects with no example": (
+        "others: []",
+        [service(), "{{ range .Values.others }}\n---\n{{ toYaml . }}\n{{ end }}"],
+    ),
+    "an example whose items differ by an id": (
+        "users: []\n#  - {userId: ann, role: admin}",
+        [
+            service(
+                "ports:\n- {port: 80, name: web}\n{{- range $n, $u := .Values.users }}\n- {port: {{ add 81 $n }}, name: {{ $u.userId }} }\n{{- end }}"
+            )
+        ],
+    ),
+    "a port that stands in for another while it is 0": (
+        "{containerPort: 0, service: {targetPort: 4141}}",
+        [
+            pod("ports:\n- containerPort: {{ .Values.containerPort | default .Values.service.targetPort }}"),
+            service(
+                "selector: {app: web}\nports:\n- port: 80\n  targetPort: {{ .Values.service.targetPort }}"
+            ),
+        ],
+    ),
     "prose in a list": (
         "names: []\n# - the names of all the ports\n# - or else leave it empty",
         [
@@ -368,6 +427,14 @@ def test_the_long_release_name_is_one_finding(workspace):
     ]
     (found,) = explore(workspace, "", templates)["findings"]
     assert "also in:\n  web/templates/1.yaml:4" in found["details"]
+
+
+def test_objects_that_one_value_misses_are_one_finding(workspace):
+    reached = [config("a: b", COMMON.replace("NAME", f"c{n}")) for n in range(6)]
+    missed = [service(), config("a: b")]
+    (found,) = explore(workspace, "commonLabels: {}", reached + missed)["findings"]
+    assert found["rule"] == "lint/missed-sibling"
+    assert "also in:\n  web/templates/7.yaml" in found["details"]
 
 
 def test_tokens_that_one_template_leaves_unquoted_are_one_finding(workspace):
