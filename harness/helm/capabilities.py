@@ -2,8 +2,8 @@
 
 Reading the templates only gives a guess at what they ask. In the copy, `.Capabilities` is a marker, so
 Helm fails or prints the marker on any use that the guess missed. A clean render of the copy therefore
-holds for every cluster that gives the same answers. Unless the templates appear to read the revision, it is
-hidden in the same way, and the render also holds for an upgrade.
+holds for every cluster that gives the same answers, and the same replies to `lookup`. Unless the templates
+appear to read the revision, it is hidden in the same way, and the render also holds for an upgrade.
 """
 
 import json
@@ -41,7 +41,7 @@ _CLUSTER = r"\b(?:Capabilities|lookup)\b"
 _SERIALISER = r"(?:to|mustTo)(?:Yaml|YamlPretty|Json|PrettyJson|RawJson|Toml|String)\b"
 _ASKS = re.compile("Capabilities|lookup|Release|IsUpgrade|IsInstall|Revision")
 _CHANGES = re.compile("Capabilities|tpl|Yaml|Json|Toml|toString")
-_NEEDS_ENDPOINT = re.compile(rf'"Capabilities"|{QUOTED}|\.Capabilities\b|(?<![\w.$])lookup\b')
+_CLUSTER_USE = re.compile(rf'"Capabilities"|{QUOTED}|\.Capabilities\b|(?<![\w.$])lookup\b')
 SERIALISER_CALL = re.compile(rf"{QUOTED}|(?<![\w.$])({_SERIALISER})")
 
 # Each chart has its own `$`, and all share one `.Release`.
@@ -54,15 +54,17 @@ _PRELUDE = """
 # The prelude ran.
 """.replace("MARK", MARK)
 _HIDE_REVISION = f'{{{{ $_ := set (set .Release "IsInstall" "{MARK}") "Revision" "{MARK}" }}}}'
-# Text that reaches `tpl` was not rewritten, so it may not use what we rewrite. Values hold no marker.
+# Text that reaches `tpl` may not use what we rewrite, except for a `toYaml` that opens an action, which is
+# rewritten here. Values hold no marker.
 _TPL_GUARD = r"""
 {{- define "MARK.tpl" }}
   {{- if contains "{{" . }}
-    {{- $text := regexReplaceAll `to\w+ \$?\.Values\b` . "" }}
+    {{- $own := regexReplaceAll `(\{\{-? *)toYaml ` . `${1}include "MARK.toYaml" ` }}
+    {{- $text := regexReplaceAll `to\w+ \$?\.Values\b` (replace `include "MARK.toYaml"` "MARK" $own) "" }}
     {{- $code := `\{\{(?:[^"\x60'}]|"(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60|'(?:[^'\\]|\\.)*')*"?` }}
     {{- if regexMatch (print $code `(?:%s)`) $text }}{{ fail "MARK" }}{{ end }}
-  {{- end }}
-  {{- . }}
+    {{- $own }}
+  {{- else }}{{ . }}{{ end }}
 {{- end }}
 """.replace("MARK", MARK)
 # A checksum or a comparison would hide the marker in the output of `toYaml $`.
@@ -80,8 +82,9 @@ class CapabilityUsage(NamedTuple):
 
     questions: frozenset[tuple[str, str]]
     """Each is `("api", name)`, `("bound", version constraint)` or `("field", field of KubeVersion)`."""
-    needs_endpoint: bool
-    """This is true if templates call `lookup`, or use `.Capabilities` in a way we can't hard-code."""
+    asks_more: bool
+    """This is true if templates use `.Capabilities` in a way we can't hard-code."""
+    calls_lookup: bool
     reads_revision: bool
     """This is true if templates can tell an upgrade from an install."""
     kube_version: str
@@ -92,7 +95,7 @@ class CapabilityUsage(NamedTuple):
         if version.suffix and (self.kube_version or any(kind == "bound" for kind, _ in self.questions)):
             return False  # How a suffix compares is left to Helm, which gets it whole only from a server.
         try:
-            return not self.needs_endpoint and satisfies(version.full, self.kube_version or ">=0-0")
+            return not self.asks_more and satisfies(version.full, self.kube_version or ">=0-0")
         except ValueError:
             return False
 
@@ -113,16 +116,19 @@ def capability_usage(source: ChartSource) -> CapabilityUsage:
     code = "\n".join(actions(source, _ASKS))
     questions = frozenset(filter(None, map(_question, _QUESTION.finditer(code))))
     rest = _QUESTION.sub(lambda match: "" if _question(match) else match[0], code)
-    needs_endpoint = any(re.fullmatch(rf"\W?{_CLUSTER}\W?", use) for use in _NEEDS_ENDPOINT.findall(rest))
+    uses = set(_CLUSTER_USE.findall(rest))
+    asks_more = bool(uses & {".Capabilities", '"Capabilities"', "`Capabilities`"})
     constraint = str(source.metadata.get("kubeVersion") or "")
-    return CapabilityUsage(questions, needs_endpoint, bool(re.search(REVISION, code)), constraint)
+    return CapabilityUsage(
+        questions, asks_more, "lookup" in uses, bool(re.search(REVISION, code)), constraint
+    )
 
 
 def with_answers(
     source: ChartSource, usage: CapabilityUsage, answers: Answers, revision: Revision
 ) -> ChartSource:
     """Return a copy of the chart with the answers hard-coded. It fails on any other question."""
-    serialisers = set()
+    serialisers = {"toYaml"}
 
     def answer(match: re.Match[str]) -> str:
         if not (question := _question(match)):
@@ -141,7 +147,9 @@ def with_answers(
         return filter_first_argument(code, ["tpl"], lambda _: f'include "{MARK}.tpl"')
 
     copy = rewrite_actions(source, _CHANGES, rewrite)
-    refused, prelude = [_CLUSTER, rf"\btpl\b|\b{_SERIALISER}"], revision.prelude
+    # In a raw string, the rewritten call would be text.
+    refused = [_CLUSTER, rf"\btpl\b|\b{_SERIALISER}", rf"\x60[^\x60]*{MARK}"]
+    prelude = revision.prelude
     if not usage.reads_revision:
         refused.append(REVISION)
         prelude = _HIDE_REVISION

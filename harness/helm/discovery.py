@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from harness.helm.target import TargetCluster
@@ -24,6 +26,12 @@ def answer(target: TargetCluster, path: str, accept: str) -> tuple[bytes, str] |
     return None if body is None else (json.dumps(body).encode(), _JSON)
 
 
+def replies(target: TargetCluster, paths: Iterable[str]) -> list[object]:
+    """Return all that Helm would learn from asking for these paths."""
+    asked = replace(target, lookups=[], paths=[])
+    return [*((path, _plain(asked, path)) for path in paths), asked.lookups]
+
+
 def _plain(target: TargetCluster, path: str) -> Json | None:
     if path == "/version":
         return {"major": "1", "minor": str(target.cluster.minor), "gitVersion": target.cluster.version.full}
@@ -32,6 +40,7 @@ def _plain(target: TargetCluster, path: str) -> Json | None:
     if path == "/apis":
         groups = [_group(name, versions) for name, versions in _groups(target).items() if name]
         return {"kind": "APIGroupList", "apiVersion": "v1", "groups": groups}
+    target.paths.append(path)
     match = _PATH.fullmatch(path)
     if not match or (api_version := match[1] or match[2]) not in target.resources:
         return None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from harness.chart.dependencies import MissingDependency
 from harness.chart.loader import BuiltChart
@@ -27,6 +27,7 @@ from harness.helm.post_render import post_render
 from harness.helm.program import Helm
 from harness.helm.refusals import TaggedRefusals, is_indirect
 from harness.helm.revisions import Revision, stored_objects, with_later_clock, with_version
+from harness.helm.run_cache import RunCache, describe
 from harness.helm.staging import content_digest, staged
 from harness.helm.target import TargetCluster
 from harness.helm.template import TemplateRun, helm_template
@@ -51,7 +52,6 @@ from harness.system.memoize import memoize
 from harness.system.processes import ProcessStopped
 from harness.system.store import Store, digest
 
-T = TypeVar("T")
 Peers = Callable[[], Iterable[RenderRequest]]
 """Such a function lists, in a fixed order, the requests that differ from one only in their cluster."""
 
@@ -97,7 +97,7 @@ class Renderer:
         self.source = memoize(_CHARTS_KEPT, key=lambda chart: chart.token)(self._load)
         self._prepared = memoize(_COPIES_KEPT)(self._prepare)
         self._answered: dict[str, Path] = {}
-        self._failed_in_this_run = Store(scratch / "stopped")
+        self._runs = RunCache(store, scratch)
 
     def _load(self, chart: Chart) -> ChartSource:
         """Return a chart's files with its dependencies in place. Raises MissingDependency."""
@@ -113,7 +113,7 @@ class Renderer:
         chart = self._prepared(source, source, None, 0)
         key = digest(self._salt, "lint", chart.digest, _inputs(request, values), request.cluster.version)
         folder = self._scratch / chart.digest
-        return self._fetch(
+        return self._runs.fetch(
             key, request, lambda: helm_lint(self.helm, staged(chart.source, folder), request, values)
         )
 
@@ -209,7 +209,7 @@ class Renderer:
             return self._template(staged(chart.source, self._scratch / chart.digest), request, values, None)
 
         key = digest(self._salt, "bare", chart.digest, _inputs(request, values), request.cluster.version)
-        return self._fetch(key, request, template)
+        return self._runs.fetch(key, request, template)
 
     def _render_shared(
         self, chart: _PreparedChart, request: RenderRequest, values: LoadedValues, fresh: bool
@@ -218,7 +218,8 @@ class Renderer:
         usage = chart.usage
         if usage is None or not usage.can_be_answered(request.cluster.version):
             return None
-        answers = usage.answers(request.cluster.version, cache(lambda: self._target(request, values)))
+        target = cache(lambda: self._target(request, values))
+        answers = usage.answers(request.cluster.version, target)
         revision = Revision.of(request) if usage.reads_revision else Revision()
 
         def template() -> TemplateRun:
@@ -226,15 +227,22 @@ class Renderer:
             if name not in self._answered:
                 copy = with_answers(chart.source, usage, answers, revision)
                 self._answered[name] = staged(copy, self._scratch / name)
-            return self._template(self._answered[name], request, values, None)
+            return self._template(
+                self._answered[name], request, values, target() if usage.calls_lookup else None
+            )
 
         key = digest(self._salt, "shared", chart.digest, _inputs(request, values), answers, revision)
         reason = f"holds for each cluster that answers {answers}" if answers else "holds for every cluster"
-        done = template() if fresh else self._fetch(key, request, template, reason)
+        if fresh:
+            done = template()
+        elif usage.calls_lookup:
+            done = self._runs.fetch_by_replies(key, request, template, target())
+        else:
+            done = self._runs.fetch(key, request, template, reason)
         if done.error and done.error.startswith(SCHEMA_ERROR):
             return done  # No template has run.
         if (outputs := proven_outputs(done.outputs)) is None:
-            _log.info("%s: not shared, as Helm failed or the chart asks for more", _describe(request))
+            _log.info("%s: not shared, as Helm failed or the chart asks for more", describe(request))
             return None
         return done._replace(outputs=outputs)
 
@@ -259,7 +267,7 @@ class Renderer:
             return usage.answers(version, target) if usage.can_be_answered(version) else None
 
         answers = answers_of(request)
-        if answers is None or values_ask_cluster(chart.source, values.merged):
+        if answers is None or usage.calls_lookup or values_ask_cluster(chart.source, values.merged):
             return None
         # `$` holds the cluster's version too, so the first cluster that answers alike stands for the others.
         cluster = next(each for each in (*peers(), request) if answers_of(each) == answers).cluster
@@ -274,7 +282,7 @@ class Renderer:
             alike = replace(request, cluster=cluster)
             return helm_template(self.helm, folder, alike, values, None, False, filter(answers.get, apis))
 
-        done = self._fetch(key, request, template)
+        done = self._runs.fetch(key, request, template)
         return None if done.error else done
 
     def _render_served(
@@ -317,7 +325,7 @@ class Renderer:
             edit and edit.__name__,
             target.shows_objects,
         )
-        return template() if fresh else self._fetch(key, request, template)
+        return template() if fresh else self._runs.fetch(key, request, template)
 
     def _template(
         self,
@@ -330,24 +338,6 @@ class Renderer:
         done = helm_template(self.helm, folder, request, values, target, debug)
         raise_failed_download(done.error or "")
         return done._replace(lookups=tuple(dict.fromkeys(target.lookups))) if target else done
-
-    def _fetch(
-        self, key: str, request: RenderRequest, run_helm: Callable[[], T], reason: str = "had the same inputs"
-    ) -> T:
-        """Return the cached result, or else run Helm. A transient failure is cached for this run only."""
-        if failed := self._failed_in_this_run.get(key):
-            raise failed
-        result: T | None = self._store.get(key)
-        if result is not None:
-            _log.info("%s: reusing a run of Helm that %s", _describe(request), reason)
-            return result
-        try:
-            result = run_helm()
-        except (ProcessStopped, FailedDownload) as error:
-            self._failed_in_this_run.put(key, error)
-            raise
-        self._store.put(key, result)
-        return result
 
     def _target(self, request: RenderRequest, values: LoadedValues) -> TargetCluster:
         source = self.source(request.chart)
@@ -376,7 +366,3 @@ class Renderer:
 
 def _inputs(request: RenderRequest, values: LoadedValues) -> tuple[object, ...]:
     return values.helm_flags, values.helm_files, request.release_name, request.namespace, request.chart.label
-
-
-def _describe(request: RenderRequest) -> str:
-    return f"{request.chart.label} on {request.cluster.version}"

@@ -22,6 +22,8 @@ class TargetCluster:
     """If this is false, `lookup` finds nothing."""
     lookups: list[Lookup] = field(default_factory=list)
     """This records the `lookup` calls that Helm has made so far."""
+    paths: list[str] = field(default_factory=list)
+    """This records the paths that Helm has asked for so far, beyond the version and the list of groups."""
     list_metadata: tuple[str, ...] = ()
     """The `metadata` of a list has these keys, each with an empty value."""
 

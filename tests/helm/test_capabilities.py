@@ -27,6 +27,7 @@ ASKING = {
     "dig": template('{{ (dig (print "Capa" "bilities") "" (merge dict .)).KubeVersion.Minor }}'),
     "printed": template(f"{{{{ print {HIDDEN} | substr 0 10 | quote }}}} # {{{{ print {HIDDEN} }}}}"),
     "checksum": template("{{ toYaml . | sha256sum }}"),
+    "serialised in tpl": template('{{ contains "v1.34.0" (tpl .Values.v .) }}', v="{{- toYaml . }}"),
     "search": template('{{ contains "v1.34.0" (toJson $) }}'),
     "subchart": SUBCHART | {"charts/s/templates/x/y/a.yaml": f"a: {{{{ {HIDDEN}.KubeVersion.Minor }}}}"},
     "notes": {
@@ -35,6 +36,12 @@ ASKING = {
     "lookup in tpl": template(
         '{{ tpl (print "{{ look" .Values.v) . }}',
         v='up "flowcontrol.apiserver.k8s.io/v1" "FlowSchema" "" "" | len }}',
+    ),
+    "lookup of a kind that is new": template(
+        '{{ lookup "flowcontrol.apiserver.k8s.io/v1" "FlowSchema" "" "a" | len }}'
+    ),
+    "lookup of a kind that is gone": template(
+        '{{ lookup "policy/v1beta1" "PodSecurityPolicy" "" "" | len }}'
     ),
     "kubeVersion": template("1")
     | {"Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0, kubeVersion: <1.30}"},
@@ -57,6 +64,10 @@ SILENT = {
     "comment": template("1 {{/* it's .Capabilities */}}"),
     "same answers": template(
         '{{ and (.Capabilities.APIVersions.Has "apps/v1") (semverCompare ">1.20" .Capabilities.KubeVersion.Version) }}'
+    ),
+    "lookup": template('{{ lookup "v1" "Secret" .Release.Namespace "a" | len }}'),
+    "serialiser in tpl": template(
+        "{{ tpl .Values.v . }}", v="{{ with .Values.w }}{{- toYaml . }}{{ end }}", w="x"
     ),
     "presence": template(f"{{{{ if {HIDDEN} }}}}present{{{{ end }}}}"),
     "serialisers": template(
@@ -94,6 +105,12 @@ def test_the_copy_hides_no_mistake_and_changes_no_message(renders, mistake):
     failure = renders(files).render().failure
     assert failure
     assert failure == renders(files, share=False).render().failure
+
+
+@pytest.mark.parametrize("quoted", ["`{{ toYaml . }}`", '"{{ toYaml . }}"'])
+def test_a_quoted_call_in_text_for_tpl_stays_as_it_is(renders, quoted):
+    files = template("{{ tpl .Values.v . }}", v=f"{{{{ sha1sum {quoted} }}}}")
+    assert renders(files).text("1.34") == renders(files, share=False).text("1.34")
 
 
 def test_a_question_in_a_set_argument_counts(renders):
