@@ -19,6 +19,7 @@ from harness.engine.snapshots.masking import masked_objects
 from harness.engine.snapshots.stored import StoredSnapshots
 from harness.engine.steps import Step
 from harness.engine.upgrades.check import CheckedUpgrade, check_with_upgrades
+from harness.engine.versions import AcrossVersions
 from harness.helm.renderer import Renderer
 from harness.kube.crds import GroupKind
 from harness.model import Case, Finding, Json, Manifest, Release, RenderResult
@@ -57,14 +58,16 @@ class CaseRunner:
     snapshots: StoredSnapshots
     repository_crds: Callable[[], Mapping[GroupKind, Manifest]]
     servers: "ServerPool | None"
+    versions: AcrossVersions
 
     def run_case(self, case: Case, steps: Step, render: RenderFunction | None = None) -> CaseRun:
         """Render the case and take the given steps. `render` stands in for the renderer, in upgrades too."""
+        parse = parse_release if render or Step.UPGRADE not in steps else self.versions.parse
         render = render or self.renderer.render
         first = replace(case, previous=None, revision=1) if Step.UPGRADE in steps else case
         with timed(f"{case.id}: rendering"):
             rendered = render(first)
-            release = replace(parse_release(first, rendered), previous=earlier_release(case, case.previous))
+            release = replace(parse(first, rendered), previous=earlier_release(case, case.previous))
         if case.deployer.tool is not Tool.ARGO:
             release = replace(release, helm_major=self.renderer.helm.numbers[0])
         result = CaseResult.of(case, notes=rendered.notes)
@@ -144,7 +147,7 @@ class CaseRunner:
         find = partial(run_rules, servers=servers, apply=self.renderer.helm.numbers >= (4,))
         if Step.UPGRADE in steps:
             findings, upgrades = check_with_upgrades(
-                Render(case, rendered, release), render, self.rules, find
+                Render(case, rendered, release), render, self.rules, find, self.versions
             )
         else:
             findings = find(release, self.rules.checks)

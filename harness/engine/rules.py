@@ -52,10 +52,14 @@ class RuleSet:
     @cached_property
     def custom(self) -> tuple[Check, ...]:
         """Return the checks of the policies and of the Python rules."""
+        return (*self.policies, *self.python_checks)
+
+    @cached_property
+    def policies(self) -> tuple[Check, ...]:
         from harness.policy.loading import check_pack_names, load_policies
 
         check_pack_names(self._config.document)
-        return (*load_policies(self._config.policies, self._config.packs), *self.python_checks)
+        return tuple(load_policies(self._config.policies, self._config.packs))
 
     @cached_property
     def upgrade_checks(self) -> tuple[Check, ...]:

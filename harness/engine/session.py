@@ -98,6 +98,7 @@ class Session:
     @cached_property
     def runner(self) -> "CaseRunner":
         from harness.engine.case import CaseRunner
+        from harness.engine.versions import AcrossVersions
 
         return CaseRunner(
             self.plan,
@@ -107,6 +108,7 @@ class Session:
             self.snapshots,
             lambda: self.repository_crds,
             self.servers,
+            AcrossVersions(self.plan.older),
         )
 
     def workers(self) -> "Workers[Session]":

@@ -101,10 +101,9 @@ def _aggregated(target: TargetCluster, core: bool, revision: str) -> bytes:
 
 
 def _resource(resource: Resource) -> dict[str, Any]:
+    """Return no more than `.Capabilities` needs, since Helm parses this in each run."""
     return {
         "resource": resource.plural,
-        "singularResource": resource.singular,
         "scope": "Namespaced" if resource.namespaced else "Cluster",
-        "responseKind": {"group": resource.group, "version": resource.version, "kind": resource.kind},
-        "verbs": resource.verbs,
+        "responseKind": {"kind": resource.kind},
     }

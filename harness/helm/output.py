@@ -1,5 +1,6 @@
 """Reads what Helm wrote for each template, the same for Helm 3 and Helm 4."""
 
+import os
 import re
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from harness.system.processes import ProcessStopped
 
 def read_outputs(folder: Path) -> dict[str, str]:
     """Return the text of each template in Helm's --output-dir, sorted by name. Raises ProcessStopped."""
-    files = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    files = {"/".join(path.parts[len(folder.parts) :]): path for path in paths}
     if sum(file.stat().st_size for file in files.values()) > limits().output_bytes:
         raise ProcessStopped(f"wrote more than the limit of {limits().output_bytes >> 20} MB")
     outputs = {}

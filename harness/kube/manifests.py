@@ -2,12 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 from harness.gocompat.yaml import Expansion, YamlError, line_of, read
 from harness.model import FieldPath, Manifest, Unreadable
 from harness.system.memoize import memoize
+
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
 
 _SEPARATOR = re.compile(r"\n---(?=\s|\Z)(?:[ \t]*(?:#.*)?$)?", re.MULTILINE)
 _OPENING_BRACE = re.compile(r"\s*\{")
@@ -89,6 +92,15 @@ def parse_manifests(text: str, file: str | None = None) -> Parsed:
             )
             manifests.append(Manifest(body, part, file, line, prefix, duplicates))
     return Parsed(tuple(manifests), tuple(unreadable))
+
+
+def memoize_by_content(function: Callable[[Manifest, K], T]) -> Callable[[Manifest, K], T]:
+    """Cache a function of an object and one more argument, for all objects read from the same text."""
+    return memoize(
+        8 * 2**20,
+        key=lambda manifest, other: (manifest.content, other),
+        size=lambda manifest, _: len(manifest.text) + 1,
+    )(function)
 
 
 def output_line(manifest: Manifest, path: FieldPath) -> int:

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+from harness.kube.manifests import memoize_by_content
 from harness.kube.schemas import Type, root_type, type_for
 from harness.model import FieldPath, Json, Manifest
 from harness.model.paths import dig
-from harness.system.memoize import memoize
 
 _KEY_DEFAULTS = {"protocol": "TCP"}
 # The lists of scalars that server-side apply takes as sets, where validation allows a repeat.
@@ -46,9 +46,7 @@ def _bad_keys(manifest: Manifest, minor: int) -> list[BadKey]:
     return list(_walk(manifest.body.get("metadata"), type_for(minor, "meta.v1.ObjectMeta"), ("metadata",)))
 
 
-_remembered = memoize(4 * 2**20, key=lambda m, minor: (m.content, minor), size=lambda m, _: len(m.text))(
-    _bad_keys
-)
+_remembered = memoize_by_content(_bad_keys)
 
 
 @cache

@@ -54,15 +54,13 @@ def dig_text(value: Any, *path: str | int) -> str:
 
 def select(value: Any, *pattern: str | int, at: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
     """Yield the path, after `at`, and the value of each non-null match. `*` is every list item."""
-    if value is None:
+    if "*" not in pattern:
+        if (found := dig(value, *pattern)) is not None:
+            yield (*at, *pattern), found
         return
-    if not pattern:
-        yield at, value
-    elif pattern[0] != "*":
-        yield from select(dig(value, pattern[0]), *pattern[1:], at=(*at, pattern[0]))
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from select(item, *pattern[1:], at=(*at, index))
+    end = pattern.index("*")
+    for index, item in enumerate(dig_list(value, *pattern[:end])):
+        yield from select(item, *pattern[end + 1 :], at=(*at, *pattern[:end], index))
 
 
 def leaves(value: Any, at: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+from harness.kube.manifests import memoize_by_content
 from harness.model import FieldPath, Finding, Manifest, Release, Severity, Trait
-from harness.system.memoize import memoize
 
 ReleaseFunction = Callable[[Release], Iterable[Finding]]
 ObjectFunction = Callable[[Manifest, int], Iterable[Finding]]
@@ -72,18 +72,25 @@ def object_check(*rules: Rule) -> Callable[[ObjectFunction], Check]:
 
     Its findings must be placed by `path`, since equal objects may stand on different lines.
     """
+    return lambda function: _each_object(rules, function, lambda release: release.cluster.minor)
 
-    def declare(function: ObjectFunction) -> Check:
-        @memoize(4 * 2**20, key=lambda m, minor: (m.content, minor), size=lambda m, _: len(m.text))
-        def collect(manifest: Manifest, minor: int) -> list[Finding]:
-            return [replace(finding, manifest=None) for finding in function(manifest, minor)]
 
-        def run(release: Release) -> Iterable[Finding]:
-            minor = release.cluster.minor
-            for manifest in release.manifests:
-                for finding in (collect if manifest.text else function)(manifest, minor):
-                    yield replace(finding, manifest=manifest, file=manifest.file)
+def unversioned_check(*rules: Rule) -> Callable[[Callable[[Manifest], Iterable[Finding]]], Check]:
+    """Declare an `object_check` that needs no version, and so runs once for all of them."""
+    return lambda function: _each_object(rules, lambda manifest, _: function(manifest), lambda _: 0)
 
-        return Check(rules, run)
 
-    return declare
+def _each_object(
+    rules: tuple[Rule, ...], function: ObjectFunction, minor_of: Callable[[Release], int]
+) -> Check:
+    @memoize_by_content
+    def collect(manifest: Manifest, minor: int) -> list[Finding]:
+        return [replace(finding, manifest=None) for finding in function(manifest, minor)]
+
+    def run(release: Release) -> Iterable[Finding]:
+        minor = minor_of(release)
+        for manifest in release.manifests:
+            for finding in (collect if manifest.text else function)(manifest, minor):
+                yield replace(finding, manifest=manifest, file=manifest.file)
+
+    return Check(rules, run)

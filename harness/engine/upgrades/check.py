@@ -11,6 +11,7 @@ from harness.engine.renders import Render, RenderFunction
 from harness.engine.rules import RuleSet, run_rules, with_namespace
 from harness.engine.upgrades.render import UpgradeRenderer
 from harness.engine.upgrades.unstable import unstable_output
+from harness.engine.versions import AcrossVersions
 from harness.model import Finding, Release, Severity, Trait
 from harness.model.paths import without_indices
 from harness.model.render import FailureKind, Lookup
@@ -40,7 +41,7 @@ class CheckedUpgrade(NamedTuple):
 
 
 def check_with_upgrades(
-    first: Render, render: RenderFunction, rules: RuleSet, find: Find
+    first: Render, render: RenderFunction, rules: RuleSet, find: Find, versions: AcrossVersions
 ) -> tuple[list[Finding], tuple[CheckedUpgrade, ...]]:
     """Return the findings of a fresh install and of its upgrades, and the upgrades.
 
@@ -53,11 +54,12 @@ def check_with_upgrades(
     from_earlier = upgrades.of(release.previous.manifests) if release.previous and not was_stopped else None
     findings: list[Finding] = []
     if not rendered.failure:
-        findings += find(install, builtin_checks())
+        findings += find(install, versions.checks(install, builtin_checks()))
         # A policy compares the previous release with what an upgrade renders, which may be these objects.
-        findings += run_rules(
-            release if from_earlier and upgrades.is_reused(from_earlier) else install, rules.custom
-        )
+        if from_earlier and upgrades.is_reused(from_earlier):
+            findings += run_rules(release, rules.custom)
+        else:
+            findings += run_rules(install, (*versions.checks(install, rules.policies), *rules.python_checks))
         findings += run_rules(release, rules.assertions)
     checker = _UpgradeChecker(upgrades, rules, find, [*findings, *render_findings(rendered)])
     checked = [checker.check(from_earlier)] if from_earlier else []

@@ -8,11 +8,11 @@ from harness.engine.renders import Render, RenderFunction, earlier_release, pars
 from harness.helm.upgrade_usage import UpgradeUsage, upgrade_usage
 from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
+from harness.kube.manifests import memoize_by_content
 from harness.lifecycle.revision import in_crds_folder
 from harness.model import Manifest
 from harness.model.paths import leaves
 from harness.snapshot.restore import has_marks
-from harness.system.memoize import memoize
 from harness.template.analysis.skipped import skipped_tags
 
 _LAST_NUMBER = re.compile(r"\d+(?=[-+]|$)")
@@ -113,7 +113,7 @@ def _is_frozen(manifest: Manifest) -> bool:
     return not manifest.hooks and (manifest.kind in ("Job", "Pod") or manifest.body.get("immutable") is True)
 
 
-@memoize(4 * 2**20, key=lambda m, version: (m.content, version), size=lambda m, _: len(m.text))
+@memoize_by_content
 def _shows_in_fixed_field(manifest: Manifest, version: str) -> bool:
     """Tell whether the version stands in a name, or in a field that may be immutable."""
     spelling = re.compile(rf"(?<!\d){'[-._]?'.join(map(re.escape, re.split('[-._+]', version)))}(?!\d)")

@@ -9,7 +9,7 @@ from harness.kube.embedded import files_of
 from harness.model import FieldPath, Finding, Manifest, Release, Severity
 from harness.model.chart import NOTES_FILE
 from harness.model.paths import dig_text, leaves
-from harness.rules.rule import Rule, check, object_check
+from harness.rules.rule import Rule, check, unversioned_check
 
 GO_LEAK = Rule(
     "flag/go-leak",
@@ -61,8 +61,8 @@ _LONGEST_VALUE = 500
 _QUANTITIES = ("resources", "hard", "limits", "sizeLimit", "averageValue", "target", "capacity")
 
 
-@object_check(GO_LEAK, UNRENDERED)
-def leaks(manifest: Manifest, minor: int) -> Iterator[Finding]:
+@unversioned_check(GO_LEAK, UNRENDERED)
+def leaks(manifest: Manifest) -> Iterator[Finding]:
     if is_crd(manifest):
         return
     for path, text in _texts(manifest):

@@ -7,7 +7,7 @@ from harness.kube.images import image_fault
 from harness.model import Finding, Manifest, Severity
 from harness.model.paths import dig_text
 from harness.rules.index.workloads import containers_of
-from harness.rules.rule import Rule, object_check
+from harness.rules.rule import Rule, unversioned_check
 
 IMAGE = Rule(
     "flag/image",
@@ -19,8 +19,8 @@ IMAGE = Rule(
 )
 
 
-@object_check(IMAGE)
-def images(manifest: Manifest, minor: int) -> Iterator[Finding]:
+@unversioned_check(IMAGE)
+def images(manifest: Manifest) -> Iterator[Finding]:
     for container in containers_of(manifest):
         # A blank image is for a controller to fill in; the server judges an empty one.
         image = dig_text(container.body, "image")

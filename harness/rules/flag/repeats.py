@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from harness.kube.flags import CommandLine, Flag, comma_items, command_line, feature_gates
 from harness.model import Finding, Manifest, Severity
 from harness.rules.index.workloads import containers_of
-from harness.rules.rule import Rule, object_check
+from harness.rules.rule import Rule, unversioned_check
 
 CONFLICT = Rule(
     "flag/conflict",
@@ -34,8 +34,8 @@ _SINGLE_NAME = re.compile(
 _SINGLE_VALUE = re.compile(r"true|false|(?:\d{1,9}(?:ms|[smh]))+")
 
 
-@object_check(CONFLICT, FEATURE_GATE)
-def repeats(manifest: Manifest, minor: int) -> Iterator[Finding]:
+@unversioned_check(CONFLICT, FEATURE_GATE)
+def repeats(manifest: Manifest) -> Iterator[Finding]:
     for line in map(command_line, containers_of(manifest)):
         yield from _conflicts(manifest, line)
         yield from _gates(manifest, line)

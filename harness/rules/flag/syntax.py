@@ -9,7 +9,7 @@ from harness.kube.pods import Container
 from harness.model import Finding, Manifest, Severity
 from harness.model.paths import dig_text
 from harness.rules.index.workloads import containers_of
-from harness.rules.rule import Rule, object_check
+from harness.rules.rule import Rule, unversioned_check
 
 QUOTES = Rule(
     "flag/literal-quotes",
@@ -55,8 +55,8 @@ _SPLITS_AGAIN = re.compile(
 _ADDRESS_NAME = re.compile(r"addr|url|listen|host|endpoint|server|upstream|peer", re.IGNORECASE)
 
 
-@object_check(QUOTES, SPACES, DASHES, EMPTY_ADDRESS_PART)
-def flag_syntax(manifest: Manifest, minor: int) -> Iterator[Finding]:
+@unversioned_check(QUOTES, SPACES, DASHES, EMPTY_ADDRESS_PART)
+def flag_syntax(manifest: Manifest) -> Iterator[Finding]:
     for container in containers_of(manifest):
         line = command_line(container)
         splits_again = _SPLITS_AGAIN.fullmatch(_program(container))

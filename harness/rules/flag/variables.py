@@ -12,7 +12,7 @@ from harness.rules.index.workloads import Workloads, container_texts, containers
 from harness.rules.names import typo_of
 from harness.rules.ref.container_ports import gets_sidecar
 from harness.rules.ref.keys import keys_of
-from harness.rules.rule import Rule, check, object_check
+from harness.rules.rule import Rule, check, unversioned_check
 
 UNDEFINED = Rule(
     "flag/undefined-variable",
@@ -54,8 +54,8 @@ def variables(release: Release) -> Iterator[Finding]:
                 yield from _shell_style(pod, container)
 
 
-@object_check(DUPLICATE)
-def duplicate_variables(manifest: Manifest, minor: int) -> Iterator[Finding]:
+@unversioned_check(DUPLICATE)
+def duplicate_variables(manifest: Manifest) -> Iterator[Finding]:
     for container in containers_of(manifest):
         seen: dict[str, FieldPath] = {}
         for path, name in select(container.body, "env", "*", "name", at=container.path):

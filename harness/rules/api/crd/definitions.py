@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from harness.kube.crds import is_crd
 from harness.kube.decoding import DecodeProblem, undecodable
+from harness.kube.manifests import memoize_by_content
 from harness.kube.schemas import root_type
 from harness.model import FieldPath, Finding, Manifest, Severity
 from harness.rules.api.crd.defaults import default_faults
@@ -13,7 +14,6 @@ from harness.rules.api.crd.nodes import SchemaTree, schemas_of
 from harness.rules.api.crd.spec import spec_faults
 from harness.rules.api.crd.structure import structure_faults
 from harness.rules.rule import Rule, object_check
-from harness.system.memoize import memoize
 
 SPEC = Rule(
     "api/crd",
@@ -59,7 +59,7 @@ def _findings(manifest: Manifest, minor: int) -> Iterator[Finding]:
             yield EXPRESSION.finding(manifest, path, message)
 
 
-@memoize(8 * 2**20, key=lambda crd, minor: (crd.content, minor), size=lambda crd, _: len(crd.text) + 1)
+@memoize_by_content
 def _shapes(crd: Manifest, minor: int) -> list[tuple[SchemaTree, list[tuple[FieldPath, str]]]]:
     """Return each schema with the faults in its shape, and only those nodes that versions judge apart."""
     shapes = []
