@@ -66,4 +66,4 @@ def test_a_policy_gets_each_version(workspace):
     workspace.write("harness.yaml", "policies: [own.yaml]")
     workspace.write("own.yaml", policy)
     report = workspace.report("check", *(f"--kube-version=1.{minor}" for minor in (31, 32, 33)))
-    assert [each["cases"] for each in report["findings"]] == [["web[defaults-1.31]", "web[defaults-1.32]"]]
+    assert [each["cases"] for each in report["findings"]] == [["web[defaults-1.31]"], ["web[defaults-1.32]"]]
