@@ -29,7 +29,8 @@ from harness.template.analysis.conditions import EACH
 
 _SHORTEST_WORD = 4
 _BRINGS_OBJECT = re.compile(r"(custom|existing|external|own)[_.]?(secret|config|serviceaccount|claim|pvc)")
-_OBJECT_SWITCH = re.compile(r"(^|\.)(secret|configmap|serviceaccount|pvc|service)\.?enabled?$")
+_OBJECT = "(secret|configmap|serviceaccount|pvc|service)"
+_OBJECT_SWITCH = re.compile(rf"(^|\.)({_OBJECT}\.?enabled?|managed?{_OBJECT})$")
 
 
 def repeats_generated_value(finding: Finding, probe: Iterable[Setting]) -> bool:
@@ -122,7 +123,7 @@ def _is_refused_verbatim(finding: Finding, setting: Setting) -> bool:
     texts = setting.value if isinstance(setting.value, list) else [setting.value]
     if finding.rule == INVALID_NAME.id and isinstance(setting.value, str) and setting.trust < Trust.LEGAL:
         return setting.value != setting.value.lower() and setting.value in str(faulty_value(finding))
-    if finding.rule == DUPLICATE.id:
+    if finding.rule in (DUPLICATE.id, "install/admission"):
         return EACH in setting.path and faulty_value(finding) in texts
     return (
         finding.rule in (UNSUPPORTED_VALUE.id, INVALID_ADDRESS.id, BAD_FORMAT.id)

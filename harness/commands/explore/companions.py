@@ -8,9 +8,8 @@ from harness.commands.explore.builder import ProbeBuilder
 from harness.commands.explore.causes import CauseRanker
 from harness.commands.explore.settings import Probe, Setting, ordered
 from harness.commands.explore.solver import ConditionSolver
-from harness.model import Finding
+from harness.model import Finding, Severity
 from harness.model.paths import dig_map
-from harness.template.analysis.conditions import EACH
 from harness.template.analysis.usage import ValuesUsage
 
 _DECLARATION = re.compile(r"""[ -]*(kind|name): *["']?([\w.-]+)["']?\s*""")
@@ -37,12 +36,18 @@ class CompanionFinder:
             if text in missed[field]:
                 builder = ProbeBuilder(self._solver, (), ordered(probe))
                 builder.add(self._ranker.guard_of_line(file, line))
-                if builder.probe not in seen and all(map(self._is_offered, builder.probe - probe)):
+                added = builder.probe - probe
+                if builder.probe not in seen and all(self._is_offered(each, finding) for each in added):
                     seen.add(builder.probe)
                     yield builder.probe
 
-    def _is_offered(self, setting: Setting) -> bool:
-        """Return whether a setting turns on or fills in an option that values.yaml has, off or empty."""
-        parent = dig_map(self._solver.options.defaults, *setting.path[:-1])
-        is_blank = EACH in setting.path or not parent.get(setting.path[-1], bool(parent))
-        return bool(setting.value) and is_blank
+    def _is_offered(self, setting: Setting, finding: Finding) -> bool:
+        """Return whether a setting turns on or fills in an option of values.yaml, or picks another mode."""
+        parent, key = dig_map(self._solver.options.defaults, *setting.path[:-1]), setting.path[-1]
+        is_declared = key in parent or not parent
+        # An error is a reference that misses an object which is there, and the mode is no excuse for that.
+        return (
+            bool(setting.value)
+            and is_declared
+            and (not parent.get(key) or finding.severity is Severity.WARNING)
+        )

@@ -57,7 +57,9 @@ def findings_of(session: Session, exploration: Exploration) -> list[tuple[Findin
         for finding in _reported(session, exploration, probe, Step.RULES | Step.EFFECTS, _is_ineffective):
             # The value is in no file, so the tag that fails to use it is the place to look.
             placed = replace(finding, file=use.frame.file.label, line=use.tag.line)
-            by_cause.setdefault((placed.rule, placed.file, placed.line), []).append((placed, probe))
+            # Named templates that nothing calls are one cause, whichever values they read.
+            reason = placed.message.partition(": ")[2] if use.guard is False else placed.line
+            by_cause.setdefault((placed.rule, placed.file, reason), []).append((placed, probe))
     return [
         (replace(first, details="\n".join(filter(None, [_elsewhere(first, others), first.details]))), probe)
         for (first, probe), *others in by_cause.values()

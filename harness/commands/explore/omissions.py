@@ -11,7 +11,7 @@ from harness.model import Finding, Json, Severity, Trait
 from harness.model.paths import dig_map, leaves
 from harness.model.spelling import closest
 from harness.rules.api.ids import CONFLICT, FORBIDDEN, REQUIRED
-from harness.rules.schema.fields import WRONG_TYPE
+from harness.rules.schema.fields import BAD_FORMAT, WRONG_TYPE
 from harness.template.analysis.conditions import EACH, Fact, ValuePath
 from harness.template.analysis.evaluation import value_at
 from harness.template.analysis.fields import fields_of
@@ -117,8 +117,19 @@ class OmissionFinder:
         )
 
     def is_left_at_default(self, finding: Finding, uses: list[Use]) -> bool:
-        """Return whether a conflict is with a switch that fills the field, which the user would flip too."""
-        field = (finding.path or ())[-1:]
+        """Return whether the faulty field is an option's default, which the user would change too."""
+        path, defaults = finding.path or (), self._solver.options.defaults
+        field = path[-1:]
+        if finding.rule in LACKS_FIELD:
+            return any(
+                use.kind is UseKind.DUMPED
+                and value_at(defaults, use.path) == {}
+                and use.path[-1] in path[:-1]
+                for use in uses
+                if use.path and use.path[-1:] == fields_of(use.site)[-1:]
+            )
+        if finding.rule == BAD_FORMAT.id:
+            return "base64" in str(faulty_value(finding))  # It is a placeholder that says what to give.
         return finding.rule in (CONFLICT.id, FORBIDDEN.id) and any(
             use.path[-1:] == field and use.kind in AS_TEXT and self._solver.options.is_switch(use.path)
             for use in uses

@@ -82,6 +82,10 @@ class OptionIndex:
             return
         if isinstance(default, int | float) and isinstance(value, str | dict | list) and " " in str(value):
             return
+        # The example of the key above it has slipped down.
+        is_text = default is None and option.kinds - {UseKind.TESTED} == {UseKind.PRINTED}
+        if is_text and isinstance(value_at(value, (EACH,)), dict) and not option.children:
+            return
         if value not in option.examples and value != default:
             option.examples.append(value)
         for child in option.children:

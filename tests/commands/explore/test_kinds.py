@@ -219,6 +219,46 @@ ARGS = "args:\n- --level=info\n{{- with .Values.more }}{{ toYaml . | nindent 8 }
 TYPED = "type: {{ .Values.type }}\nports: [{port: 80}]\n"
 
 NO_FAULTS = {
+    "a Secret that another mode makes": (
+        "{auth: false, mode: none}",
+        [
+            "{{ if eq .Values.mode `own` }}\napiVersion: v1\nkind: Secret\nmetadata: {name: own}\n{{ end }}",
+            pod("{{ if .Values.auth }}envFrom: [{secretRef: {name: own}}]{{ end }}"),
+        ],
+    ),
+    "an account that the chart is not to manage": (
+        "managedServiceAccount: true",
+        [
+            "{{ if .Values.managedServiceAccount }}\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: own} }\n{{ end }}",
+            pod(spec="serviceAccountName: own"),
+        ],
+    ),
+    "a claim whose size is the user's to give": (
+        "{keep: false, resources: {} }",
+        [
+            service(),
+            "{{ if .Values.keep }}\napiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: a}\nspec:\n"
+            "  accessModes: [ReadWriteOnce]\n  resources: {{ toJson .Values.resources }}\n{{ end }}",
+        ],
+    ),
+    "a placeholder for base64": (
+        "{cloud: false, file: base64-encoded-file}",
+        [
+            service(),
+            "{{ if .Values.cloud }}\napiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata: {a: {{ quote .Values.file }} }\n{{ end }}",
+        ],
+    ),
+    "the example of the key above": (
+        "className:\n# - maxSkew: 1\n#   topologyKey: zone",
+        [pod(spec="{{ if .Values.className }}priorityClassName: {{ .Values.className }}{{ end }}")],
+    ),
+    "a second default among the chart's items": (
+        "classes: [{name: a, globalDefault: false}, {name: b, globalDefault: true}]",
+        [
+            "{{ range .Values.classes }}\n---\napiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\n"
+            "metadata: {name: {{ .name }} }\nvalue: 1\nglobalDefault: {{ .globalDefault }}\n{{ end }}"
+        ],
+    ),
     "a port that another switch opens": ("{monitor: false, metrics: false}", monitored("metrics")),
     "a Secret that the user's password makes": (
         "{auth: false, password: ''}",
@@ -435,6 +475,18 @@ def test_objects_that_one_value_misses_are_one_finding(workspace):
     (found,) = explore(workspace, "commonLabels: {}", reached + missed)["findings"]
     assert found["rule"] == "lint/missed-sibling"
     assert "also in:\n  web/templates/7.yaml" in found["details"]
+
+
+def test_values_that_only_uncalled_templates_read_are_one_finding(workspace):
+    helpers = "\n".join(
+        f'{{{{ define "{key}" }}}}{{{{ .Values.{key} }}}}{{{{ end }}}}'
+        for key in ("nameOverride", "fullnameOverride")
+    )
+    (found,) = explore(workspace, "{nameOverride: '', fullnameOverride: ''}", [service(), helpers])[
+        "findings"
+    ]
+    assert found["rule"] == "lint/ineffective-value"
+    assert "also in:" in found["details"]
 
 
 def test_tokens_that_one_template_leaves_unquoted_are_one_finding(workspace):
