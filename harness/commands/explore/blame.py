@@ -19,6 +19,7 @@ from harness.rules.api.ids import (
     INVALID_ADDRESS,
     INVALID_NAME,
     REQUIRED,
+    SELECTOR_MISMATCH,
     UNSUPPORTED_VALUE,
 )
 from harness.rules.api.versions import NOT_SERVED
@@ -109,7 +110,8 @@ def _is_contradiction(finding: Finding, needed: Probe) -> bool:
     if finding.rule.startswith("flag/") and others[1:] and any("@sha256:" in s.text for s in others):
         return True
     # Whoever writes a selector by hand also sees to the labels that it needs.
-    if is_reference and any(s.path[-1].lower().endswith(("selector", "matchlabels")) for s in others):
+    is_selector = is_reference or finding.rule == SELECTOR_MISMATCH.id
+    if is_selector and any(s.path[-1].lower().endswith(("selector", "matchlabels")) for s in others):
         return True
     field = (finding.path or ("",))[-1]
     return finding.rule in (CONFLICT.id, FORBIDDEN.id) and any(
@@ -189,7 +191,8 @@ def _is_about_own_item(finding: Finding, found: Any, setting: Setting) -> bool:
     own = [
         word for path, leaf in leaves(setting.value) for word in (*path, leaf) if type(word) is type(found)
     ]
-    if Trait.MISSING_OBJECT in finding.traits and is_warning:
+    is_item = isinstance(setting.value, list) and finding.rule.startswith("ref/")
+    if is_warning and (is_item or Trait.MISSING_OBJECT in finding.traits):
         return found in own
     if not isinstance(setting.value, list | dict):
         return False

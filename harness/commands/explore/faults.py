@@ -203,7 +203,7 @@ class FaultTracker:
         if omissions.is_misshapen(finding, uses, needed) or omissions.is_lone_override(finding, needed):
             return None
         if needed and (
-            omissions.is_left_at_default(finding, uses) or omissions.is_own_reference(finding, needed)
+            omissions.is_left_at_default(finding, uses, needed) or omissions.is_own_reference(finding, needed)
         ):
             return None
         # First, since a blank is filled in only the first entry of a list.

@@ -116,23 +116,36 @@ class OmissionFinder:
             lacks_field or any(s.path[0] in tops if tops else s.path[0] != OUTSIDE for s in begun)
         )
 
-    def is_left_at_default(self, finding: Finding, uses: list[Use]) -> bool:
-        """Return whether the faulty field is an option's default, which the user would change too."""
-        path, defaults = finding.path or (), self._solver.options.defaults
-        field = path[-1:]
+    def is_left_at_default(self, finding: Finding, uses: list[Use], needed: Probe) -> bool:
+        """Return whether the fault lies in another option's default, which the user would change too."""
+        path, options = finding.path or (), self._solver.options
+        defaults = [(use, value_at(options.defaults, use.path)) for use in uses if use.path]
         if finding.rule in LACKS_FIELD:
             return any(
-                use.kind is UseKind.DUMPED
-                and value_at(defaults, use.path) == {}
-                and use.path[-1] in path[:-1]
-                for use in uses
-                if use.path and use.path[-1:] == fields_of(use.site)[-1:]
+                use.kind is UseKind.DUMPED and default == {} and use.path[-1] in path[:-1]
+                for use, default in defaults
+                if use.path[-1:] == fields_of(use.site)[-1:]
             )
-        if finding.rule == BAD_FORMAT.id:
-            return "base64" in str(faulty_value(finding))  # It is a placeholder that says what to give.
-        return finding.rule in (CONFLICT.id, FORBIDDEN.id) and any(
-            use.path[-1:] == field and use.kind in AS_TEXT and self._solver.options.is_switch(use.path)
-            for use in uses
+        if finding.rule in (CONFLICT.id, FORBIDDEN.id):
+            # The message names the fields that exclude each other.
+            named = set(re.findall(r"\w+", finding.message)) - {"type"}
+            beside = {s.path[:-1] for s in needed if s.trust is not Trust.LEGAL}
+            chosen = {s.path for s in needed if s.trust is Trust.SWITCH and needed - {s}}
+            return any(
+                (use.path[-1:] == path[-1:] and use.kind in AS_TEXT and options.is_switch(use.path))
+                or (use.path[-1] in named and (use.path in chosen or (default and use.path[:-1] in beside)))
+                for use, default in defaults
+            )
+        # A placeholder, such as a path that shows the form, or the name of another release's account.
+        is_missing = Trait.MISSING_OBJECT in finding.traits or finding.rule.startswith("rbac/missing")
+        is_value = finding.rule.startswith("api/invalid") or finding.rule == BAD_FORMAT.id
+        found = faulty_value(finding)
+        return (
+            is_value
+            or (is_missing and finding.severity is Severity.WARNING and all(s.value is True for s in needed))
+        ) and any(
+            use.kind in AS_TEXT and default and isinstance(default, str) and default == found
+            for use, default in defaults
         )
 
     def is_own_reference(self, finding: Finding, needed: Probe) -> bool:

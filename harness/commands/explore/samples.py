@@ -12,7 +12,7 @@ from harness.commands.explore.settings import Setting, Trust
 from harness.commands.explore.typical import second, typical, word_for
 from harness.template.analysis.conditions import EACH, ValuePath
 from harness.template.analysis.evaluation import value_at
-from harness.template.analysis.fields import is_inline
+from harness.template.analysis.fields import is_inline, is_key
 from harness.template.analysis.records import UseKind
 
 _AS_ITEMS = frozenset({UseKind.RANGED, UseKind.LISTED, UseKind.KEYED})
@@ -42,6 +42,11 @@ class SampleValues:
         # A list has no fields by name.
         if set(self._known[path].children) - {EACH} and not isinstance(default, list):
             candidates = [setting for setting in candidates if not isinstance(setting.value, list)]
+        # With nothing else to go by, a `range` that uses its keys is more likely over a map.
+        if default is None and UseKind.KEYED in self._known[path].kinds and not self._known[path].examples:
+            candidates = [
+                replace(s, trust=Trust.DOUBTFUL) if isinstance(s.value, list) else s for s in candidates
+            ]
         allowed = [
             setting
             for setting in dict.fromkeys(candidates)
@@ -126,6 +131,7 @@ class SampleValues:
         key = setting.path[-1].lower()
         # Beside the name of a Secret, `secretKey` is a key in it and no password.
         names_a_key = key.endswith("key") and any(name.lower().endswith("secretname") for name in siblings)
+        names_a_key = names_a_key or any(is_key(use.site) for use in self._options.written(setting.path))
         return names_a_key or (is_reference and "override" not in key)
 
     def _invented(self, path: ValuePath, default: Any) -> Setting:

@@ -59,6 +59,14 @@ def is_inline(site: TagSite) -> bool:
     return not _INDENT.search(site.tag.code) and bool(before.strip() or site.frame.callers)
 
 
+def is_key(site: TagSite) -> bool:
+    """Return whether a tag writes the key of a YAML field."""
+    file = site.frame.file
+    return file.name != "values.yaml" and parse(file.chart.text(file.name)).text.startswith(
+        ": ", site.tag.end
+    )
+
+
 def _text_before(site: TagSite) -> str:
     frame, end = site.frame, site.tag.start
     return parse(frame.file.chart.text(frame.file.name)).text[max(0, frame.start, end - _LOOK_BACK) : end]

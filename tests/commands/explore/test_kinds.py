@@ -59,6 +59,16 @@ SHARED = "nodeSelector: {{ toJson .Values.a }}\naffinity: {{ toJson .Values.b }}
 ALIASES = "hostAliases: {{ toJson .Values.hostAliases }}"
 
 FAULTS = {
+    "a node port that a feature makes headless": (
+        "{sharded: false, type: ClusterIP}",
+        [
+            service(
+                "type: {{ .Values.type }}\nports: [{port: 80}]\n{{ if .Values.sharded }}clusterIP: None{{ end }}"
+            )
+        ],
+        "api/conflicting-fields",
+        lambda values: values["sharded"] and values["type"] != "ClusterIP",
+    ),
     "a port behind a switch that values.yaml lacks": (
         "monitor: false",
         monitored("stats"),
@@ -219,6 +229,58 @@ ARGS = "args:\n- --level=info\n{{- with .Values.more }}{{ toYaml . | nindent 8 }
 TYPED = "type: {{ .Values.type }}\nports: [{port: 80}]\n"
 
 NO_FAULTS = {
+    "a list for an undeclared option whose keys are used": (
+        "a: b",
+        [
+            pod(
+                spec="{{- range $name, $value := .Values.extraVolumes }}\nvolumes:\n- name: {{ $name }}\n  {{ toYaml $value }}\n{{- break }}{{ end }}"
+            )
+        ],
+    ),
+    "a placeholder for a path": (
+        "{nfs: false, path: example/path}",
+        [
+            pod(
+                "volumeMounts: [{name: a, mountPath: /a}]",
+                "volumes:\n- name: a\n  {{- if .Values.nfs }}\n  nfs: {server: a, path: {{ quote .Values.path }} }\n  {{- end }}",
+            )
+        ],
+    ),
+    "a probe beside the default one": (
+        "probe: {tcpSocket: {port: 80}, command: []}",
+        [
+            pod(
+                "livenessProbe:\n  {{- with .Values.probe.tcpSocket }}\n  tcpSocket: {port: {{ .port }} }\n  {{- end }}\n  {{- if .Values.probe.command }}\n  exec: {command: [ls]}\n  {{- end }}"
+            )
+        ],
+    ),
+    "a headless node port": (
+        "{headless: false, type: ClusterIP}",
+        [
+            service(
+                "type: {{ .Values.type }}\nports: [{port: 80}]\n{{ if .Values.headless }}clusterIP: None{{ end }}"
+            )
+        ],
+    ),
+    "a workload's selector by hand": (
+        "selector: {}",
+        [
+            pod().replace(
+                "matchLabels: {app: web}",
+                "matchLabels: {{ toJson (default (dict `app` `web`) .Values.selector) }}",
+            )
+        ],
+    ),
+    "a second port that the user's container would open": (
+        "ports: [{port: 80, targetPort: 80}]",
+        [
+            pod("ports: [{containerPort: 80}]"),
+            service(
+                "selector: {app: web}\nports:\n{{- range .Values.ports }}\n- {name: p{{ .port }}, port: {{ .port }}, targetPort: {{ .targetPort }} }\n{{- end }}"
+            ),
+        ],
+    ),
+    "a password where a key is written": ("secretKey: file", [config("{{ .Values.secretKey }}: a")]),
     "a Secret that another mode makes": (
         "{auth: false, mode: none}",
         [
