@@ -6,6 +6,7 @@ from functools import cache
 from typing import TypeVar
 
 from harness.commands.explore.settings import OUTSIDE, Probe, Setting, Trust, ordered, related
+from harness.commands.explore.typical import second
 from harness.model import Finding
 from harness.model.paths import dig, leaves
 from harness.template.analysis.conditions import Condition, ValuePath, any_of, facts
@@ -106,6 +107,19 @@ def shrink(suspects: Sequence[T], shows: Callable[[frozenset[T]], bool]) -> froz
         if suspects and shows(needed):
             break
     return needed
+
+
+def told_apart(setting: Setting) -> Setting:
+    """Return a setting whose second item has no text in common with the first."""
+    if not isinstance(setting.value, list) or [*map(type, setting.value)] != [dict, dict]:
+        return setting
+    first, other = setting.value
+    shared = {
+        key: second(value, key)
+        for key, value in other.items()
+        if isinstance(value, str) and value == first.get(key)
+    }
+    return Setting.of(setting.path, [first, other | shared], setting.trust)
 
 
 def first_entry(setting: Setting) -> Setting:

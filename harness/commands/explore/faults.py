@@ -11,7 +11,7 @@ from harness.commands.explore.blame import (
     is_caused_by_generated_input,
     repeats_generated_value,
 )
-from harness.commands.explore.causes import CauseRanker, first_entry, shrink
+from harness.commands.explore.causes import CauseRanker, first_entry, shrink, told_apart
 from harness.commands.explore.companions import CompanionFinder
 from harness.commands.explore.omissions import LACKS_FIELD, OmissionFinder
 from harness.commands.explore.runner import ProbeResult
@@ -215,8 +215,10 @@ class FaultTracker:
             return None
         if cures(needed | omissions.matching_settings(finding, uses, needed)):
             return None
-        companions = self._companions.probes(finding, self.base | needed) if needed else ()
-        if any(not self._render(p).blocker and cures(p) for p in islice(companions, _MAX_COMPANIONS)):
+        likelier = [*islice(self._companions.probes(finding, self.base | needed), _MAX_COMPANIONS)]
+        if finding.rule.endswith("/duplicate"):
+            likelier.append(self.base | frozenset(map(told_apart, needed)))
+        if needed and any(not self._render(probe).blocker and cures(probe) for probe in likelier):
             return None
         return FoundFault(finding, self.base | needed)
 

@@ -84,8 +84,8 @@ def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
     yield finding.rule, finding.object or finding.file, needed
     yield finding.rule, finding.file, needed
     # A misspelt field is unknown, and the right one is missing.
-    if finding.rule in (UNKNOWN_FIELD.id, *LACKS_FIELD) and finding.path:
-        yield finding.object, finding.path[:-1], needed
+    if finding.rule in (UNKNOWN_FIELD.id, *LACKS_FIELD) or finding.rule.endswith("/list-key"):
+        yield UNKNOWN_FIELD.id, finding.object, needed
     # A switch for a kind that is gone brings its objects and the roles that grant it.
     if finding.rule in (NOT_SERVED.id, REMOVED.id):
         yield NOT_SERVED.id, needed

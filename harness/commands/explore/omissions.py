@@ -121,11 +121,9 @@ class OmissionFinder:
         path, options = finding.path or (), self._solver.options
         defaults = [(use, value_at(options.defaults, use.path)) for use in uses if use.path]
         if finding.rule in LACKS_FIELD:
-            return any(
-                use.kind is UseKind.DUMPED and default == {} and use.path[-1] in path[:-1]
-                for use, default in defaults
-                if use.path[-1:] == fields_of(use.site)[-1:]
-            )
+            empty = (use for use, default in defaults if use.kind is UseKind.DUMPED and default == {})
+            fields = {field for use in empty for field in fields_of(use.site)[-1:]} - {"spec", "metadata"}
+            return not fields.isdisjoint(path[-3:])
         if finding.rule in (CONFLICT.id, FORBIDDEN.id):
             # The message names the fields that exclude each other.
             named = set(re.findall(r"\w+", finding.message)) - {"type"}

@@ -58,7 +58,8 @@ class SampleValues:
     def plainer(self, setting: Setting) -> Setting | None:
         """Return an ordinary sample to stand in for an awkward text, if the option has one."""
         texts = setting.value if isinstance(setting.value, list) else [setting.value]
-        if setting.trust is not Trust.LEGAL or not all(isinstance(text, str) for text in texts):
+        is_text = "{{" in setting.text or all(isinstance(text, str) for text in texts)
+        if setting.trust is not Trust.LEGAL or not is_text:
             return None
         plain = (s for s in self.of(setting.path) if Trust.DOUBTFUL < s.trust < Trust.LEGAL)
         return next(plain, None) if setting.path in self._known else None
@@ -130,7 +131,16 @@ class SampleValues:
             return any(key.lower().endswith(("digest", "sha", "sha256")) for key in siblings)
         key = setting.path[-1].lower()
         # Beside the name of a Secret, `secretKey` is a key in it and no password.
-        names_a_key = key.endswith("key") and any(name.lower().endswith("secretname") for name in siblings)
+        names_a_key = key.endswith("key") and (
+            "existing" in key or any(name.lower().endswith("secretname") for name in siblings)
+        )
+        # Only its name suggests that such an item's field is a text, as in `revokeToken`.
+        if (
+            EACH in setting.path
+            and value_at(self._options.defaults, setting.path) is None
+            and "@" in setting.value
+        ):
+            return not self._known[setting.path].examples
         names_a_key = names_a_key or any(is_key(use.site) for use in self._options.written(setting.path))
         return names_a_key or (is_reference and "override" not in key)
 

@@ -70,4 +70,4 @@ def second(item: Any, key: str = "") -> Any:
 
 
 def _tells_apart(key: str) -> bool:
-    return key.lower().endswith(("name", "host", "port", "path", "variable")) or key.endswith(("Id", "ID"))
+    return key.lower().endswith(("name", "host", "port", "path", "variable"))

@@ -59,6 +59,12 @@ SHARED = "nodeSelector: {{ toJson .Values.a }}\naffinity: {{ toJson .Values.b }}
 ALIASES = "hostAliases: {{ toJson .Values.hostAliases }}"
 
 FAULTS = {
+    "two items that get one name": (
+        "targets: []\n#  - {name: a, url: b}",
+        [service(), "{{ range .Values.targets }}\n---\n" + config("url: {{ quote .url }}") + "{{ end }}"],
+        "ref/duplicate",
+        lambda values: len(values["targets"]) == 2,
+    ),
     "a node port that a feature makes headless": (
         "{sharded: false, type: ClusterIP}",
         [
@@ -229,8 +235,20 @@ ARGS = "args:\n- --level=info\n{{- with .Values.more }}{{ toYaml . | nindent 8 }
 TYPED = "type: {{ .Values.type }}\nports: [{port: 80}]\n"
 
 NO_FAULTS = {
+    "a probe that is the user's to write": (
+        "{custom: false, customProbe: {} }",
+        [
+            pod(
+                "livenessProbe:\n  {{- if .Values.custom }}\n  {{- toYaml .Values.customProbe | nindent 10 }}\n  {{- else }}\n  tcpSocket: {port: 80}\n  {{- end }}"
+            )
+        ],
+    ),
+    "the key of an existing Secret": (
+        "existingSecretKey: ''",
+        [config("a: x{{ if .Values.existingSecretKey }}\nb: {{ .Values.existingSecretKey }}{{ end }}")],
+    ),
     "a list for an undeclared option whose keys are used": (
-        "a: b",
+        "",
         [
             pod(
                 spec="{{- range $name, $value := .Values.extraVolumes }}\nvolumes:\n- name: {{ $name }}\n  {{ toYaml $value }}\n{{- break }}{{ end }}"
