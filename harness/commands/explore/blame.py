@@ -26,6 +26,7 @@ from harness.rules.api.versions import NOT_SERVED
 from harness.rules.flag.repeats import CONFLICT as FLAG_CONFLICT
 from harness.rules.lint.duplicate_keys import DUPLICATE_KEY
 from harness.rules.schema.fields import BAD_FORMAT, UNKNOWN_FIELD
+from harness.rules.upgrade.renders import RENDER_FAILED
 from harness.template.analysis.conditions import EACH
 
 _SHORTEST_WORD = 4
@@ -66,8 +67,12 @@ def is_caused_by_generated_input(finding: Finding, needed: Probe) -> bool:
         return True
     if finding.rule.startswith("render/") and any(_breaks_render(finding, setting) for setting in chosen):
         return True
-    # A warning about how a release behaves is about the user's choice of numbers and names.
-    if finding.rule.startswith("runtime/") and finding.severity is Severity.WARNING and chosen:
+    # A warning about how a release behaves is about the user's numbers and names, or what they switched off.
+    is_chosen = chosen or (finding.rule.startswith("runtime/blocked") and not all(s.value for s in needed))
+    if finding.rule.startswith("runtime/") and finding.severity is Severity.WARNING and is_chosen:
+        return True
+    # Helm words `fail` and `required` so. The chart refuses to upgrade with these values on purpose.
+    if chosen and finding.rule == RENDER_FAILED.id and "execution error at" in finding.message:
         return True
     is_about_content = finding.rule.startswith("config/") or finding.rule.endswith("/list-key")
     if is_about_content and any(setting.trust is Trust.GUESSED for setting in chosen):

@@ -216,6 +216,8 @@ class FaultTracker:
         if cures(needed | omissions.matching_settings(finding, uses, needed)):
             return None
         likelier = [*islice(self._companions.probes(finding, self.base | needed), _MAX_COMPANIONS)]
+        if parts := omissions.parts(finding, uses, needed):
+            likelier.append(omissions.filled(self.base | needed, parts))
         if finding.rule.endswith("/duplicate"):
             likelier.append(self.base | frozenset(map(told_apart, needed)))
         if needed and any(not self._render(probe).blocker and cures(probe) for probe in likelier):

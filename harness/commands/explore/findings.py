@@ -20,14 +20,17 @@ from harness.engine.steps import Step
 from harness.model import Case, Finding, Severity, format_path
 from harness.model.values import SetArgument, Values
 from harness.plan.selection import Selection
+from harness.rules.api.ids import UNDECLARED_VOLUME
 from harness.rules.api.versions import NOT_SERVED
+from harness.rules.lint.duplicate_keys import DUPLICATE_KEY
 from harness.rules.lint.run import INEFFECTIVE_VALUE
 from harness.rules.lint.siblings import MISSED_SIBLING
 from harness.rules.rbac.resources import REMOVED
-from harness.rules.render.failures import EMPTY, INVALID_YAML
-from harness.rules.schema.fields import UNKNOWN_FIELD
+from harness.rules.render.failures import EMPTY, INVALID_YAML, TEMPLATE_ERROR
+from harness.rules.schema.fields import UNKNOWN_FIELD, WRONG_TYPE
 
 _MAX_NAMED = 12
+_MISPLACED = (UNKNOWN_FIELD.id, DUPLICATE_KEY.id, UNDECLARED_VOLUME.id, *LACKS_FIELD)
 _LONG_TEXT = re.compile(r'"[^" ]{24,}"')
 
 
@@ -83,9 +86,14 @@ def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
         yield finding.file, finding.line, frozenset(setting.path for setting in needed)
     yield finding.rule, finding.object or finding.file, needed
     yield finding.rule, finding.file, needed
-    # A misspelt field is unknown, and the right one is missing.
-    if finding.rule in (UNKNOWN_FIELD.id, *LACKS_FIELD) or finding.rule.endswith("/list-key"):
+    # A misspelt or misplaced field is unknown, and the right one is missing or written twice.
+    if finding.rule in _MISPLACED or finding.rule.endswith("/list-key"):
         yield UNKNOWN_FIELD.id, finding.object, needed
+    # One slip is often copied from line to line.
+    if finding.rule == TEMPLATE_ERROR.id:
+        yield finding.file, finding.message.rpartition(" at <")[2]
+    if finding.rule == WRONG_TYPE.id and finding.path:
+        yield finding.file, finding.path[:-1], finding.message
     # A switch for a kind that is gone brings its objects and the roles that grant it.
     if finding.rule in (NOT_SERVED.id, REMOVED.id):
         yield NOT_SERVED.id, needed

@@ -50,6 +50,16 @@ class OmissionFinder:
             )
         )
 
+    def parts(self, finding: Finding, uses: list[Use], needed: Probe) -> list[Fact]:
+        """Return the empty options of a feature that lacks a field, such as the destinations of a backup."""
+        options = self._solver.options
+        features = {s.path[:-1] for s in needed if s.value is True and s.path[1:]}
+        tested = (use.path for use in uses if use.kind is UseKind.TESTED and use.path[:-1] in features)
+        empty = (
+            path for path in tested if not options.is_switch(path) and not value_at(options.defaults, path)
+        )
+        return [Fact("true", path) for path in dict.fromkeys(empty)] if finding.rule in LACKS_FIELD else []
+
     def matching_settings(self, finding: Finding, uses: list[Use], needed: Probe) -> Probe:
         """Return settings for the other places where values.yaml gives a name or port that was changed."""
         if not finding.rule.startswith("ref/"):

@@ -42,11 +42,8 @@ class SampleValues:
         # A list has no fields by name.
         if set(self._known[path].children) - {EACH} and not isinstance(default, list):
             candidates = [setting for setting in candidates if not isinstance(setting.value, list)]
-        # With nothing else to go by, a `range` that uses its keys is more likely over a map.
-        if default is None and UseKind.KEYED in self._known[path].kinds and not self._known[path].examples:
-            candidates = [
-                replace(s, trust=Trust.DOUBTFUL) if isinstance(s.value, list) else s for s in candidates
-            ]
+        if default is None and not self._known[path].examples:
+            candidates = [_by_use(setting, self._known[path]) for setting in candidates]
         allowed = [
             setting
             for setting in dict.fromkeys(candidates)
@@ -181,6 +178,13 @@ class SampleValues:
         if (default := value_at(self._options.defaults, path)) is not None:
             return Setting.of(path, default, Trust.TYPICAL)
         return next(iter(self.of(path)), Setting.of(path, word_for(path), Trust.DOUBTFUL))
+
+
+def _by_use(setting: Setting, option: ChartOption) -> Setting:
+    """Doubt a list whose keys the template uses, and a text that it writes as a block of YAML."""
+    is_block = any(use.kind is UseKind.DUMPED and not is_inline(use.site) for use in option.uses)
+    unlikely = list if UseKind.KEYED in option.kinds else str if is_block else ()
+    return replace(setting, trust=Trust.DOUBTFUL) if isinstance(setting.value, unlikely) else setting
 
 
 def _fits(value: Any, default: Any, option: ChartOption, item: ChartOption) -> bool:

@@ -235,6 +235,29 @@ ARGS = "args:\n- --level=info\n{{- with .Values.more }}{{ toYaml . | nindent 8 }
 TYPED = "type: {{ .Values.type }}\nports: [{port: 80}]\n"
 
 NO_FAULTS = {
+    "a backup with no destination": (
+        "backup: {enabled: false, bucket: {} }",
+        [
+            service(),
+            "{{ if .Values.backup.enabled }}\napiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n"
+            "  {{- if .Values.backup.bucket }}\n  - {name: a, image: example.com/a:1}\n  {{- end }}\n{{ end }}",
+        ],
+    ),
+    "a text for an undeclared block": (
+        "",
+        [
+            service(),
+            "{{ if .Values.schedule }}\napiVersion: a.example.com/v1\nkind: A\nmetadata: {name: a}\nspec:\n  schedule: {{- toYaml .Values.schedule | nindent 2 }}\n{{ end }}",
+        ],
+    ),
+    "an upgrade that the chart refuses for a tag": (
+        "image: {tag: v1}",
+        [
+            config(
+                "tag: {{ quote .Values.image.tag }}{{ if and .Release.IsUpgrade (hasPrefix `v9` .Values.image.tag) }}{{ fail `migrate first` }}{{ end }}"
+            )
+        ],
+    ),
     "a probe that is the user's to write": (
         "{custom: false, customProbe: {} }",
         [
@@ -567,6 +590,14 @@ def test_values_that_only_uncalled_templates_read_are_one_finding(workspace):
     ]
     assert found["rule"] == "lint/ineffective-value"
     assert "also in:" in found["details"]
+
+
+def test_a_slip_that_is_copied_from_line_to_line_is_one_finding(workspace):
+    lines = "".join(
+        f"\n{{{{ if .Values.{key} }}}}{key}: {{{{ include `absent` . }}}}{{{{ end }}}}" for key in "bc"
+    )
+    (found,) = explore(workspace, "{b: false, c: false}", [config("a: b" + lines)])["findings"]
+    assert "also in:\n  web/templates/0.yaml:" in found["details"]
 
 
 def test_tokens_that_one_template_leaves_unquoted_are_one_finding(workspace):
