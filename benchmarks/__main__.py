@@ -87,10 +87,10 @@ def floor_rows(charts: Path, work: Path) -> Iterator[Row]:
         ours(charts, "check", "--kube-version", ",".join(versions))
 
     floor = seconds(helm_alone(charts, VERSIONS[-1:]))
-    yield against("cold", seconds(lambda: cold(VERSIONS[-1:])), floor, 1.5)
-    yield against("nothing changed", seconds(lambda: ours(charts, "check", *ONE_VERSION)), floor, 0.1)
+    yield against("cold", seconds(lambda: cold(VERSIONS[-1:])), floor, 1.3)
+    yield against("nothing changed", seconds(lambda: ours(charts, "check", *ONE_VERSION)), floor, 0.05)
     five = seconds(lambda: cold(VERSIONS), 1)
-    yield against("cold, five versions", five, seconds(helm_alone(charts, VERSIONS), 1), 1.0)
+    yield against("cold, five versions", five, seconds(helm_alone(charts, VERSIONS), 1), 0.6)
 
 
 def start_rows(charts: Path, _: Path) -> Iterator[Row]:

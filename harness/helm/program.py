@@ -12,12 +12,13 @@ from pathlib import Path
 from harness.model import HarnessError
 from harness.system import processes
 from harness.system.files import stamp
-from harness.system.programs import install
+from harness.system.programs import install, installed
 from harness.system.store import Store, digest
 
 _log = logging.getLogger(__name__)
 
 TIMEOUT_VARIABLE = "HELM_HARNESS_TIMEOUT"
+_PACKAGE = "kubernetes-helm"
 _SMALLEST_HELM_BYTES = 30 * 2**20
 _GO_CRASHED = 2
 _OUT_OF_MEMORY = re.compile(r"^fatal error: .*(out of|allocate) memory", re.MULTILINE)
@@ -84,12 +85,14 @@ def find_helm(wanted: str | None = None, *, offline: bool = False, store: Store 
     found = shutil.which(named or "helm")
     if named and not found:
         raise HarnessError(f"$HELM is {named!r}, which is not a program that can be run")
-    if found:
-        helm = _identify(Path(found).absolute(), store)
+    version = (wanted or "4").removeprefix("v")
+    # What was installed as `3` may be the `3.19` that is wanted now.
+    major = installed(_PACKAGE, version[0], "helm") if "." in version else None
+    for path in filter(None, (found, installed(_PACKAGE, version, "helm"), major)):
+        helm = _identify(Path(path).absolute(), store)
         if not wanted or helm.numbers[: len(_numbers(wanted))] == _numbers(wanted):
             return replace(helm, offline=offline)
-    installed = install("kubernetes-helm", (wanted or "4").removeprefix("v"), "helm", offline=offline)
-    return replace(_identify(installed, store), offline=offline)
+    return replace(_identify(install(_PACKAGE, version, "helm", offline=offline), store), offline=offline)
 
 
 def _identify(path: Path, store: Store | None) -> Helm:

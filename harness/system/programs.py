@@ -13,9 +13,9 @@ CHANNEL = "conda-forge"
 
 def install(package: str, version: str | None, program: str, *, offline: bool = False) -> Path:
     """Return the path of a package's program, installed if need be. `version` is a prefix, as `1.34`."""
-    name = f"{package}-{version or 'latest'}"
-    if found := _program_in(cache_folder() / "programs" / name, program):
+    if found := installed(package, version, program):
         return found
+    name = _folder_name(package, version)
     prefix = writable_cache_folder("programs") / name
     if found := _program_in(prefix, program):
         return found
@@ -37,6 +37,15 @@ def install(package: str, version: str | None, program: str, *, offline: bool = 
     if found := _program_in(prefix, program):
         return found
     raise HarnessError(f"{wanted} from {CHANNEL} holds no {program}")
+
+
+def installed(package: str, version: str | None, program: str) -> Path | None:
+    """Return the program that `install` has put in the cache for just this version, if any."""
+    return _program_in(cache_folder() / "programs" / _folder_name(package, version), program)
+
+
+def _folder_name(package: str, version: str | None) -> str:
+    return f"{package}-{version or 'latest'}"
 
 
 def _program_in(prefix: Path, program: str) -> Path | None:

@@ -144,6 +144,8 @@ def test_the_endpoint_answers_only_with_its_secret():
 def test_a_pinned_helm_wins_over_one_of_another_version(helm3, helm4, monkeypatch):
     monkeypatch.setenv("HELM", str(helm4))
     assert (find_helm().path, find_helm("4").path, find_helm("3").path) == (helm4, helm4, helm3)
+    minor = ".".join(map(str, find_helm("3").numbers[:2]))
+    assert find_helm(minor, offline=True).numbers == find_helm("3").numbers
 
 
 def test_a_missing_helm_is_not_installed_offline(tmp_path, monkeypatch):
