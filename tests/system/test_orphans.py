@@ -15,7 +15,8 @@ from harness.engine import workers
 from harness.system.processes import run
 
 def hang(file, _):
-    run(["sh", "-c", 'sleep 500 & echo $! $$ $PPID >> "$0"; wait', file])
+    # A child is watched from just after its start, so it waits a moment before it lets the test go on.
+    run(["sh", "-c", 'sleep 0.5; sleep 500 & echo $! $$ $PPID >> "$0"; wait', file])
 
 if __name__ == "__main__":
     workers.FORKING &= sys.argv[3] == "fork"
