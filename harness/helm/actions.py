@@ -23,13 +23,8 @@ def actions(source: ChartSource, words: re.Pattern[str]) -> Iterator[str]:
 
 def actions_in(text: str, words: re.Pattern[str]) -> Iterator[str]:
     """Yield each action of a text that holds one of the words."""
-    return (action for _, action in placed_actions(text, words))
-
-
-def placed_actions(text: str, words: re.Pattern[str]) -> Iterator[tuple[int, str]]:
-    """Yield each action of a text that holds one of the words, after its offset."""
     if "{{" in text and words.search(text):
-        yield from ((each.start(), each[1]) for each in _ACTION.finditer(text) if words.search(each[1] or ""))
+        yield from filter(words.search, _ACTION.findall(text))
 
 
 def rewrite_actions(

@@ -88,8 +88,8 @@ def find_helm(wanted: str | None = None, *, offline: bool = False, store: Store 
     version = (wanted or "4").removeprefix("v")
     # What was installed as `3` may be the `3.19` that is wanted now.
     major = installed(_PACKAGE, version[0], "helm") if "." in version else None
-    for path in filter(None, (found, installed(_PACKAGE, version, "helm"), major)):
-        helm = _identify(Path(path).absolute(), store)
+    for path in filter(None, (Path(found) if found else None, installed(_PACKAGE, version, "helm"), major)):
+        helm = _identify(path.absolute(), store)
         if not wanted or helm.numbers[: len(_numbers(wanted))] == _numbers(wanted):
             return replace(helm, offline=offline)
     return replace(_identify(install(_PACKAGE, version, "helm", offline=offline), store), offline=offline)

@@ -1,10 +1,10 @@
 """Finds what, in a chart's template code, can make an upgrade render differently from an install."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from harness.helm.actions import QUOTED, actions_in, placed_actions
+from harness.helm.actions import QUOTED, actions, actions_in
 from harness.model import ChartSource, Json
 from harness.model.paths import leaves
 from harness.system.memoize import memoize
@@ -44,30 +44,14 @@ class UpgradeUsage(NamedTuple):
         return self.is_random or self.is_salted or self.reads_clock
 
 
-def upgrade_usage(
-    source: ChartSource, values: Json, is_skipped: Callable[[str, int], bool] = lambda *_: False
-) -> UpgradeUsage:
-    """Read the chart's templates, and the files and values that they may pass to `tpl`.
-
-    `is_skipped(file, offset)` tells whether an action of a template is known not to run.
-    """
-    own = (action for file, offset, action in _template_actions(source) if not is_skipped(file, offset))
-    return _usage((*dict.fromkeys(own), *_other_actions(source), *_actions_in_values(values)))
-
-
-@memoize(4, key=lambda source: (source.label, source.digest or source))
-def _template_actions(source: ChartSource) -> list[tuple[str, int, str]]:
-    return [
-        (chart.label_of(name), offset, action)
-        for chart in source.family()
-        for name in chart.templates
-        for offset, action in placed_actions(chart.text(name), _WORDS)
-    ]
+def upgrade_usage(source: ChartSource, values: Json) -> UpgradeUsage:
+    """Read the chart's templates, and the files and values that they may pass to `tpl`."""
+    return _usage((*_chart_actions(source), *_actions_in_values(values)))
 
 
 @memoize(4, key=lambda source: source.digest or source)
-def _other_actions(source: ChartSource) -> tuple[str, ...]:
-    found: list[str] = []
+def _chart_actions(source: ChartSource) -> tuple[str, ...]:
+    found = list(actions(source, _WORDS))
     for chart in source.family():
         for name, data in chart.files.items():
             if b"{{" not in data or name.startswith(("templates/", "crds/", "README")):

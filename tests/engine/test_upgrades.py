@@ -49,7 +49,6 @@ SECRET = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\ndata:\n  password:
 LOOKUP = '{{ $old := lookup "v1" "Secret" .Release.Namespace "db" }}'
 RANDOM = "{{ randAlphaNum 16 | b64enc }}"
 KEPT = LOOKUP + "{{ if $old }}{{ $old.data.password }}{{ else }}" + RANDOM + "{{ end }}"
-ROLLING = "r{{ if .Values.rolling }}{{ .Release.Revision }}{{ end }}"
 CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: NAME\n"
 
 
@@ -129,29 +128,13 @@ def test_check_finds_what_changes_in_an_immutable_field(workspace, template, lin
 
 
 @pytest.mark.parametrize(
-    ("first", "values"),
-    [
-        ("", "rolling: true"),
-        ('{{ $_ := set .Values "rolling" true }}', ""),
-        ('{{ $_ := mergeOverwrite $ (dict "Values" (dict "rolling" true)) }}', ""),
-    ],
-    ids=["by the values", "by set", "by merge"],
-)
-def test_an_arm_that_is_switched_on_is_rendered_as_an_upgrade(workspace, first, values):
-    write(workspace, first + deployment(ROLLING), **{"values.yaml": values})
-    assert found(workspace) == [("upgrade/immutable", "error", 10)]
-
-
-@pytest.mark.parametrize(
     "template",
     [
         deployment(),
         deployment() + '{{ $_ := lookup "v1" "Secret" "default" "elsewhere" }}',
         secret('{{ (genCA "ca" 1).Cert | b64enc }}'),
-        deployment(ROLLING),
-        deployment('{{ $_ := merge $ (dict "own" 1) }}' + ROLLING),
     ],
-    ids=["version in labels", "lookup of another object", "certificate", "switched off", "own key in $"],
+    ids=["version in labels", "lookup of another object", "certificate"],
 )
 def test_a_chart_that_cannot_tell_costs_no_render(workspace, helm_runs, template):
     write(workspace, template)
@@ -315,3 +298,9 @@ def test_the_server_does_not_repeat_a_fault_of_the_install_for_the_upgrade(works
     write(workspace, config_map() + "colour: red\n")
     findings = report(workspace, "diff", "--base=HEAD", "--server")["findings"]
     assert [each["rule"] for each in findings] == ["schema/unknown-field"]
+
+
+def test_a_condition_on_a_converted_value_hides_no_random_password(workspace):
+    template = "{{ if gt (int .Values.replicas) 1 }}\n" + SECRET.replace("VALUE", RANDOM) + "{{ end }}"
+    workspace.chart("web", {"values.yaml": 'replicas: "3"', "templates/a.yaml": template})
+    assert [each["rule"] for each in workspace.report("check")["findings"]] == ["upgrade/secret-regenerated"]

@@ -132,12 +132,8 @@ class SampleValues:
             "existing" in key or any(name.lower().endswith("secretname") for name in siblings)
         )
         # Only its name suggests that such an item's field is a text, as in `revokeToken`.
-        if (
-            EACH in setting.path
-            and value_at(self._options.defaults, setting.path) is None
-            and "@" in setting.value
-        ):
-            return not self._known[setting.path].examples
+        if EACH in setting.path and "@" in setting.value and not self._known[setting.path].examples:
+            return True
         names_a_key = names_a_key or any(is_key(use.site) for use in self._options.written(setting.path))
         return names_a_key or (is_reference and "override" not in key)
 

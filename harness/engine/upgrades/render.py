@@ -13,7 +13,6 @@ from harness.lifecycle.revision import in_crds_folder
 from harness.model import Manifest
 from harness.model.paths import leaves
 from harness.snapshot.restore import has_marks
-from harness.template.analysis.skipped import skipped_tags
 
 _LAST_NUMBER = re.compile(r"\d+(?=[-+]|$)")
 _MUTABLE = (
@@ -33,8 +32,7 @@ class UpgradeRenderer:
         assert install.rendered.source
         self.install = install
         self.source = install.rendered.source
-        values = install.rendered.values.merged
-        self.usage: UpgradeUsage = upgrade_usage(self.source, values, skipped_tags(self.source, values))
+        self.usage: UpgradeUsage = upgrade_usage(self.source, install.rendered.values.merged)
         self._render = render
 
     def of(self, previous: tuple[Manifest, ...]) -> Render:

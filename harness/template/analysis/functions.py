@@ -42,7 +42,6 @@ MAX_CONSTANT_LENGTH = 1000
 Arguments = list[Symbolic]
 Model = Callable[[FunctionHost, Arguments], Symbolic]
 
-_IN_PLACE = {"set", "unset", "merge", "mustMerge", "mergeOverwrite", "mustMergeOverwrite"}
 _TRANSPARENT = {
     UseKind.DUMPED: "toYaml mustToYaml toYamlPretty toJson mustToJson toPrettyJson toRawJson toToml",
     UseKind.QUOTED: "quote squote",
@@ -184,21 +183,6 @@ def _item(reader: FunctionHost, arguments: Arguments) -> Symbolic:
     lists = tuple(way for argument in arguments for way in argument)
     reader.use(tuple(way for way in lists if isinstance(way[1], ValueRef)), UseKind.LISTED)
     return reader.field(lists, EACH)
-
-
-def edits_values(name: str, arguments: Arguments) -> bool:
-    """Tell whether a call may change one of the chart's values in place, or replace `.Values` in `$`."""
-    if name not in _IN_PLACE or not arguments[1:]:
-        return False
-    only_adds = all(
-        (isinstance(symbol, KnownValue) and symbol.value != "Values")
-        or (isinstance(symbol, Collection) and not symbol.merged and "Values" not in symbol.entries)
-        for argument in arguments[1 : 2 if name == "set" else None]
-        for _, symbol in argument
-    )
-    return any(
-        isinstance(target, ValueRef if only_adds else ValueRef | Context) for _, target in arguments[0]
-    )
 
 
 def _set(reader: FunctionHost, arguments: Arguments) -> Symbolic:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from harness.template.analysis.comparisons import compare
 from harness.template.analysis.conditions import EACH, Condition, both, negate
-from harness.template.analysis.functions import MAX_CONSTANT_LENGTH, apply, as_text, edits_values
+from harness.template.analysis.functions import MAX_CONSTANT_LENGTH, apply, as_text
 from harness.template.analysis.records import BranchSite, Demand, Invocation, TagSite, Use, UseKind
 from harness.template.analysis.symbols import (
     ANYTHING,
@@ -38,7 +38,6 @@ class TemplateLibrary(Protocol):
     uses: list[Use]
     branches: list[BranchSite]
     demands: list[Demand]
-    edits_values: bool
 
     def spend(self, steps: int) -> None: ...
     def call(self, name: object, argument: Symbolic, site: TagSite) -> Symbolic | None: ...
@@ -208,7 +207,6 @@ class TemplateInterpreter:
         self.spend(sum(map(size, arguments)))
         if isinstance(head, Function):
             self.frame.asks_cluster |= head.name in _ASKS_CLUSTER
-            self.library.edits_values |= edits_values(head.name, arguments)
             return apply(self, head.name, arguments)
         for argument in arguments:
             self.use(argument, UseKind.TEXT)

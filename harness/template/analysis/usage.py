@@ -70,8 +70,6 @@ class ValuesUsage:
         self.frames: list[Invocation] = []
         self.calls_undefined = False
         """This is True if a template is called that no chart at hand defines."""
-        self.edits_values = False
-        """This is True if a template may change the values, which the conditions don't follow."""
         self.gave_up: str | None = None
         """This says why some template was not read to its end, in which case any value may be in use."""
         self._steps = 0

@@ -235,6 +235,14 @@ ARGS = "args:\n- --level=info\n{{- with .Values.more }}{{ toYaml . | nindent 8 }
 TYPED = "type: {{ .Values.type }}\nports: [{port: 80}]\n"
 
 NO_FAULTS = {
+    "the key of a Secret in an example's item": (
+        "secrets: []\n#  - {secretName: a, secretKey: b}",
+        [
+            config(
+                "a: b\n{{- range .Values.secrets }}\nname: {{ quote .secretName }}\nfile: {{ .secretKey }}\n{{- break }}{{ end }}"
+            )
+        ],
+    ),
     "a backup with no destination": (
         "backup: {enabled: false, bucket: {} }",
         [
