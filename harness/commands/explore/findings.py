@@ -102,7 +102,7 @@ def _marks(finding: Finding, needed: Probe) -> Iterator[object]:
         if finding.rule == INVALID_YAML.id and isinstance(setting.value, list):
             yield finding.rule, finding.file, setting.path
         if finding.rule == MISSED_SIBLING.id and finding.message.startswith(f"{format_path(setting.path)} "):
-            yield finding.rule, setting.path
+            yield finding.rule, setting.path, finding.path
         # An awkward value fails alike wherever the chart writes it.
         if setting.trust is Trust.LEGAL and not finding.rule.startswith(("ref/", "rbac/")):
             yield None if "{{" in setting.text else finding.rule, setting
