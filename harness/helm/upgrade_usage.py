@@ -1,12 +1,13 @@
 """Finds what, in a chart's template code, can make an upgrade render differently from an install."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from harness.helm.actions import QUOTED, actions, actions_in
 from harness.model import ChartSource, Json
 from harness.model.paths import leaves
+from harness.model.render import Output
 from harness.system.memoize import memoize
 
 REVISION = r"\b(?:IsUpgrade|IsInstall|Revision)\b|\.Release\b[^.]"
@@ -17,6 +18,8 @@ _WORDS = re.compile(
     r"IsUpgrade|IsInstall|Revision|\.Release\b[^.]|Chart\.Version|\.Chart\b[^.]|APIVersions|sum\b|now\b"
     r"|rand[A-Z]|uuidv4|shuffle|htpasswd|crypt|gen[CPS]"
 )
+_FIELD = re.compile(r"^ *([\w./-]+:) +(\{\{[^{}\n]*\}\})$", re.MULTILINE)
+_DEFINES = re.compile(r"\{\{-?\s*(?:define|block)\b")
 _NAME = re.compile(rf"{QUOTED}|(?<![\w.$])([a-zA-Z]\w*|:?=)")
 # These only arrange text, so that the version shows wherever it goes.
 _PRINTING = {
@@ -49,6 +52,29 @@ def upgrade_usage(source: ChartSource, values: Json) -> UpgradeUsage:
     return _usage((*_chart_actions(source), *_actions_in_values(values)))
 
 
+def may_show_random(source: ChartSource, values: Json, outputs: Iterable[Output]) -> bool:
+    """Tell whether a random function may have run. `key: {{ uuidv4 }}` has not if no output has the key."""
+    keys = _random_keys(source)
+    if keys is None or any(re.search(_RANDOM, action) for action in _actions_in_values(values)):
+        return True
+    return any(key in output.text for output in outputs for key in keys)
+
+
+@memoize(4, key=lambda source: source.digest or source)
+def _random_keys(source: ChartSource) -> set[str] | None:
+    """Return the YAML keys that a chart's random values are printed after, or None if one has no such key."""
+    # What a named template writes may be encoded or hashed before it reaches the output.
+    texts = (
+        chart.text(name)
+        for chart in source.family()
+        for name in chart.templates
+        if name.endswith((".yaml", ".yml")) and "/_" not in name and not _DEFINES.search(chart.text(name))
+    )
+    keys = [key for text in texts for key, action in _FIELD.findall(text) if re.search(_RANDOM, action)]
+    every = sum(bool(re.search(_RANDOM, action)) for action in _chart_actions(source))
+    return set(keys) if len(keys) == every else None
+
+
 @memoize(4, key=lambda source: source.digest or source)
 def _chart_actions(source: ChartSource) -> tuple[str, ...]:
     found = list(actions(source, _WORDS))
@@ -61,7 +87,7 @@ def _chart_actions(source: ChartSource) -> tuple[str, ...]:
                 if name == "values.yaml"
                 else actions_in(chart.text(name), _WORDS)
             )
-    return tuple(dict.fromkeys(found))
+    return tuple(found)
 
 
 def _actions_in_values(values: Json) -> Iterator[str]:

@@ -7,7 +7,10 @@ from harness.engine.session import open_session
 from harness.engine.steps import Step
 from harness.engine.upgrades.render import next_version
 from harness.helm import renderer
+from harness.helm.upgrade_usage import may_show_random
+from harness.model import ChartSource
 from harness.model.deployer import Deployer, Tool
+from harness.model.render import Output
 from harness.plan.planner import make_plan
 from harness.plan.selection import Selection
 
@@ -304,3 +307,18 @@ def test_a_condition_on_a_converted_value_hides_no_random_password(workspace):
     template = "{{ if gt (int .Values.replicas) 1 }}\n" + SECRET.replace("VALUE", RANDOM) + "{{ end }}"
     workspace.chart("web", {"values.yaml": 'replicas: "3"', "templates/a.yaml": template})
     assert [each["rule"] for each in workspace.report("check")["findings"]] == ["upgrade/secret-regenerated"]
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ("{{- if .Values.rolling }}\nroll: {{ uuidv4 }}\n{{- end }}", False),
+        ("shown: {{ uuidv4 }}", True),
+        ("roll: {{ uuidv4 }}\nlist:\n- {{ uuidv4 }}", True),
+        ("roll: {{ uuidv4 }}\n{{ $other := uuidv4 }}", True),
+        ('{{ define "a" }}\nroll: {{ uuidv4 }}\n{{ end }}', True),
+    ],
+)
+def test_a_random_value_is_ruled_out_only_by_the_absence_of_its_key(template, expected):
+    source = ChartSource("web", "web", {}, {}, {"templates/a.yaml": template.encode()})
+    assert may_show_random(source, {}, [Output("a", "a", "shown: x")]) is expected

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from harness.engine.renders import Render, RenderFunction, earlier_release, parse_release
-from harness.helm.upgrade_usage import UpgradeUsage, upgrade_usage
+from harness.helm.upgrade_usage import UpgradeUsage, may_show_random, upgrade_usage
 from harness.kube.catalog import Resource
 from harness.kube.crds import crd_resources, is_crd
 from harness.kube.manifests import memoize_by_content
@@ -50,7 +50,9 @@ class UpgradeRenderer:
         release, version = self.install.release, self.source.version
         reused = self._reused(release.manifests, next_version(version))
         usage = self.usage
-        differs = usage.is_random or usage.reads_clock or usage.hides_version
+        rendered = self.install.rendered
+        differs = usage.is_random and may_show_random(self.source, rendered.values.merged, rendered.outputs)
+        differs = differs or usage.reads_clock or usage.hides_version
         differs = differs or any(
             _is_frozen(manifest) or _shows_in_fixed_field(manifest, version) for manifest in release.manifests
         )
