@@ -65,6 +65,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 {{ include "metadata" . }}
 rules: [{apiGroups: [""], resources: [pods], verbs: [get, list]}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+{{ include "metadata" . }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "name" . }} }
+subjects: [{kind: ServiceAccount, name: {{ include "name" . }}, namespace: {{ .Release.Namespace }} }]
 """
 _BUDGET = """\
 apiVersion: policy/{{ if .Capabilities.APIVersions.Has "policy/v1" }}v1{{ else }}v1beta1{{ end }}
@@ -82,7 +88,7 @@ _COPIES = """\
 {{ include "workload" (dict "Release" $.Release "Values" $.Values "Chart" $chart) }}
 {{- end }}
 """
-OBJECTS_A_COPY = 5
+OBJECTS_A_COPY = 6
 
 
 def write_chart(
