@@ -94,7 +94,7 @@ OBJECTS_A_COPY = 6
 def write_chart(
     folder: Path, *, asks_cluster: bool = False, copies: int | None = None, panels: int = 0
 ) -> Path:
-    """Five objects and four cases; or, with `copies`, one case with that many times the objects.
+    """Six objects and four cases; or, with `copies`, one case with that many times the objects.
 
     Big public renders are mostly dashboards and schemas, so `panels` lengthens each ConfigMap.
     """
